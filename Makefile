@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+
+.PHONY: demo install test lint lock bench
+
+demo: install
+	$(BIN)/scapbot demo $(if $(PORT),--port $(PORT))
+
+install: .venv/runtime.installed
+
+test: lint
+	$(BIN)/python -m tests.chromium
+	$(BIN)/pytest -q -n 3
+
+lint: .venv/checks.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.gateway
+
+lock: .venv/checks.installed
+	$(LOCK) requirements/runtime.in -o requirements/runtime.txt
+	$(LOCK) requirements/checks.in -o requirements/checks.txt
+
+.venv/runtime.installed: pyproject.toml requirements/runtime.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ScapBot needs Python 3.11 or newer: run make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing ScapBot into .venv (about a minute)..."
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/checks.installed: .venv/runtime.installed requirements/checks.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements/checks.txt
+	touch $@

@@ -1,0 +1,79 @@
+"""What an adapter is asked to send, and the rules that it declares for it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
+from uuid import UUID
+
+from adapters.errors import Failure, PlatformError
+from adapters.events import Json
+from adapters.text import Measure, utf16_units
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What one kind of thread allows. The gateway splits, falls back and refuses by these before it calls `send`."""
+
+    text_limit: int
+    measure: Measure = utf16_units
+    caption_limit: int = 0  # text up to this long goes in the same message as its image or file
+    media: frozenset[str] = frozenset()  # of "image" and "file"; any other goes as a link
+    choices: int = 0  # how many quick replies fit; more go as lines of text
+    choice_limit: int = 20
+    window: timedelta | None = None  # since the customer last wrote, for the assistant
+    staff_window: timedelta | None = None  # where staff have longer
+    templates: bool = False  # staff may send an approved template, also outside the window
+    idempotent: bool = False  # repeating a send with the same `Outgoing.id` cannot double it
+    single_reply: bool = False  # the assistant answers once in the thread
+    background: bool = False  # its replies wait behind the account's other replies
+
+
+@dataclass(slots=True)
+class Chat:
+    customer_id: str
+    thread: str = ""
+    context: Json = field(default_factory=dict)
+    customer_wrote_at: datetime | None = None
+
+
+@dataclass(slots=True)
+class Attachment:
+    kind: Literal["image", "file"]
+    filename: str
+    mime_type: str
+    size: int
+    url: str | None  # a signed link that lasts for days; None while the gateway has no public URL
+    read: Callable[[], Awaitable[bytes]]
+
+
+@dataclass(slots=True)
+class Template:
+    name: str
+    language: str
+    parameters: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Outgoing:
+    """One message that already fits the thread's rules. Its `id` stays the same on every attempt."""
+
+    id: UUID
+    chat: Chat
+    text: str
+    by_staff: bool = False
+    attachment: Attachment | None = None
+    choices: list[str] = field(default_factory=list)
+    template: Template | None = None
+    maybe_sent: bool = False  # an earlier attempt may have got through
+
+    def with_link(self) -> "Outgoing":
+        """The same message with its attachment as a link, for a file that the platform will not take."""
+        if not self.attachment:
+            return self
+        if not self.attachment.url:
+            raise PlatformError(Failure.REJECTED, "sending this file needs SCAPBOT_PUBLIC_URL")
+        return replace(self, text=f"{self.text}\n{self.attachment.url}".strip(), attachment=None)
+
+    def with_listed_choices(self) -> "Outgoing":
+        return replace(self, text="\n• ".join([self.text, *self.choices]), choices=[])

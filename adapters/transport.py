@@ -1,0 +1,50 @@
+"""One HTTP call to a platform, with failures typed and no URL in them: tokens travel in URLs."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from aiohttp import ClientConnectorError, ClientError, ClientSession, ConnectionTimeoutError
+
+from adapters.errors import Failure, PlatformError
+from adapters.events import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    body: Json  # empty unless the platform sent a JSON object
+
+
+def transport_error(error: BaseException) -> PlatformError:
+    never_left = isinstance(error, ClientConnectorError | ConnectionTimeoutError)
+    return PlatformError(Failure.RETRY if never_left else Failure.UNKNOWN_OUTCOME, type(error).__name__)
+
+
+async def call(
+    http: ClientSession,
+    method: str,
+    url: str,
+    *,
+    body: Json | None = None,
+    headers: Mapping[str, str] | None = None,
+    **request: Any,
+) -> Answer:
+    """Send `body` as UTF-8 JSON. Any status is an answer: each platform has its own way to say no."""
+    if body is not None:
+        request["data"], headers = orjson.dumps(body), {"Content-Type": "application/json", **(headers or {})}
+    try:
+        async with http.request(method, url, headers=headers, allow_redirects=False, **request) as response:
+            content = await response.read()
+    except (ClientError, TimeoutError) as error:
+        raise transport_error(error) from None
+    except ValueError:
+        raise PlatformError(Failure.CREDENTIALS, "they hold characters that cannot be sent") from None
+    try:
+        parsed = json.loads(content)
+    except ValueError:
+        parsed = None
+    return Answer(response.status, response.headers, parsed if isinstance(parsed, dict) else {})

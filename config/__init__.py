@@ -1,0 +1,1 @@
+"""Settings, assistant configuration, translations and the sample shop."""

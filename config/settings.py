@@ -1,0 +1,94 @@
+"""The operator's settings, from the environment or a `.env` file."""
+
+import ipaddress
+import os
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from config.errors import Refusal, describe
+
+
+def default_home() -> Path:
+    # Root's own folder is closed to the unprivileged user that runs the database.
+    return Path("/var/lib/scapbot") if os.geteuid() == 0 else user_data_path("scapbot")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SCAPBOT_", env_file=".env", extra="ignore", frozen=True)
+
+    home: Path = Field(default_factory=default_home)
+    database_url: SecretStr | None = None
+    secret_key: Annotated[SecretStr, Field(min_length=32)] | None = None
+    public_url: str | None = None
+    open_signup: bool = False
+    allow_private_hosts: bool = False
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    files_url: str | None = None
+
+    llm_base_url: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_model: str | None = None
+    llm_fallback_model: str | None = None
+    llm_deadline: float = Field(20, gt=0)
+    embedding_model: str = "text-embedding-3-small"
+    embedding_base_url: str | None = None
+    embedding_api_key: SecretStr | None = None
+
+    meta_app_id: str | None = None
+    meta_app_secret: SecretStr | None = None
+    zalo_app_id: str | None = None
+    zalo_app_secret: SecretStr | None = None
+    zalo_oa_secret_key: SecretStr | None = None
+
+    telegram_api_url: str = "https://api.telegram.org"
+    meta_api_url: str = "https://graph.facebook.com/v26.0"
+    zalo_api_url: str = "https://openapi.zalo.me"
+    zalo_oauth_url: str = "https://oauth.zaloapp.com"
+    line_api_url: str = "https://api.line.me"
+    line_data_url: str = "https://api-data.line.me"
+    viber_api_url: str = "https://chatapi.viber.com"
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _tidy(cls, value: Any, info: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if not value.strip() and info.field_name != "embedding_model":
+            return cls.model_fields[info.field_name].get_default(call_default_factory=True)
+        if info.field_name == "trusted_proxies":
+            return value.replace(",", " ").split()
+        return value.strip().rstrip("/") if info.field_name.endswith("_url") else value
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @field_validator("public_url")
+    @classmethod
+    def _secure(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        plain_but_local = parts.scheme == "http" and is_loopback(parts.hostname or "")
+        if url and not (plain_but_local or (parts.scheme == "https" and parts.hostname)):
+            raise ValueError("must start with https:// (plain http is only for loopback)")
+        return url
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        field, _, reason = describe(error).partition(":")
+        raise Refusal(f"SCAPBOT_{field.split('.')[0].upper()}:{reason}") from None

@@ -1,0 +1,16 @@
+"""What customers and staff read, in Vietnamese and English: one TOML file for each subject."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def _subject(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def say(key: str, language: str, /, **values: object) -> str:
+    """Render `subject.name`. Languages other than Vietnamese get English."""
+    subject, _, name = key.partition(".")
+    return _subject(subject)[name]["vi" if language.startswith(("vi", "auto")) else "en"].format(**values)

@@ -1,0 +1,1 @@
+"""The process: command line, intake, turns, outbox, chat commands, jobs and the HTTP API."""

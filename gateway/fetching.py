@@ -1,0 +1,94 @@
+"""Reaching URLs and hosts that a tenant or a message supplied, without reaching the operator's own network."""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from aiohttp import ClientError, ClientSession, ClientTimeout, DummyCookieJar, TCPConnector
+from aiohttp.abc import ResolveResult
+
+from adapters.contract import Download
+from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unavailable
+
+MAX_BYTES = 50 * 2**20
+# These IPv6 ranges carry an IPv4 address inside, which may be a private one.
+_TUNNELS = [ipaddress.ip_network(n) for n in ("::/96", "64:ff9b::/96", "64:ff9b:1::/48", "2002::/16", "2001::/32")]
+
+
+def is_public(address: str) -> bool:
+    try:
+        ip = ipaddress.ip_address(address)
+    except ValueError:
+        return False
+    if isinstance(ip, ipaddress.IPv6Address):
+        if ip.is_site_local:
+            return False
+        ip = ip.ipv4_mapped or ip
+    return ip.is_global and not ip.is_multicast and not any(ip in tunnel for tunnel in _TUNNELS)
+
+
+def _require_public(addresses: Sequence[str]) -> None:
+    if not all(map(is_public, addresses)):
+        raise Forbidden(
+            "That address is private; only the operator can allow it, with SCAPBOT_ALLOW_PRIVATE_HOSTS.",
+            code="private_address",
+        )
+
+
+class _PublicConnector(TCPConnector):
+    """Checks as it connects, which covers redirects, literal addresses and a name that changes its answer."""
+
+    async def _resolve_host(self, *args: Any, **kwargs: Any) -> list[ResolveResult]:
+        results = await super()._resolve_host(*args, **kwargs)
+        _require_public([result["host"] for result in results])
+        return results
+
+
+class Fetcher:
+    """Failures are `Refusal`s. `Unavailable` is the one that may pass."""
+
+    def __init__(self, allow_private: bool) -> None:
+        self._allow_private = allow_private
+        self._http = ClientSession(
+            connector=TCPConnector() if allow_private else _PublicConnector(),
+            timeout=ClientTimeout(total=60, sock_connect=10),
+            cookie_jar=DummyCookieJar(),
+            headers={"User-Agent": "ScapBot"},
+        )
+
+    async def close(self) -> None:
+        await self._http.close()
+
+    async def resolve(self, host: str) -> str:
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        except (OSError, ValueError):
+            raise Unavailable("That host name could not be found.") from None
+        addresses = [str(entry[4][0]) for entry in sorted(found, key=lambda entry: entry[0] != socket.AF_INET)]
+        if not self._allow_private:
+            _require_public(addresses)
+        return addresses[0]
+
+    async def fetch(self, url: str, *, headers: Mapping[str, str] | None = None, limit: int = MAX_BYTES) -> Download:
+        if not url.lower().startswith(("http://", "https://")):
+            raise Refusal("Only http and https URLs can be fetched.")
+        too_large = TooLarge(f"The file is larger than {limit // 2**20} MB.")
+        try:
+            async with self._http.get(url, headers=headers, max_redirects=5) as response:
+                if response.status != 200:
+                    may_pass = response.status in (202, 408, 429) or response.status >= 500
+                    raise (Unavailable if may_pass else NotFound)(f"The URL answered with HTTP {response.status}.")
+                if (response.content_length or 0) > limit:
+                    raise too_large
+                content = bytearray()
+                async for piece in response.content.iter_any():
+                    content += piece
+                    if len(content) > limit:
+                        raise too_large
+                return Download(bytes(content), response.content_type)
+        except ValueError:
+            raise Refusal("That is not a valid URL.") from None
+        except (ClientError, TimeoutError) as error:
+            raise Unavailable(f"The URL could not be fetched ({type(error).__name__}).") from None

@@ -1,0 +1,1 @@
+"""All SQL, the file store and the embedded database server."""
