@@ -1,0 +1,89 @@
+"""The one client for OpenAI-compatible APIs. It makes a single attempt; callers decide what to try again."""
+
+import asyncio
+from typing import Any
+
+import aiohttp
+import orjson
+from pydantic import SecretStr
+
+from brain.model.errors import Fault, ModelError, classify
+from config.settings import Settings
+
+Json = dict[str, Any]
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+class ModelClient:
+    def __init__(self, base_url: str, api_key: SecretStr | None) -> None:
+        import httpx2
+        import openai
+
+        self.base_url = base_url
+        self._raw_response = httpx2.Response
+        self._refused = openai.APIStatusError
+        # The aiohttp transport lets some of aiohttp's own errors through.
+        self._broken = (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
+        self._api = openai.AsyncOpenAI(
+            base_url=base_url,
+            # The package insists on a key, and would take one meant for another host from OPENAI_API_KEY.
+            api_key=api_key.get_secret_value().strip() if api_key else "none",
+            admin_api_key="",
+            max_retries=0,
+            timeout=None,  # a provider may trickle newlines for ever, so only a total deadline is of use
+            # 0 lifts aiohttp's cap on connections, where None would leave it at 100.
+            http_client=openai.DefaultAioHttpClient(
+                limits=httpx2.Limits(max_connections=0, keepalive_expiry=15), follow_redirects=False
+            ),
+        )
+
+    async def post(self, path: str, body: Json, *, timeout: float) -> Json:
+        """Raises `ModelError` for every failure, an error inside HTTP 200 included."""
+        return await self._call(path, timeout, content=orjson.dumps(body))
+
+    async def upload(self, path: str, fields: Json, file: tuple[str, bytes, str], *, timeout: float) -> Json:
+        """`file` is a name, the content and its media type."""
+        options = {"headers": {"Content-Type": "multipart/form-data"}}
+        return await self._call(path, timeout, body=fields, files=[("file", file)], options=options)
+
+    async def close(self) -> None:
+        await self._api.close()
+
+    async def _call(self, path: str, timeout: float, **request: Any) -> Json:
+        try:
+            async with asyncio.timeout(timeout):
+                # A ready body, a whole URL and a raw response skip the package's costly conversions.
+                response = await self._api.post(self.base_url + path, cast_to=self._raw_response, **request)
+        except self._refused as error:
+            raise classify(error.status_code, error.body, error.response.headers) from None
+        except TimeoutError:
+            raise ModelError(Fault.TIMEOUT) from None
+        except self._broken:
+            raise ModelError(Fault.UNAVAILABLE) from None
+        try:
+            answer = orjson.loads(response.content)
+        except orjson.JSONDecodeError:
+            answer = None
+        if not isinstance(answer, dict):
+            raise ModelError(Fault.UNAVAILABLE, response.status_code)
+        if answer.get("error"):
+            raise classify(response.status_code, answer["error"], response.headers)
+        return answer
+
+
+def chat_client(settings: Settings) -> ModelClient | None:
+    """None in keyless mode."""
+    return _client(settings.llm_base_url, settings.llm_api_key)
+
+
+def embedding_client(settings: Settings) -> ModelClient | None:
+    """None when embeddings are off."""
+    if not settings.embedding_model:
+        return None
+    return _client(
+        settings.embedding_base_url or settings.llm_base_url, settings.embedding_api_key or settings.llm_api_key
+    )
+
+
+def _client(base_url: str | None, api_key: SecretStr | None) -> ModelClient | None:
+    return ModelClient(base_url or OPENAI_URL, api_key) if base_url or api_key else None
