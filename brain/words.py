@@ -1,0 +1,103 @@
+"""Text as customers type it: without accents, and in shorthand."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+WORD = re.compile(r"[^\W_]+")
+_STRETCHED = re.compile(r"([^\W\dixw])\1{2,}\b")  # "khonggg", but not "XXXL", "VIII" or "www"
+
+
+class _Unaccented(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        parts = unicodedata.normalize("NFD", chr(code))
+        plain = unicodedata.normalize("NFC", "".join(part for part in parts if not "\u0300" <= part <= "\u036f"))
+        if code < 0x2000:  # every Latin letter, and a bound on the table
+            self[code] = plain
+        return plain
+
+
+_UNACCENTED = _Unaccented({ord("đ"): "d", ord("ð"): "d"})
+
+
+@dataclass(frozen=True, slots=True)
+class Lexicon:
+    """The tables of config/words.toml, which explains them."""
+
+    shorthand: dict[str, str]
+    unsure: dict[str, str]
+    settled: dict[str, dict[str, Any]]
+    names_follow: frozenset[str]
+    labels: frozenset[str]
+    english: frozenset[str]
+    filler: frozenset[str]
+    english_filler: frozenset[str]
+    details: frozenset[str]  # folded
+    synonyms: list[list[str]]
+
+
+@cache
+def lexicon() -> Lexicon:
+    data = tomllib.loads(files("config").joinpath("words.toml").read_text(encoding="utf-8"))
+    lists = data["lists"]
+    return Lexicon(
+        shorthand={short: full for full, shorts in data["shorthand"].items() for short in shorts},
+        unsure={short: full for full, shorts in data["unsure"].items() for short in shorts},
+        settled={short: rule for rule in data["settled"] for short in rule["short"]},
+        details=frozenset(map(fold, lists.pop("details"))),
+        synonyms=lists.pop("synonyms"),
+        **{name: frozenset(listed) for name, listed in lists.items()},
+    )
+
+
+def fold(text: str) -> str:
+    """Lower case without accents: "Đổi trả" gives "doi tra"."""
+    text = text.lower()
+    return text if text.isascii() else text.translate(_UNACCENTED)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words with their accents as typed, and shorthand spelled out."""
+    return spell_out(text).split()
+
+
+def syllables(text: str) -> list[str]:
+    """Folded words, with shorthand spelled out: "sp nay con k" gives san, pham, nay, con, khong."""
+    return fold(spell_out(text)).split()
+
+
+def typed_words(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def is_english(typed: list[str]) -> bool:
+    return not lexicon().english.isdisjoint(typed)
+
+
+def spell_out(text: str) -> str:
+    """The words of a message, in lower case and joined by spaces, with shorthand spelled out."""
+    known = lexicon()
+    typed = typed_words(_STRETCHED.sub(r"\1", text))
+    spelled = [known.shorthand.get(word, word) for word in typed]
+    if not known.unsure.keys().isdisjoint(typed) and not is_english(typed):
+        for place, word in enumerate(typed):
+            if word in known.unsure:
+                spelled[place] = _meaning(typed, place, known)
+    return " ".join(spelled)
+
+
+def _meaning(typed: list[str], place: int, known: Lexicon) -> str:
+    word = typed[place]
+    previous = typed[place - 1] if place else ""
+    following = typed[place + 1] if place + 1 < len(typed) else ""
+    if rule := known.settled.get(word):
+        fits = fold(previous) in rule["after"] or fold(following) in rule.get("before", ())
+        if fits and fold(previous) not in rule.get("unless_after", ()):
+            return str(rule["means"])
+        return known.unsure[word]
+    is_unit = previous.isdigit() and not (place > 1 and typed[place - 2] in known.labels)
+    return word if is_unit or previous in known.names_follow else known.unsure[word]
