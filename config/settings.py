@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     zalo_app_id: str | None = None
     zalo_app_secret: SecretStr | None = None
     zalo_oa_secret_key: SecretStr | None = None
+    zalo_site_verification: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{10,100}$")] | None = None
 
     telegram_api_url: str = "https://api.telegram.org"
     meta_api_url: str = "https://graph.facebook.com/v26.0"
@@ -59,6 +60,8 @@ class Settings(BaseSettings):
     line_api_url: str = "https://api.line.me"
     line_data_url: str = "https://api-data.line.me"
     viber_api_url: str = "https://chatapi.viber.com"
+    google_oauth_url: str = "https://oauth2.googleapis.com"
+    microsoft_oauth_url: str = "https://login.microsoftonline.com"
 
     @field_validator("*", mode="before")
     @classmethod
