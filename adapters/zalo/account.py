@@ -1,0 +1,62 @@
+"""What a shop gives to connect an Official Account, and the Zalo app that it goes through."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field, SecretStr, model_validator
+
+from adapters.contract import Credentials, Options
+from adapters.errors import Failure, PlatformError
+from config.settings import Settings
+
+VERIFICATION_CODE = "[A-Za-z0-9_-]{10,100}"
+Filled = Annotated[str, Field(min_length=1, max_length=4096)]
+
+
+class ZaloCredentials(Credentials):
+    """Without `app_id`, the account goes through the operator's app, whose secrets are not copied here."""
+
+    oa_id: Filled
+    access_token: Filled
+    refresh_token: Filled
+    app_id: Filled | None = None
+    app_secret: Filled | None = None
+    oa_secret_key: Filled | None = None
+    expires_at: int | None = None  # of the access token, in Unix time; None until the account is connected
+
+    @model_validator(mode="after")
+    def _whole_app(self) -> Self:
+        if (self.app_id or self.app_secret) and not (self.app_id and self.app_secret and self.oa_secret_key):
+            raise ValueError("app_id, app_secret and oa_secret_key go together")
+        return self
+
+
+class ZaloOptions(Options):
+    paid_messages: bool = False
+    site_verification: Annotated[str, Field(pattern=f"^{VERIFICATION_CODE}$")] | None = None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class App:
+    id: str
+    secret: str
+    webhook_key: str
+
+    @classmethod
+    def of_operator(cls, settings: Settings, webhook_key: str | None = None) -> "App | None":
+        secret, webhook_key = _reveal(settings.zalo_app_secret), webhook_key or _reveal(settings.zalo_oa_secret_key)
+        if settings.zalo_app_id and secret and webhook_key:
+            return cls(settings.zalo_app_id, secret, webhook_key)
+        return None
+
+    @classmethod
+    def of(cls, credentials: ZaloCredentials, settings: Settings) -> "App":
+        if credentials.app_id and credentials.app_secret and credentials.oa_secret_key:
+            return cls(credentials.app_id, credentials.app_secret, credentials.oa_secret_key)
+        if app := cls.of_operator(settings, credentials.oa_secret_key):
+            return app
+        raise PlatformError(Failure.CREDENTIALS, advice="zalo.no_app")
+
+
+def _reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""

@@ -1,0 +1,144 @@
+"""One Zalo Official Account."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+from functools import cached_property
+
+from aiohttp import web
+
+from adapters.contract import Adapter, Directory, Grant, Identity, OAuth, Profiler, Receiver, Services, Webhook
+from adapters.errors import Failure, PlatformError
+from adapters.events import Event, Json, Person
+from adapters.outgoing import Outgoing, Rules
+from adapters.zalo import sending, tokens
+from adapters.zalo.account import App, ZaloCredentials, ZaloOptions
+from adapters.zalo.api import Api, describe_account
+from adapters.zalo.catch_up import CatchUp
+from adapters.zalo.fields import phone, record, text
+from adapters.zalo.parsing import ANONYMOUS, account_id, parse_event
+from adapters.zalo.verification import verification_route
+from config.settings import Settings
+
+FREE_WINDOW, PAID_WINDOW = timedelta(hours=48), timedelta(days=7)
+_SIGNATURE = "X-ZEvent-Signature"
+
+
+class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
+    credentials_type = ZaloCredentials
+    options_type = ZaloOptions
+    send_rate = 1.5  # within the smallest package's 100 calls a minute
+    shares_url = True
+    bad_signature_status = 200  # the console saves a URL only if its unsigned test gets 200
+
+    @cached_property
+    def _api(self) -> Api:
+        return Api(self.account, self.services, self.host)
+
+    @property
+    def _app(self) -> App:
+        return App.of(self.account.credentials, self.services.settings)
+
+    @classmethod
+    async def identify(cls, credentials: ZaloCredentials, services: Services) -> Identity:
+        app = App.of(credentials, services.settings)
+        try:
+            oa_id, name = await describe_account(services, app, credentials.access_token)
+        except PlatformError as error:
+            # A connected account's refresh token is spent only through `Host.rotate`.
+            if error.failure is not Failure.CREDENTIALS or credentials.expires_at is not None:
+                raise
+            credentials = await tokens.refreshed(services, credentials)
+            oa_id, name = await describe_account(services, app, credentials.access_token)
+        if oa_id != credentials.oa_id:
+            raise PlatformError(Failure.CREDENTIALS, f"oa_id {oa_id}", advice="zalo.other_account")
+        expires_at = credentials.expires_at or int(time.time()) + tokens.ASSUMED_REMAINDER
+        return Identity(oa_id, name, credentials=credentials.model_copy(update={"expires_at": expires_at}))
+
+    @classmethod
+    def authorize_url(cls, settings: Settings, redirect_uri: str, state: str, verifier: str) -> str:
+        return tokens.permission_url(settings, redirect_uri, state, verifier)
+
+    @classmethod
+    async def exchange(cls, services: Services, redirect_uri: str, code: str, verifier: str) -> list[Grant]:
+        app = tokens.operator_app(services.settings)
+        granted = await tokens.request_tokens(
+            services, app, grant_type="authorization_code", code=code, code_verifier=verifier
+        )
+        oa_id, name = await describe_account(services, app, granted["access_token"])
+        return [Grant(name, ZaloCredentials(oa_id=oa_id, **granted))]
+
+    @classmethod
+    def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:
+        return [verification_route(services, directory)]
+
+    @classmethod
+    def split(cls, payload: Json) -> Iterable[tuple[str, Json]]:
+        return [(oa_id, payload)] if (oa_id := account_id(payload)) else []
+
+    def verify(self, webhook: Webhook) -> bool:
+        try:
+            app = self._app
+        except PlatformError:
+            return False
+        event = record(webhook.payload)
+        signed = webhook.body + (text(event.get("timestamp")) + app.webhook_key).encode(errors="replace")
+        # The echo of another app's send names that app, and may be signed with either id.
+        for app_id in dict.fromkeys((app.id, text(event.get("app_id")))):
+            digest = hashlib.sha256(app_id.encode(errors="replace") + signed).hexdigest()
+            if webhook.header_is(_SIGNATURE, f"mac={digest}") or webhook.header_is(_SIGNATURE, digest):
+                return True
+        return False
+
+    def parse(self, item: Json) -> list[Event]:
+        return parse_event(item, self._app.id, self.account.language)
+
+    def rules(self, thread: str) -> Rules:
+        is_rich = thread != ANONYMOUS
+        return Rules(
+            text_limit=sending.TEXT_LIMIT,
+            media=frozenset({"image", "file"} if is_rich else ()),
+            choices=5 if is_rich else 0,
+            choice_limit=100,
+            window=PAID_WINDOW if self.account.options.paid_messages else FREE_WINDOW,
+            staff_window=PAID_WINDOW,
+        )
+
+    async def send(self, message: Outgoing) -> str | None:
+        return await sending.send(self._api, message)
+
+    async def profile(self, customer_id: str, thread: str) -> Person | None:
+        if thread == ANONYMOUS:
+            return None
+        try:
+            found = record(await self._api.get("/v3.0/oa/user/detail", user_id=customer_id))
+        except PlatformError as error:
+            if error.failure in (Failure.RECIPIENT_GONE, Failure.REJECTED):
+                return None
+            raise
+        shared = record(found.get("shared_info"))
+        return Person(
+            customer_id,
+            name=text(found.get("display_name")) or text(shared.get("name")) or None,
+            avatar_url=text(record(found.get("avatars")).get("240")) or text(found.get("avatar")) or None,
+            phone=phone(shared.get("phone")),
+            metadata={name: found[name] for name in ("user_is_follower", "is_sensitive") if name in found},
+        )
+
+    async def upkeep(self) -> None:
+        refusal = await self._refresh_early()
+        await CatchUp(self._api, self.host, self.account.connected_at).run()
+        if refusal:
+            raise refusal
+
+    async def _refresh_early(self) -> PlatformError | None:
+        """Its failure is only a warning, since the access token has hours left."""
+        if tokens.is_due(self.account.credentials):
+            try:
+                await self._api.rotate(self.account.credentials)
+            except PlatformError as error:
+                if error.failure is Failure.CREDENTIALS:
+                    return PlatformError(Failure.ACCOUNT, error.detail, advice="zalo.reconnect_soon")
+                return error
+        return None
