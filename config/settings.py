@@ -42,6 +42,10 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_fallback_model: str | None = None
     llm_deadline: float = Field(20, gt=0)
+    llm_context_tokens: int = Field(6000, ge=1000)
+    llm_extra_body: dict[str, Any] = {}
+    llm_prices: dict[str, tuple[float, float]] = {}  # US dollars for a million tokens in and out; "*" is any chat model
+    transcription_model: str = "whisper-1"
     embedding_model: str = "text-embedding-3-small"
     embedding_base_url: str | None = None
     embedding_api_key: SecretStr | None = None
