@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 WORD = re.compile(r"[^\W_]+")
-_STRETCHED = re.compile(r"([^\W\dixw])\1{2,}\b")  # "khonggg", but not "XXXL", "VIII" or "www"
+_STRETCHED = re.compile(r"([^\W\dixwIXW])\1{2,}\b")  # "khonggg", but not "XXXL", "VIII" or "www"
 
 
 class _Unaccented(dict[int, str]):
@@ -70,24 +70,32 @@ def syllables(text: str) -> list[str]:
     return fold(spell_out(text)).split()
 
 
+def spell_out(text: str) -> str:
+    """The words of a message, in lower case and joined by spaces, with shorthand spelled out."""
+    return " ".join(meanings(typed_words(text)))
+
+
+def tidy(text: str) -> str:
+    return _STRETCHED.sub(r"\1", unicodedata.normalize("NFKC", text))
+
+
 def typed_words(text: str) -> list[str]:
-    return WORD.findall(unicodedata.normalize("NFKC", text).lower())
+    return [word.lower() for word in WORD.findall(tidy(text))]
 
 
 def is_english(typed: list[str]) -> bool:
     return not lexicon().english.isdisjoint(typed)
 
 
-def spell_out(text: str) -> str:
-    """The words of a message, in lower case and joined by spaces, with shorthand spelled out."""
+def meanings(typed: list[str]) -> list[str]:
+    """What each typed word stands for: itself, or one or more words."""
     known = lexicon()
-    typed = typed_words(_STRETCHED.sub(r"\1", text))
-    spelled = [known.shorthand.get(word, word) for word in typed]
+    meant = [known.shorthand.get(word, word) for word in typed]
     if not known.unsure.keys().isdisjoint(typed) and not is_english(typed):
         for place, word in enumerate(typed):
             if word in known.unsure:
-                spelled[place] = _meaning(typed, place, known)
-    return " ".join(spelled)
+                meant[place] = _meaning(typed, place, known)
+    return meant
 
 
 def _meaning(typed: list[str], place: int, known: Lexicon) -> str:

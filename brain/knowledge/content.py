@@ -31,6 +31,7 @@ class Chunk:
     answer: str | None = None  # faq
     image_url: str | None = None  # faq: a size chart or bank QR that goes with the answer
     product: Product | None = None
+    url: str | None = None  # the page of a site that it came from
 
 
 @dataclass(slots=True)
@@ -40,6 +41,16 @@ class Reading:
     title: str | None = None  # the file's own, where it has one
     text: str = ""  # all prose that was read; `start_char` and `end_char` point into it
     skipped: list[str] = field(default_factory=list)  # each skipped row or page, with the reason
+
+
+@dataclass(slots=True)
+class Entry:
+    """A chunk as it is stored."""
+
+    chunk_id: UUID
+    document_id: UUID
+    title: str  # the document's
+    chunk: Chunk
 
 
 @dataclass(frozen=True, slots=True)

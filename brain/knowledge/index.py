@@ -1,0 +1,248 @@
+"""One assistant's knowledge in memory, searched by its words. It knows no database and never changes."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
+from uuid import UUID
+
+import numpy as np
+
+from brain.knowledge.accents import Accents
+from brain.knowledge.content import Entry, Hit
+from brain.knowledge.postings import Corpus, Postings, Scores
+from brain.knowledge.slices import politely
+from brain.knowledge.terms import code, forms, is_vietnamese, slips, term
+from brain.words import fold, is_english, lexicon, meanings, spell_out, typed_words
+
+T = TypeVar("T")
+
+LONGEST_QUESTION = 2000  # characters; the rest of a pasted essay is not searched
+# The weight of each kind of match, where a word's is 1.
+PAIR, ACCENT, FILLER, SYNONYM, TYPO = 0.5, 0.3, 0.3, 0.4, 0.7
+_MOST_TYPOS = 4
+_KINDS = {"prose": 0, "row": 1, "product": 2, "faq": 3}
+
+
+@dataclass(slots=True)
+class Match:
+    """How well each entry matches a question's words."""
+
+    scores: Scores  # from 0 to 1
+    strength: float  # how much of the question the best entry accounts for, from 0 to 1
+    named: list[int]  # the products whose SKU it gives
+
+
+class Index:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        # The same words in two documents would crowd out other results, and make every match look like a tie.
+        self.entries: list[Entry] = []
+        self.places: dict[UUID, int] = {}  # in `entries`, by chunk id
+        self._skus: dict[str, list[int]] = {}
+        seen: dict[str, int] = {}
+        for entry in politely(entries):
+            place = self.places[entry.chunk_id] = seen.setdefault(entry.chunk.text, len(seen))
+            if place == len(self.entries):
+                self.entries.append(entry)
+                if entry.chunk.product and _is_distinctive(sku := code(entry.chunk.product.sku or "")):
+                    self._skus.setdefault(sku, []).append(place)
+
+        asked = np.array([len(entry.chunk.questions) for entry in self.entries], np.int64)
+        self._faqs = np.flatnonzero(asked)
+        self._first_questions = (np.cumsum(asked) - asked)[self._faqs]
+        questions = (spell_out(question) for entry in self.entries for question in entry.chunk.questions)
+        corpus = Corpus(chain(map(_indexed_text, self.entries), questions))
+        groups = [_KINDS[entry.chunk.kind] for entry in self.entries] + [len(_KINDS)] * int(asked.sum())
+        self._postings = Postings(corpus, np.array(groups, np.int64), len(self.entries))
+        self._accents = Accents(corpus)
+        self._rarities: list[float] = self._postings.rarities[: len(corpus.terms)].tolist()
+        self._rarest = math.log1p((len(self.entries) + 0.5) / 0.5)
+        self._derived: dict[Any, Any] = {}
+
+        characters = sum(len(entry.chunk.text) for entry in self.entries)
+        objects = 900 * len(self.places) + 4 * characters + 250 * len(corpus.forms)
+        self.nbytes = 4096 + objects + self._postings.nbytes + self._accents.nbytes  # an estimate
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def derived(self, build: Callable[["Index"], T]) -> T:
+        """`build(index)`, worked out once and kept as long as the index is."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        result: T = self._derived[build]
+        return result
+
+    def knows(self, word: str) -> bool:
+        return all(term(form) in self._postings.terms for form in forms(word))
+
+    def rarity(self, word: str) -> float:
+        """A word's inverse document frequency: near 0 if every entry has it, and highest if none does."""
+        known = [self._postings.terms.get(term(form)) for form in forms(word)]
+        return max((self._rarest if n is None else self._rarities[n] for n in known), default=0)
+
+    def corrected(self, word: str) -> list[str]:
+        """The known terms that an unknown word is likely a slip for: one, two run together, or none."""
+        word, terms = fold(word), self._postings.terms
+        # Nearly every Vietnamese syllable is one letter from another, so a well-formed one is taken as meant.
+        if not 4 <= len(word) <= 20 or not (word.isascii() and word.isalpha()) or is_vietnamese(word):
+            return []
+        for cut in range(2, len(word) - 1):
+            halves = [word[:cut], word[cut:]]
+            if all(half in terms and is_vietnamese(half) for half in halves):
+                return halves
+        near = terms.keys() & chain.from_iterable(map(slips, {word, term(word)}))
+        likeliest = sorted(
+            near, key=lambda n: (n[0] != word[0], sorted(n) != sorted(word), self._rarities[terms[n]], n)
+        )
+        return likeliest[:1]
+
+    def restore_accents(self, text: str) -> str:
+        return self._accents.restore(text[:LONGEST_QUESTION])
+
+    def named_products(self, text: str) -> list[int]:
+        """The places in `entries` of the products whose SKU the text gives, however it is spaced or cased."""
+        if not self._skus:
+            return []
+        parts = [code(part) for part in text.replace(",", " ").split()]
+        found: list[int] = []
+        start = 0
+        while start < len(parts):
+            # The longest wins: "AT 01 M" names one variant, not the whole of AT-01.
+            end = next((end for end in range(start + 4, start, -1) if self._is_sku(parts[start:end])), None)
+            if end:
+                found += self._skus["".join(parts[start:end])]
+            start = end or start + 1
+        return found
+
+    def _is_sku(self, parts: list[str]) -> bool:
+        joined = "".join(parts)
+        return joined in self._skus and (len(parts) == 1 or not (joined.isalpha() or joined.isdigit()))
+
+    def search(self, question: str, *, context: str = "", limit: int = 5) -> list[Hit]:
+        match = self.match(question, context)
+        return self.best(match.scores, match.named, limit)
+
+    def match(self, question: str, context: str = "") -> Match:
+        """`context` leads for a question that names no subject. For any other it only settles near ties."""
+        question = question[:LONGEST_QUESTION]
+        scores, strength = self._score(question)
+        named = self.named_products(question)
+        if context and not named:
+            context = context[-LONGEST_QUESTION:]
+            around, around_strength = self._score(context)
+            around[self.named_products(context)] += 1
+            if is_follow_up(question):
+                scores, strength = (scores + 0.5) * (around + 0.5) - 0.25 + around, max(strength, around_strength)
+            else:
+                scores *= 1 + 0.25 * around
+            scores /= scores.max(initial=1e-9)
+        return Match(scores, strength, named)
+
+    def best(self, scores: Scores, named: list[int], limit: int) -> list[Hit]:
+        """The best entries with any score. Products named by SKU come first."""
+        if named:
+            scores = scores.copy()
+            scores[named] += 2
+        places = best_places(scores, limit)
+        entries = map(self.entries.__getitem__, places)
+        return [
+            Hit(entry.chunk_id, entry.document_id, entry.title, entry.chunk, score)
+            for entry, score in zip(entries, scores[places].tolist(), strict=True)
+        ]
+
+    def _score(self, text: str) -> tuple[Scores, float]:
+        query, full_marks = self._query(text)
+        scores = self._postings.scores(query)
+        whole = scores[: len(self.entries)]
+        if len(self._faqs):
+            nearest = np.maximum.reduceat(scores[len(self.entries) :], self._first_questions)
+            whole[self._faqs] = 0.6 * whole[self._faqs] + 0.5 * nearest
+        top = float(whole.max(initial=0))
+        return (whole / top, min(top / full_marks, 1)) if top else (whole, 0)
+
+    def _query(self, text: str) -> tuple[dict[int, float], float]:
+        """Keys with their weights, and the score of an entry of usual length that has each word once."""
+        known, terms = lexicon(), self._postings.terms
+        typed = typed_words(text)
+        filler = known.english_filler if is_english(typed) else known.filler
+        query: dict[int, float] = {}
+        line: list[tuple[str, float]] = []
+        typos = 0
+        for word in " ".join(meanings(typed)).split():
+            weight = FILLER if word in filler else 1
+            for form in forms(word):
+                if (stem := term(form)) not in terms and weight == 1 and typos < _MOST_TYPOS:
+                    typos += not is_vietnamese(stem)
+                    if meant := self.corrected(form):
+                        line += [(each, TYPO) for each in meant]
+                        continue
+                line.append((stem, weight))
+                if not form.isascii() and (key := self._postings.forms.get(form)):
+                    query[key] = ACCENT * weight
+        stems = [stem for stem, _ in line]
+        for place, stem in enumerate(stems):
+            for phrase, others in _synonyms().get(stem, ()):
+                if stems[place : place + len(phrase)] == phrase:
+                    for other in others:
+                        self._add(query, other)
+        # A shop may use the same shorthand, as in "BH 12 tháng".
+        for word in known.unsure.keys() & typed:
+            if len(word) > 1:
+                self._add(query, [(term(word), SYNONYM)])
+        self._add(query, line)
+        rarities = (weight * (self._rarities[terms[stem]] if stem in terms else self._rarest) for stem, weight in line)
+        return query, sum(rarities)
+
+    def _add(self, query: dict[int, float], line: list[tuple[str, float]]) -> None:
+        previous, previous_weight = None, 0.0
+        for stem, weight in line:
+            key = self._postings.terms.get(stem)
+            if key is not None:
+                query[key] = max(weight, query.get(key, 0))
+                if previous is not None:
+                    query[self._postings.pair(previous, key)] = PAIR * (weight + previous_weight) / 2
+            previous, previous_weight = key, weight
+
+
+def best_places(scores: Scores, limit: int) -> list[int]:
+    """Where the highest scores above 0 are, best first; of equals, the earliest."""
+    lowest = np.partition(scores, -limit)[-limit] if len(scores) > limit else 0
+    places = np.flatnonzero(scores >= max(lowest, 1e-9))
+    found: list[int] = places[np.argsort(-scores[places], kind="stable")[:limit]].tolist()
+    return found
+
+
+def is_follow_up(question: str) -> bool:
+    """Whether it names no subject of its own, as "còn màu đen không?" does not."""
+    known = lexicon()
+    typed = typed_words(question)
+    filler = known.english_filler if is_english(typed) else known.filler
+    said = " ".join(meanings(typed)).split()
+    return all(word in filler or word.isdigit() or fold(word) in known.details for word in said)
+
+
+def _is_distinctive(sku: str) -> bool:
+    """A code such as "12" or "AO" would be found in questions that do not mean it."""
+    return len(sku) >= (5 if sku.isalpha() else 4 if sku.isdigit() else 2)
+
+
+def _indexed_text(entry: Entry) -> str:
+    chunk = entry.chunk
+    if chunk.kind == "prose":
+        return f"{entry.title} {chunk.text}"
+    return chunk.text
+
+
+@cache
+def _synonyms() -> dict[str, list[tuple[list[str], list[list[tuple[str, float]]]]]]:
+    """By a phrase's first term: the phrase, and the others of its meaning with their weights."""
+    table: dict[str, list[tuple[list[str], list[list[tuple[str, float]]]]]] = {}
+    for group in lexicon().synonyms:
+        phrases = [[term(word) for word in phrase.split()] for phrase in group]
+        for phrase in phrases:
+            others = [[(stem, SYNONYM / len(other) ** 0.5) for stem in other] for other in phrases if other != phrase]
+            table.setdefault(phrase[0], []).append((phrase, others))
+    return table
