@@ -49,6 +49,11 @@ class Settings(BaseSettings):
     embedding_model: str = "text-embedding-3-small"
     embedding_base_url: str | None = None
     embedding_api_key: SecretStr | None = None
+    embedding_dimensions: int | None = Field(None, gt=0, le=4000)
+    embedding_batch_size: int = Field(64, ge=1, le=2048)
+    embedding_deadline: float = Field(1.5, gt=0)
+    knowledge_cache_mb: int = Field(512, ge=1)
+    knowledge_hnsw_from: int = Field(20_000, ge=1)
 
     meta_app_id: str | None = None
     meta_app_secret: SecretStr | None = None
