@@ -1,0 +1,5 @@
+"""The chat widget on a shop's own website."""
+
+from adapters.website.adapter import Website
+
+__all__ = ["Website"]

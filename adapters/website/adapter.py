@@ -1,0 +1,51 @@
+"""The website as a platform. The gateway is its server, so there is nobody to call."""
+
+from collections.abc import Iterable
+
+from aiohttp import web
+
+from adapters.contract import Adapter, Directory, Identity, Services
+from adapters.errors import Failure, PlatformError
+from adapters.outgoing import Outgoing, Rules
+from adapters.website.account import WebsiteCredentials, WebsiteOptions
+from adapters.website.browser import serve_script
+from adapters.website.limits import TEXT_LIMIT
+from adapters.website.routes import WidgetRoutes
+from adapters.website.signing import is_own_widget, new_widget
+
+RULES = Rules(
+    text_limit=TEXT_LIMIT,
+    measure=len,
+    caption_limit=TEXT_LIMIT,
+    media=frozenset({"image", "file"}),
+    choices=12,
+    choice_limit=200,
+    idempotent=True,
+)
+
+
+class Website(Adapter[WebsiteCredentials, WebsiteOptions]):
+    credentials_type = WebsiteCredentials
+    options_type = WebsiteOptions
+    is_followed = True
+
+    @classmethod
+    async def identify(cls, credentials: WebsiteCredentials, services: Services) -> Identity:
+        widget_id, proof = credentials.widget_id, credentials.widget_proof or ""
+        if not widget_id:
+            widget_id, proof = new_widget(services)
+        elif not is_own_widget(services, widget_id, proof):
+            raise PlatformError(Failure.CREDENTIALS, advice="website.id_is_generated")
+        complete = credentials.model_copy(update={"widget_id": widget_id, "widget_proof": proof})
+        return Identity(widget_id, next(iter(credentials.allowed_domains), "Website"), credentials=complete)
+
+    def rules(self, thread: str) -> Rules:
+        return RULES
+
+    async def send(self, message: Outgoing) -> str | None:
+        """The visitor reads the stored message through `Host.follow`."""
+        return str(message.id)
+
+    @classmethod
+    def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:
+        return [web.get("/widget.js", serve_script), *WidgetRoutes(services, directory).table()]

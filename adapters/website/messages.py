@@ -1,0 +1,60 @@
+"""Between what the widget sends and shows, and the gateway's messages."""
+
+import re
+from urllib.parse import unquote
+
+from adapters.contract import VisibleMessage
+from adapters.events import Json, Media, MediaKind, Message, Person, Referral
+from adapters.website.domains import host_of
+from adapters.website.limits import TEXT_LIMIT
+from config.errors import Refusal, TooLarge
+
+_CLIENT_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+_MIME_TYPE = re.compile(r"[a-z0-9.+-]{1,40}/[a-z0-9.+-]{1,100}")
+_PICTURES = frozenset({"image/jpeg", "image/png", "image/gif", "image/webp"})
+
+
+def _blank_message(visitor: str, client_id: object) -> Message:
+    if not (isinstance(client_id, str) and _CLIENT_ID.fullmatch(client_id)):
+        raise Refusal("The message needs an id of 1 to 64 letters, digits and hyphens.")
+    # Under the visitor's id, so that nobody can take up the id of another's message.
+    key = f"{visitor}:{client_id}"
+    return Message(key, Person(visitor), external_id=key)
+
+
+def text_message(visitor: str, body: Json, site: str) -> Message:
+    message, text = _blank_message(visitor, body.get("id")), body.get("text")
+    if not (isinstance(text, str) and text.strip()):
+        raise Refusal("The message needs a text.")
+    if len(text) > TEXT_LIMIT:
+        raise TooLarge(f"A message holds at most {TEXT_LIMIT} characters.")
+    message.text = text
+    url, title = body.get("page_url"), body.get("page_title")
+    if isinstance(url, str) and len(url) <= 2000 and host_of(url) == site:
+        message.referral = Referral("page", url=url, title=title[:200] if isinstance(title, str) else None)
+    return message
+
+
+def file_message(visitor: str, client_id: object, quoted_name: str, mime_type: str, content: bytes) -> Message:
+    message = _blank_message(visitor, client_id)
+    if not content:
+        raise Refusal("The file is empty.")
+    mime_type = mime_type if _MIME_TYPE.fullmatch(mime_type) else "application/octet-stream"
+    kind: MediaKind = "image" if mime_type in _PICTURES else "file"
+    filename = re.split(r"[/\\]", unquote(quoted_name))[-1][-200:] or kind
+    message.content_type = kind
+    message.media = [Media(kind, filename=filename, mime_type=mime_type, content=content)]
+    return message
+
+
+def as_shown(message: VisibleMessage) -> Json:
+    is_own = message.sender == "contact"
+    return {
+        "id": str(message.id),
+        "client_id": (message.external_id or "").partition(":")[2] if is_own else None,
+        "sender": message.sender,
+        "text": message.text,
+        "at": message.at.isoformat(),
+        "choices": list(message.choices),
+        "files": [{name: file.get(name) for name in ("kind", "filename", "url")} for file in message.files],
+    }
