@@ -68,7 +68,7 @@ class BaseEmulator(ABC):
 
     @abstractmethod
     def new_account(self) -> Account:
-        """Its ids are random, since tests share one database."""
+        """One more shop, with ids of its own."""
 
 
 async def listen(app: web.Application) -> tuple[web.AppRunner, str]:

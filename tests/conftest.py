@@ -1,0 +1,74 @@
+import asyncio
+import os
+from contextlib import AsyncExitStack
+from urllib.parse import quote
+from uuid import uuid4
+
+import asyncpg
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from config.settings import Settings
+from storage.database import open_database
+from storage.embedded import USER, EmbeddedServer
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+hypothesis_settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith("SCAPBOT_")]:
+    del os.environ[name]
+
+# No test may reach a real platform, even by mistake: an address that is not set leads nowhere.
+NOWHERE = {name: "http://nowhere.invalid" for name in Settings.model_fields if name.endswith(("api_url", "_data_url"))}
+NOWHERE["zalo_oauth_url"] = "http://nowhere.invalid"
+
+
+@pytest.fixture(scope="session")
+async def postgres(tmp_path_factory):
+    """A server with a migrated database, `postgres`, which each test copies. Gives a database's URL by its name."""
+    home = tmp_path_factory.mktemp("postgres")
+    server = EmbeddedServer(home, fsync="off")
+    await asyncio.to_thread(server.join)
+
+    def url(database):
+        return f"postgresql://{USER}@/{database}?host={quote(str(server.socket_folder))}"
+
+    async with open_database(Settings(_env_file=None, home=home, database_url=url("postgres"))):
+        pass
+    yield url
+    await asyncio.to_thread(server.leave)
+
+
+@pytest.fixture
+async def settings(postgres, tmp_path):
+    """Settings for a database and a home of the test's own."""
+    name = f"test_{uuid4().hex}"
+    admin = await asyncpg.connect(postgres("template1"))
+    await admin.execute(f"CREATE DATABASE {name} TEMPLATE postgres STRATEGY file_copy")
+    yield Settings(_env_file=None, home=tmp_path / "home", database_url=postgres(name), **NOWHERE)
+    await admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    await admin.close()
+
+
+@pytest.fixture
+async def database(settings):
+    async with open_database(settings) as db:
+        yield db
+
+
+@pytest.fixture
+async def start_gateway(settings):
+    """Starts a whole gateway in this process; see `tests.harness.Gateway`. Several share the test's database."""
+    from tests.harness import Gateway
+
+    async with AsyncExitStack() as stack:
+
+        async def start(**changes):
+            gateway = await Gateway.start(settings, **changes)
+            stack.push_async_callback(gateway.stop)
+            return gateway
+
+        yield start
