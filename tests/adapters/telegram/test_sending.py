@@ -6,32 +6,16 @@ import pytest
 from aiohttp import web
 from pydantic import ValidationError
 
-from adapters.errors import Failure, PlatformError
+from adapters.errors import Failure
 from adapters.events import Media
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat
 from adapters.telegram import Telegram
 from adapters.text import split_text
+from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving
 
 JPEG = b"\xff\xd8 a picture"
-
-
-def outgoing(customer, text="Dạ còn ạ", thread="", **fields):
-    return Outgoing(uuid4(), Chat(str(customer), thread), text, **fields)
-
-
-def attachment(kind, content, filename="mẫu áo.jpg", mime_type="image/jpeg", size=None, url=None):
-    async def read():
-        return content
-
-    return Attachment(kind, filename, mime_type, size or len(content), url, read)
-
-
-async def failure_of(call):
-    with pytest.raises(PlatformError) as raised:
-        await call
-    return raised.value
 
 
 async def test_identifies_the_bot_with_one_call(bot, services):
@@ -108,7 +92,7 @@ async def test_a_file_too_large_goes_as_a_link(adapter, bot, customer):
 async def test_a_reply_follows_a_group_that_moved(adapter, bot, customer):
     old, new = bot.new_group()["id"], bot.new_group()["id"]
     bot.moved[old] = new
-    sent_id = await adapter.send(outgoing(customer, thread=f"group:{old}:12"))
+    sent_id = await adapter.send(outgoing(Chat(customer, f"group:{old}:12")))
     assert (bot.sent[0]["chat_id"], bot.sent[0]["message_thread_id"]) == (new, 12)
     assert sent_id.startswith(f"{new}:")
 
