@@ -1,0 +1,5 @@
+"""Viber bots."""
+
+from adapters.viber.adapter import Viber
+
+__all__ = ["Viber"]
