@@ -1,0 +1,253 @@
+"""Price and stock from the shop's catalogue: only when one product is named and nothing else is asked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from brain.knowledge.content import Entry, Product
+from brain.reply.decision import Said
+from brain.reply.keyless.language import language_of
+from brain.reply.keyless.phrases import Word, Wording, clauses
+from brain.reply.keyless.signals import courtesy_of
+from brain.reply.keyless.terms import Question, question_of, read_question, stem
+
+_LONGEST_SKU = 6  # words
+_LONGEST_QUESTION = 300  # characters; a longer message asks more than a price
+_FOLLOW_UP_REACH = 8  # messages
+_ASKABLE = frozenset({"price", "stock", "size", "colour", "ask_amount"})
+_SKU_LEADS = frozenset({"ma", "sku", "code"})
+_MODEL_WORDS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "air", "se", "combo", "set"})
+_GARMENTS = frozenset({"ao", "quan"})  # "sơ mi" is "áo sơ mi"
+_VARIANT_LABELS = frozenset({"size", "mau", "color", "colour"})
+_FEES = frozenset({"phi", "cuoc", "fee", "charg"})
+_STOCK_WORDS = frozenset({"con", "co", "het", "hav", "got", "com", "sell", "ban"})
+_SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
+
+
+@dataclass(slots=True)
+class Item:
+    source: Entry
+    product: Product
+    variant: list[Word]
+
+
+@dataclass(slots=True, eq=False)
+class Family:
+    """The variants that share one name."""
+
+    name: list[Word]
+    items: list[Item] = field(default_factory=list)
+    variant_words: set[Word] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class Offer:
+    items: list[Item]
+    clear: bool
+
+
+@dataclass(slots=True)
+class _Mention:
+    family: Family
+    places: set[int]
+    certain: bool
+    item: Item | None = None  # named by its SKU
+    whole: bool = True
+
+
+def _words(text: str) -> list[Word]:
+    return [word for part in clauses(text) for word in part.words]
+
+
+def _stemmed(words: list[Word]) -> list[Word]:
+    return [word if word.marks else Word(stem(word.plain), 0) for word in words]
+
+
+def _among(word: Word, listed: Iterable[Word]) -> bool:
+    return any(word.may_be(other) for other in listed)
+
+
+class Catalogue:
+    def __init__(self, sources: Iterable[Entry]) -> None:
+        families: dict[tuple[Word, ...], Family] = {}
+        self._named: dict[str, list[Family]] = defaultdict(list)
+        self._skus: dict[str, list[tuple[Family, Item]]] = defaultdict(list)
+        for source in sources:
+            if (product := source.chunk.product) is None:
+                continue
+            name = _stemmed(_words(product.name))
+            if (family := families.get(tuple(name))) is None:
+                family = families[tuple(name)] = Family(name)
+                for plain in {word.plain for word in name}:
+                    self._named[plain].append(family)
+            variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
+            item = Item(source, product, variant)
+            family.items.append(item)
+            family.variant_words.update(variant)
+            if product.sku:
+                self._skus["".join(word.plain for word in _words(product.sku))].append((family, item))
+
+    def offers(self, text: str, subject: Family | None) -> list[Offer]:
+        """What may answer the question, best first. `subject` is the product under discussion."""
+        if not self._named or len(text) > _LONGEST_QUESTION:
+            return []
+        parts = clauses(text)
+        mentions = self._mentions(parts)
+        offers = [_offer(mention, parts, text) for mention in mentions[:3]]
+        if subject and not any(mention.certain for mention in mentions):
+            follow_up = _offer(_Mention(subject, set(), True), parts, text)
+            if follow_up.clear:
+                offers.insert(0, follow_up)
+        return offers
+
+    def subject(self, history: list[Said], referral: str | None) -> Family | None:
+        """The one product last spoken of, unless the talk may since have moved to another."""
+        if not self._named:
+            return None
+        for said in reversed(history[-_FOLLOW_UP_REACH:]):
+            if said.role == "assistant":
+                continue
+            if said.content_type != "text" or len(said.text) > _LONGEST_QUESTION:
+                return None
+            parts = clauses(said.text)
+            if courtesy_of(parts):
+                continue
+            if said.role == "staff":
+                return self._only_product(said.text)
+            mention = next((mention for mention in self._mentions(parts) if mention.certain), None)
+            rest = _rest(parts, mention.places | _variant_places(mention, parts) if mention else set(), said.text)
+            if any(term.label is None and not _SIZE.fullmatch(term.name.partition(":")[0]) for term in rest.topic):
+                return None
+            if mention:
+                return mention.family
+        return self._only_product(referral) if referral and len(history) <= _FOLLOW_UP_REACH else None
+
+    def _only_product(self, text: str) -> Family | None:
+        parts = clauses(text[:2000])
+        named = [mention for mention in self._mentions(parts, every=True) if mention.whole]
+        # "Áo thun" within "Áo thun polo" is no second product.
+        distinct = {one.family for one in named if not any(one.places < other.places for other in named)}
+        return distinct.pop() if len(distinct) == 1 else None
+
+    def _mentions(self, parts: list[Wording], *, every: bool = False) -> list[_Mention]:
+        typed = [word for part in parts for word in part.words]
+        by_sku = self._by_sku(typed)
+        if by_sku and not every:
+            return by_sku
+        words = _stemmed(typed)
+        shared: dict[Family, int] = defaultdict(int)
+        for plain in {word.plain for word in words}:
+            for family in self._named.get(plain, ()):
+                shared[family] += 1
+        most = max(shared.values(), default=0)
+        mentions = [
+            mention
+            for family, count in shared.items()
+            if (count == len(family.name) or count >= most - 1) and (mention := _by_name(family, words)).places
+        ]
+        mentions.sort(key=lambda mention: (len(mention.places), mention.whole), reverse=True)
+        for place, mention in enumerate(mentions):
+            tied = len(mentions) > 1 and len(mentions[1].places) == len(mention.places)
+            mention.certain &= place == 0 and (not tied or (mention.whole and not mentions[1].whole))
+        return by_sku + mentions
+
+    def _by_sku(self, words: list[Word]) -> list[_Mention]:
+        mentions = []
+        for start in range(len(words)):
+            for end in range(min(len(words), start + _LONGEST_SKU), start, -1):
+                code = "".join(word.plain for word in words[start:end])
+                if not (holders := self._skus.get(code)):
+                    continue
+                led = start > 0 and words[start - 1].plain in _SKU_LEADS
+                # A short or all-digit code may as well be a size, a price or a word.
+                if led or (len(code) >= 3 and not code.isdigit() and (end - start > 1 or not code.isalpha())):
+                    places = set(range(start - led, end))
+                    alone = len({family for family, _ in holders}) == 1
+                    family, item = holders[0]
+                    mentions.append(_Mention(family, places, alone, item if len(holders) == 1 else None))
+                    break
+        return mentions
+
+
+def _by_name(family: Family, words: list[Word]) -> _Mention:
+    """The run of words that holds most of the name; a variant may stand within it."""
+    best: dict[Word, int] = {}
+    run: dict[Word, int] = {}
+    for place, word in enumerate(words):
+        if named := next((listed for listed in family.name if word.may_be(listed)), None):
+            run.setdefault(named, place)
+            best = run if len(run) > len(best) else best
+        elif not _among(word, family.variant_words):
+            run = {}
+    omitted = [word.plain for word in family.name if word not in best]
+    if not omitted:
+        return _Mention(family, set(best.values()), True)
+    # Part of a name will do if it says what the thing is: "iPhone 15" is neither its case nor the Pro.
+    vietnamese = any(word.marks for word in family.name)
+    head = family.name[0 if vietnamese else -1]
+    certain = (
+        len(best) >= 2
+        and (head in best or (head.plain in _GARMENTS and family.name[1] in best))
+        and not any(plain in _MODEL_WORDS or any(map(str.isdigit, plain)) for plain in omitted)
+    )
+    return _Mention(family, set(best.values()), certain, whole=False)
+
+
+def _variant_places(mention: _Mention, parts: list[Wording]) -> set[int]:
+    words = _stemmed([word for part in parts for word in part.words])
+    listed = [*mention.family.variant_words, *(mention.family.name if mention.item else ())]
+    return {place for place, word in enumerate(words) if place not in mention.places and _among(word, listed)}
+
+
+def _rest(parts: list[Wording], used: set[int], text: str) -> Question:
+    places = iter(range(sum(len(part.words) for part in parts)))
+    left = [Wording([word for word in part.words if next(places) not in used], part.accented) for part in parts]
+    language = language_of(text)
+    return question_of(left, language, english=language == "en")
+
+
+def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
+    family = mention.family
+    words = _stemmed([word for part in parts for word in part.words])
+    places = _variant_places(mention, parts)
+    wanted = [words[place] for place in places if not _among(words[place], family.name if mention.item else ())]
+    offered = [mention.item] if mention.item else family.items
+    items = [item for item in offered if all(_among(word, item.variant) for word in wanted)]
+    if not items:
+        return Offer(offered, False)
+    rest = _rest(parts, mention.places | places, text)
+    prices = {(tuple(item.variant), item.product.price) for item in items}
+    one_price_each = len(prices) == len({variant for variant, _ in prices})
+    return Offer(
+        items, mention.certain and one_price_each and _answers(items, rest, bool(wanted), bool(mention.places))
+    )
+
+
+def _answers(items: list[Item], rest: Question, variant_named: bool, product_named: bool) -> bool:
+    """Whether these rows tell all that the rest of the message asks."""
+    plains = {stem(word.plain) for word in rest.spelling}
+    if rest.labels - _ASKABLE or any(term.label is None for term in rest.topic) or plains & _FEES:
+        return False
+    asks_price = "price" in rest.labels or ("ask_amount" in rest.labels and not plains & {"con", "many", "size"})
+    asks_stock = "stock" in rest.labels or (not asks_price and bool(plains & _STOCK_WORDS))
+    if asks_price:
+        return all(item.product.price for item in items) and not (asks_stock and _lacks_stock(items))
+    if "ask_amount" in rest.labels or not (asks_stock or (variant_named and not product_named)):
+        return False
+    if any(key.startswith("colour.") for key in rest.offers) and not variant_named:
+        return False  # "do" may be "đỏ"
+    variants = " ".join(item.product.variant or "" for item in items)
+    if "colour" in rest.labels and not variant_named and not _has_colour(variants):
+        return False
+    if "size" in rest.labels and not any(_SIZE.fullmatch(word.plain) for word in _words(variants)):
+        return False
+    return not _lacks_stock(items) and (product_named or variant_named or bool(rest.labels or plains & {"con"}))
+
+
+def _lacks_stock(items: list[Item]) -> bool:
+    return any(item.product.stock is None for item in items)
+
+
+def _has_colour(variants: str) -> bool:
+    return any(label.startswith("colour") for guess in ("vi", "en") for label in read_question(variants, guess).labels)

@@ -1,0 +1,212 @@
+"""Which FAQ entry a question asks for, and whether the match is clear enough to send."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from brain.knowledge.content import Entry
+from brain.reply.keyless.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence
+from brain.reply.keyless.language import language_of
+from brain.reply.keyless.phrases import Word
+from brain.reply.keyless.terms import Question, Term, read_question
+
+_CANDIDATES = 30  # phrasings that are weighed in full
+_IN_OTHER_PHRASING = 0.85
+_IN_ANSWER = 0.55
+_IN_ANSWER_BUT_ASKED_ELSEWHERE = 0.3
+_MAYBE_FILLER = 0.2
+# Kinds of question that one answer often serves alike.
+_AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
+
+
+class FaqEntry:
+    """One answer, with every way in which the shop has asked for it."""
+
+    def __init__(self, source: Entry, answer: str) -> None:
+        self.source = source
+        self.answer = answer
+        self.language = language_of(answer)
+        self.phrasings: list[Question] = []
+        self.asked: Counter[str] = Counter()  # by key: how many phrasings offer it
+        self.labels: set[str] = set()
+
+    @cached_property
+    def told(self) -> Question:
+        return read_question(self.answer, self.language)
+
+    def add(self, phrasing: Question) -> None:
+        self.phrasings.append(phrasing)
+        self.asked.update(phrasing.offers)
+        self.labels |= phrasing.labels
+
+
+@dataclass(slots=True)
+class Match:
+    entry: FaqEntry
+    evidence: Evidence
+    confidence: float = 0
+
+
+class Faq:
+    def __init__(self, sources: Iterable[Entry]) -> None:
+        entries: dict[str, FaqEntry] = {}
+        self._phrasings: list[tuple[FaqEntry, Question]] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)  # by key: places in _phrasings
+        self._spelled: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for source in sources:
+            if not (answer := (source.chunk.answer or "").strip()):
+                continue
+            entry = entries.get(answer) or entries.setdefault(answer, FaqEntry(source, answer))
+            for text in source.chunk.questions:
+                phrasing = read_question(text, entry.language)
+                entry.add(phrasing)
+                for key in phrasing.offers:
+                    self._holders[key].append(len(self._phrasings))
+                self._spelled[_plain(phrasing.spelling)].append(len(self._phrasings))
+                self._phrasings.append((entry, phrasing))
+        self._entry_count = len(entries)
+        self._askers = Counter(key for entry in entries.values() for key in entry.asked)
+        self._substantial = {key for _, phrasing in self._phrasings for term in phrasing.topic for key in term.offers}
+        self._sizes = [sum(map(self._weight, phrasing.terms)) for _, phrasing in self._phrasings]
+
+    def match(self, text: str) -> list[Match]:
+        """Entries that resemble the question, best first. Only the first can be clear."""
+        languages = ("vi",) if language_of(text) else ("vi", "en")
+        readings = [self._match(read_question(text, language)) for language in languages]
+        return max(readings, key=lambda matches: matches[0].confidence if matches else -1)
+
+    def _match(self, question: Question) -> list[Match]:
+        weights = [self._weight(term) for term in question.terms]
+        by_entry: dict[FaqEntry, list[Evidence]] = defaultdict(list)
+        for place in self._candidates(question, weights):
+            entry, phrasing = self._phrasings[place]
+            by_entry[entry].append(self._weigh(question, weights, entry, phrasing))
+        matches = []
+        for entry, found in by_entry.items():
+            found.sort(key=lambda evidence: evidence.rank, reverse=True)
+            found[0].agreement = found[1].covered if len(found) > 1 else 0
+            matches.append(Match(entry, found[0], min(UNCLEAR, found[0].likeness * UNCLEAR)))
+        matches.sort(key=lambda match: match.evidence.rank, reverse=True)
+        if matches:
+            best = matches[0].evidence
+            rival = matches[1].evidence if len(matches) > 1 else None
+            best.margin = best.likeness - (rival.likeness if rival else 0)
+            if best.same:
+                matches[0].confidence = SAME if rival is None or best.rank > rival.rank else CLEAR / 2
+            else:
+                matches[0].confidence = confidence(best)
+        return matches
+
+    def _candidates(self, question: Question, weights: list[float]) -> set[int]:
+        shared: dict[int, float] = defaultdict(float)
+        for term, weight in zip(question.terms, weights, strict=True):
+            for place in {place for key in term.seeks for place in self._holders.get(key, ())}:
+                shared[place] += weight
+        size = sum(weights) + 0.01
+        nearest = heapq.nlargest(_CANDIDATES, shared, key=lambda place: shared[place] / (size + self._sizes[place]))
+        return {*nearest, *self._spelled.get(_plain(question.spelling), ())}
+
+    def _weight(self, term: Term) -> float:
+        """A word that many entries use tells them apart less. A word that none uses counts in full."""
+        askers = max(self._askers[key] for key in term.seeks)
+        weight = term.weight or (0 if self._substantial.isdisjoint(term.seeks) else _MAYBE_FILLER)
+        return weight * (1 - 0.6 * math.log(max(askers, 1)) / math.log(self._entry_count + 2))
+
+    def _weigh(self, question: Question, weights: list[float], entry: FaqEntry, phrasing: Question) -> Evidence:
+        evidence = Evidence()
+        extra = []  # in the question, and not in this phrasing
+        for term, weight in zip(question.terms, weights, strict=True):
+            credit = self._credit(term, entry, phrasing)
+            evidence.explained += weight * credit
+            if credit < 1 and term.weight:
+                extra.append(term)
+            if term.is_topic and credit >= _IN_OTHER_PHRASING:
+                evidence.matched += weight
+            elif term.is_topic:
+                evidence.stray += weight * (1 - credit)
+        evidence.explained /= sum(weights) or 1
+
+        lacking = []  # in this phrasing, and not in the question
+        size = 0.0
+        for term in phrasing.terms:
+            # What the entry's other phrasings do without is less likely to be its point.
+            share = max(entry.asked[key] for key in term.seeks) / len(entry.phrasings)
+            weight = self._weight(term) * (0.5 + 0.5 * share)
+            if not term.seeks.isdisjoint(question.offers):
+                evidence.covered += weight
+            elif term.weight:
+                lacking.append(term)
+                evidence.missing += weight if term.is_topic else 0
+            else:
+                continue
+            size += weight
+        evidence.covered /= size or 1
+
+        typed, listed = set(_plain(question.spelling)), set(_plain(phrasing.spelling))
+        evidence.wording = len(typed & listed) / (len(typed | listed) or 1)
+        evidence.verbatim = _verbatim(question.spelling, phrasing.spelling)
+        has_substance = bool(evidence.matched) or (evidence.covered > 0 and evidence.wording >= 0.4)
+        evidence.same = evidence.verbatim or (
+            not extra and not lacking and has_substance and _in_order(question, phrasing)
+        )
+        evidence.conflict = _conflict(question, entry, phrasing, extra, lacking)
+        return evidence
+
+    def _credit(self, term: Term, entry: FaqEntry, phrasing: Question) -> float:
+        if not term.seeks.isdisjoint(phrasing.offers):
+            return 1
+        if any(key in entry.asked for key in term.seeks):
+            return _IN_OTHER_PHRASING
+        if term.seeks.isdisjoint(entry.told.offers):
+            return 0
+        return _IN_ANSWER_BUT_ASKED_ELSEWHERE if any(key in self._askers for key in term.seeks) else _IN_ANSWER
+
+
+def _plain(spelling: tuple[Word, ...]) -> tuple[str, ...]:
+    return tuple(word.plain for word in spelling)
+
+
+def _verbatim(typed: tuple[Word, ...], listed: tuple[Word, ...]) -> bool:
+    return 0 < len(typed) == len(listed) and all(map(Word.may_be, typed, listed))
+
+
+def _in_order(question: Question, phrasing: Question) -> bool:
+    """From Hanoi to Saigon is not from Saigon to Hanoi, nor size M for L size L for M."""
+    theirs = [term for term in phrasing.terms if term.group]
+    mine = [term for term in question.terms if term.group]
+    return all(
+        not one.seeks.isdisjoint(other.offers)
+        for one, other in zip(mine, theirs, strict=False)
+        if one.group == other.group
+    )
+
+
+def _conflict(
+    question: Question, entry: FaqEntry, phrasing: Question, extra: list[Term], lacking: list[Term]
+) -> str | None:
+    """Why this cannot be the answer, however many words are shared."""
+    if ("not" in question.labels) != ("not" in phrasing.labels):
+        return "negation"
+    if not _in_order(question, phrasing) and not extra:
+        return "detail"
+    lacking_groups = {term.group for term in lacking}
+    for term in extra:
+        known = any(key in entry.asked or key in entry.told.offers for key in term.seeks)
+        if term.group and not known and (term.group in lacking_groups or term.group == "place"):
+            return "detail"
+    offered = {label for label in entry.labels if label.startswith("ask_")}
+    for akin in _AKIN:
+        offered |= akin if offered & akin else set()
+    if "price" in entry.labels:
+        offered |= {"ask_amount", "ask_way"}
+    wanted = question.asks - offered
+    if (
+        wanted
+        and (offered or wanted != {"ask_way"})
+        and not (wanted == {"ask_amount"} and "number" in entry.told.labels and not offered)
+    ):
+        return "kind"
+    return None

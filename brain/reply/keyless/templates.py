@@ -1,0 +1,75 @@
+"""The shop's reply templates, chosen by their keywords and intent tags."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from brain.reply.keyless.evidence import UNCLEAR
+from brain.reply.keyless.phrases import Word
+from brain.reply.keyless.terms import Question, read_question
+from storage.templates import Template
+
+_VARIABLE = re.compile(r"\{\{ ?(\w+) ?\}\}|\{(\w+)\}|\[(\w+)\](?!\()")
+_DURATION = re.compile(r"\d ?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|h\b|day|hour|week|month|year|minute)", re.I)
+_BY_KEYWORD = 0.85
+_BY_INTENT = 0.4
+
+_read = lru_cache(maxsize=4096)(read_question)
+
+
+@dataclass(slots=True)
+class Filled:
+    text: str  # a variable that has no value is left standing, for staff to see
+    confidence: float
+
+
+def fill(template: Template, known: Mapping[str, str]) -> tuple[str, bool]:
+    """The template's text, and whether every variable had a value."""
+    values = {**template.variables, **{name: value for name, value in known.items() if value}}
+    names = [match[match.lastindex or 0] for match in _VARIABLE.finditer(template.content)]
+    text = _VARIABLE.sub(lambda match: values.get(match[match.lastindex or 0]) or match[0], template.content)
+    return text, all(values.get(name) for name in names)
+
+
+def match_templates(text: str, intent: str, templates: Sequence[Template], known: Mapping[str, str]) -> list[Filled]:
+    """Templates that fit, best first. Only the first can be clear."""
+    if not templates:
+        return []
+    question = read_question(text)
+    found = []
+    for template in templates:
+        keywords = [_read(keyword, question.language) for keyword in template.keywords]
+        present = [keyword for keyword in keywords if _holds(question.spelling, keyword.spelling)]
+        if not present and (intent == "other" or intent not in template.intent_tags):
+            continue
+        filled, complete = fill(template, known)
+        tags_agree = not template.intent_tags or intent in (*template.intent_tags, "other")
+        clear = bool(present) and complete and tags_agree and _asks_no_more(question, present, keywords, template)
+        length = max((len(keyword.spelling) for keyword in present), default=0)
+        found.append((_BY_KEYWORD if clear else UNCLEAR - 0.1 if present else _BY_INTENT, length, filled))
+    found.sort(reverse=True)
+    tied = len(found) > 1 and found[0][:2] == found[1][:2] and found[0][2] != found[1][2]
+    return [
+        Filled(filled, min(confidence, UNCLEAR) if place or tied else confidence)
+        for place, (confidence, _, filled) in enumerate(found)
+    ]
+
+
+def _holds(words: tuple[Word, ...], phrase: tuple[Word, ...]) -> bool:
+    starts = range(len(words) - len(phrase) + 1) if phrase else ()
+    return any(all(map(Word.may_be, words[start : start + len(phrase)], phrase)) for start in starts)
+
+
+def _asks_no_more(question: Question, present: list[Question], keywords: list[Question], template: Template) -> bool:
+    """A keyword within a question about something else is no match: "ship" in "ship đi Mỹ được không"."""
+    if "not" in question.labels and not any("not" in keyword.labels for keyword in present):
+        return False
+    told = _read(template.content, question.language)
+    known = told.offers.union(_read(template.name, question.language).offers, *(word.offers for word in keywords))
+    if "number" in told.labels and "ask_time" not in question.labels:
+        known |= {"price"}
+    typed = {word.plain for keyword in present for word in keyword.spelling}
+    if question.asks & {"ask_time", "ask_reason"} - known and not _DURATION.search(template.content):
+        return False
+    return all(not term.seeks.isdisjoint(known) or term.name.partition(":")[0] in typed for term in question.topic)

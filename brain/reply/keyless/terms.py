@@ -1,0 +1,149 @@
+"""A question reduced to what it asks: weighted terms, with synonyms merged and politeness left out."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from brain.reply.keyless.language import language_of
+from brain.reply.keyless.phrases import Found, Phrases, Word, Wording, clauses
+from config.lexicons import lexicon
+
+FULL = 1.0
+_SYLLABLE = 0.8  # of a Vietnamese word that no list knows, and that may have two
+_ASKING = 0.5
+_WEAK = 0.3
+_WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK}
+_SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """Two terms mean the same when one seeks a key that the other offers."""
+
+    name: str
+    weight: float
+    seeks: frozenset[str]
+    offers: frozenset[str]
+    label: str | None = None  # its list in the lexicon, where that is certain
+    guessed: bool = False
+
+    @property
+    def is_topic(self) -> bool:
+        return self.weight > _ASKING
+
+    @property
+    def group(self) -> str | None:
+        """Terms of one group exclude each other: two colours, two places, two numbers."""
+        if self.label and "." in self.label:
+            return self.label.partition(".")[0]
+        return "number" if self.label == "number" else None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    terms: tuple[Term, ...]
+    offers: frozenset[str]
+    labels: frozenset[str]
+    language: str | None
+    spelling: tuple[Word, ...]
+
+    @property
+    def asks(self) -> frozenset[str]:
+        return frozenset(label for label in self.labels if label.startswith("ask_"))
+
+    @property
+    def topic(self) -> list[Term]:
+        """The terms that say what it is about."""
+        return [term for term in self.terms if term.is_topic]
+
+
+def stem(word: str) -> str:
+    """A crude English stem, good only for comparing with another."""
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    for suffix in _SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith(("ss", "us", "eed")):
+            word = word.removesuffix(suffix) + ("y" if suffix.startswith("ie") else "")
+            break
+    word = word.removesuffix("e") if len(word) > 3 else word
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+@cache
+def _phrases(english: bool) -> Phrases:
+    lists = lexicon("questions", "en" if english else "vi")
+    if english:
+        lists = {name: [" ".join(map(stem, phrase.split())) for phrase in listed] for name, listed in lists.items()}
+    return Phrases(lists)
+
+
+def read_question(text: str, language: str | None = None) -> Question:
+    """`language` is what to assume where the text does not tell."""
+    told = language_of(text)
+    return question_of(clauses(text), told, english=(told or language) == "en")
+
+
+def question_of(parts: list[Wording], language: str | None, *, english: bool) -> Question:
+    terms: dict[tuple[str, float], Term] = {}
+    for part in parts:
+        for term in _clause_terms(part, english):
+            terms.setdefault((term.name, term.weight), term)
+    return Question(
+        tuple(terms.values()),
+        frozenset(key for term in terms.values() for key in term.offers),
+        frozenset(term.label for term in terms.values() if term.label),
+        language,
+        tuple(word for part in parts for word in part.words),
+    )
+
+
+def _clause_terms(wording: Wording, english: bool) -> list[Term]:
+    if english:
+        wording = Wording([Word(stem(word.plain), 0) for word in wording.words], True)
+    listed = {found.start: found for found in _phrases(english).scan(wording)}
+    terms = []
+    place = 0
+    while place < len(wording.words):
+        word, found = wording.words[place], listed.get(place)
+        if found is None:
+            terms.append(_unlisted(word, wording.accented, english))
+        elif "not" in found.labels and not english and _only_asks(found, listed.get(found.end), wording):
+            pass
+        elif term := _listed(found, wording):
+            terms.append(term)
+        place = found.end if found else place + 1
+    return terms
+
+
+def _only_asks(negation: Found, following: Found | None, wording: Wording) -> bool:
+    """A "không" or "chưa" that nothing of substance follows makes a question, and denies nothing."""
+    if negation.end - negation.start > 1:
+        return False
+    return negation.end == len(wording.words) or (following is not None and "filler" in following.labels)
+
+
+def _spelling_keys(word: Word, accented: bool) -> tuple[set[str], set[str]]:
+    anyhow, unknown, exact = f"{word.plain}:*", f"{word.plain}:?", f"{word.plain}:{word.marks}"
+    return ({exact, unknown}, {exact, anyhow}) if accented or word.marks else ({anyhow}, {unknown, anyhow})
+
+
+def _unlisted(word: Word, accented: bool, english: bool) -> Term:
+    seeks, offers = _spelling_keys(word, accented)
+    number = any(map(str.isdigit, word.plain))
+    weight = FULL if english or number else _SYLLABLE
+    return Term(f"{word.plain}:{word.marks}", weight, frozenset(seeks), frozenset(offers), "number" if number else None)
+
+
+def _listed(found: Found, wording: Wording) -> Term | None:
+    words = wording.words[found.start : found.end]
+    weight = min(_WEIGHTS.get(label, _ASKING if label.startswith("ask_") else FULL) for label in found.labels)
+    meanings = {label for label in found.labels if label not in ("filler", "weak")}
+    spelled = " ".join(word.plain for word in words)
+    if len(words) > 1:
+        seeks = offers = meanings or {spelled}
+    else:
+        seeks, offers = (keys | meanings for keys in _spelling_keys(words[0], wording.accented))
+    # Without its diacritics a filler may be a word of substance: "vay" is "vậy" or a dress. It may match, but need not.
+    if weight == 0 and (wording.accented or len(words) > 1):
+        return None
+    label = min(meanings) if meanings and not (found.guessed and len(set(found.labels)) > 1) else None
+    return Term(label or spelled, weight, frozenset(seeks), frozenset(offers), label, found.guessed)
