@@ -1,7 +1,6 @@
 """Cuts a document into chunks that each make sense alone."""
 
 from bisect import bisect_right
-from dataclasses import replace
 
 from brain.knowledge.content import Chunk, Reading
 from brain.knowledge.reading import questions
@@ -36,18 +35,19 @@ class _Cutter:
         self._bare = False  # nothing stands under the last heading yet
 
     def add_heading(self, heading: Heading) -> None:
-        if len(heading.text) > 300:
+        if len(heading.text) > 300 or questions.answer_start(heading.text):
             self.paragraphs.append(Paragraph(heading.text, heading.page))
             return
         self._flush()
         if self._bare and self._path[-1].level >= heading.level:
-            last = self._path.pop()  # it heads nothing, so it is a statement of its own
+            last, self._bare = self._path.pop(), False  # it heads nothing, so it is a statement of its own
             self.paragraphs.append(Paragraph(last.text, last.page))
             self._flush()
         elif self._bare:
             self._record(self._path[-1].text)
-        self._path = [above for above in self._path if above.level < heading.level] + [heading]
-        self._bare = True
+        self._path = [above for above in self._path if above.level < heading.level]
+        self._bare = bool(heading.text)  # an empty heading only closes sections
+        self._path += [heading] * self._bare
 
     def add_table(self, table: Table) -> None:
         if table.sheet:
@@ -89,19 +89,23 @@ class _Cutter:
         starts = [self._record(paragraph.text) for paragraph in paragraphs]
         body = "\n\n".join(paragraph.text for paragraph in paragraphs)
         found = list(questions.passages(body))
-        if asked and len(found) == 1:
-            found = [questions.Passage(0, len(body), [asked], questions.answer_start(body))]
-        # A sheet's name, at level 0, is mostly noise such as "Sheet1".
-        lead = " › ".join(heading.text for heading in self._path if heading.level)
-        lead = lead[-self._size :] + "\n" if lead else ""
-        room = max(self._size - count_tokens(lead), self._size // 2)
+        if asked and not body[: found[0].end].strip():  # the answer opens with a question of its own
+            found = [questions.Passage(0, len(body), [])]
+        if asked:
+            found[0].questions, found[0].answer_start = [asked], questions.answer_start(body)
         for passage in found:
+            # A sheet's name, at level 0, is mostly noise such as "Sheet1".
+            lead = " › ".join(heading.text for heading in self._path if heading.level)
+            lead = lead[-self._size :] + "\n" if lead else ""
+            room = max(self._size - count_tokens(lead), self._size // 2)
             for chunk, start, end in self._cut_passage(body, passage, room):
-                page = paragraphs[bisect_right(starts, starts[0] + start) - 1].page
-                place = replace(chunk, text=lead + chunk.text, headings=self._headings(), page=page)
-                place.start_char, place.end_char = starts[0] + start, starts[0] + end
-                self._document.budget.spend(characters=len(place.text))
-                self.chunks.append(place)
+                chunk.text, chunk.headings = lead + chunk.text, self._headings()
+                chunk.start_char, chunk.end_char = starts[0] + start, starts[0] + end
+                chunk.page = paragraphs[bisect_right(starts, chunk.start_char) - 1].page
+                self._document.budget.spend(characters=len(chunk.text))
+                self.chunks.append(chunk)
+            if asked and passage is found[0] and len(found) > 1:
+                self._path.pop()  # what follows is no longer about the heading's question
 
     def _cut_passage(self, body: str, passage: questions.Passage, room: int) -> list[tuple[Chunk, int, int]]:
         text, at = body[passage.start : passage.end].rstrip(), passage.start

@@ -26,6 +26,12 @@ def encrypted() -> Refusal:
     return Refusal("The file is encrypted. Save a copy without the password.", code="encrypted")
 
 
+def scanned() -> Refusal:
+    return Refusal(
+        "The file is scanned: it has pictures but no text. Upload the original, or run OCR on it first.", code="scanned"
+    )
+
+
 class Budget:
     """Counts as a file is read, so that one past a limit is refused before the rest of it costs anything."""
 

@@ -43,11 +43,11 @@ def divide(table: Table) -> Iterator[Part | Paragraph]:
         if top == len(rows):
             return
         header, first = _header(rows, top)
-        start = next((at for at in range(first, len(rows)) if _starts_table(rows, at, header)), len(rows))
+        start = next((at for at in range(max(first, top + 1), len(rows)) if _starts_table(rows, at, header)), len(rows))
         if start < len(rows):
             while start > first + 1 and _stands_apart(rows, start - 1):
                 start -= 1
-        body = [row for row in rows[first:start] if row.cells != rows[top].cells]
+        body = [row for row in rows[first:start] if not header or row.cells != rows[top].cells]
         if body:
             yield Part(header, body, unit_in("\n".join(note.text for note in notes)))
         elif not kind_of(header):
