@@ -119,8 +119,8 @@ class Connection {
   }
 
   keepUnsent() {
-    const texts = [...this.unsent].filter((message) => !message.file);
-    this.tab.write({ unsent: texts.map(({ id, text }) => ({ id, text })) });
+    const typed = [...this.unsent].filter((message) => !message.file);
+    this.tab.write({ unsent: typed.map(({ id, text }) => ({ id, text })) });
   }
 
   // One at a time, so that messages arrive in the order written. The id makes a repeat harmless.

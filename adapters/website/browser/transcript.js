@@ -112,6 +112,7 @@ class Transcript {
     if (this.pending.has(id)) this.pending.get(id).replaceWith(row);
     else this.unstored.append(row);
     this.pending.set(id, row);
+    if (state === "refused") this.stored.append(row); // it will never go, so later messages come below it
     if (state === "sending") {
       this.expectsReply = true;
       this.offer([]);
