@@ -1,0 +1,91 @@
+"""Meta's webhooks: one URL for all accounts, a handshake, and deliveries signed with the app secret."""
+
+import hmac
+from abc import abstractmethod
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Annotated, ClassVar
+from unicodedata import normalize
+from uuid import UUID
+
+from aiohttp import web
+from pydantic import Field
+
+from adapters.contract import Options, Receiver, Services, Webhook
+from adapters.errors import Failure, PlatformError
+from adapters.events import Event, Message, Trouble
+
+_MARK = "scapbot:"
+
+
+def verify_token(services: Services) -> str:
+    return services.derive_key("meta verify token")
+
+
+def mark(outbox_id: UUID) -> str:
+    """What a send carries, and its echo or status brings back, even before the send has been answered."""
+    return f"{_MARK}{outbox_id}"
+
+
+def marked_id(value: object) -> UUID | None:
+    if isinstance(value, str) and value.startswith(_MARK):
+        with suppress(ValueError):
+            return UUID(value.removeprefix(_MARK))
+    return None
+
+
+def on_standby(events: list[Event]) -> list[Event]:
+    """Another app owns the thread: keep what is said, answer nothing, and tell the owner once an hour."""
+    said = [event for event in events if isinstance(event, Message) and event.author == "customer"]
+    for message in said:
+        message.needs_answer = False
+    if not said:
+        return events
+    hour = f"{said[0].sent_at:%Y%m%d%H}" if said[0].sent_at else said[0].key
+    return [*events, Trouble(f"standby:{hour}", PlatformError(Failure.THREAD_OWNED))]
+
+
+def require_public_url(webhook_url: str | None) -> str:
+    if not webhook_url:
+        raise PlatformError(Failure.ACCOUNT, advice="meta.no_public_url")
+    return webhook_url
+
+
+def misdirected(webhook_url: str) -> PlatformError:
+    return PlatformError(Failure.ACCOUNT, webhook_url, advice="meta.misdirected")
+
+
+def handshake(path: str, services: Services) -> Iterable[web.RouteDef]:
+    expected = verify_token(services).encode()
+
+    async def answer(request: web.Request) -> web.Response:
+        given = request.query.get("hub.verify_token", "").encode(errors="replace")
+        if request.query.get("hub.mode") != "subscribe" or not hmac.compare_digest(given, expected):
+            return web.Response(status=403, text="Wrong verify token.")
+        return web.Response(text=request.query.get("hub.challenge", ""), headers={"X-Content-Type-Options": "nosniff"})
+
+    return [web.get(path, answer)]
+
+
+class MetaOptions(Options):
+    # Meta's own greetings and away messages arrive just as a reply typed by staff does.
+    automatic_replies: list[Annotated[str, Field(min_length=8, max_length=500)]] = Field([], max_length=50)
+
+    def is_automatic(self, text: str) -> bool:
+        return any(_comparable(phrase) in _comparable(text) for phrase in self.automatic_replies if phrase.strip())
+
+
+def _comparable(text: str) -> str:
+    return " ".join(normalize("NFC", text).casefold().split())
+
+
+class MetaReceiver(Receiver):
+    shares_url: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def app_secret(self) -> str: ...
+
+    def verify(self, webhook: Webhook) -> bool:
+        secret = self.app_secret
+        return bool(secret) and webhook.header_is("X-Hub-Signature-256", f"sha256={webhook.hmac_sha256(secret).hex()}")
