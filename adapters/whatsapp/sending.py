@@ -1,0 +1,103 @@
+"""One answer as one WhatsApp message, since each is billed: a caption and buttons travel with the text."""
+
+from datetime import timedelta
+
+from aiohttp import FormData
+
+from adapters.errors import Failure, PlatformError
+from adapters.events import Json
+from adapters.fields import id_in, objects_in
+from adapters.meta.graph import Graph, GraphError
+from adapters.meta.webhook import mark
+from adapters.outgoing import Attachment, Outgoing, Rules, Template
+from adapters.text import utf16_units
+from adapters.whatsapp.messages import advised
+from config.texts import say
+
+RULES = Rules(
+    text_limit=4096,
+    caption_limit=1024,
+    media=frozenset({"image", "file"}),
+    choices=10,
+    window=timedelta(hours=24),
+    templates=True,
+)
+_BUTTONS = 3  # more choices go as a list
+_INTERACTIVE_LIMIT = 1024
+_IMAGE_BYTES = 5 * 10**6
+_TOO_FAST_FOR_CUSTOMER, _CUSTOMER_PACE_SECONDS = 131056, 6
+
+
+async def send(graph: Graph, number: str, message: Outgoing, language: str) -> str | None:
+    customer = message.chat.customer_id
+    # A business-scoped id in `to` is accepted and never delivered; a number without + may get the shop's country code.
+    address = {"to": f"+{customer}"} if customer.isdecimal() else {"recipient": customer}
+    kind, content = await _content(graph, number, message, language)
+    body = {"messaging_product": "whatsapp", "recipient_type": "individual", **address, "type": kind, kind: content}
+    try:
+        answer = await graph.request(
+            "POST", number, "messages", body=body | {"biz_opaque_callback_data": mark(message.id)}
+        )
+    except GraphError as error:
+        if error.code == _TOO_FAST_FOR_CUSTOMER:  # the number's other customers need not wait
+            raise PlatformError(Failure.RETRY, error.detail, retry_after=_CUSTOMER_PACE_SECONDS) from None
+        raise advised(error) from None
+    return next((id_in(sent, "id") or None for sent in objects_in(answer, "messages")), None)
+
+
+async def _content(graph: Graph, number: str, message: Outgoing, language: str) -> tuple[str, Json]:
+    if message.template:
+        return "template", _template(message.template)
+    if file := message.attachment:
+        if media_id := await _upload(graph, number, file):
+            caption = _with_choices_listed(message, RULES.caption_limit)
+            content = {"id": media_id} | ({"caption": caption} if caption else {})
+            return ("image", content) if _is_photo(file) else ("document", content | {"filename": file.filename})
+        message = message.with_link()
+    if message.choices and 0 < utf16_units(message.text) <= _INTERACTIVE_LIMIT:
+        return "interactive", _interactive(message, language)
+    text = _with_choices_listed(message, RULES.text_limit)
+    return "text", {"body": text, "preview_url": "https://" in text}
+
+
+def _with_choices_listed(message: Outgoing, limit: int) -> str:
+    listed = message.with_listed_choices().text
+    return listed if utf16_units(listed) <= limit else message.text
+
+
+def _interactive(message: Outgoing, language: str) -> Json:
+    # WhatsApp refuses the whole message if two titles are the same.
+    rows = [{"id": str(place), "title": title} for place, title in enumerate(dict.fromkeys(message.choices), 1)]
+    body = {"text": message.text}
+    if len(rows) <= _BUTTONS:
+        return {"type": "button", "body": body, "action": {"buttons": [{"type": "reply", "reply": r} for r in rows]}}
+    action = {"button": say("whatsapp.choose", language), "sections": [{"rows": rows}]}
+    return {"type": "list", "body": body, "action": action}
+
+
+def _template(template: Template) -> Json:
+    content: Json = {"name": template.name, "language": {"code": template.language}}
+    if template.parameters:  # a line break or a run of spaces in one is refused
+        values = [{"type": "text", "text": " ".join(value.split())} for value in template.parameters]
+        content["components"] = [{"type": "body", "parameters": values}]
+    return content
+
+
+def _is_photo(file: Attachment) -> bool:
+    return file.kind == "image" and file.mime_type in ("image/jpeg", "image/png") and file.size <= _IMAGE_BYTES
+
+
+async def _upload(graph: Graph, number: str, file: Attachment) -> str | None:
+    """None for a file that WhatsApp will not take. Uploading says so at once, where a link would fail only later."""
+    if file.mime_type.startswith(("image/", "audio/", "video/")) and not _is_photo(file):
+        return None
+    form = FormData({"messaging_product": "whatsapp", "type": file.mime_type})
+    form.add_field("file", await file.read(), filename=file.filename, content_type=file.mime_type)
+    try:
+        return id_in(await graph.request("POST", number, "media", data=form), "id") or None
+    except PlatformError as error:
+        if error.failure is Failure.REJECTED:
+            return None
+        if error.failure is Failure.UNKNOWN_OUTCOME:  # of the upload: the message itself has not left
+            raise PlatformError(Failure.RETRY, error.detail) from None
+        raise
