@@ -11,12 +11,13 @@ from aiohttp import web
 from adapters.contract import Adapter, Directory, Grant, Identity, OAuth, Profiler, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person
+from adapters.fields import id_in, object_in, text_in
 from adapters.outgoing import Outgoing, Rules
 from adapters.zalo import sending, tokens
 from adapters.zalo.account import App, ZaloCredentials, ZaloOptions
 from adapters.zalo.api import Api, describe_account
 from adapters.zalo.catch_up import CatchUp
-from adapters.zalo.fields import phone, record, text
+from adapters.zalo.fields import phone_in
 from adapters.zalo.parsing import ANONYMOUS, account_id, parse_event
 from adapters.zalo.verification import verification_route
 from config.settings import Settings
@@ -82,10 +83,10 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
             app = self._app
         except PlatformError:
             return False
-        event = record(webhook.payload)
-        signed = webhook.body + (text(event.get("timestamp")) + app.webhook_key).encode(errors="replace")
+        event = webhook.payload
+        signed = webhook.body + (id_in(event, "timestamp") + app.webhook_key).encode(errors="replace")
         # The echo of another app's send names that app, and may be signed with either id.
-        for app_id in dict.fromkeys((app.id, text(event.get("app_id")))):
+        for app_id in dict.fromkeys((app.id, id_in(event, "app_id"))):
             digest = hashlib.sha256(app_id.encode(errors="replace") + signed).hexdigest()
             if webhook.header_is(_SIGNATURE, f"mac={digest}") or webhook.header_is(_SIGNATURE, digest):
                 return True
@@ -112,17 +113,17 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
         if thread == ANONYMOUS:
             return None
         try:
-            found = record(await self._api.get("/v3.0/oa/user/detail", user_id=customer_id))
+            found = object_in(await self._api.get("/v3.0/oa/user/detail", user_id=customer_id), "data")
         except PlatformError as error:
             if error.failure in (Failure.RECIPIENT_GONE, Failure.REJECTED):
                 return None
             raise
-        shared = record(found.get("shared_info"))
+        shared = object_in(found, "shared_info")
         return Person(
             customer_id,
-            name=text(found.get("display_name")) or text(shared.get("name")) or None,
-            avatar_url=text(record(found.get("avatars")).get("240")) or text(found.get("avatar")) or None,
-            phone=phone(shared.get("phone")),
+            name=text_in(found, "display_name") or text_in(shared, "name") or None,
+            avatar_url=id_in(object_in(found, "avatars"), "240") or text_in(found, "avatar") or None,
+            phone=phone_in(shared, "phone"),
             metadata={name: found[name] for name in ("user_is_follower", "is_sensitive") if name in found},
         )
 

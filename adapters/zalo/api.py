@@ -10,10 +10,11 @@ from aiohttp import FormData
 from adapters.contract import Account, Host, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.fields import id_in, object_in, text_in
 from adapters.transport import Answer, call
 from adapters.zalo import tokens
 from adapters.zalo.account import App, ZaloCredentials, ZaloOptions
-from adapters.zalo.fields import number, record, text
+from adapters.zalo.fields import number_in
 
 SMALLEST_PACKAGE = 100  # calls a minute
 
@@ -44,22 +45,22 @@ async def request(services: Services, app: App, token: str, method: str, path: s
     proof = hmac.digest(app.secret.encode(), token.encode(), "sha256").hex()
     headers = {"access_token": token, "appsecret_proof": proof}
     answer = await call(services.http, method, services.settings.zalo_api_url + path, headers=headers, **parts)
-    code = number(answer.body.get("error"))
+    code = number_in(answer.body, "error")
     if code == 0:
         return answer
     if code is None:
         raise PlatformError(Failure.RATE_LIMITED if answer.status == 429 else Failure.RETRY, f"HTTP {answer.status}")
     failure = _FAILURES.get(code, Failure.RETRY if answer.status >= 500 else Failure.REJECTED)
-    words = text(answer.body.get("message")).replace(token, "...")
+    words = text_in(answer.body, "message").replace(token, "...")
     raise PlatformError(failure, f"{code} {words}".strip(), advice=_ADVICE.get(code))
 
 
 async def describe_account(services: Services, app: App, token: str) -> tuple[str, str]:
     """The id and name of the Official Account that a token belongs to."""
-    found = record((await request(services, app, token, "GET", "/v2.0/oa/getoa")).body.get("data"))
-    if not (oa_id := text(found.get("oa_id") or found.get("oaid"))):
+    found = object_in((await request(services, app, token, "GET", "/v2.0/oa/getoa")).body, "data")
+    if not (oa_id := id_in(found, "oa_id") or id_in(found, "oaid")):
         raise PlatformError(Failure.ACCOUNT, "Zalo did not name the token's account")
-    return oa_id, text(found.get("name")) or oa_id
+    return oa_id, text_in(found, "name") or oa_id
 
 
 class Api:
@@ -69,11 +70,12 @@ class Api:
         self._account, self._services, self._host = account, services, host
         self.calls_a_minute = SMALLEST_PACKAGE
 
-    async def get(self, path: str, **query: Any) -> Any:
+    async def get(self, path: str, **query: Any) -> Json:
+        """The whole answer, since its `data` is an object for some paths and a list for others."""
         return await self._call("GET", path, lambda: {"params": {"data": json.dumps(query, separators=(",", ":"))}})
 
     async def post(self, path: str, body: Json) -> Json:
-        return record(await self._call("POST", path, lambda: {"body": body}))
+        return object_in(await self._call("POST", path, lambda: {"body": body}), "data")
 
     async def upload(self, kind: str, filename: str, mime_type: str, content: bytes) -> Json:
         def parts() -> Json:
@@ -82,7 +84,7 @@ class Api:
             return {"data": form}
 
         try:
-            return record(await self._call("POST", f"/v2.0/oa/upload/{kind}", parts))
+            return object_in(await self._call("POST", f"/v2.0/oa/upload/{kind}", parts), "data")
         except PlatformError as error:
             raise tokens.surely_unsent(error) from None
 
@@ -98,7 +100,7 @@ class Api:
         self._account.credentials = await self._host.rotate(stale, refresh)
         return is_new
 
-    async def _call(self, method: str, path: str, parts: Callable[[], Json]) -> Any:
+    async def _call(self, method: str, path: str, parts: Callable[[], Json]) -> Json:
         # What another worker stored may have ended too, so that is worth one more round.
         rotations_left = 2
         while True:
@@ -111,5 +113,5 @@ class Api:
                     raise
                 rotations_left = 0 if await self.rotate(used) else rotations_left - 1
             else:
-                self.calls_a_minute = number(answer.headers.get("X-RateLimit-Limit")) or self.calls_a_minute
-                return answer.body.get("data")
+                self.calls_a_minute = number_in(answer.headers, "X-RateLimit-Limit") or self.calls_a_minute
+                return answer.body

@@ -8,8 +8,9 @@ from typing import Any
 
 from adapters.contract import Host
 from adapters.events import Json
+from adapters.fields import objects_in
 from adapters.zalo.api import Api
-from adapters.zalo.fields import number, records
+from adapters.zalo.fields import number_in
 from adapters.zalo.parsing import listed_customer, parse_listed
 
 PAGE = 10
@@ -18,7 +19,7 @@ REACH_SECONDS = 7 * 86400  # nothing older can be answered
 
 
 def _time(entry: Json) -> int:
-    return number(entry.get("time")) or 0
+    return number_in(entry, "time") or 0
 
 
 class CatchUp:
@@ -53,7 +54,7 @@ class CatchUp:
         entries: list[Json] = []
         for offset in count(0, PAGE):
             await self._leave_room_for_replies()
-            page = records(await self._api.get(path, **query, offset=offset, count=PAGE))
+            page = objects_in(await self._api.get(path, **query, offset=offset, count=PAGE), "data")
             is_repeat = page == entries[-PAGE:]
             entries += [] if is_repeat else page
             if is_repeat or len(page) < PAGE or min(map(_time, page)) <= since:

@@ -1,40 +1,26 @@
-"""Reading Zalo's JSON, where ids, times and phone numbers come as strings or as numbers."""
+"""Zalo's numbers, which mostly come as strings."""
 
-from datetime import UTC, datetime
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
-from adapters.events import Json
-
-_LAST_MILLISECOND = 10**13
+from adapters.fields import id_in, time_in
 
 
-def text(value: Any) -> str:
-    return value if isinstance(value, str) else str(value) if type(value) in (int, float) else ""
-
-
-def record(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def records(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def number(value: Any) -> int | None:
+def number_in(source: Mapping[str, Any], name: str) -> int | None:
     try:
-        return int(text(value))
+        return int(id_in(source, name))
     except ValueError:
         return None
 
 
-def moment(milliseconds: Any) -> datetime | None:
-    count = number(milliseconds)
-    return datetime.fromtimestamp(count / 1000, UTC) if count and 0 < count < _LAST_MILLISECOND else None
+def moment_in(source: Mapping[str, Any], name: str) -> datetime | None:
+    return time_in({name: number_in(source, name)}, name, per_second=1000)
 
 
-def phone(value: Any) -> str | None:
+def phone_in(source: Mapping[str, Any], name: str) -> str | None:
     """Zalo gives 0 for no number, and 84... with no plus sign."""
-    digits = text(value)
+    digits = id_in(source, name)
     if digits in ("", "0"):
         return None
     return f"+{digits}" if digits.startswith("84") and len(digits) >= 11 else digits

@@ -5,7 +5,8 @@ from typing import Literal
 
 from adapters.errors import Failure, PlatformError
 from adapters.events import ContentType, Event, Json, Media, MediaKind, Message, Person, Receipt, Trouble, Unsend
-from adapters.zalo.fields import moment, number, phone, record, records, text
+from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
+from adapters.zalo.fields import moment_in, number_in, phone_in
 from config.texts import say
 
 ANONYMOUS = "anonymous"  # the thread of a visitor who chats through Zalo's web widget without signing in
@@ -27,14 +28,14 @@ _Content = tuple[ContentType, str, Media | None]
 
 def account_id(event: Json) -> str:
     """Which field names the Official Account depends on the event."""
-    if oa_id := text(event.get("oa_id")):
+    if oa_id := id_in(event, "oa_id"):
         return oa_id
-    name = text(event.get("event_name"))
+    name = text_in(event, "event_name")
     return _party(event, "sender" if name.startswith("oa_") or name in _RECEIPTS else "recipient")
 
 
 def parse_event(event: Json, app_id: str, language: str) -> list[Event]:
-    name = text(event.get("event_name"))
+    name = text_in(event, "event_name")
     if "_group" in name:
         return []
     if name.startswith(("user_send_", "anonymous_send_", "oa_send_")):
@@ -51,29 +52,29 @@ def parse_event(event: Json, app_id: str, language: str) -> list[Event]:
 
 
 def listed_customer(entry: Json) -> Person:
-    side = "from" if number(entry.get("src")) == 1 else "to"
-    name, avatar = text(entry.get(f"{side}_display_name")), text(entry.get(f"{side}_avatar"))
-    return Person(text(entry.get(f"{side}_id")), name or None, avatar or None)
+    side = "from" if number_in(entry, "src") == 1 else "to"
+    name, avatar = text_in(entry, f"{side}_display_name"), text_in(entry, f"{side}_avatar")
+    return Person(id_in(entry, f"{side}_id"), name or None, avatar or None)
 
 
 def parse_listed(entry: Json, customer: Person) -> Message | None:
     """One entry of a conversation's history, under the key that its webhook has."""
-    if not (message_id := text(entry.get("message_id"))):
+    if not (message_id := id_in(entry, "message_id")):
         return None
-    kind = text(entry.get("type")).lower() or "text"
-    payloads = records(entry.get("links")) or [{"url": entry.get("url"), "coordinates": entry.get("location")}]
+    kind = text_in(entry, "type").lower() or "text"
+    payloads = objects_in(entry, "links") or [{"url": entry.get("url"), "coordinates": entry.get("location")}]
     attachments = [] if kind == "text" else [_attachment(kind.removesuffix("s"), payload) for payload in payloads]
-    words = text(entry.get("message")) or text(entry.get("description"))
+    words = text_in(entry, "message") or text_in(entry, "description")
     message = _compose(_message_key(message_id), customer, words, attachments, kind)
-    message.external_id, message.sent_at, message.raw = message_id, moment(entry.get("time")), entry
-    if number(entry.get("src")) != 1:
+    message.external_id, message.sent_at, message.raw = message_id, moment_in(entry, "time"), entry
+    if number_in(entry, "src") != 1:
         # The list does not say who on the shop's side wrote. The gateway knows its own by their ids.
         message.author, message.needs_answer, message.opens_window = "staff", False, False
     return message
 
 
 def _party(event: Json, role: str) -> str:
-    return text(record(event.get(role)).get("id"))
+    return id_in(object_in(event, role), "id")
 
 
 def _message_key(message_id: str) -> str:
@@ -82,29 +83,29 @@ def _message_key(message_id: str) -> str:
 
 def _message(event: Json, name: str, app_id: str) -> list[Event]:
     is_echo = name.startswith("oa_")
-    customer, body = _party(event, "recipient" if is_echo else "sender"), record(event.get("message"))
+    customer, body = _party(event, "recipient" if is_echo else "sender"), object_in(event, "message")
     if not customer or (is_echo and not body):
         return []
-    message_id = text(body.get("msg_id"))
-    key = _message_key(message_id) if message_id else f"{name}:{customer}:{text(event.get('timestamp'))}"
+    message_id = id_in(body, "msg_id")
+    key = _message_key(message_id) if message_id else f"{name}:{customer}:{id_in(event, 'timestamp')}"
     attachments = [
-        _attachment(text(item.get("type")), record(item.get("payload"))) for item in records(body.get("attachments"))
+        _attachment(text_in(item, "type"), object_in(item, "payload")) for item in objects_in(body, "attachments")
     ]
-    message = _compose(key, Person(customer), text(body.get("text")), attachments, name.rpartition("_")[2])
-    message.external_id, message.reply_to = message_id or None, text(body.get("quote_msg_id")) or None
-    message.sent_at, message.raw = moment(event.get("timestamp")), event
-    if id_by_app := text(event.get("user_id_by_app")):
+    message = _compose(key, Person(customer), text_in(body, "text"), attachments, name.rpartition("_")[2])
+    message.external_id, message.reply_to = message_id or None, id_in(body, "quote_msg_id") or None
+    message.sent_at, message.raw = moment_in(event, "timestamp"), event
+    if id_by_app := id_in(event, "user_id_by_app"):
         message.customer.metadata["user_id_by_app"] = id_by_app  # an erasure request may name only this
     if ANONYMOUS in name:
         message.thread = ANONYMOUS
-        if conversation_id := text(body.get("conversation_id")):
+        if conversation_id := id_in(body, "conversation_id"):
             message.reply_context = {"conversation_id": conversation_id}
     if is_echo:
         message.needs_answer = message.opens_window = False
-        if record(event.get("sender")).get("admin_id"):
+        if object_in(event, "sender").get("admin_id"):
             message.author = "staff"
         else:
-            message.author = "ours" if text(event.get("app_id")) == app_id else "automation"
+            message.author = "ours" if id_in(event, "app_id") == app_id else "automation"
     return [message]
 
 
@@ -112,54 +113,54 @@ def _compose(key: str, customer: Person, words: str, attachments: list[_Content]
     content_type: ContentType = attachments[0][0] if attachments else "text" if kind == "text" else "unsupported"
     if content_type == "unsupported" and words and kind in ("text", "link", "list"):
         content_type = "text"
-    lines = [words, *(shown for _, shown, _ in attachments if shown not in words)]
+    text = lines(words, *(shown for _, shown, _ in attachments if shown not in words))
     media = [file for _, _, file in attachments if file]
-    return Message(key, customer, "\n".join(filter(None, lines)), content_type, media=media)
+    return Message(key, customer, text, content_type, media=media)
 
 
 def _attachment(kind: str, payload: Json) -> _Content:
-    url = text(payload.get("url"))
+    url = text_in(payload, "url")
     if media_kind := _MEDIA.get(kind):
-        source = url or text(payload.get("thumbnail"))
-        return media_kind, "", Media(media_kind, source, text(payload.get("name")) or None) if source else None
+        source = url or text_in(payload, "thumbnail")
+        return media_kind, "", Media(media_kind, source, text_in(payload, "name") or None) if source else None
     if kind == "location":
-        place = _maybe_json(payload.get("coordinates"))
-        return "location", ", ".join(filter(None, (text(place.get("latitude")), text(place.get("longitude"))))), None
+        return "location", coordinates_in(_maybe_json(payload.get("coordinates")), "latitude", "longitude"), None
     if kind == "link":
         return "link", url, None
     if kind == "business_card":
         card = {**payload, **_maybe_json(payload.get("description"))}
-        return "contact", " ".join(filter(None, (text(card.get("name")), phone(card.get("phone"))))), None
+        return "contact", " ".join(filter(None, (text_in(card, "name"), phone_in(card, "phone")))), None
     return "unsupported", url, None
 
 
 def _maybe_json(value: object) -> Json:
     """Some objects arrive encoded once more, as a string."""
     try:
-        return record(json.loads(value) if isinstance(value, str) else value)
+        found = json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         return {}
+    return found if isinstance(found, dict) else {}
 
 
 def _receipts(event: Json, status: Literal["delivered", "read"]) -> list[Event]:
-    body, customer = record(event.get("message")), _party(event, "recipient") or None
+    body, customer = object_in(event, "message"), _party(event, "recipient") or None
     listed = body.get("msg_ids")
-    targets = filter(None, map(text, listed if isinstance(listed, list) else [body.get("msg_id")]))
-    return [Receipt(f"{status}:{target}", status, customer, target) for target in targets]
+    targets = listed if isinstance(listed, list) else [body.get("msg_id")]
+    return [Receipt(f"{status}:{target}", status, customer, target) for target in targets if isinstance(target, str)]
 
 
 def _aside(event: Json, key: str, customer: Person, words: str, content_type: ContentType) -> Message:
     """Stored and shown, but neither answered nor counted by Zalo as an interaction."""
-    sent_at = moment(event.get("timestamp"))
+    sent_at = moment_in(event, "timestamp")
     return Message(
         key, customer, words, content_type, sent_at=sent_at, needs_answer=False, opens_window=False, raw=event
     )
 
 
 def _reaction(event: Json) -> list[Event]:
-    body, customer = record(event.get("message")), _party(event, "sender")
-    target, icon = text(body.get("msg_id")), text(body.get("react_icon"))
-    key, reaction_id = f"reaction:{target}:{text(event.get('timestamp'))}:{icon}", f"reaction:{customer}:{target}"
+    body, customer = object_in(event, "message"), _party(event, "sender")
+    target, icon = id_in(body, "msg_id"), text_in(body, "react_icon")
+    key, reaction_id = f"reaction:{target}:{id_in(event, 'timestamp')}:{icon}", f"reaction:{customer}:{target}"
     if not (customer and icon):
         return []
     if icon == "/-remove":
@@ -172,17 +173,17 @@ def _reaction(event: Json) -> list[Event]:
 def _shared_details(event: Json) -> list[Event]:
     if not (customer_id := _party(event, "sender")):
         return []
-    details = record(event.get("info"))
-    customer = Person(customer_id, text(details.get("name")) or None, phone=phone(details.get("phone")))
-    address = ", ".join(filter(None, (text(details.get(part)) for part in ("address", "ward", "district", "city"))))
-    words = "\n".join(filter(None, (customer.name, customer.phone, address)))
-    return [_aside(event, f"details:{customer_id}:{text(event.get('timestamp'))}", customer, words, "contact")]
+    details = object_in(event, "info")
+    customer = Person(customer_id, text_in(details, "name") or None, phone=phone_in(details, "phone"))
+    address = ", ".join(filter(None, (id_in(details, part) for part in ("address", "ward", "district", "city"))))
+    words = lines(customer.name or "", customer.phone or "", address)
+    return [_aside(event, f"details:{customer_id}:{id_in(event, 'timestamp')}", customer, words, "contact")]
 
 
 def _erasure_request(event: Json, language: str) -> list[Event]:
-    customer_id = text(event.get("user_id"))
-    named = f"user_id {customer_id}" if customer_id else f"user_id_by_app {text(event.get('user_id_by_app'))}"
-    key = f"withdraw:{named}:{text(event.get('timestamp'))}"
+    customer_id = id_in(event, "user_id")
+    named = f"user_id {customer_id}" if customer_id else f"user_id_by_app {id_in(event, 'user_id_by_app')}"
+    key = f"withdraw:{named}:{id_in(event, 'timestamp')}"
     warning = Trouble(f"{key}:warning", PlatformError(Failure.ACCOUNT, named, advice="zalo.erasure_request"))
     if not customer_id:
         return [warning]

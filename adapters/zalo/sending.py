@@ -5,10 +5,10 @@ from pathlib import PurePath
 
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.fields import id_in
 from adapters.outgoing import Attachment, Outgoing
 from adapters.text import split_text
 from adapters.zalo.api import Api
-from adapters.zalo.fields import text
 from adapters.zalo.parsing import ANONYMOUS
 
 TEXT_LIMIT = 2000
@@ -38,9 +38,9 @@ async def _post(api: Api, message: Outgoing, attachment: Json | None = None) -> 
     path, recipient = "/v3.0/oa/message/cs", {"user_id": chat.customer_id}
     if chat.thread == ANONYMOUS:
         path = "/v2.0/oa/message"
-        recipient = {"anonymous_id": chat.customer_id, "conversation_id": text(chat.context.get("conversation_id"))}
+        recipient = {"anonymous_id": chat.customer_id, "conversation_id": id_in(chat.context, "conversation_id")}
     content = {name: value for name, value in (("text", message.text), ("attachment", attachment)) if value}
-    return text((await api.post(path, {"recipient": recipient, "message": content})).get("message_id")) or None
+    return id_in(await api.post(path, {"recipient": recipient, "message": content}), "message_id") or None
 
 
 async def _attachment(api: Api, message: Outgoing) -> Json | None:

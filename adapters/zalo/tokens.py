@@ -8,9 +8,10 @@ from urllib.parse import urlencode
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.fields import text_in
 from adapters.transport import call
 from adapters.zalo.account import App, ZaloCredentials
-from adapters.zalo.fields import number, text
+from adapters.zalo.fields import number_in
 from config.errors import Refusal
 from config.settings import Settings
 
@@ -54,12 +55,12 @@ async def request_tokens(services: Services, app: App, **grant: str) -> Json:
         )
     except PlatformError as error:
         raise surely_unsent(error) from None
-    access, refresh = text(answer.body.get("access_token")), text(answer.body.get("refresh_token"))
+    access, refresh = text_in(answer.body, "access_token"), text_in(answer.body, "refresh_token")
     # A refusal may come with HTTP 200, with no code, or with no body at all: only both tokens mean success.
     if access and refresh:
-        lifetime = number(answer.body.get("expires_in")) or LIFETIME
+        lifetime = number_in(answer.body, "expires_in") or LIFETIME
         return {"access_token": access, "refresh_token": refresh, "expires_at": int(time.time()) + lifetime}
-    code = number(answer.body.get("error"))
+    code = number_in(answer.body, "error")
     if answer.status >= 500 or answer.status in (408, 429) or code in (-32, -200):
         raise PlatformError(Failure.RETRY, f"token request: {code or f'HTTP {answer.status}'}")
     raise PlatformError(Failure.CREDENTIALS, f"token request: {code or 'refused'}", advice="zalo.token_refused")
