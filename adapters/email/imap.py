@@ -161,7 +161,7 @@ class Imap:
             protocol.idle_queue.get_nowait()
 
     async def _pause(self, seconds: float) -> None:
-        change = asyncio.ensure_future(self._protocol.changed.wait())
+        change: asyncio.Future[Any] = asyncio.ensure_future(self._protocol.changed.wait())
         try:
             await asyncio.wait([change, self._protocol.lost], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         finally:

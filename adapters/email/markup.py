@@ -5,6 +5,7 @@ from typing import Any
 
 from lxml import etree
 
+_MAX_DEPTH = 1000  # each stray closing tag costs the parser a walk through all that are open
 _UNSEEN = {"head", "style", "script", "title", "template"}
 _BLOCKS = {"p", "div", "br", "tr", "li", "table", "blockquote", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.I)
@@ -13,15 +14,18 @@ _QUOTE_FOLLOWS = {"divRplyFwdMsg", "appendonsend"}
 
 
 class _Reader:
-    """A target for lxml's parser, so that no tree is built, however deep the markup."""
+    """A target for lxml's parser, so that no tree is built."""
 
     def __init__(self, keep_quotes: bool) -> None:
         self._keep_quotes, self._has_ended = keep_quotes, False
         self._pieces: list[str] = []
-        self._skipped_depth = self._preformatted_depth = 0
+        self._depth = self._skipped_depth = self._preformatted_depth = 0
         self._link = ("", 0)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise ValueError("nested too deeply")
         self._has_ended |= not self._keep_quotes and attributes.get("id") in _QUOTE_FOLLOWS
         if self._skipped_depth or self._has_ended or self._is_left_out(tag, attributes):
             self._skipped_depth += 1
@@ -36,6 +40,7 @@ class _Reader:
             self._link = attributes.get("href", ""), len(self._pieces)
 
     def end(self, tag: str) -> None:
+        self._depth -= 1
         if self._skipped_depth:
             self._skipped_depth -= 1
         elif tag in _BLOCKS:

@@ -15,7 +15,8 @@ from adapters.events import Media, MediaKind
 from config.decoding import decode
 
 MAX_FILES = 30
-_HEADER_LENGTH = 2000
+# Past these, the standard parser's time or memory grows far faster than the mail.
+_HEADER_LENGTH, _HEAD_BYTES, _MAX_PARTS, _MAX_LINES = 2000, 2**18, 2000, 1_000_000
 _TEXT_BYTES = 2**20
 # Python also has codecs that are no character sets, such as punycode and zlib.
 _CHARSET = re.compile(r"utf|iso|windows|cp|latin|gb|big5|euc|shift|koi|tis|ks")
@@ -29,11 +30,15 @@ class _RawHeaders(policy.Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
         if not value.isascii():
             value = decode(value.encode("utf-8", "surrogateescape")) or ""
-        return " ".join(value.split())
+        return " ".join(value.split())[: None if name.lower() == "references" else _HEADER_LENGTH]
 
 
 class Mail:
     def __init__(self, content: bytes, *, headers_only: bool = False) -> None:
+        if headers_only:
+            content = content[:_HEAD_BYTES]
+        elif content.count(b"\n--") > _MAX_PARTS or max(content.count(b"\n"), content.count(b"\r")) > _MAX_LINES:
+            raise ValueError("too many parts or lines")
         self._root = BytesParser(policy=_RawHeaders()).parsebytes(content, headersonly=headers_only)
         self._parts = [] if headers_only else list(_leaves(self._root))
 
@@ -48,7 +53,7 @@ class Mail:
     def mailbox(self, header: str) -> tuple[str, str]:
         """The first name and address in a header; both empty if it has none."""
         with suppress(RecursionError):
-            for name, address in getaddresses([self.header(header)[:_HEADER_LENGTH]]):
+            for name, address in getaddresses([self.header(header)]):
                 if is_address(address):
                     return _words(name), address.lower()
         return "", ""
@@ -111,7 +116,6 @@ def _text(part: Part) -> str:
 
 def _words(header: str) -> str:
     """With its encoded words (RFC 2047) decoded, on one line."""
-    header = header[:_HEADER_LENGTH]
     if "=?" in header:
         header = str(policy.default.header_factory("Subject", header))
     return unicodedata.normalize("NFC", " ".join(header.split()))

@@ -108,7 +108,7 @@ def test_html_only_mail(quote):
 
 
 def test_deep_markup_keeps_its_text():
-    assert html_text("<div>" * 2000 + "đáy", keep_quotes=False) == "đáy"
+    assert html_text("<div>" * 900 + "đáy", keep_quotes=False) == "đáy"
 
 
 @pytest.mark.parametrize(
@@ -214,9 +214,17 @@ def test_in_the_sent_folder_a_forward_is_left_and_a_holiday_reply_pauses_nothing
     assert events(away, is_sent=True)[0].author == "automation"
 
 
-def test_endless_nesting_is_shown_as_unreadable():
-    nest = "".join(f"Content-Type: multipart/mixed; boundary=b{level}\n\n--b{level}\n" for level in range(1200))
-    [message] = events(f"From: {LAN}\n{nest}".encode())
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "".join(f"Content-Type: multipart/mixed; boundary=b{level}\n\n--b{level}\n" for level in range(1200)),
+        "Content-Type: multipart/mixed; boundary=b\n\n" + "--b\n\nx\n" * 3000,
+        "Content-Type: text/html\n\n" + "<div>" * 2000,
+    ],
+    ids=["nested parts", "many parts", "nested markup"],
+)
+def test_mail_past_the_limits_is_shown_as_unreadable(rest):
+    [message] = events(f"From: {LAN}\n{rest}".encode())
     assert (message.content_type, message.customer.id) == ("unsupported", LAN)
 
 
