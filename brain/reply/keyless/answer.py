@@ -15,6 +15,7 @@ from brain.reply.keyless.faq import Faq
 from brain.reply.keyless.phrases import clauses
 from brain.reply.keyless.quoting import quote
 from brain.reply.keyless.signals import Signals, courtesy_of, read_signals
+from brain.reply.keyless.slips import mend
 from brain.reply.keyless.templates import fill, match_templates
 from brain.reply.keyless.terms import read_question
 from brain.words import syllables
@@ -81,7 +82,7 @@ async def answer_keyless(
     situation: Situation, signals: Signals, index: Index, findings: Findings, templates: Sequence[Template]
 ) -> Draft:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
-    turn = _Turn(situation, signals, await index.derived(_Shelving).shelf(index), templates)
+    turn = _Turn(situation, signals, index, await index.derived(_Shelving).shelf(index), templates)
     draft = turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
@@ -101,8 +102,11 @@ def _is_question(text: str) -> bool:
 
 
 class _Turn:
-    def __init__(self, situation: Situation, signals: Signals, shelf: _Shelf, templates: Sequence[Template]) -> None:
+    def __init__(
+        self, situation: Situation, signals: Signals, index: Index, shelf: _Shelf, templates: Sequence[Template]
+    ) -> None:
         self._situation = situation
+        self._index = index
         self._shelf = shelf
         self._templates = templates
         self._language = signals.language or situation.profile.get("language") or situation.assistant.config.language
@@ -170,6 +174,9 @@ class _Turn:
         return max(answers, key=lambda answer: answer.confidence, default=None)
 
     def _from_faq(self, text: str) -> list[_Answer]:
+        matches = self._shelf.faq.match(text)
+        if not (matches and matches[0].confidence >= CLEAR) and (mended := mend(text, self._index)) != text:
+            matches = self._shelf.faq.match(mended)
         return [
             _Answer(
                 match.entry.answer,
@@ -177,7 +184,7 @@ class _Turn:
                 [_hit(match.entry.source, match.evidence.likeness)],
                 match.entry.source.chunk.image_url,
             )
-            for match in self._shelf.faq.match(text)[:3]
+            for match in matches[:3]
         ]
 
     def _from_catalogue(self, text: str) -> list[_Answer]:

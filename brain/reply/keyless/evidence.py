@@ -14,12 +14,14 @@ class Evidence:
     explained: float = 0  # the share of the question that the entry accounts for
     covered: float = 0  # the share of the phrasing that the question has
     matched: float = 0  # topic words in common
-    stray: float = 0  # topic words of the question that the entry lacks
+    own: float = 0  # the same, each counted less if other entries use it or the entry's other phrasings do not
+    elsewhere: float = 0  # topic words of the question that only other entries ask about
+    stray: float = 0  # topic words of the question that no entry asks about
     missing: float = 0  # topic words of the phrasing that the question lacks
     wording: float = 0  # the share of all words in common, filler included
     agreement: float = 0  # `covered`, for the entry's second nearest phrasing
     margin: float = 0  # the lead in likeness over the next entry
-    conflict: str | None = None  # negation, detail or kind
+    conflict: str | None = None  # negation, kind, trouble or detail
     same: bool = False  # but for politeness, synonyms and order
     verbatim: bool = False  # but for diacritics, shorthand and punctuation
 
@@ -32,6 +34,30 @@ class Evidence:
         return self.verbatim, self.same, self.likeness, self.wording
 
 
+def strength(evidence: Evidence) -> float:
+    """The balance of the evidence: above 0 for a clear match."""
+    # A word of each that the other lacks: "email address" is not "delivery address".
+    swapped = min(evidence.missing, evidence.stray + evidence.elsewhere, 1)
+    # One word in common is too little to go on when the phrasing has another: "buy" is not "buy pillows".
+    thin = min(evidence.missing, 1) if evidence.matched <= 1 else 0
+    return (
+        2.5 * evidence.explained
+        + 2 * evidence.covered
+        + 0.8 * min(evidence.matched, 2.5)
+        + 0.8 * min(evidence.own, 1.5)
+        + 1.5 * min(evidence.margin, 0.5)
+        + 0.5 * evidence.agreement
+        - 0.8 * evidence.elsewhere
+        - 0.3 * evidence.stray
+        - 0.8 * swapped
+        - 0.8 * thin
+        - 5.6
+    )
+
+
 def confidence(evidence: Evidence) -> float:
-    clear = evidence.likeness >= 0.75 and evidence.margin >= 0.15 and evidence.stray < 0.6 and not evidence.conflict
-    return 0.85 if clear and evidence.matched else UNCLEAR * evidence.likeness
+    """For the best entry, when it is not the same question."""
+    possible = not evidence.conflict and evidence.matched > 0 and evidence.explained >= 0.6 and evidence.margin >= 0.1
+    if possible and (balance := strength(evidence)) >= 0:
+        return CLEAR + 0.08 * min(balance, 2)
+    return UNCLEAR * evidence.likeness

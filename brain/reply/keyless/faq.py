@@ -5,9 +5,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 from brain.knowledge.content import Entry
+from brain.reply.keyless.conflicts import conflict, in_order
+from brain.reply.keyless.entry import FaqEntry
 from brain.reply.keyless.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence
 from brain.reply.keyless.language import language_of
 from brain.reply.keyless.phrases import Word
@@ -18,29 +19,6 @@ _IN_OTHER_PHRASING = 0.85
 _IN_ANSWER = 0.55
 _IN_ANSWER_BUT_ASKED_ELSEWHERE = 0.3
 _MAYBE_FILLER = 0.2
-# Kinds of question that one answer often serves alike.
-_AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
-
-
-class FaqEntry:
-    """One answer, with every way in which the shop has asked for it."""
-
-    def __init__(self, source: Entry, answer: str) -> None:
-        self.source = source
-        self.answer = answer
-        self.language = language_of(answer)
-        self.phrasings: list[Question] = []
-        self.asked: Counter[str] = Counter()  # by key: how many phrasings offer it
-        self.labels: set[str] = set()
-
-    @cached_property
-    def told(self) -> Question:
-        return read_question(self.answer, self.language)
-
-    def add(self, phrasing: Question) -> None:
-        self.phrasings.append(phrasing)
-        self.asked.update(phrasing.offers)
-        self.labels |= phrasing.labels
 
 
 @dataclass(slots=True)
@@ -125,6 +103,10 @@ class Faq:
                 extra.append(term)
             if term.is_topic and credit >= _IN_OTHER_PHRASING:
                 evidence.matched += weight
+                askers = max(self._askers[key] for key in term.seeks)
+                evidence.own += term.weight * entry.share(term) / max(askers, 1)
+            elif term.is_topic and any(key in self._askers for key in term.seeks):
+                evidence.elsewhere += weight * (1 - credit)
             elif term.is_topic:
                 evidence.stray += weight * (1 - credit)
         evidence.explained /= sum(weights) or 1
@@ -133,8 +115,7 @@ class Faq:
         size = 0.0
         for term in phrasing.terms:
             # What the entry's other phrasings do without is less likely to be its point.
-            share = max(entry.asked[key] for key in term.seeks) / len(entry.phrasings)
-            weight = self._weight(term) * (0.5 + 0.5 * share)
+            weight = self._weight(term) * (0.5 + 0.5 * entry.share(term))
             if not term.seeks.isdisjoint(question.offers):
                 evidence.covered += weight
             elif term.weight:
@@ -148,18 +129,24 @@ class Faq:
         typed, listed = set(_plain(question.spelling)), set(_plain(phrasing.spelling))
         evidence.wording = len(typed & listed) / (len(typed | listed) or 1)
         evidence.verbatim = _verbatim(question.spelling, phrasing.spelling)
-        has_substance = bool(evidence.matched) or (evidence.covered > 0 and evidence.wording >= 0.4)
-        evidence.same = evidence.verbatim or (
-            not extra and not lacking and has_substance and _in_order(question, phrasing)
+        has_substance = (
+            evidence.matched > 0
+            or (evidence.covered > 0 and evidence.wording >= 0.4)
+            or bool(question.asks & {"ask_place"})
         )
-        evidence.conflict = _conflict(question, entry, phrasing, extra, lacking)
+        evidence.same = evidence.verbatim or (
+            not extra and not lacking and has_substance and in_order(question, phrasing)
+        )
+        evidence.conflict = None if evidence.same else conflict(question, entry, phrasing)
         return evidence
 
     def _credit(self, term: Term, entry: FaqEntry, phrasing: Question) -> float:
         if not term.seeks.isdisjoint(phrasing.offers):
             return 1
-        if any(key in entry.asked for key in term.seeks):
+        if entry.share(term) or term.label in entry.serves - {"price"}:
             return _IN_OTHER_PHRASING
+        if term.label == "price" and "price" in entry.serves:
+            return _IN_ANSWER
         if term.seeks.isdisjoint(entry.told.offers):
             return 0
         return _IN_ANSWER_BUT_ASKED_ELSEWHERE if any(key in self._askers for key in term.seeks) else _IN_ANSWER
@@ -171,42 +158,3 @@ def _plain(spelling: tuple[Word, ...]) -> tuple[str, ...]:
 
 def _verbatim(typed: tuple[Word, ...], listed: tuple[Word, ...]) -> bool:
     return 0 < len(typed) == len(listed) and all(map(Word.may_be, typed, listed))
-
-
-def _in_order(question: Question, phrasing: Question) -> bool:
-    """From Hanoi to Saigon is not from Saigon to Hanoi, nor size M for L size L for M."""
-    theirs = [term for term in phrasing.terms if term.group]
-    mine = [term for term in question.terms if term.group]
-    return all(
-        not one.seeks.isdisjoint(other.offers)
-        for one, other in zip(mine, theirs, strict=False)
-        if one.group == other.group
-    )
-
-
-def _conflict(
-    question: Question, entry: FaqEntry, phrasing: Question, extra: list[Term], lacking: list[Term]
-) -> str | None:
-    """Why this cannot be the answer, however many words are shared."""
-    if ("not" in question.labels) != ("not" in phrasing.labels):
-        return "negation"
-    if not _in_order(question, phrasing) and not extra:
-        return "detail"
-    lacking_groups = {term.group for term in lacking}
-    for term in extra:
-        known = any(key in entry.asked or key in entry.told.offers for key in term.seeks)
-        if term.group and not known and (term.group in lacking_groups or term.group == "place"):
-            return "detail"
-    offered = {label for label in entry.labels if label.startswith("ask_")}
-    for akin in _AKIN:
-        offered |= akin if offered & akin else set()
-    if "price" in entry.labels:
-        offered |= {"ask_amount", "ask_way"}
-    wanted = question.asks - offered
-    if (
-        wanted
-        and (offered or wanted != {"ask_way"})
-        and not (wanted == {"ask_amount"} and "number" in entry.told.labels and not offered)
-    ):
-        return "kind"
-    return None

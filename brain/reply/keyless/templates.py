@@ -7,11 +7,10 @@ from functools import lru_cache
 
 from brain.reply.keyless.evidence import UNCLEAR
 from brain.reply.keyless.phrases import Word
-from brain.reply.keyless.terms import Question, read_question
+from brain.reply.keyless.terms import Question, kinds_told, read_question
 from storage.templates import Template
 
 _VARIABLE = re.compile(r"\{\{ ?(\w+) ?\}\}|\{(\w+)\}|\[(\w+)\](?!\()")
-_DURATION = re.compile(r"\d ?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|h\b|day|hour|week|month|year|minute)", re.I)
 _BY_KEYWORD = 0.85
 _BY_INTENT = 0.4
 
@@ -67,9 +66,8 @@ def _asks_no_more(question: Question, present: list[Question], keywords: list[Qu
         return False
     told = _read(template.content, question.language)
     known = told.offers.union(_read(template.name, question.language).offers, *(word.offers for word in keywords))
-    if "number" in told.labels and "ask_time" not in question.labels:
-        known |= {"price"}
-    typed = {word.plain for keyword in present for word in keyword.spelling}
-    if question.asks & {"ask_time", "ask_reason"} - known and not _DURATION.search(template.content):
+    known |= kinds_told(template.content)
+    if question.asks - known - {"ask_way", "ask_place"}:
         return False
+    typed = {word.plain for keyword in present for word in keyword.spelling}
     return all(not term.seeks.isdisjoint(known) or term.name.partition(":")[0] in typed for term in question.topic)

@@ -1,5 +1,6 @@
 """A question reduced to what it asks: weighted terms, with synonyms merged and politeness left out."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +11,15 @@ from config.lexicons import lexicon
 FULL = 1.0
 _SYLLABLE = 0.8  # of a Vietnamese word that no list knows, and that may have two
 _ASKING = 0.5
-_WEAK = 0.3
+_WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK}
 _SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
+
+_FIGURES = {
+    "ask_time": r"\d ?(?:working |business )?-?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|day|hour|week|month|year|minute)",
+    "ask_hour": r"\d(?:h\d{0,2}\b|:\d\d| ?[ap]m\b)",
+    "price": r"[$€£] ?\d|\d ?(?:k|đ|₫|vn[dđ]|đồng|nghìn|ngàn|triệu|usd)(?!\w)|miễn phí|\bfree\b",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,9 @@ class Term:
     label: str | None = None  # its list in the lexicon, where that is certain
     guessed: bool = False
 
+    def means(self, other: "Term") -> bool:
+        return not self.seeks.isdisjoint(other.offers)
+
     @property
     def is_topic(self) -> bool:
         return self.weight > _ASKING
@@ -38,11 +48,15 @@ class Term:
         return "number" if self.label == "number" else None
 
 
+_WHY = Term("ask_reason", _ASKING, frozenset({"ask_reason"}), frozenset({"ask_reason"}), "ask_reason")
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     terms: tuple[Term, ...]
     offers: frozenset[str]
     labels: frozenset[str]
+    denied: frozenset[str]  # the keys of what it negates
     language: str | None
     spelling: tuple[Word, ...]
 
@@ -54,6 +68,12 @@ class Question:
     def topic(self) -> list[Term]:
         """The terms that say what it is about."""
         return [term for term in self.terms if term.is_topic]
+
+
+def kinds_told(answer: str) -> set[str]:
+    """What an answer's figures can tell: how long, at what hour, how much."""
+    kinds = {kind for kind, figure in _FIGURES.items() if re.search(figure, answer, re.IGNORECASE)}
+    return kinds | {"ask_amount"} if "price" in kinds else kinds
 
 
 def stem(word: str) -> str:
@@ -84,13 +104,19 @@ def read_question(text: str, language: str | None = None) -> Question:
 
 def question_of(parts: list[Wording], language: str | None, *, english: bool) -> Question:
     terms: dict[tuple[str, float], Term] = {}
+    denied: set[str] = set()
     for part in parts:
-        for term in _clause_terms(part, english):
+        clause = _clause_terms(part, english)
+        for place, term in enumerate(clause):
             terms.setdefault((term.name, term.weight), term)
+            if term.label == "not":  # what follows it or, as in "đặt không được", what went before
+                near = (*clause[place + 1 : place + 4], *reversed(clause[max(place - 3, 0) : place]))
+                denied |= next((other.offers for other in near if other.weight), frozenset())
     return Question(
         tuple(terms.values()),
         frozenset(key for term in terms.values() for key in term.offers),
         frozenset(term.label for term in terms.values() if term.label),
+        frozenset(denied),
         language,
         tuple(word for part in parts for word in part.words),
     )
@@ -108,6 +134,8 @@ def _clause_terms(wording: Wording, english: bool) -> list[Term]:
             terms.append(_unlisted(word, wording.accented, english))
         elif "not" in found.labels and not english and _only_asks(found, listed.get(found.end), wording):
             pass
+        elif word.plain == "sao" and found.end == 1 < len(wording.words) - 2:  # "why" at the start, and else "how"
+            terms.append(_WHY)
         elif term := _listed(found, wording):
             terms.append(term)
         place = found.end if found else place + 1

@@ -1,0 +1,113 @@
+"""How often keyless mode answers, and how often it is right, beside a BM25 margin.
+
+python -m benchmarks.keyless [SHOPS.toml ...] [--show] [--foreign QUESTIONS.jsonl ...]
+"""
+
+import argparse
+import asyncio
+import json
+import time
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from brain.knowledge.content import Chunk, Entry, Findings
+from brain.knowledge.index import Index
+from brain.reply.decision import Assistant, Said, Situation
+from brain.reply.keyless import answer_keyless, read_signals
+from config.assistant import AssistantConfig
+
+DATA = Path(__file__).parent / "data"
+ASSISTANT = Assistant(uuid4(), uuid4(), "Shop", AssistantConfig(), 1)
+MARGINS = (0.3, 0.5, 0.7)
+
+
+@dataclass
+class Shop:
+    index: Index
+    messages: list[tuple[str, str | None]]  # each with its right answer, if there is one
+
+
+@dataclass
+class Outcome:
+    message: str
+    wanted: str | None
+    sent: str | None
+    nearest: str | None  # BM25's best
+    margin: float  # its lead over the second, as a share of its score
+
+
+def load_shops(path: Path) -> list[Shop]:
+    shops = []
+    for shop in tomllib.loads(path.read_text(encoding="utf-8"))["shops"]:
+        entries = []
+        messages: list[tuple[str, str | None]] = [(message, None) for message in shop["unanswerable"].splitlines()]
+        for entry in shop["entries"]:
+            questions, answer = entry["questions"], entry["answer"]
+            chunk = Chunk("\n".join([*questions, answer]), "faq", questions=questions, answer=answer)
+            entries.append(Entry(uuid4(), uuid4(), "FAQ", chunk))
+            messages += [(message, answer) for message in entry["messages"].splitlines()]
+        shops.append(Shop(Index(entries), messages))
+    return shops
+
+
+async def ask(index: Index, message: str, wanted: str | None) -> Outcome:
+    hits = index.search(message)
+    situation = Situation(ASSISTANT, [Said("customer", message)], [], datetime.now(UTC))
+    draft = await answer_keyless(situation, read_signals([message]), index, Findings([hits]), [])
+    sent = draft.reply if draft.confidence >= ASSISTANT.config.confidence_threshold else None
+    margin = 1 - hits[1].score / hits[0].score if len(hits) > 1 else 1
+    return Outcome(message, wanted, sent, hits[0].chunk.answer if hits else None, margin)
+
+
+def report(name: str, outcomes: list[Outcome], sent: Iterable[str | None]) -> None:
+    verdicts = [answer == outcome.wanted for outcome, answer in zip(outcomes, sent, strict=True) if answer]
+    answerable = sum(outcome.wanted is not None for outcome in outcomes)
+    right = sum(verdicts)
+    print(
+        f"  {name:18} sent {len(verdicts):4}, right {right:4}: precision {right / max(len(verdicts), 1):6.1%},"
+        f" coverage {right / max(answerable, 1):6.1%} of answerable, {len(verdicts) / len(outcomes):6.1%} of all sent"
+    )
+
+
+async def measure(path: Path, foreign: list[Path], show: bool) -> None:
+    shops = load_shops(path)
+    outcomes = [await ask(shop.index, *message) for shop in shops for message in shop.messages]
+    print(f"{path.name}: {len(outcomes)} messages, {sum(not outcome.wanted for outcome in outcomes)} unanswerable")
+    report("keyless", outcomes, (outcome.sent for outcome in outcomes))
+    for margin in MARGINS:
+        report(f"BM25 margin {margin}", outcomes, (one.nearest if one.margin >= margin else None for one in outcomes))
+    for outcome in outcomes if show else ():
+        if outcome.sent != outcome.wanted:
+            print(f"    {'WRONG' if outcome.sent else 'missed'}: {outcome.message} -> {outcome.sent or ''}")
+    for file in foreign:
+        questions = [json.loads(line)["question"] for line in file.read_text(encoding="utf-8").splitlines()]
+        answered = [bool((await ask(shop.index, question, None)).sent) for shop in shops for question in questions]
+        print(f"  {file.name}: answered {sum(answered)} of {len(answered)} questions on other subjects")
+
+    messages = [(shop.index, message) for shop in shops for message, _ in shop.messages]
+    started = time.process_time()
+    for _, message in messages * 10:
+        read_signals([message])
+    print(f"  read_signals: {(time.process_time() - started) / len(messages) / 10 * 1e6:.0f} µs of CPU a message")
+    started = time.process_time()
+    for index, message in messages:
+        await ask(index, message, None)
+    print(f"  signals, search and answer: {(time.process_time() - started) / len(messages) * 1e6:.0f} µs")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shops", nargs="*", type=Path, default=sorted(DATA.glob("keyless-*.toml"), reverse=True))
+    parser.add_argument("--show", action="store_true", help="list each wrong and missed answer")
+    parser.add_argument("--foreign", nargs="*", type=Path, default=[], help='JSON Lines of {"question": ...}')
+    arguments = parser.parse_args()
+    for path in arguments.shops:
+        asyncio.run(measure(path, arguments.foreign, arguments.show))
+
+
+if __name__ == "__main__":
+    main()

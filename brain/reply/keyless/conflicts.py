@@ -1,0 +1,51 @@
+"""Why an entry cannot be the answer, however many words it shares with the question."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from brain.reply.keyless.entry import FaqEntry
+from brain.reply.keyless.terms import Question, Term
+
+_TROUBLE = frozenset({"faulty", "wrong", "late", "declined", "lost", "forgot", "trouble"})
+
+
+def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | None:
+    if _negation_differs(question, entry, phrasing):
+        return "negation"
+    wanted = question.asks - entry.serves
+    # "How" is asked of anything, unless the entry is about when or where and the question is not.
+    if wanted - {"ask_way"} or (wanted and len(question.asks) == 1 and phrasing.asks - {"ask_amount"}):
+        return "kind"
+    foreign = [term for term in question.topic if not entry.mentions(term)]
+    lacking = [term for term in phrasing.topic if term.seeks.isdisjoint(question.offers)]
+    if any(term.label in _TROUBLE for term in foreign):
+        return "trouble"
+    # "iPhone 14" is not "iPhone 15", and an answer that names no such place may not hold there.
+    rival_groups = {term.group for term in lacking if term.group} | {"place"}
+    if any(term.group in rival_groups for term in foreign) or not (foreign or lacking or in_order(question, phrasing)):
+        return "detail"
+    # "Email address" is not "delivery address".
+    for side, neighbour in _neighbours(question, foreign):
+        if any(side == other_side and neighbour.means(other) for other_side, other in _neighbours(phrasing, lacking)):
+            return "detail"
+    return None
+
+
+def in_order(question: Question, phrasing: Question) -> bool:
+    """From Hanoi to Saigon is not from Saigon to Hanoi."""
+    mine, theirs = ([term for term in side.terms if term.group] for side in (question, phrasing))
+    return all(one.means(other) for one, other in zip(mine, theirs, strict=False) if one.group == other.group)
+
+
+def _negation_differs(question: Question, entry: FaqEntry, phrasing: Question) -> bool:
+    if "not" in question.labels:
+        return "not" not in phrasing.labels and question.denied.isdisjoint(entry.denied)
+    return "not" in phrasing.labels and not (phrasing.denied and phrasing.denied.isdisjoint(question.offers))
+
+
+def _neighbours(question: Question, terms: list[Term]) -> Iterator[tuple[str, Term]]:
+    for first, second in pairwise(question.topic):
+        if first in terms:
+            yield "after", second
+        if second in terms:
+            yield "before", first

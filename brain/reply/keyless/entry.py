@@ -1,0 +1,49 @@
+"""One FAQ answer, with what its questions and its own words are about."""
+
+from collections import Counter
+from functools import cached_property
+
+from brain.knowledge.content import Entry
+from brain.reply.keyless.language import language_of
+from brain.reply.keyless.terms import Question, Term, kinds_told, read_question
+
+# Kinds of question that one answer often serves alike.
+_AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
+
+
+class FaqEntry:
+    """One answer, with every way in which the shop has asked for it."""
+
+    def __init__(self, source: Entry, answer: str) -> None:
+        self.source = source
+        self.answer = answer
+        self.language = language_of(answer)
+        self.phrasings: list[Question] = []
+        self.asked: Counter[str] = Counter()  # by key: how many phrasings offer it
+        self.labels: set[str] = set()
+        self.denied: set[str] = set()
+
+    @cached_property
+    def told(self) -> Question:
+        return read_question(self.answer, self.language)
+
+    @cached_property
+    def serves(self) -> frozenset[str]:
+        """The kinds of question that it answers: those that it was written for, and those that its figures suit."""
+        kinds = {label for label in self.labels if label.startswith("ask_")} | kinds_told(self.answer)
+        if "price" in self.labels:
+            kinds.add("ask_amount")
+        return frozenset(kinds.union(*(akin for akin in _AKIN if akin & kinds)))
+
+    def add(self, phrasing: Question) -> None:
+        self.phrasings.append(phrasing)
+        self.asked.update(phrasing.offers)
+        self.labels |= phrasing.labels
+        self.denied |= phrasing.denied
+
+    def share(self, term: Term) -> float:
+        """The share of its phrasings that have the term."""
+        return max(self.asked[key] for key in term.seeks) / len(self.phrasings)
+
+    def mentions(self, term: Term) -> bool:
+        return self.share(term) > 0 or not term.seeks.isdisjoint(self.told.offers)
