@@ -19,6 +19,9 @@ def _known_zone(name: str) -> str:
     return name
 
 
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
 class Strict(BaseModel):
     """Refuses unknown keys, so that a misspelt one never passes in silence."""
 
@@ -34,7 +37,7 @@ class Shift(Strict):
 
 class WorkingHours(Strict):
     enabled: bool = False
-    timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Ho_Chi_Minh"
+    timezone: TimeZone = "Asia/Ho_Chi_Minh"
     schedule: dict[Day, Shift] = {}
 
     def next_opening(self, now: datetime) -> datetime | None:

@@ -1,8 +1,9 @@
 """Errors whose message is written for the person who caused them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class Refusal(Exception):
@@ -45,7 +46,7 @@ class Unavailable(Refusal):
     status, code = 503, "unavailable"
 
 
-def describe(error: ValidationError, prefix: str = "") -> str:
+def describe(error: "ValidationError", prefix: str = "") -> str:
     """Name the fields at fault, and never their values, which may be secrets."""
     faults = []
     for fault in error.errors(include_input=False, include_url=False)[:5]:

@@ -11,6 +11,7 @@ from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_val
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from config.errors import Refusal, describe
+from config.shop import Budget
 
 
 def default_home() -> Path:
@@ -36,6 +37,9 @@ class Settings(BaseSettings):
     allow_private_hosts: bool = False
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
     files_url: str | None = None
+    plan_budgets: dict[str, Budget] = {}
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
 
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import asyncpg
@@ -128,3 +128,14 @@ async def _close(pool: Database) -> None:
 async def transaction(db: Database) -> AsyncIterator[Connection]:
     async with db.acquire() as connection, connection.transaction():
         yield connection
+
+
+@asynccontextmanager
+async def dedicated(db: Database) -> "AsyncIterator[PoolConnectionProxy[Row]]":
+    """A connection to listen on or to change at will: it is closed afterwards, not used again."""
+    async with db.acquire() as connection:
+        try:
+            yield connection
+        finally:
+            with suppress(asyncpg.InterfaceError):  # the pool has already taken back a broken one
+                connection.terminate()
