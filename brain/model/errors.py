@@ -85,8 +85,8 @@ def classify(status: int, error: Any, headers: Mapping[str, str]) -> ModelError:
     labels = {str(label) for label in (code, error.get("type"), error.get("error_type"), metadata.get("error_type"))}
     by_status = _STATUSES.get(status, Fault.UNAVAILABLE)
     fault = next((fault for fault, known in _LABELS.items() if known & labels), by_status)
-    complaint = error.get("param") or f"{error.get('message')} {metadata.get('raw', '')}"
-    return ModelError(fault, status, complaint=str(complaint), retry_after=_wait(headers))
+    complaint = f"{error.get('param')} {error.get('message')} {metadata.get('raw')}"
+    return ModelError(fault, status, complaint=complaint, retry_after=_wait(headers))
 
 
 def _wait(headers: Mapping[str, str]) -> float | None:

@@ -1,0 +1,187 @@
+"""The brain: it takes a conversation and returns a decision. It knows no platform, and sends and stores nothing."""
+
+import logging
+import time
+from functools import partial
+from itertools import chain, zip_longest
+from uuid import UUID
+
+from brain.knowledge.content import Findings, Hit
+from brain.knowledge.library import Library
+from brain.model.chat import Chat, Question
+from brain.model.client import chat_client
+from brain.model.errors import Fault, ModelError
+from brain.model.media import Describer
+from brain.model.usage import embedding_usage
+from brain.reply import prompt
+from brain.reply.decision import Assistant, Decision, Said, Situation, Usage
+from brain.reply.keyless import Draft, answer_keyless
+from brain.reply.pack import Pack, build_pack
+from brain.reply.summary import Summary, extract_summary, summary_question
+from brain.reply.tracing import configured_tracer
+from brain.reply.turn import Turn
+from config.settings import Settings
+from storage import recall, templates
+from storage.database import Database
+
+log = logging.getLogger(__name__)
+
+MAX_PASSAGES = 8
+MAX_RECALLED = 3
+_LONGEST_QUESTION = 1000
+_TEMPLATES_CACHED = 2000  # assistants
+_REMEDIES = {
+    Fault.BAD_KEY: "Check SCAPBOT_LLM_API_KEY.",
+    Fault.OUT_OF_CREDIT: "Add credit at the provider.",
+    Fault.NOT_FOUND: "Check SCAPBOT_LLM_MODEL, and that SCAPBOT_LLM_BASE_URL has its path, usually /v1.",
+    Fault.UNAVAILABLE: "Check SCAPBOT_LLM_BASE_URL, and that the server is running.",
+    Fault.TIMEOUT: "Choose a faster model, or raise SCAPBOT_LLM_DEADLINE.",
+    Fault.RATE_LIMITED: "Raise the limit at the provider, or try again later.",
+}
+
+
+class Brain:
+    def __init__(self, settings: Settings, db: Database, library: Library) -> None:
+        self._settings = settings
+        self._db = db
+        self._library = library
+        self._client = client = chat_client(settings)
+        self._chat = chat = client and Chat(client, settings)
+        self._describer = client and chat and Describer(client, chat, settings)
+        self._tracer = configured_tracer()
+        self._templates: dict[UUID, tuple[int, list[templates.Template]]] = {}
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+        if self._tracer:
+            await self._tracer.close()
+
+    async def decide(self, situation: Situation) -> Decision:
+        """A model's failure is a hand-over, never an exception."""
+        started = time.time_ns()
+        chat = None if situation.assistant.budget_spent else self._chat
+        turn = Turn(situation)
+        turn.apply_rules(keyless=chat is None)
+        if chat is None or (turn.decision.handoff and not situation.staff_will_choose):
+            turn.take_draft(await self._draft(turn, await self._search(turn, embed=False)))
+        elif not turn.greet():
+            await self._consult(chat, turn)
+        turn.decision.generation_ms = max(0, time.time_ns() - started) // 10**6
+        if self._tracer:
+            self._tracer.record(situation, turn.decision, started)
+        return turn.decision
+
+    async def summarise(self, assistant: Assistant, messages: list[Said], earlier: str | None) -> Summary:
+        """Extractive in keyless mode, and when the model fails."""
+        if self._chat is None or assistant.budget_spent:
+            return extract_summary(messages, earlier)
+        question = summary_question(assistant, messages, earlier, self._settings.llm_context_tokens)
+        try:
+            summary = await self._chat.ask(question, assistant.config.model)
+        except ModelError as error:
+            log.warning("Summarising without the model for assistant %s: %s", assistant.id, error)
+            summary = extract_summary(messages, earlier)
+        summary.usage = question.usage
+        return summary
+
+    async def describe(self, assistant: Assistant, content: bytes, mime_type: str) -> tuple[str, Usage] | None:
+        """A photo's description or a voice note's transcript; None where the API cannot give one."""
+        if self._describer is None or assistant.budget_spent:
+            return None
+        config = assistant.config
+        return await self._describer.describe(content, mime_type, config.model, prompt.language_name(config.language))
+
+    async def check_model(self) -> str | None:
+        """What is wrong with the model or its fallback, and how to mend it; None if they answer, or none is set."""
+        if self._chat is None:
+            return None
+        greeting = [{"role": "system", "content": prompt.RULES}, {"role": "user", "content": "Xin chào"}]
+        for model in filter(None, (self._chat.default_model, self._settings.llm_fallback_model)):
+            try:
+                await self._chat.ask_only(Question(greeting, prompt.read_answer, prompt.SCHEMA), model)
+            except ModelError as error:
+                return f"Model {model!r}: {error} {_REMEDIES.get(error.fault, 'Check SCAPBOT_LLM_MODEL.')}"
+        return None
+
+    async def _consult(self, chat: Chat, turn: Turn) -> None:
+        situation, decision, budget = turn.situation, turn.decision, self._settings.llm_context_tokens
+        findings = await self._search(turn, embed=True)
+        decision.query_vector = findings.vector
+        instructions = prompt.instructions(situation.assistant)
+        schema, max_tokens = prompt.SCHEMA, 800
+        if situation.staff_will_choose:
+            instructions += prompt.ASK_FOR_ALTERNATIVES
+            schema, max_tokens = prompt.SCHEMA_WITH_ALTERNATIVES, 1600
+        pack_within = partial(build_pack, situation, instructions, _merged(findings), await self._recall(turn))
+        pack = pack_within(budget)
+
+        def shorten() -> list[dict[str, str]]:
+            nonlocal pack
+            pack = pack_within(min(budget, pack.context.token_count) // 2)
+            return pack.messages
+
+        question = Question(pack.messages, prompt.read_answer, schema, max_tokens, shorten, decision.usage)
+        try:
+            answer = await chat.ask(question, turn.config.model)
+        except ModelError as error:
+            log.warning("No answer from the model for assistant %s: %s", situation.assistant.id, error)
+            turn.take_failure(error, await self._draft(turn, findings))
+        else:
+            turn.take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
+        decision.context = pack.context
+        if findings.embedding_tokens:
+            model, prices = self._settings.embedding_model, self._settings.llm_prices
+            decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
+
+    async def _unfounded(self, turn: Turn, pack: Pack, replies: list[str]) -> list[list[str]]:
+        unfounded = list(map(turn.grounds(pack).unfounded, replies))
+        earlier = [said.text[:_LONGEST_QUESTION] for said in pack.history if said.role == "assistant"][-3:]
+        if not (earlier and any(unfounded)):
+            return unfounded
+        # The assistant's earlier words are no source, but they lead back to passages that still are.
+        assistant = turn.situation.assistant
+        found = await self._library.find(assistant.id, assistant.knowledge_version, earlier, limit=2, embed=False)
+        return list(map(turn.grounds(pack, chain(*found.hits)).unfounded, replies))
+
+    async def _search(self, turn: Turn, *, embed: bool) -> Findings:
+        """The whole burst comes last, and so gives the vector; its messages may each ask something else."""
+        situation, assistant = turn.situation, turn.situation.assistant
+        asked = [f"{said.text} {said.media_text}" if said.media_text else said.text for said in situation.unanswered]
+        questions = [*asked[-3:], "\n".join(asked)] if len(asked) > 1 else asked
+        context = [situation.referral, situation.pinned.get("order"), *(said.text for said in situation.history[-2:])]
+        return await self._library.find(
+            assistant.id,
+            assistant.knowledge_version,
+            [question[:_LONGEST_QUESTION] for question in questions],
+            context="\n".join(text[:300] for text in context if text),
+            limit=6,
+            embed=embed,
+        )
+
+    async def _recall(self, turn: Turn) -> list[recall.Exchange]:
+        situation, vector = turn.situation, turn.decision.query_vector
+        at_hand = [*situation.history, *situation.unanswered]
+        if not (vector and situation.contact_id) or situation.message_count <= len(at_hand):
+            return []
+        skip = [said.id for said in at_hand if said.id]
+        return await recall.similar_exchanges(
+            self._db, situation.assistant.id, situation.contact_id, vector, skip=skip, limit=MAX_RECALLED
+        )
+
+    async def _draft(self, turn: Turn, findings: Findings) -> Draft:
+        assistant = turn.situation.assistant
+        index = await self._library.index(assistant.id, assistant.knowledge_version)
+        cached = self._templates.pop(assistant.id, None)
+        if cached is None or cached[0] != assistant.knowledge_version:
+            cached = assistant.knowledge_version, await templates.for_assistant(self._db, assistant.id)
+        self._templates[assistant.id] = cached
+        if len(self._templates) > _TEMPLATES_CACHED:
+            del self._templates[next(iter(self._templates))]
+        return await answer_keyless(turn.situation, turn.signals, index, findings, cached[1])
+
+
+def _merged(findings: Findings) -> list[Hit]:
+    """The best hit of each question, then the second of each, and so on."""
+    ranked = chain(*zip_longest(*reversed(findings.hits)))
+    return list({hit.chunk_id: hit for hit in ranked if hit}.values())[:MAX_PASSAGES]

@@ -1,0 +1,1 @@
+"""The check that no figure in a reply is invented."""

@@ -1,0 +1,128 @@
+"""What a reply's figures may rest on."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import lru_cache
+
+from brain.knowledge.content import Chunk
+from brain.reply.check.figures import Figure, read_figures
+from brain.reply.check.totals import Item, Totals, item
+from brain.words import fold
+
+_FREE = re.compile(r"mien phi|free")
+
+
+@lru_cache(maxsize=4096)
+def _figures(text: str) -> list[Figure]:
+    return read_figures(text)
+
+
+def _values(figure: Figure) -> tuple[Decimal, ...]:
+    return (figure.value * 1000, figure.value) if figure.kind == "bare" else (figure.value,)
+
+
+@dataclass(slots=True)
+class Grounds:
+    chunks: list[Chunk]
+    shop_words: list[str]  # its instructions and greeting, and what its staff wrote
+    customer_words: list[str] = field(default_factory=list)  # good only for reading back their own details
+    talk: list[str] = field(default_factory=list)  # recent messages, newest first: names products and quantities
+    address: str = ""  # the customer's
+
+    def unfounded(self, reply: str) -> list[str]:
+        """Each figure of the reply that has no source, as written."""
+        if house := " ".join(self.address.split()[:2]):  # "12K Nguyễn" is no price
+            reply = re.sub(rf"(?i)(?<![\w.,]){re.escape(house)}", " ", reply) if " " in house else reply
+        figures = read_figures(reply)
+        if not figures:
+            return []
+        stated = [figure for text in self._texts() for figure in _figures(text)]
+        stated += [Figure("money", price, "") for price, _ in self._products()]
+        unfounded: list[str] = []
+        amounts: list[Decimal] = []
+        totals = None
+        for figure in figures:
+            if figure.kind not in ("money", "bare"):
+                if not self._is_stated(figure, stated):
+                    unfounded.append(figure.text)
+                continue
+            value = self._stated_amount(figure, stated)
+            if value is None:
+                totals = totals or self._totals(reply, stated)
+                value = next((value for value in _values(figure) if totals.allow(figure, value, amounts)), None)
+            if value is None:
+                unfounded.append(figure.text)
+            elif figure.role != "threshold":
+                amounts.append(-value if figure.role == "off" else value)
+        return list(dict.fromkeys(unfounded))
+
+    def _texts(self) -> Iterable[str]:
+        for chunk in self.chunks:
+            yield chunk.text
+            yield from filter(None, (image_of(chunk), chunk.url))
+        yield from self.shop_words
+
+    def _products(self) -> list[tuple[Decimal, str]]:
+        products = [chunk.product for chunk in self.chunks if chunk.product]
+        return [(p.price, f"{p.name} {p.variant or ''} {p.sku or ''}") for p in products if p.price is not None]
+
+    def _is_stated(self, figure: Figure, stated: list[Figure]) -> bool:
+        match figure.kind:
+            case "link":
+                links = [known.key for known in stated if known.kind == "link"]
+                return any(figure.key in (link, link.partition("/")[0]) for link in links)
+            case "number":
+                own = [] if figure.role == "shop" else self._customer_figures()
+                return any(known.kind == "number" and known.key == figure.key for known in stated + own)
+            case "percent":
+                rates = [known for known in stated if known.kind == "percent" and known.value == figure.value]
+                return any(figure.role != "off" or known.role in ("off", None) for known in rates)
+            case "duration":
+                return any(known.kind in ("duration", "hour") and known.value == figure.value for known in stated)
+            case "hour":
+                times = [known for known in stated if known.kind in ("duration", "hour", "clock")]
+                # Past noon it is a time of day, which a customer may choose: "giao sau 17h".
+                times += [own for own in self._customer_figures() if own.kind == "hour" and 720 < own.value < 1440]
+                return any(known.value == figure.value for known in times)
+        return True  # a time of day
+
+    def _customer_figures(self) -> list[Figure]:
+        return [figure for text in self.customer_words for figure in read_figures(text)]
+
+    def _stated_amount(self, figure: Figure, stated: list[Figure]) -> Decimal | None:
+        amounts = {
+            value
+            for known in stated
+            if known.kind in ("money", "bare") and (figure.role != "off" or known.role in ("off", "ceiling"))
+            for value in _values(known)
+        }
+        if not figure.value and any(_FREE.search(fold(text)) for text in self._texts()):
+            return figure.value
+        return next((value for value in _values(figure) if value in amounts), None)
+
+    def _totals(self, reply: str, stated: list[Figure]) -> Totals:
+        items = [item(price, name) for price, name in self._products()]
+        for chunk in self.chunks:
+            name = chunk.product.name if chunk.product else " ".join([*chunk.headings[-1:], *chunk.questions[:1]])
+            items += _items_in(chunk.text, name)
+        for text in self.shop_words:
+            items += _items_in(text, "")
+        talk = [reply, *self.talk]
+        said = {value for text in talk for figure in read_figures(text) for value in _values(figure)}
+        return Totals(items, stated, talk, said)
+
+
+def _items_in(text: str, subject: str) -> list[Item]:
+    """Each price is named by the words since the price before it, or failing those by the text's subject."""
+    items = []
+    for figure in _figures(text):
+        if figure.kind in ("money", "bare") and figure.role is None:
+            named = item(_values(figure)[0], re.split(r"\d[\d.,]*(?:k|d|tr)\b|\d[.,]\d{3}", figure.lead)[-1])
+            items.append(named if named.words else item(named.price, subject or text[:80]))
+    return items
+
+
+def image_of(chunk: Chunk) -> str | None:
+    return chunk.image_url or (chunk.product.image_url if chunk.product else None)
