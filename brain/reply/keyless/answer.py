@@ -50,6 +50,7 @@ class _Answer:
     confidence: float
     hits: list[Hit] = field(default_factory=list)
     image_url: str | None = None
+    for_staff: bool = False  # never sent, however low the assistant's threshold
 
 
 class _Shelf:
@@ -169,9 +170,15 @@ class _Turn:
         from_catalogue = self._from_catalogue(text)
         intent = read_signals([text]).intent if self._templates else "other"
         filled = match_templates(text, intent, self._templates, self._values)
-        answers = [*from_faq, *from_catalogue, *(_Answer(one.text, one.confidence) for one in filled)]
+        answers = [
+            *from_faq,
+            *from_catalogue,
+            *(_Answer(one.text, one.confidence, for_staff=one.confidence < CLEAR) for one in filled),
+        ]
         self.considered += answers
-        return max(answers, key=lambda answer: answer.confidence, default=None)
+        return max(
+            (answer for answer in answers if not answer.for_staff), key=lambda answer: answer.confidence, default=None
+        )
 
     def _from_faq(self, text: str) -> list[_Answer]:
         matches = self._shelf.faq.match(text)
@@ -183,6 +190,7 @@ class _Turn:
                 match.confidence,
                 [_hit(match.entry.source, match.evidence.likeness)],
                 match.entry.source.chunk.image_url,
+                for_staff=bool(match.evidence.conflict),
             )
             for match in matches[:3]
         ]
@@ -199,6 +207,7 @@ class _Turn:
                         _FROM_CATALOGUE if offer.clear and whole else UNCLEAR / 2,
                         [_hit(item.source, 1) for item in offer.items[:12]],
                         images.pop() if len(images) == 1 else None,
+                        for_staff=not (offer.clear and whole),
                     )
                 )
         return answers

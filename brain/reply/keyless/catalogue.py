@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from brain.knowledge.content import Entry, Product
 from brain.reply.decision import Said
@@ -20,8 +21,11 @@ _SKU_LEADS = frozenset({"ma", "sku", "code"})
 _MODEL_WORDS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "air", "se", "combo", "set"})
 _GARMENTS = frozenset({"ao", "quan"})  # "sơ mi" is "áo sơ mi"
 _VARIANT_LABELS = frozenset({"size", "mau", "color", "colour"})
-_FEES = frozenset({"phi", "cuoc", "fee", "charg"})
-_STOCK_WORDS = frozenset({"con", "co", "het", "hav", "got", "com", "sell", "ban"})
+_NOT_ITS_PRICE = frozenset({"phi", "cuoc", "don", "fee", "fees", "charge"})
+_OTHER_PRODUCT = frozenset({"khac", "kia", "other", "another"})
+_HIDDEN_NOUNS = frozenset({"vay", "quan", "tui", "nen", "the", "ban", "day", "do"})
+_TAKING = frozenset({"lay", "mua", "take", "want"})
+_STOCK_WORDS = frozenset({"con", "co", "het", "have", "got", "come", "sell", "ban", "available"})
 _SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
 
 
@@ -117,10 +121,12 @@ class Catalogue:
                 return self._only_product(said.text)
             mention = next((mention for mention in self._mentions(parts) if mention.certain), None)
             rest = _rest(parts, mention.places | _variant_places(mention, parts) if mention else set(), said.text)
-            if any(term.label is None and not _SIZE.fullmatch(term.name.partition(":")[0]) for term in rest.topic):
-                return None
+            unlisted = [term for term in rest.topic if not term.label and not _SIZE.fullmatch(term.name.split(":")[0])]
             if mention:
-                return mention.family
+                return None if unlisted else mention.family
+            details = {label for label in rest.labels if not label.startswith(("colour.", "number", "ask_way"))}
+            if unlisted or not rest.labels or details - _ASKABLE or _may_name_another(rest):
+                return None
         return self._only_product(referral) if referral and len(history) <= _FOLLOW_UP_REACH else None
 
     def _only_product(self, text: str) -> Family | None:
@@ -226,14 +232,17 @@ def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
 
 def _answers(items: list[Item], rest: Question, variant_named: bool, product_named: bool) -> bool:
     """Whether these rows tell all that the rest of the message asks."""
-    plains = {stem(word.plain) for word in rest.spelling}
-    if rest.labels - _ASKABLE or any(term.label is None for term in rest.topic) or plains & _FEES:
+    plains = {word.plain for word in rest.spelling}
+    labels = rest.labels - {"ask_way"}  # "giá sao", "size M thì sao"
+    if labels - _ASKABLE or any(term.label is None for term in rest.topic) or plains & _NOT_ITS_PRICE:
         return False
-    asks_price = "price" in rest.labels or ("ask_amount" in rest.labels and not plains & {"con", "many", "size"})
-    asks_stock = "stock" in rest.labels or (not asks_price and bool(plains & _STOCK_WORDS))
-    if asks_price:
+    if (not product_named and _may_name_another(rest)) or plains & _OTHER_PRODUCT:
+        return False
+    asks_price = "price" in labels or ("ask_amount" in labels and not plains & {"con", "many", "size"})
+    asks_stock = "stock" in labels or (not asks_price and bool(plains & _STOCK_WORDS))
+    if asks_price or (items[0].product.sku and product_named and not plains):
         return all(item.product.price for item in items) and not (asks_stock and _lacks_stock(items))
-    if "ask_amount" in rest.labels or not (asks_stock or (variant_named and not product_named)):
+    if "ask_amount" in labels or not (asks_stock or (variant_named and not product_named and not plains & _TAKING)):
         return False
     if any(key.startswith("colour.") for key in rest.offers) and not variant_named:
         return False  # "do" may be "đỏ"
@@ -243,6 +252,13 @@ def _answers(items: list[Item], rest: Question, variant_named: bool, product_nam
     if "size" in rest.labels and not any(_SIZE.fullmatch(word.plain) for word in _words(variants)):
         return False
     return not _lacks_stock(items) and (product_named or variant_named or bool(rest.labels or plains & {"con"}))
+
+
+def _may_name_another(rest: Question) -> bool:
+    """Without diacritics, "vay gia bao nhieu" may be "so how much" or "how much is the dress"."""
+    opening = takewhile(lambda term: term.label is None, rest.terms)
+    hidden = any(term.guessed and term.name in _HIDDEN_NOUNS for term in opening)
+    return hidden or any(word.plain in _OTHER_PRODUCT for word in rest.spelling)
 
 
 def _lacks_stock(items: list[Item]) -> bool:

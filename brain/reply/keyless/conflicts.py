@@ -24,6 +24,9 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
     rival_groups = {term.group for term in lacking if term.group} | {"place"}
     if any(term.group in rival_groups for term in foreign) or not (foreign or lacking or in_order(question, phrasing)):
         return "detail"
+    # Any detail may change a price: "shipping" is not "return shipping".
+    if question.labels & {"price", "ask_amount"} and any(term.label != "price" for term in foreign):
+        return "detail"
     # "Email address" is not "delivery address".
     for side, neighbour in _neighbours(question, foreign):
         if any(side == other_side and neighbour.means(other) for other_side, other in _neighbours(phrasing, lacking)):

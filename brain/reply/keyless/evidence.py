@@ -48,16 +48,17 @@ def strength(evidence: Evidence) -> float:
         + 1.5 * min(evidence.margin, 0.5)
         + 0.5 * evidence.agreement
         - 0.8 * evidence.elsewhere
-        - 0.3 * evidence.stray
+        - 0.5 * evidence.stray
         - 0.8 * swapped
         - 0.8 * thin
-        - 5.6
+        - 5.5
     )
 
 
 def confidence(evidence: Evidence) -> float:
     """For the best entry, when it is not the same question."""
-    possible = not evidence.conflict and evidence.matched > 0 and evidence.explained >= 0.6 and evidence.margin >= 0.1
+    explained = evidence.explained >= (0.5 if evidence.matched >= 1.7 else 0.6)
+    possible = explained and evidence.matched > 0 and evidence.margin >= 0.1 and not evidence.conflict
     if possible and (balance := strength(evidence)) >= 0:
         return CLEAR + 0.08 * min(balance, 2)
     return UNCLEAR * evidence.likeness

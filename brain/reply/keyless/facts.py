@@ -20,12 +20,12 @@ _NAME = re.compile(
     r"((?:[a-z]{1,12} ){0,4}[a-z]{1,12})\b"
 )
 _AFTER_NAME = re.compile(
-    r"(?:^| )(?:gi|j|nhe|nha|a|ah|sdt|so|dt|dia|dc|o|muon|shop|oi|cho hoi|and|from|i|khong|ko|k|la|co|nhung)(?: |$)"
+    r"(?:^| )(?:gi|j|nhe|nha|a|ah|sdt|so|dt|dia|dc|o|muon|shop|oi|cho hoi|and|from|i|khong|ko|k|la|nhung)(?: |$)"
 )
 _ADDRESS = re.compile(
     rf"\b(?:dia chi(?: (?:nhan hang|giao hang|nha|cua|moi|{_SELF})){{0,3}}|d/c|dchi|dc(?= ?:)|my address|address(?= ?:)"
     rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?: dia chi)?|(?:ship|deliver|send)(?: it)? to)"
-    r"(?: la| is| o)? ?:? ?((?:so |ngo |hem |thon |ap |to |lo |kiet )?\d{1,5}[a-z]?(?:/\d{1,5}[a-z]?){0,3},? [a-z][^\n?!]{6,160})"
+    r"(?: la| is| o)? ?:? ?((?:so |ngo |hem |thon |ap |to |lo |kiet )?\d{1,5}[a-z]?(?:/\d{1,5}[a-z]?){0,3},? (?!(?:gio|h|ngay|thang|cai|bo|doi|dia|am|pm)\b)[a-z][^\n?!]{6,160})"
 )
 _AFTER_ADDRESS = re.compile(
     r"[ ,.;-]{1,4}(?:(?:sdt|so dien thoai|dt|phone|nhe|nha shop|giup|thanks|cam on|please|ten)\b|0\d{9}|(?:nha|a)\W{0,3}$)"

@@ -34,6 +34,7 @@ class Faq:
         self._phrasings: list[tuple[FaqEntry, Question]] = []
         self._holders: dict[str, list[int]] = defaultdict(list)  # by key: places in _phrasings
         self._spelled: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._topicless: list[int] = []  # such as "Shop bán gì?"
         for source in sources:
             if not (answer := (source.chunk.answer or "").strip()):
                 continue
@@ -43,6 +44,8 @@ class Faq:
                 entry.add(phrasing)
                 for key in phrasing.offers:
                     self._holders[key].append(len(self._phrasings))
+                if not phrasing.topic:
+                    self._topicless.append(len(self._phrasings))
                 self._spelled[_plain(phrasing.spelling)].append(len(self._phrasings))
                 self._phrasings.append((entry, phrasing))
         self._entry_count = len(entries)
@@ -85,7 +88,8 @@ class Faq:
                 shared[place] += weight
         size = sum(weights) + 0.01
         nearest = heapq.nlargest(_CANDIDATES, shared, key=lambda place: shared[place] / (size + self._sizes[place]))
-        return {*nearest, *self._spelled.get(_plain(question.spelling), ())}
+        topicless = () if question.topic else self._topicless[:_CANDIDATES]
+        return {*nearest, *topicless, *self._spelled.get(_plain(question.spelling), ())}
 
     def _weight(self, term: Term) -> float:
         """A word that many entries use tells them apart less. A word that none uses counts in full."""
@@ -95,50 +99,61 @@ class Faq:
 
     def _weigh(self, question: Question, weights: list[float], entry: FaqEntry, phrasing: Question) -> Evidence:
         evidence = Evidence()
-        extra = []  # in the question, and not in this phrasing
-        for term, weight in zip(question.terms, weights, strict=True):
-            credit = self._credit(term, entry, phrasing)
-            evidence.explained += weight * credit
-            if credit < 1 and term.weight:
-                extra.append(term)
-            if term.is_topic and credit >= _IN_OTHER_PHRASING:
-                evidence.matched += weight
-                askers = max(self._askers[key] for key in term.seeks)
-                evidence.own += term.weight * entry.share(term) / max(askers, 1)
-            elif term.is_topic and any(key in self._askers for key in term.seeks):
-                evidence.elsewhere += weight * (1 - credit)
-            elif term.is_topic:
-                evidence.stray += weight * (1 - credit)
-        evidence.explained /= sum(weights) or 1
-
-        lacking = []  # in this phrasing, and not in the question
-        size = 0.0
-        for term in phrasing.terms:
-            # What the entry's other phrasings do without is less likely to be its point.
-            weight = self._weight(term) * (0.5 + 0.5 * entry.share(term))
-            if not term.seeks.isdisjoint(question.offers):
-                evidence.covered += weight
-            elif term.weight:
-                lacking.append(term)
-                evidence.missing += weight if term.is_topic else 0
-            else:
-                continue
-            size += weight
-        evidence.covered /= size or 1
+        adds_nothing = self._weigh_question(evidence, question, weights, entry, phrasing)
+        offers = question.offers
+        if (
+            "ask_amount" in question.labels and not evidence.stray + evidence.elsewhere
+        ):  # "ship bao nhiêu" asks for the fee
+            offers |= {"price"}
+        lacks_nothing = self._weigh_phrasing(evidence, offers, entry, phrasing)
 
         typed, listed = set(_plain(question.spelling)), set(_plain(phrasing.spelling))
         evidence.wording = len(typed & listed) / (len(typed | listed) or 1)
-        evidence.verbatim = _verbatim(question.spelling, phrasing.spelling)
-        has_substance = (
-            evidence.matched > 0
-            or (evidence.covered > 0 and evidence.wording >= 0.4)
-            or bool(question.asks & {"ask_place"})
-        )
-        evidence.same = evidence.verbatim or (
-            not extra and not lacking and has_substance and in_order(question, phrasing)
-        )
-        evidence.conflict = None if evidence.same else conflict(question, entry, phrasing)
+        if adds_nothing and lacks_nothing and in_order(question, phrasing):
+            # Small words alone are the same question only in much the same wording.
+            telling = evidence.matched > 0 or "ask_place" in question.labels
+            evidence.same = telling or (evidence.covered > 0 and evidence.wording >= 0.5) or question.holds(phrasing)
+        if len(question.spelling) == len(phrasing.spelling) and question.holds(phrasing):
+            evidence.same = evidence.verbatim = True
+        if not evidence.same:
+            evidence.conflict = conflict(question, entry, phrasing)
         return evidence
+
+    def _weigh_question(
+        self, evidence: Evidence, question: Question, weights: list[float], entry: FaqEntry, phrasing: Question
+    ) -> bool:
+        """Gives whether the phrasing has all that the question has."""
+        whole = True
+        total = sum(weights) or 1
+        for term, weight in zip(question.terms, weights, strict=True):
+            credit = self._credit(term, entry, phrasing)
+            evidence.explained += weight * credit / total
+            whole &= credit == 1 or not term.weight
+            if not term.is_topic:
+                continue
+            askers = max(self._askers[key] for key in term.seeks)
+            if credit >= _IN_OTHER_PHRASING:
+                evidence.matched += weight
+                evidence.own += term.weight * entry.share(term) / max(askers, 1)
+            elif askers:
+                evidence.elsewhere += weight * (1 - credit)
+            else:
+                evidence.stray += weight * (1 - credit)
+        return whole
+
+    def _weigh_phrasing(self, evidence: Evidence, offers: frozenset[str], entry: FaqEntry, phrasing: Question) -> bool:
+        """Gives whether the question has all that the phrasing has."""
+        present = absent = 0.0
+        for term in phrasing.terms:
+            # What the entry's other phrasings do without is less likely to be its point.
+            weight = self._weight(term) * (0.5 + 0.5 * entry.share(term))
+            if not term.seeks.isdisjoint(offers):
+                present += weight
+            elif term.weight:
+                absent += weight
+                evidence.missing += weight if term.is_topic else 0
+        evidence.covered = present / (present + absent or 1)
+        return not absent
 
     def _credit(self, term: Term, entry: FaqEntry, phrasing: Question) -> float:
         if not term.seeks.isdisjoint(phrasing.offers):
@@ -154,7 +169,3 @@ class Faq:
 
 def _plain(spelling: tuple[Word, ...]) -> tuple[str, ...]:
     return tuple(word.plain for word in spelling)
-
-
-def _verbatim(typed: tuple[Word, ...], listed: tuple[Word, ...]) -> bool:
-    return 0 < len(typed) == len(listed) and all(map(Word.may_be, typed, listed))

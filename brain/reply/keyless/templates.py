@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from brain.reply.keyless.evidence import UNCLEAR
-from brain.reply.keyless.phrases import Word
 from brain.reply.keyless.terms import Question, kinds_told, read_question
 from storage.templates import Template
 
-_VARIABLE = re.compile(r"\{\{ ?(\w+) ?\}\}|\{(\w+)\}|\[(\w+)\](?!\()")
+_VARIABLE = re.compile(r"\{\{ ?(\w[\w .]{0,40}?) ?\}\}|\{(\w[\w .]{0,40})\}|\[(\w[\w ]{0,40})\](?!\()")
 _BY_KEYWORD = 0.85
 _BY_INTENT = 0.4
 
@@ -39,7 +38,7 @@ def match_templates(text: str, intent: str, templates: Sequence[Template], known
     found = []
     for template in templates:
         keywords = [_read(keyword, question.language) for keyword in template.keywords]
-        present = [keyword for keyword in keywords if _holds(question.spelling, keyword.spelling)]
+        present = [keyword for keyword in keywords if question.holds(keyword)]
         if not present and (intent == "other" or intent not in template.intent_tags):
             continue
         filled, complete = fill(template, known)
@@ -53,11 +52,6 @@ def match_templates(text: str, intent: str, templates: Sequence[Template], known
         Filled(filled, min(confidence, UNCLEAR) if place or tied else confidence)
         for place, (confidence, _, filled) in enumerate(found)
     ]
-
-
-def _holds(words: tuple[Word, ...], phrase: tuple[Word, ...]) -> bool:
-    starts = range(len(words) - len(phrase) + 1) if phrase else ()
-    return any(all(map(Word.may_be, words[start : start + len(phrase)], phrase)) for start in starts)
 
 
 def _asks_no_more(question: Question, present: list[Question], keywords: list[Question], template: Template) -> bool:

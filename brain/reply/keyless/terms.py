@@ -15,6 +15,15 @@ _WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK}
 _SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
 
+_NAMES = frozenset({"place.province", "place.island", "place.country"})
+# What is said of all provinces holds for one.
+_WITHIN = {
+    "place.hanoi": {"place.nationwide"},
+    "place.saigon": {"place.nationwide"},
+    "place.provinces": {"place.nationwide"},
+    "place.province": {"place.provinces", "place.nationwide"},
+    "place.country": {"place.abroad"},
+}
 _FIGURES = {
     "ask_time": r"\d ?(?:working |business )?-?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|day|hour|week|month|year|minute)",
     "ask_hour": r"\d(?:h\d{0,2}\b|:\d\d| ?[ap]m\b)",
@@ -59,6 +68,12 @@ class Question:
     denied: frozenset[str]  # the keys of what it negates
     language: str | None
     spelling: tuple[Word, ...]
+
+    def holds(self, phrase: "Question") -> bool:
+        """Whether it has those very words in a row, with or without their diacritics."""
+        length = len(phrase.spelling)
+        starts = range(len(self.spelling) - length + 1) if length else ()
+        return any(all(map(Word.may_be, self.spelling[start : start + length], phrase.spelling)) for start in starts)
 
     @property
     def asks(self) -> frozenset[str]:
@@ -166,7 +181,9 @@ def _listed(found: Found, wording: Wording) -> Term | None:
     weight = min(_WEIGHTS.get(label, _ASKING if label.startswith("ask_") else FULL) for label in found.labels)
     meanings = {label for label in found.labels if label not in ("filler", "weak")}
     spelled = " ".join(word.plain for word in words)
-    if len(words) > 1:
+    if names := meanings & _NAMES:
+        seeks = offers = {f"place:{spelled if 'place.country' not in names else words[-1].plain}"}
+    elif len(words) > 1:
         seeks = offers = meanings or {spelled}
     else:
         seeks, offers = (keys | meanings for keys in _spelling_keys(words[0], wording.accented))
@@ -174,4 +191,6 @@ def _listed(found: Found, wording: Wording) -> Term | None:
     if weight == 0 and (wording.accented or len(words) > 1):
         return None
     label = min(meanings) if meanings and not (found.guessed and len(set(found.labels)) > 1) else None
-    return Term(label or spelled, weight, frozenset(seeks), frozenset(offers), label, found.guessed)
+    wider = _WITHIN.get(label or "", set())
+    name = spelled if names or not label else label
+    return Term(name, weight, frozenset(seeks | wider), frozenset(offers), label, found.guessed)
