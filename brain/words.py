@@ -75,12 +75,24 @@ def spell_out(text: str) -> str:
     return " ".join(meanings(typed_words(text)))
 
 
-def tidy(text: str) -> str:
+def spelled_in_place(text: str, meant: list[str] | None = None) -> str:
+    """The text with its case and punctuation, and each word replaced by what is meant."""
+    replacements = iter(meanings(typed_words(text)) if meant is None else meant)
+    return WORD.sub(lambda word: _cased_as(word[0], next(replacements)), _tidy(text))
+
+
+def _cased_as(typed: str, word: str) -> str:
+    if word == typed.lower():
+        return typed
+    return word.capitalize() if typed.istitle() else word
+
+
+def _tidy(text: str) -> str:
     return _STRETCHED.sub(r"\1", unicodedata.normalize("NFKC", text))
 
 
 def typed_words(text: str) -> list[str]:
-    return [word.lower() for word in WORD.findall(tidy(text))]
+    return [word.lower() for word in WORD.findall(_tidy(text))]
 
 
 def is_english(typed: list[str]) -> bool:

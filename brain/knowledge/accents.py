@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from brain.knowledge.postings import Corpus
-from brain.words import WORD, fold, is_english, lexicon, meanings, tidy, typed_words
+from brain.words import fold, is_english, lexicon, meanings, spelled_in_place, typed_words
 
 _MOST_COUNTED = 1023
 
@@ -42,8 +42,7 @@ class Accents:
         if "".join(typed).replace("đ", "d").isascii() and not is_english(typed):
             accented = iter(self._accented(" ".join(meant).split()))
             meant = [" ".join(next(accented) for _ in phrase.split()) for phrase in meant]
-        replacements = iter(meant)
-        return WORD.sub(lambda word: _cased_as(word[0], next(replacements)), tidy(text))
+        return spelled_in_place(text, meant)
 
     def _accented(self, words: list[str]) -> list[str]:
         terms = [self._terms.get(fold(word)) for word in words]
@@ -68,9 +67,3 @@ class Accents:
         if place < 0 or self._ranks[place] < lowest:
             return 0, ()
         return int(self._ranks[place]) - lowest, divmod(int(self._pairs[place]), len(self._forms))
-
-
-def _cased_as(typed: str, word: str) -> str:
-    if word == typed.lower():
-        return typed
-    return word.capitalize() if typed.istitle() else word

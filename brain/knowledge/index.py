@@ -36,7 +36,8 @@ class Match:
 
 
 class Index:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], *, accents: bool = True) -> None:
+        """Without `accents` it is built sooner, and cannot restore them."""
         # The same words in two documents would crowd out other results, and make every match look like a tie.
         self.entries: list[Entry] = []
         self.places: dict[UUID, int] = {}  # in `entries`, by chunk id
@@ -56,7 +57,7 @@ class Index:
         corpus = Corpus(chain(map(_indexed_text, self.entries), questions))
         groups = [_KINDS[entry.chunk.kind] for entry in self.entries] + [len(_KINDS)] * int(asked.sum())
         self._postings = Postings(corpus, np.array(groups, np.int64), len(self.entries))
-        self._accents = Accents(corpus)
+        self._accents = Accents(corpus if accents else Corpus([]))
         self._rarities: list[float] = self._postings.rarities[: len(corpus.terms)].tolist()
         self._rarest = math.log1p((len(self.entries) + 0.5) / 0.5)
         self._derived: dict[Any, Any] = {}
@@ -191,7 +192,7 @@ class Index:
         # A shop may use the same shorthand, as in "BH 12 tháng".
         for word in known.unsure.keys() & typed:
             if len(word) > 1:
-                self._add(query, [(term(word), SYNONYM)])
+                self._add(query, [(term(word), 1)])
         self._add(query, line)
         rarities = (weight * (self._rarities[terms[stem]] if stem in terms else self._rarest) for stem, weight in line)
         return query, sum(rarities)

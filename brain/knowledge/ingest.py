@@ -1,0 +1,288 @@
+"""A document's way in: stored, read, swapped for its old version in one step, then embedded."""
+
+import asyncio
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+from urllib.parse import urldefrag, urlsplit
+from uuid import UUID, uuid4
+
+from brain.knowledge.content import Reading
+from brain.knowledge.crawling import Fetch
+from brain.knowledge.embedding import Progress, embed_document
+from brain.knowledge.reading import MAX_FILE_BYTES, read_file
+from brain.knowledge.records import chunk_of, staged_version
+from brain.knowledge.slices import politely
+from brain.knowledge.sources import File, Link, Source, Text, read_page, read_site, require_room
+from brain.model.embeddings import Embedder
+from brain.model.errors import ModelError
+from brain.words import is_english, typed_words
+from config.errors import Refusal, TooLarge
+from storage import jobs
+from storage.database import Connection, Database, Row
+from storage.encoding import storable_text
+from storage.files import FileStore
+from storage.knowledge import bases, chunks, documents
+from storage.knowledge.changes import announce, changing
+
+log = logging.getLogger(__name__)
+Json = dict[str, Any]
+
+READ_JOB, EMBED_JOB = "read_document", "embed_document"
+_EMBEDDING_PATIENCE = 60  # seconds; after that a document is ready, and its vectors follow
+_RESCUE_SECONDS = 600  # how long a command that reads a document itself has, before a worker steps in
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    document: Row
+    unchanged: bool  # the assistant already had this content, as `document`
+
+
+def _quietly(_: str) -> None:
+    """Progress that nobody watches."""
+
+
+class Ingest:
+    def __init__(self, db: Database, files: FileStore, fetch: Fetch, embedder: Embedder | None) -> None:
+        self._db, self._files, self._fetch, self._embedder = db, files, fetch, embedder
+
+    async def add(self, tenant_id: UUID, assistant_id: UUID, source: Source, base: str | None = None) -> Added:
+        """Store it for a worker to read. `base` names a knowledge base, which is made if it is new."""
+        return await self._register(tenant_id, assistant_id, source, base, delay=0)
+
+    async def add_now(
+        self,
+        tenant_id: UUID,
+        assistant_id: UUID,
+        source: Source,
+        base: str | None = None,
+        progress: Progress = _quietly,
+    ) -> Added:
+        """Store and read it in this process, whether or not a server runs. A failure is in the document's status."""
+        added = await self._register(tenant_id, assistant_id, source, base, delay=_RESCUE_SECONDS)
+        await self.process(added.document["id"], progress, patience=None)
+        document = await documents.get(self._db, tenant_id, added.document["id"])
+        return Added(document, document["status"] == "ready" and document["version"] == added.document["version"])
+
+    async def read_again(self, document: Row) -> None:
+        """Fetch a URL anew, or cut a stored file with its knowledge base's present settings."""
+        async with changing(self._db, document["assistant_id"]) as connection:
+            document = await documents.get(connection, document["tenant_id"], document["id"])
+            source = document["incoming"] or document["source"]
+            if document["source_url"]:
+                source = (source or {"title": None}) | _link_fields(document)
+            if not source:
+                raise Refusal("This document has no file or URL to be read from.")
+            await self._expect(connection, document["tenant_id"], document["id"], source, delay=0)
+
+    async def delete(self, document: Row) -> None:
+        async with changing(self._db, document["assistant_id"]) as connection:
+            paths = await documents.delete_from(connection, document["knowledge_base_id"], document["id"])
+            await announce(connection, document["assistant_id"])
+        await self._discard(paths)
+
+    async def delete_base(self, base: Row) -> None:
+        await self._discard(await bases.delete(self._db, base))
+
+    async def process(
+        self, document_id: UUID, progress: Progress = _quietly, patience: float | None = _EMBEDDING_PATIENCE
+    ) -> None:
+        """Safe to repeat, and to run in two processes at once: only one of them publishes."""
+        document = await documents.begin(self._db, document_id)
+        if document is None:
+            return
+        if document["incoming"]:
+            try:
+                await self._publish(document, await self._read(document, progress))
+            except Refusal as refusal:
+                await self._drop_incoming(document, str(refusal))
+        if self._embedder:
+            try:
+                async with asyncio.timeout(patience):
+                    await embed_document(self._db, self._embedder, document_id, progress)
+            except (ModelError, TimeoutError) as error:
+                log.info("Document %s is searched by its words until it is embedded. %s", document_id, error)
+                await self.embed_later(self._db, document)
+        await documents.finish(self._db, document_id)
+
+    async def embed_later(self, db: Database | Connection, document: Row) -> None:
+        if self._embedder:
+            arguments = {"document_id": document["id"]}
+            await jobs.enqueue(db, EMBED_JOB, document["tenant_id"], arguments, once=str(document["id"]))
+
+    async def _register(
+        self, tenant_id: UUID, assistant_id: UUID, source: Source, base: str | None, delay: int
+    ) -> Added:
+        name, incoming = await self._describe(tenant_id, source)
+        key, digest = sha256(name.encode()).hexdigest(), incoming.get("content_hash")
+        spare = [incoming.get("file_path")]
+        try:
+            async with changing(self._db, assistant_id) as connection:
+                home = await bases.named(connection, tenant_id, assistant_id, base and _tidy(base)[:255])
+                known = await documents.by_key(connection, home["id"], key)
+                if known is None and digest and (twin := await documents.by_content(connection, assistant_id, digest)):
+                    return Added(twin, unchanged=True)
+                waiting = known["incoming"] or {} if known else {}
+                if known and digest and digest == waiting.get("content_hash"):
+                    return Added(known, unchanged=True)
+                title = (incoming["title"] or name)[:500]
+                kind = incoming["source_type"]
+                document_id = known["id"] if known else await documents.create(connection, home, kind, key, title)
+                if unchanged := bool(known and digest and digest == known["content_hash"]):
+                    await documents.settle(connection, document_id)
+                else:
+                    await self._expect(connection, tenant_id, document_id, incoming, delay)
+                    spare = []
+                document = await documents.get(connection, tenant_id, document_id)
+            if known and waiting.get("file_path") != known["file_path"]:
+                spare.append(waiting.get("file_path"))
+            return Added(document, unchanged)
+        finally:
+            await self._discard(spare)
+
+    async def _describe(self, tenant_id: UUID, source: Source) -> tuple[str, Json]:
+        """What names the document, and all that is needed to read it later. A file is stored meanwhile."""
+        title = source.title and _tidy(source.title)[:500]
+        if isinstance(source, Link):
+            url = _web_address(source.url)
+            limit = source.page_limit if source.site else None
+            link = {"source_url": url, "page_limit": limit, "refresh_hours": source.refresh_hours}
+            return url, {"title": title, **_link_fields(link)}
+        if isinstance(source, Text):
+            kind, name, file = "text", title, File("text.md", source.text.encode(errors="replace"))
+        else:
+            kind, name, file = "file", _tidy(source.name), source
+        if not name:
+            raise Refusal("A document needs a file name or a title.")
+        if len(file.content) > MAX_FILE_BYTES:
+            raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // 2**20} MB.")
+        path = f"{tenant_id}/documents/{uuid4()}"
+        await self._files.put(path, file.content)
+        return name, {
+            "source_type": kind,
+            "title": title or name[-500:],
+            "filename": _tidy(file.name),
+            "mime_type": file.mime_type,
+            "file_path": path,
+            "file_bucket": self._files.bucket[:100],
+            "file_size": len(file.content),
+            "content_hash": (await asyncio.to_thread(sha256, file.content)).hexdigest(),
+        }
+
+    async def _expect(
+        self, connection: Connection, tenant_id: UUID, document_id: UUID, source: Json, delay: int
+    ) -> None:
+        await documents.expect(connection, document_id, source | {"ticket": uuid4().hex})
+        await jobs.enqueue(connection, READ_JOB, tenant_id, {"document_id": document_id}, delay=delay)
+
+    async def _read(self, document: Row, progress: Progress) -> Reading:
+        source = document["incoming"]
+        sizes = {name: document["settings"][name] for name in ("chunk_size", "chunk_overlap")}
+        progress("reading")
+        if source["source_type"] == "url":
+            reading = await read_page(self._fetch, source["url"], sizes)
+        elif source["source_type"] == "site":
+            reading, unreached = await read_site(self._fetch, source["url"], source["page_limit"], sizes, progress)
+            for row in await chunks.of_pages(self._db, document["id"], unreached):
+                reading.chunks.append(kept := chunk_of(row))
+                kept.start_char = kept.end_char = None
+        else:
+            try:
+                content = await self._files.get(source["file_path"])
+            except FileNotFoundError:
+                raise Refusal("The uploaded file is missing from the file store; upload it again.") from None
+            reading = await read_file(content, source["filename"], mime_type=source["mime_type"], **sizes)
+        progress(f"indexing {len(reading.chunks):,} chunks")
+        return reading
+
+    async def _publish(self, document: Row, reading: Reading) -> None:
+        source = document["incoming"]
+        rows = await asyncio.to_thread(staged_version, document["id"], reading.chunks)
+        # A page's bytes differ on every visit, so it is known by what was read from it.
+        digest = source.get("content_hash") or await asyncio.to_thread(_digest, (row.content for row in rows))
+        raw_content = await asyncio.to_thread(storable_text, reading.text)
+        async with changing(self._db, document["assistant_id"]) as connection:
+            served = await _if_still_incoming(connection, document)
+            if served is None:
+                return
+            if "url" in source and digest == served["content_hash"]:
+                await documents.settle(connection, document["id"])
+                return
+            require_room(await chunks.count_elsewhere(connection, document) + len(rows))
+            replaced = await documents.edits(connection, document["id"])
+            fields = source | {
+                "title": (source["title"] or reading.title or source["url"])[:500],
+                "mime_type": reading.mime_type[:100],
+                "content_hash": digest,
+                "language": _language(" ".join(row.content[:500] for row in rows[:10])),
+                "metadata": {"source": source, "skipped": reading.skipped, "replaced_edits": replaced},
+            }
+            await chunks.store(connection, document, rows, only=True)
+            await documents.serve(connection, document["id"], raw_content, fields)
+            await announce(connection, document["assistant_id"])
+        if served["file_path"] != source.get("file_path"):
+            await self._discard([served["file_path"]])
+
+    async def _drop_incoming(self, document: Row, error: str) -> None:
+        async with changing(self._db, document["assistant_id"]) as connection:
+            served = await _if_still_incoming(connection, document)
+            if served is None:
+                return
+            await documents.settle(connection, document["id"], storable_text(error))
+        if (path := document["incoming"].get("file_path")) != served["file_path"]:
+            await self._discard([path])
+
+    async def _discard(self, paths: Iterable[str | None]) -> None:
+        for path in filter(None, paths):
+            await self._files.delete(path)
+
+
+async def _if_still_incoming(connection: Connection, document: Row) -> Row | None:
+    """The document as it is now, unless it is gone, a newer version has come, or another process was quicker."""
+    now = await documents.find(connection, document["id"])
+    return now if now and now["incoming"] == document["incoming"] else None
+
+
+def _link_fields(link: Row | Json) -> Json:
+    return {
+        "source_type": "site" if link["page_limit"] else "url",
+        "url": link["source_url"],
+        "page_limit": link["page_limit"],
+        "refresh_hours": link["refresh_hours"],
+    }
+
+
+def _web_address(url: str) -> str:
+    try:
+        url = urldefrag(storable_text(url).strip()).url
+        parts = urlsplit(url)
+    except ValueError:
+        raise Refusal("That is not a valid URL.") from None
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise Refusal("A document's URL must start with http:// or https://.")
+    if parts.username or parts.password:
+        raise Refusal("A document's URL is shown to staff, so it cannot hold a user name or password.")
+    return url
+
+
+def _tidy(name: str) -> str:
+    """Macs decompose the accents in file names."""
+    return " ".join(unicodedata.normalize("NFC", storable_text(name)).split())
+
+
+def _digest(texts: Iterable[str]) -> str:
+    digest = sha256()
+    for text in politely(texts):
+        digest.update(text.encode() + b"\0")
+    return digest.hexdigest()
+
+
+def _language(sample: str) -> str | None:
+    if re.search("[ăđơư\u1ea0-\u1ef9]", sample):
+        return "vi"
+    return "en" if is_english(typed_words(sample)) else None

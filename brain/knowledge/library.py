@@ -1,0 +1,89 @@
+"""What assistants know: the one way in for finding, adding and changing it."""
+
+from typing import Any
+from uuid import UUID
+
+from brain.knowledge import editing
+from brain.knowledge.content import Findings
+from brain.knowledge.crawling import Fetch
+from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
+from brain.knowledge.ingest import Ingest
+from brain.knowledge.meaning import fused
+from brain.knowledge.shelves import Shelves
+from brain.model.embeddings import embedder_for
+from config.settings import Settings
+from storage.database import Database
+from storage.files import FileStore
+from storage.knowledge import chunks, documents
+from storage.knowledge.changes import announce, changing
+
+_CONTEXT_EMBEDDED = 200  # characters
+
+
+class Library:
+    def __init__(self, db: Database, files: FileStore, settings: Settings, fetch: Fetch) -> None:
+        self._db = db
+        self.embedder = embedder_for(settings)
+        self.shelves = Shelves(db, settings, self.embedder.model if self.embedder else None)
+        self.ingest = Ingest(db, files, fetch, self.embedder)
+
+    async def close(self) -> None:
+        await self.shelves.close()
+        if self.embedder:
+            await self.embedder.close()
+
+    async def index(self, assistant_id: UUID, knowledge_version: int) -> Index:
+        return (await self.shelves.get(assistant_id, knowledge_version)).index
+
+    async def find(
+        self,
+        assistant_id: UUID,
+        knowledge_version: int,
+        questions: list[str],
+        *,
+        context: str = "",
+        limit: int = 5,
+        embed: bool = True,
+    ) -> Findings:
+        """`context` is what the conversation has been about. Within a burst, an earlier question takes its place."""
+        shelf = await self.shelves.get(assistant_id, knowledge_version)
+        index, matches, texts = shelf.index, [], []
+        for question in questions:
+            matches.append(index.match(question, context))
+            if (context or len(questions) > 1) and is_follow_up(question[:LONGEST_QUESTION]):
+                texts.append([context[-_CONTEXT_EMBEDDED:], question])
+            else:
+                texts.append([question])
+                context = question
+        scores, findings = [match.scores for match in matches], Findings([])
+        if embed and self.embedder and any(map(str.strip, questions)):
+            embedded = await self.embedder.questions([" ".join(map(index.restore_accents, parts)) for parts in texts])
+            if embedded:
+                findings.vector = self.embedder.model, embedded.vectors[-1].astype("<f2").tobytes()
+                findings.embedding_tokens = embedded.tokens
+            if embedded and shelf.vectors and shelf.vectors.dimensions == embedded.vectors.shape[1]:
+                for place, (match, vector) in enumerate(zip(matches, embedded.vectors, strict=True)):
+                    if questions[place].strip():
+                        scores[place] = fused(match, await shelf.vectors.nearness(vector, match))
+        findings.hits = [index.best(each, match.named, limit) for each, match in zip(scores, matches, strict=True)]
+        return findings
+
+    async def teach(self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str) -> UUID:
+        """Adds an FAQ answer at once, in place of any taught before for that question. Returns its chunk's id."""
+        async with changing(self._db, assistant_id) as connection:
+            document, chunk_id = await editing.teach(connection, tenant_id, assistant_id, question, answer)
+            await self.ingest.embed_later(connection, document)
+            await announce(connection, assistant_id)
+        return chunk_id
+
+    async def edit(self, tenant_id: UUID, chunk_id: UUID, changes: dict[str, Any] | None) -> None:
+        """Changes a chunk's fields or, given None, removes it. It lasts until its document's next version."""
+        chunk = await chunks.get(self._db, tenant_id, chunk_id)
+        document = await documents.get(self._db, tenant_id, chunk["document_id"])
+        async with changing(self._db, document["assistant_id"]) as connection:
+            if changes is None:
+                await editing.remove_chunk(connection, document, chunk_id)
+            else:
+                await editing.edit_chunk(connection, document, chunk_id, changes)
+            await self.ingest.embed_later(connection, document)
+            await announce(connection, document["assistant_id"])

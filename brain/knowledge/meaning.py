@@ -1,0 +1,81 @@
+"""Searching by vectors, and joining that with the search by words."""
+
+import asyncio
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain.knowledge.index import Index, Match, best_places
+from brain.knowledge.postings import Scores
+from brain.knowledge.slices import politely
+from brain.model.embeddings import Matrix
+from storage.database import Database, Row
+from storage.knowledge import vectors
+from storage.knowledge.vectors import Space
+
+_INLINE_BYTES = 2**22  # a larger matrix takes long enough to be worth a thread
+_CANDIDATES = 50
+# Cosines are scaled from the worst to the best. Among a few alike entries, that would blow up a trifling lead.
+_LEAST_SPREAD, _USUAL_SPREAD = 0.3, 0.5
+
+
+class ExactVectors:
+    """All of an assistant's vectors, in memory."""
+
+    def __init__(self, space: Space, index: Index, rows: list[Row]) -> None:
+        self.dimensions, self._size = space.dimensions, len(index)
+        placed = sorted((index.places.get(row[0], -1), number) for number, row in enumerate(politely(rows)))
+        placed = [pair for pair in placed if pair[0] >= 0]
+        self._places, self._starts = np.unique(np.array([place for place, _ in placed], int), return_index=True)
+        sent = np.frombuffer(b"".join(rows[number][1] for _, number in placed), ">f2")
+        self._matrix = sent.reshape(len(placed), 2 + self.dimensions)[:, 2:].astype(np.float32)
+        self.nbytes = self._matrix.nbytes + self._places.nbytes + self._starts.nbytes
+
+    async def nearness(self, vector: Matrix, match: Match) -> Scores:
+        """From 0 to 1 for each entry. One that has no vector yet is taken to be as near as its words are."""
+        if self.nbytes > _INLINE_BYTES:
+            return await asyncio.to_thread(self._nearness, vector, match)
+        return self._nearness(vector, match)
+
+    def _nearness(self, vector: Matrix, match: Match) -> Scores:
+        near = match.scores.copy()
+        if len(self._places):
+            # Unlike `@`, vecdot keeps to one thread.
+            cosines = np.maximum.reduceat(np.vecdot(self._matrix, vector), self._starts)
+            top = cosines.max()
+            near[self._places] = 1 - (top - cosines) / max(top - cosines.min(), _LEAST_SPREAD)
+        return near
+
+
+@dataclass(slots=True)
+class IndexedVectors:
+    """Too many to hold, so PostgreSQL searches them: exactly, until their HNSW index is built."""
+
+    db: Database
+    space: Space
+    index: Index
+    nbytes: int = 0
+
+    @property
+    def dimensions(self) -> int:
+        return self.space.dimensions
+
+    async def nearness(self, vector: Matrix, match: Match) -> Scores:
+        by_words = best_places(match.scores, _CANDIDATES)
+        also = [self.index.entries[place].chunk_id for place in by_words]
+        rows = await vectors.nearest(self.db, self.space, vector.astype("<f2").tobytes(), _CANDIDATES, also)
+        found = sorted((cosine, self.index.places[chunk]) for chunk, cosine in rows if chunk in self.index.places)
+        near = np.zeros(len(self.index))
+        near[by_words] = match.scores[by_words]
+        for cosine, place in found:
+            near[place] = max(1 - (found[-1][0] - cosine) / _USUAL_SPREAD, 0)
+        return near
+
+
+Vectors = ExactVectors | IndexedVectors
+
+
+def fused(match: Match, near: Scores) -> Scores:
+    """The more of the question the best entry's words account for, the more words count."""
+    weight = 0.65 - 0.35 * match.strength
+    return weight * near + (1 - weight) * match.scores

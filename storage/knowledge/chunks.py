@@ -1,0 +1,173 @@
+"""The chunks of documents, and the products among them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from config.errors import NotFound
+from storage.database import Connection, Queries, Row
+from storage.knowledge.changes import expect_many_rows
+
+_COPIED_AT_ONCE = 250
+# The metadata comes as text, to be decoded away from the event loop.
+_COLUMNS = "c.id, c.document_id, c.content, c.start_char, c.end_char, c.metadata::text AS metadata"
+_SELECT = f"SELECT {_COLUMNS}, c.tenant_id, c.chunk_index, c.token_count, c.original_content FROM document_chunks c "
+
+
+class Staged(NamedTuple):
+    id: UUID
+    chunk_index: int
+    content: str
+    token_count: int
+    start_char: int | None
+    end_char: int | None
+    metadata: str  # JSON; a `product` member fills a row of `products`
+    original_content: str | None
+
+
+async def searchable(db: Queries, assistant_id: UUID) -> list[Row]:
+    """All that the assistant may find, as of one moment. Newer documents come first, and win ties."""
+    return await db.fetch(
+        f"""
+        SELECT {_COLUMNS}, d.title
+        FROM knowledge_bases base
+        JOIN documents d ON d.knowledge_base_id = base.id
+        JOIN document_chunks c ON c.document_id = d.id
+        WHERE base.assistant_id = $1 AND base.status = 'active'
+        ORDER BY d.processed_at DESC, d.id, c.chunk_index
+        """,
+        assistant_id,
+    )
+
+
+async def get(db: Queries, tenant_id: UUID, chunk_id: UUID) -> Row:
+    chunk = await db.fetchrow(_SELECT + "WHERE c.tenant_id = $1 AND c.id = $2", tenant_id, chunk_id)
+    if chunk is None:
+        raise NotFound("There is no such chunk.")
+    return chunk
+
+
+async def of_document(db: Queries, document_id: UUID, after: int = -1, limit: int | None = None) -> list[Row]:
+    return await db.fetch(
+        _SELECT + "WHERE c.document_id = $1 AND c.chunk_index > $2::bigint ORDER BY c.chunk_index LIMIT $3",
+        *(document_id, after, limit),
+    )
+
+
+async def of_pages(db: Queries, document_id: UUID, urls: list[str]) -> list[Row]:
+    return await db.fetch(
+        _SELECT + "WHERE c.document_id = $1 AND c.metadata ->> 'url' = ANY($2) ORDER BY c.chunk_index",
+        *(document_id, urls),
+    )
+
+
+async def without_vectors(db: Queries, document: Row, model: str, dimensions: int, after: int, limit: int) -> list[Row]:
+    return await db.fetch(
+        _SELECT
+        + """
+        WHERE c.document_id = $1 AND c.chunk_index > $2 AND NOT EXISTS (
+            SELECT FROM document_embeddings e
+            WHERE e.assistant_id = $3 AND e.chunk_id = c.id AND e.model_used = $4 AND e.dimensions = $5
+            OFFSET 0)  -- one look-up for each chunk, however stale the statistics are
+        ORDER BY c.chunk_index LIMIT $6
+        """,
+        *(document["id"], after, document["assistant_id"], model, dimensions, limit),
+    )
+
+
+async def products(
+    db: Queries, assistant_id: UUID, document_id: UUID | None, after: UUID | None, limit: int
+) -> list[Row]:
+    return await db.fetch(
+        """
+        SELECT chunk_id AS id, document_id, name, sku, variant, price, stock, image_url FROM products
+        WHERE assistant_id = $1 AND ($2::uuid IS NULL OR document_id = $2) AND ($3::uuid IS NULL OR chunk_id > $3)
+        ORDER BY chunk_id LIMIT $4
+        """,
+        *(assistant_id, document_id, after, limit),
+    )
+
+
+async def count_elsewhere(db: Queries, document: Row) -> int:
+    """How many chunks the assistant has in its other documents."""
+    count: int = await db.fetchval(
+        "SELECT coalesce(sum(chunk_count), 0) FROM documents WHERE assistant_id = $1 AND id <> $2",
+        *(document["assistant_id"], document["id"]),
+    )
+    return count
+
+
+async def store(connection: Connection, document: Row, chunks: Sequence[Staged], *, only: bool = False) -> None:
+    """Add or overwrite these chunks. With `only`, the document's others go. Unchanged text keeps its vectors."""
+    await connection.execute(
+        """
+        CREATE TEMPORARY TABLE staged (
+            id uuid PRIMARY KEY, chunk_index integer, content text, token_count integer, start_char integer,
+            end_char integer, metadata json, original_content text
+        ) ON COMMIT DROP
+        """
+    )
+    await connection.copy_records_to_table("staged", records=_in_slices(chunks))
+    if only:
+        await connection.execute("ANALYZE staged (id)")
+        await expect_many_rows(connection)
+        await connection.execute(
+            "DELETE FROM document_chunks c WHERE document_id = $1 AND NOT EXISTS (SELECT FROM staged WHERE id = c.id)",
+            document["id"],
+        )
+    await connection.execute(
+        """
+        DELETE FROM document_embeddings WHERE assistant_id = $1 AND chunk_id = ANY(ARRAY(
+            SELECT id FROM staged JOIN document_chunks c USING (id) WHERE staged.content <> c.content))
+        """,
+        document["assistant_id"],
+    )
+    await connection.execute(
+        """
+        WITH changed AS (
+            INSERT INTO document_chunks AS c (tenant_id, assistant_id, document_id, knowledge_base_id, id, chunk_index,
+                content, token_count, start_char, end_char, metadata, original_content)
+            SELECT $1, $2, $3, $4, * FROM staged
+            ON CONFLICT (id) DO UPDATE SET
+                chunk_index = excluded.chunk_index, content = excluded.content, token_count = excluded.token_count,
+                start_char = excluded.start_char, end_char = excluded.end_char, metadata = excluded.metadata,
+                original_content = excluded.original_content
+            WHERE (c.chunk_index, c.content, c.start_char, c.end_char, c.metadata, c.original_content) IS DISTINCT FROM
+                  (excluded.chunk_index, excluded.content, excluded.start_char, excluded.end_char, excluded.metadata,
+                   excluded.original_content)
+            RETURNING id, metadata -> 'product' AS product)
+        INSERT INTO products (chunk_id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
+        SELECT id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
+        FROM changed, jsonb_populate_record(NULL::products, product) p WHERE product IS NOT NULL
+        ON CONFLICT (chunk_id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,
+            price = excluded.price, stock = excluded.stock, image_url = excluded.image_url
+        """,
+        *(document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"]),
+    )
+    await _recount(connection, document["id"])
+
+
+async def delete(connection: Connection, document_id: UUID, chunk_ids: list[UUID]) -> None:
+    await connection.execute(
+        "DELETE FROM document_chunks WHERE document_id = $1 AND id = ANY($2)", document_id, chunk_ids
+    )
+    await _recount(connection, document_id)
+
+
+async def _recount(connection: Connection, document_id: UUID) -> None:
+    await connection.execute(
+        """
+        UPDATE documents SET embedding_model = NULL, updated_at = now(), (chunk_count, token_count) = (
+            SELECT count(*), coalesce(sum(token_count), 0) FROM document_chunks WHERE document_id = $1)
+        WHERE id = $1
+        """,
+        document_id,
+    )
+
+
+async def _in_slices(chunks: Sequence[Staged]) -> AsyncIterator[Staged]:
+    for place, chunk in enumerate(chunks):
+        if place % _COPIED_AT_ONCE == 0:
+            await asyncio.sleep(0)
+        yield chunk

@@ -1,0 +1,158 @@
+# ruff: noqa: F811
+import asyncio
+import unicodedata
+from decimal import Decimal
+
+import pytest
+from aiohttp import web
+
+from brain.knowledge import sources
+from brain.knowledge.sources import File, Link, Text
+from config.errors import Refusal
+from storage.knowledge import bases, chunks, documents
+from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
+from tests.emulators.base import listen
+
+
+def stored_files(settings):
+    return [path for path in (settings.home / "files").rglob("*") if path.is_file()]
+
+
+async def test_a_version_replaces_the_old_and_a_failed_one_does_not(open_shop, settings):
+    shop = await open_shop()
+    first = await shop.add("bảng giá.csv", CATALOGUE)
+    again, renamed = await shop.add("bảng giá.csv", CATALOGUE), await shop.add("copy.csv", CATALOGUE)
+    assert (first.unchanged, again.unchanged, renamed.unchanged) == (False, True, True)
+    assert renamed.document["id"] == first.document["id"]
+
+    header, *rows = CATALOGUE.replace("420.000", "399.000").splitlines()
+    second = await shop.add(unicodedata.normalize("NFD", "bảng giá.csv"), "\n".join([header, rows[2], rows[0]]))
+    assert (second.document["id"], second.document["version"]) == (first.document["id"], 2)
+    assert "399.000" in (await shop.texts("quan jean"))[0]
+    products = await chunks.products(shop.db, shop.id, None, None, 10)
+    assert {row["sku"]: row["price"] for row in products} == {"QJ-001": 399_000, "AT-001": 150_000}
+
+    failed = await shop.add("bảng giá.csv", "")
+    assert failed.document["status"] == "failed" and "empty" in failed.document["error_message"]
+    assert "399.000" in (await shop.texts("quan jean"))[0]
+    assert len(stored_files(settings)) == 1
+
+
+async def test_searches_see_exactly_one_version_while_two_processes_publish(open_shop):
+    shop = await open_shop()
+    other = await open_shop(like=shop)
+    await shop.add("faq.csv", FAQ)
+    added = await shop.library.ingest.add(shop.tenant_id, shop.id, File("faq.csv", FAQ.replace("30", "35").encode()))
+    both = asyncio.gather(*(each.library.ingest.process(added.document["id"]) for each in (shop, other)))
+    while not both.done():
+        assert len(await shop.texts("giao hang")) == 1
+        await asyncio.sleep(0.005)
+    await both
+    assert "35.000" in (await other.texts("giao hang"))[0]
+    assert (await shop.document(added))["version"] == 2
+
+
+async def test_a_slow_version_does_not_overwrite_a_newer_one(open_shop):
+    shop = await open_shop()
+    ingest = shop.library.ingest
+    added = await ingest.add(shop.tenant_id, shop.id, Text("Phí", "Phí cũ"))
+    reading = asyncio.Event()
+    slow = asyncio.create_task(ingest.process(added.document["id"], lambda _: reading.set()))
+    await reading.wait()
+    await ingest.add(shop.tenant_id, shop.id, Text("Phí", "Phí mới"))
+    await slow
+    await ingest.process(added.document["id"])
+    assert await shop.texts("phi") == ["Phí mới"]
+
+
+async def test_deleting_or_deactivating_holds_at_once_in_every_process(open_shop, settings):
+    shop = await open_shop()
+    other, stranger = await open_shop(like=shop), await open_shop()
+    added = await shop.add("faq.csv", FAQ, base="Hỏi đáp")
+    assert await other.texts("doi tra") and not await stranger.texts("doi tra")
+    base = await bases.get(shop.db, shop.tenant_id, added.document["knowledge_base_id"])
+    assert (base["document_count"], base["chunk_count"]) == (1, 2)
+    for status in ("inactive", "active"):
+        await bases.update(shop.db, base, {"status": status})
+        assert bool(await other.texts("doi tra")) == (status == "active")
+    await shop.library.ingest.delete(added.document)
+    assert await other.texts("doi tra") == [] == stored_files(settings)
+
+
+async def test_edits_hold_until_a_new_version_which_lists_them(open_shop):
+    shop = await open_shop()
+    added = await shop.add("a.csv", CATALOGUE)
+    white, _, jeans = await shop.chunks(added)
+    await shop.library.edit(shop.tenant_id, jeans["id"], {"price": Decimal(380_000), "stock": 0})
+    await shop.library.edit(shop.tenant_id, white["id"], None)
+    with pytest.raises(Refusal, match="price"):
+        await shop.library.edit(shop.tenant_id, jeans["id"], {"text": "Giá: 1đ"})
+    await shop.add("a.csv", CATALOGUE)
+    edited = (await shop.find("jean")).hits[0][0].chunk
+    assert edited.text.endswith("Giá: 380.000đ\nTồn kho: 0") and "420" not in edited.text
+    assert (edited.product.price, edited.product.stock) == (380_000, 0)
+    assert await shop.texts("trắng") == []
+
+    await shop.add("a.csv", CATALOGUE + "MU-1,Mũ,Be,90.000đ,1\n")
+    replaced = (await documents.report(shop.db, added.document["id"]))["replaced_edits"]
+    assert [(each["original"], each["edited"]) for each in replaced] == [
+        (white["content"], None),
+        (jeans["content"], edited.text),
+    ]
+    assert (await shop.find("jean")).hits[0][0].chunk.product.price == 420_000
+
+
+async def test_a_new_price_reaches_every_piece_of_a_long_row(open_shop):
+    shop = await open_shop()
+    description = " ".join(f"Câu mô tả số {n} của chiếc váy." for n in range(150))
+    added = await shop.add("a.csv", f"Tên,Giá,Giá khuyến mãi,Mô tả\nVáy,500.000đ,450.000đ,{description}\n")
+    await shop.library.edit(shop.tenant_id, (await shop.chunks(added))[0]["id"], {"price": Decimal(400_000)})
+    texts = [row["content"] for row in await shop.chunks(added)]
+    assert len(texts) > 1
+    assert all("400.000đ" in text and "450.000" not in text and "500.000" not in text for text in texts)
+
+
+async def test_teaching_a_question_again_replaces_its_answer(open_shop):
+    shop = await open_shop()
+    for question, answer in [("Có gói quà không?", "Không ạ"), ("Bọc quà?", "Có ạ"), ("có gói quà ko", "Có ạ")]:
+        await shop.library.teach(shop.id, shop.tenant_id, question, answer)
+    [hit] = (await shop.find("goi qua")).hits[0]
+    assert (hit.chunk.questions, hit.chunk.answer) == (["Bọc quà?", "có gói quà ko"], "Có ạ")
+
+
+async def test_an_assistant_has_a_limit(open_shop, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_CHUNKS", 4)
+    shop = await open_shop()
+    await shop.add("a.csv", CATALOGUE)
+    assert "up to 4 chunks" in (await shop.add("b.csv", FAQ)).document["error_message"]
+
+
+async def test_a_site_keeps_a_page_that_is_down_and_loses_one_that_is_gone(open_shop):
+    pages = {"a.txt": "Giao hàng hai ngày.", "b.txt": "Bảo hành một năm.", "c.txt": "Đổi trả bảy ngày."}
+
+    async def serve(request):
+        name = request.match_info["name"]
+        if name == "sitemap.xml":
+            return web.Response(text="<urlset>" + "".join(f"<loc>{url}/{page}</loc>" for page in pages))
+        page = pages.get(name, 404)
+        return web.Response(status=page) if isinstance(page, int) else web.Response(text=page)
+
+    app = web.Application()
+    app.router.add_get("/{name}", serve)
+    runner, url = await listen(app)
+    try:
+        shop = await open_shop()
+        added = await shop.add(Link(url, site=True))
+        assert (await shop.find("bao hanh")).hits[0][0].chunk.url == f"{url}/b.txt"
+        assert (await shop.add(Link(url, site=True))).unchanged
+
+        pages |= {"a.txt": "Giao hàng ba ngày.", "b.txt": 503, "c.txt": 404}
+        await shop.db.execute("UPDATE documents SET refresh_at = now()")
+        [due] = await documents.due_for_refresh(shop.db)
+        await shop.library.ingest.read_again(due)
+        await shop.library.ingest.process(due["id"])
+    finally:
+        await runner.cleanup()
+    assert [row["content"] for row in await shop.chunks(added)] == ["Giao hàng ba ngày.", "Bảo hành một năm."]
+    assert len((await documents.report(shop.db, due["id"]))["skipped"]) == 2
+    assert await documents.due_for_refresh(shop.db) == []
