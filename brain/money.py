@@ -31,6 +31,7 @@ _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
 _GAP = r"[ \u00a0\u202f]"
 _NUMBER = (
     rf"[1-9]\d{{0,2}}(?:(?:{_GAP}\d{{3}}){{0,3}}{_GAP}[05]00|(?:['’]\d{{3}}){{1,4}})(?:[.,]\d\d)?(?![.,]?\d)"
+    rf"|[1-9]\d{{0,2}}(?:{_GAP}\d{{3}}){{1,3}}[.,]\d\d(?![.,]?\d)"
     r"|\d{1,15}(?:[.,]\d{1,15}){0,5}"
 )
 _AMOUNT = rf"""
@@ -38,7 +39,7 @@ _AMOUNT = rf"""
     (?P<number>{_NUMBER})(?![.,]?\d)
     (?:{_GAP}?(?P<scale>{"|".join(_SCALES)})(?!{_LETTER}(?<![đd]))
         (?:{_GAP}(?P<half>rưỡi|ruoi)
-          |(?<![kn]){_GAP}?(?P<rest>\d{{1,3}}){_GAP}?(?P<rest_scale>{_THOUSAND}|(?<=[ỷỉy]\ \d{{3}}\ )(?:{_MILLION}))(?!{_LETTER})
+          |(?<![kn])(?:(?<![ru])|(?!{_GAP}?\d+{_GAP}?tr)){_GAP}?(?P<rest>\d{{1,3}}){_GAP}?(?P<rest_scale>{_THOUSAND}|{_MILLION})(?!{_LETTER})
           |(?P<tail>\d{{1,3}})(?!\d)
           |(?<=[ệe]u){_GAP}(?P<spaced_tail>\d{{1,3}})(?={_GAP}*(?:$|[.,!?;)](?!\d)|(?:ạ|nha|nhé|thôi|đồng|đ)\b))
         )?
@@ -85,7 +86,7 @@ def parse_price(text: str, header: str = "") -> Decimal | None:
 
     A unit in the column's `header`, as in "Giá (nghìn đồng)", applies to a cell that has none of its own.
     """
-    match = _WHOLE_CELL.fullmatch(" ".join(unicodedata.normalize("NFC", text).split()))
+    match = _WHOLE_CELL.fullmatch(" ".join(unicodedata.normalize("NFKC", text).split()))
     if match is None:
         return None
     scale, currency = header_unit(header)

@@ -4,11 +4,13 @@ import unicodedata
 
 from charset_normalizer import from_bytes
 
-# What Vietnamese and English users' programs save. Left to guess among all, short Vietnamese text is misread.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1258", "cp1252"]
+# What Vietnamese and English users' programs save, likeliest first; UTF-16 and UTF-32 need their byte-order mark.
+# Left to choose by how tidy the text looks, the library misreads short Vietnamese text and emoji.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1258"]
 
 
 def decode(content: bytes) -> str | None:
-    """None for bytes that are not text."""
-    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    """None for bytes that fit none of the encodings."""
+    fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    best = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
     return None if best is None else unicodedata.normalize("NFC", str(best))

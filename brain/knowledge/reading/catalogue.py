@@ -4,14 +4,15 @@ import re
 from decimal import Decimal
 
 from brain.knowledge.content import Product
-from brain.knowledge.reading.columns import PRICES, Role, role_of
+from brain.knowledge.reading.columns import GOODS, PRICES, Role, role_of
 from brain.knowledge.reading.document import fold
 from brain.knowledge.reading.tables import Part
 from brain.money import header_unit, parse_price
 
 _NO_PRICE = re.compile(r"[-–—x]?|0+(?:[.,]0+)? ?(?:đ|₫|vn[dđ])?|n/?a|không|none|null", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[\d.,]+")
-_COUNT = re.compile(r"(\d{1,3}(?:[.,]\d{3}){1,2}|\d{1,9})(?:[.,]0{1,2})?(?: [^\W\d]+)?")
+_COUNT = re.compile(r"(\d{1,3}(?:[., ]\d{3}){1,2}|\d{1,9})(?:[.,]0{1,2})?(?: [^\W\d]+)?")
+_NAMED = re.compile(rf"ten(?: (?:{GOODS}))*|.*name")
 _URL = re.compile(r"https?://(?:(?![,;|]\s*https?://)\S)+")
 
 
@@ -28,7 +29,7 @@ class Columns:
         self.has_retail_price = any(self.of(role) for role in (Role.SALE, Role.PRICE, Role.LIST))
         self.withheld = self.of(Role.COST) + (self.of(Role.WHOLESALE) if self.has_retail_price else [])
         # "Tên hàng" names a product better than "Tiêu đề" or "Dịch vụ" beside it.
-        self.of(Role.NAME).sort(key=lambda at: not re.search(r"\b(?:ten|name)\b", fold(part.header[at])))
+        self.of(Role.NAME).sort(key=lambda at: not _NAMED.fullmatch(fold(part.header[at])))
         self.scaled = {at for at in range(len(part.header)) if header_unit(self._unit_of(at))[0] > 1}
 
     def of(self, role: Role) -> list[int]:
@@ -69,7 +70,8 @@ class Columns:
         if role is Role.SALE and price:
             usual = stated[1][1] if len(stated) > 1 else None
             # Dearer than usual, or so cheap that it is probably the reduction; or limited to dates.
-            if (usual and not usual / 5 < price <= usual) or self.texts(Role.SALE_DATE, cells):
+            least = 2 if any(fold(self.header[at]) == "gia giam" for at in self.of(Role.SALE)) else 5
+            if (usual and not usual / least <= price <= usual) or self.texts(Role.SALE_DATE, cells):
                 price = None
         return price, price is None
 
@@ -83,7 +85,7 @@ class Columns:
         return header_unit(self._unit_of(at))[1] is None and not re.search("price|cost|retail|rrp|msrp", name, re.I)
 
     def _settle_base_price(self, part: Part) -> None:
-        """A "giá gốc" or "cost" that is ever below the selling price is what the shop paid."""
+        """Beside a selling price, "giá gốc" is taken for what the shop paid, unless it is plainly the higher one."""
         selling = self.of(Role.PRICE) or self.of(Role.LIST)
         for at in self.of(Role.BASE):
             pairs = (
@@ -92,9 +94,8 @@ class Columns:
                 for row in part.rows
                 if len(row.cells) > max(at, other)
             )
-            is_cost = bool(selling and "cost" in part.header[at].lower()) or any(
-                base and price and base < price for base, price in pairs
-            )
+            is_lower = {base < price for base, price in pairs if base and price}
+            is_cost = True in is_lower or bool(selling and (not is_lower or "cost" in part.header[at].lower()))
             self._places.setdefault(Role.COST if is_cost else Role.LIST, []).append(at)
 
 
@@ -105,5 +106,5 @@ def is_placeholder(cell: str) -> bool:
 
 def _stock(cell: str) -> int | None:
     if count := _COUNT.fullmatch(cell):
-        return int(re.sub("[.,]", "", count[1]))
+        return int(re.sub("[., ]", "", count[1]))
     return 0 if cell and fold(cell) in ("het", "het hang", "tam het", "out of stock", "sold out") else None

@@ -17,7 +17,7 @@ _FORCED_TEXT = re.compile(r'="(.*)"')  # how exports stop Excel from dropping le
 
 def read(text: str, document: Document) -> None:
     csv.field_size_limit(MAX_FILE_BYTES)
-    lines = _LINE.findall(text)
+    lines = ["\n" if line.startswith("```") else line for line in _LINE.findall(text)]  # as copied from a chatbot
     if declared := re.fullmatch(r'"?sep=(.)"?[,;]*\s*', lines[0], re.IGNORECASE) if lines else None:
         separator, lines[0] = declared[1], "\n"
     else:

@@ -31,7 +31,8 @@ _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,3}<(?:!doctype html|html|head|body|meta)\b", re.I | re.S
 )
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
-# Vietnamese typed in the TCVN3 or VNI fonts is stored as other letters; U+FFFD marks what a converter lost.
+# Vietnamese typed in the TCVN3 or VNI fonts is stored as other letters; U+FFFD marks what a converter lost;
+# "á»" is UTF-8 that was taken for a Windows encoding.
 _GARBLED = re.compile(r"[a-z][¸µ¶¹¾»¼½¬­«¨©ª÷][a-z]|®[a-z]|[aeo][ùøûï](?=[a-z]|\b)|aä|eä|oä|öô|\ufffd|á[º»]|Æ°")
 
 
@@ -47,10 +48,14 @@ def parse(content: bytes, filename: str, mime_type: str | None = None, size: int
     reading = cut(document, mime_type, size, overlap)
     if not reading.chunks:
         reason = f"Nothing in the file could be used. {reading.skipped[0]}" if reading.skipped else None
-        raise Refusal(reason or "The file is empty: it holds no text.", code="empty")
+        raise Refusal(reason or "The file is empty: it holds no text, or only a table's header.", code="empty")
     sample = "\n".join(chunk.text for chunk in reading.chunks[:50])
-    if len(_GARBLED.findall(sample)) > max(2, len(sample) / 100):
-        reading.skipped.append("The text looks garbled, as from a TCVN3 or VNI font. Convert the file to Unicode.")
+    marks = len(_GARBLED.findall(sample))
+    advice = "as by a TCVN3 or VNI font or a wrong encoding. Convert the file to Unicode (UTF-8)."
+    if marks > max(3, len(sample) / 40):
+        raise Refusal(f"The file's text is garbled, {advice}", code="garbled")
+    if marks > max(2, len(sample) / 300):
+        reading.skipped.append(f"Some text looks garbled, {advice}")
     return reading
 
 
@@ -84,8 +89,9 @@ def _recognise(content: bytes, extension: str, claimed: str | None) -> tuple[str
 def _recognise_text(content: bytes, extension: str, claimed: str | None) -> tuple[str, str]:
     from config.decoding import decode
 
-    text = decode(content) or "\0"
-    is_text = len(re.findall("[\0-\x08\x0e-\x19]", text[:10_000])) <= len(text[:10_000]) / 200
+    text = decode(content)
+    is_text = text is not None and len(re.findall("[\0-\x08\x0e-\x19]", text[:10_000])) <= 1 + len(text[:10_000]) / 200
+    text = text or ""
     if is_text and claimed != "md" and _HTML.match(text):
         return "html", text
     if is_text and claimed == "xls":  # shop software often exports a web page or plain text under this name

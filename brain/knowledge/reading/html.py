@@ -127,12 +127,14 @@ class _Reader:
             self._document.blocks.append(Heading("", _HEADINGS["summary"]))
 
     def _children(self, element: Element) -> None:
-        self._pieces.append({"br": "\n", "li": "- ", "td": " ", "th": " "}.get(element.tag, ""))
+        if mark := {"br": "\n", "li": "- ", "td": " ", "th": " "}.get(element.tag):
+            self._pieces.append(mark)
         self._add(element.text, element)
         for child in element:
             # Styled neighbours, such as a label and its price, often have no space between them.
             is_apart = child.tag in ("span", "a", "label") and child.get("class")
-            self._pieces.append(" " if is_apart and self._pieces and self._pieces[-1][-1:].isalpha() else "")
+            if is_apart and self._pieces and self._pieces[-1][-1:].isalpha() and re.match(r"[\d$]", _flat(child)):
+                self._pieces.append(" ")
             self.walk(child)
             self._add(child.tail, element)
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from brain.knowledge.reading.columns import kind_of, role_of
 from brain.knowledge.reading.document import BULLET, Document, Heading, Paragraph, Table, looks_like_heading
 from brain.knowledge.reading.questions import answer_start, question_in
 
-_LINE_SPACING = 1.7  # in font sizes: lines any further apart are not one cell
+_LINE_SPACING = 2.1  # in font sizes: lines any further apart are not one cell
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class Piece:
 
     def runs_into(self, other: "Piece") -> bool:
         gap = (other.left - self.right) / self.size
-        is_bullet = len(self.text) <= 3 and BULLET.fullmatch(self.text) or "\uf000" <= self.text <= "\uf0ff"
+        is_bullet = (len(self.text) <= 3 and BULLET.fullmatch(self.text)) or "\uf000" <= self.text <= "\uf0ff"
         return abs(self.y - other.y) < self.size / 2 and -0.7 < gap < (3 if is_bullet else 0.45)
 
     def extend(self, other: "Piece", is_spaced: bool) -> None:
@@ -77,7 +77,7 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
 
 
 def _lines(pieces: list[Piece]) -> list[Line]:
-    """Programs draw a table cell by cell: a cell's lines go down, the next cell is to the right, a new row goes back."""
+    """A table is drawn cell by cell: a cell's lines go down, the next cell is to the right, a new row goes back."""
     lines: list[Line] = []
     for piece in pieces:
         line = lines[-1] if lines and lines[-1][0].page == piece.page else []
@@ -130,7 +130,7 @@ def _end_of_table(lines: list[Line], start: int) -> int:
         if len(line) == 1 or not _lines_up(widest, line):
             break
         is_far = line[0].page == previous[0].page and previous[0].y - line[0].y - line[0].rise > 3 * line[0].size
-        is_header = line[0].bold and line[-1].bold or sum(bool(role_of(cell.text)) for cell in line) > 1
+        is_header = (line[0].bold and line[-1].bold) or sum(bool(role_of(cell.text)) for cell in line) > 1
         if (skip or is_far) and is_header and [cell.text for cell in line] != [cell.text for cell in lines[start]]:
             break
         widest = line if len(line) > len(widest) else widest
@@ -188,12 +188,12 @@ class _Prose:
     def flush(self) -> None:
         for _, grouped in groupby(self.waiting, lambda line: (line.page, line.size, line.bold)):
             lines = list(grouped)
-            steps = Counter(round(above.y - below.y) for above, below in zip(lines, lines[1:], strict=False))
+            steps = Counter(round(above.y - below.y) for above, below in pairwise(lines))
             usual = min((step for step in steps if step > lines[0].size / 2), default=0)
             reach = min(usual + 0.3 * lines[0].size, 2.2 * lines[0].size)
             right = max(line.right for line in lines)
             text = lines[0].text
-            for above, line in zip(lines, lines[1:], strict=False):
+            for above, line in pairwise(lines):
                 if 0 < above.y - line.y <= reach:
                     text += _joint(above, line, right) + line.text
                 else:

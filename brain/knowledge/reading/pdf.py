@@ -4,6 +4,7 @@ import ctypes
 import re
 import unicodedata
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 import pypdfium2
@@ -28,8 +29,8 @@ def read(content: bytes, document: Document) -> None:
             raise limits.past_limit(f"has more than {limits.MAX_PAGES:,} pages")
         pages = [_read_page(file[index], index + 1, document) for index in range(len(file))]
         title = clean(file.get_metadata_value("Title"))
-    except pypdfium2.PdfiumError as fault:
-        is_locked = fault.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+    except pypdfium2.PdfiumError as error:
+        is_locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
         raise (limits.encrypted() if is_locked else limits.broken("PDF")) from None
     faults = [fault for _, fault in pages]
     if not any(pieces for pieces, _ in pages):
@@ -80,7 +81,7 @@ def _without_margins(pages: list[list[Piece]]) -> tuple[list[Piece], list[Piece]
         heights = [piece.y for piece in pieces]
         top, bottom = max(heights, default=0), min(heights, default=0)
         outer = []
-        for edge in {top, bottom}:
+        for edge in {top, bottom} if pieces else ():
             line = [piece for piece in pieces if abs(piece.y - edge) < 2]
             gap = min((abs(y - edge) for y in heights if abs(y - edge) >= 2), default=1000)
             if all(piece.in_margin for piece in line) and (len(line) == 1 or gap > 2.5 * line[0].size):
@@ -107,7 +108,6 @@ class _Characters:
     def __init__(self, page: Any, number: int) -> None:
         self._owner = page.get_textpage()
         self._page, self._number = self._owner.raw, number
-        _, self._bottom, _, self._top = page.get_bbox()
         self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._font = ctypes.create_string_buffer(128)
@@ -115,6 +115,18 @@ class _Characters:
         self.text: str = self._owner.get_text_range() if count else ""
         if len(self.text) != count:  # the bulk call leaves some out, which would shift every position
             self.text = "".join(chr(min(pdfium.FPDFText_GetUnicode(self._page, at), 0x10FFFF)) for at in range(count))
+        self._turn = self._upright()
+        left, bottom, right, top = page.get_bbox()
+        self._bottom, self._top = sorted((complex(*at) * self._turn).imag for at in ((left, bottom), (right, top)))
+
+    def _upright(self) -> complex:
+        """The quarter turn that makes most of the text run left to right: landscape pages are often stored sideways."""
+        directions = Counter[complex]()
+        for word in islice(_WORD.finditer(self.text), 0, 200, 10):
+            pdfium.FPDFText_GetMatrix(self._page, word.start(), self._matrix)
+            along = complex(self._matrix.a, self._matrix.b)
+            directions[max((1, -1j, -1, 1j), key=lambda turn: (along * turn).real)] += 1
+        return max(directions, key=directions.__getitem__, default=1)
 
     def pieces(self) -> list[Piece]:
         pieces: list[Piece] = []
@@ -140,7 +152,9 @@ class _Characters:
 
     def _edges(self, at: int) -> tuple[float, float]:
         pdfium.FPDFText_GetLooseCharBox(self._page, at, self._box)
-        return self._box.left, self._box.right
+        box = self._box
+        one, other = (complex(box.left, box.top) * self._turn).real, (complex(box.right, box.bottom) * self._turn).real
+        return (one, other) if one < other else (other, one)
 
     def _size(self, at: int) -> float:
         pdfium.FPDFText_GetMatrix(self._page, at, self._matrix)
@@ -175,7 +189,7 @@ class _Characters:
         while last > start and unicodedata.combining(self.text[last]):
             last -= 1
         pdfium.FPDFText_GetCharOrigin(self._page, start, self._x, self._y)
-        y, margin = self._y.value, (self._top - self._bottom) * 0.09
+        y, margin = (complex(self._x.value, self._y.value) * self._turn).imag, (self._top - self._bottom) * 0.09
         return Piece(
             self.text[start:end],
             self._number,

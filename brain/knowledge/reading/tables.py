@@ -11,6 +11,7 @@ from brain.money import find_amounts
 
 _DIGIT = re.compile(r"\d")
 _UNIT_NOTE = re.compile(r"(?:đơn vị(?: tính| giá| tiền)?|đvt|unit|giá tính (?:bằng|theo)|prices in)\b[^|\n]*", re.I)
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]|[-–$€£%₫đ]|vn[dđ]|usd|eur|kg|cm|cái|pcs|(?:nghìn|ngàn|triệu|đồng| )+", re.I)
 _LOOK_AHEAD = 20
 
 
@@ -78,9 +79,18 @@ def _header(rows: list[Row], top: int) -> tuple[list[str], int]:
     upper = rows[top].cells
     if not kind_of(upper) and not _could_be_header(values(rows[top])):
         return [], top
-    if top + 1 < len(rows) and (joined := _join_tiers(upper, rows[top + 1].cells)):
+    lower = rows[top + 1].cells if top + 1 < len(rows) else []
+    if joined := _join_units(upper, lower) or _join_tiers(upper, lower):
         return joined, top + 2
     return upper, top + 1
+
+
+def _join_units(upper: list[str], lower: list[str]) -> list[str] | None:
+    """Reads a row that holds only units, such as "(nghìn đồng)", as part of the header."""
+    if not lower or not all(_UNIT.fullmatch(cell) for cell in lower if cell):
+        return None
+    units = (cell.strip("()[]-–") for cell in lower)
+    return [f"{name} ({unit})" if unit else name for name, unit in zip_longest(upper, units, fillvalue="")]
 
 
 def _could_be_header(cells: list[str]) -> bool:
