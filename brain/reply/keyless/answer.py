@@ -117,15 +117,14 @@ class _Turn:
         shop = situation.assistant.shop_name
         self._values |= {"name": name, "customer_name": name, "shop": shop, "shop_name": shop}
         self._has_media = any(said.content_type not in ("text", "sticker") for said in situation.unanswered)
-        self._subject: Family | None = None
+        # Beside a photo, "cái này" means what is in the photo.
+        self._may_follow_up = not self._has_media
         self.considered: list[_Answer] = []
 
     def draft(self) -> Draft:
         text = "\n".join(said.text for said in self._situation.unanswered if said.content_type != "sticker").strip()
         if not text or len(text) > _LONGEST_BURST:
             return Draft()
-        if not self._has_media:  # "cái này" beside a photo means what is in the photo
-            self._subject = self._shelf.catalogue.subject(self._situation.history, self._situation.referral)
         sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text)]
         asked = [sentence for sentence in sentences if (parts := clauses(sentence)) and not courtesy_of(parts)]
         answers, incomplete = self._answers(text, asked) if asked else (self._courtesy(text), False)
@@ -161,7 +160,7 @@ class _Turn:
 
     def _piece(self, text: str, place: int) -> _Answer | None:
         if place:
-            self._subject = None  # an earlier piece may have named another product
+            self._may_follow_up = False  # an earlier piece may have named another product
         best = self._best(text)
         return best if best and best.confidence >= CLEAR else None
 
@@ -194,6 +193,10 @@ class _Turn:
             )
             for match in matches[:3]
         ]
+
+    def _subject(self) -> Family | None:
+        told = self._situation
+        return self._shelf.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
 
     def _from_catalogue(self, text: str) -> list[_Answer]:
         answers = []

@@ -1,10 +1,11 @@
 """Price and stock from the shop's catalogue: only when one product is named and nothing else is asked."""
 
+import heapq
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from brain.knowledge.content import Entry, Product
 from brain.reply.decision import Said
@@ -13,6 +14,7 @@ from brain.reply.keyless.phrases import Word, Wording, clauses
 from brain.reply.keyless.signals import courtesy_of
 from brain.reply.keyless.terms import Question, question_of, read_question, stem
 
+_CANDIDATES = 25  # names that are compared word by word
 _LONGEST_SKU = 6  # words
 _LONGEST_QUESTION = 300  # characters; a longer message asks more than a price
 _FOLLOW_UP_REACH = 8  # messages
@@ -92,15 +94,15 @@ class Catalogue:
             if product.sku:
                 self._skus["".join(word.plain for word in _words(product.sku))].append((family, item))
 
-    def offers(self, text: str, subject: Family | None) -> list[Offer]:
-        """What may answer the question, best first. `subject` is the product under discussion."""
+    def offers(self, text: str, subject: Callable[[], Family | None]) -> list[Offer]:
+        """What may answer the question, best first. `subject` finds the product under discussion."""
         if not self._named or len(text) > _LONGEST_QUESTION:
             return []
         parts = clauses(text)
         mentions = self._mentions(parts)
         offers = [_offer(mention, parts, text) for mention in mentions[:3]]
-        if subject and not any(mention.certain for mention in mentions):
-            follow_up = _offer(_Mention(subject, set(), True), parts, text)
+        if not any(mention.certain for mention in mentions) and (family := subject()):
+            follow_up = _offer(_Mention(family, set(), True), parts, text)
             if follow_up.clear:
                 offers.insert(0, follow_up)
         return offers
@@ -142,16 +144,9 @@ class Catalogue:
         if by_sku and not every:
             return by_sku
         words = _stemmed(typed)
-        shared: dict[Family, int] = defaultdict(int)
-        for plain in {word.plain for word in words}:
-            for family in self._named.get(plain, ()):
-                shared[family] += 1
-        most = max(shared.values(), default=0)
-        mentions = [
-            mention
-            for family, count in shared.items()
-            if (count == len(family.name) or count >= most - 1) and (mention := _by_name(family, words)).places
-        ]
+        shared = Counter(chain.from_iterable(self._named.get(plain, ()) for plain in {word.plain for word in words}))
+        nearest = heapq.nlargest(_CANDIDATES, shared, key=lambda family: (shared[family], -len(family.name)))
+        mentions = [mention for family in nearest if (mention := _by_name(family, words)).places]
         mentions.sort(key=lambda mention: (len(mention.places), mention.whole), reverse=True)
         for place, mention in enumerate(mentions):
             tied = len(mentions) > 1 and len(mentions[1].places) == len(mention.places)
@@ -233,7 +228,7 @@ def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
 def _answers(items: list[Item], rest: Question, variant_named: bool, product_named: bool) -> bool:
     """Whether these rows tell all that the rest of the message asks."""
     plains = {word.plain for word in rest.spelling}
-    labels = rest.labels - {"ask_way"}  # "giá sao", "size M thì sao"
+    labels = rest.labels - {"ask_way", "done"}  # "giá sao", "hết hàng chưa"
     if labels - _ASKABLE or any(term.label is None for term in rest.topic) or plains & _NOT_ITS_PRICE:
         return False
     if (not product_named and _may_name_another(rest)) or plains & _OTHER_PRODUCT:

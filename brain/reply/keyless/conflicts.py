@@ -12,6 +12,8 @@ _TROUBLE = frozenset({"faulty", "wrong", "late", "declined", "lost", "forgot", "
 def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | None:
     if _negation_differs(question, entry, phrasing):
         return "negation"
+    if "done" in question.labels and "done" not in entry.labels:  # "I have paid" is news, and not about how to pay
+        return "own case"
     wanted = question.asks - entry.serves
     # "How" is asked of anything, unless the entry is about when or where and the question is not.
     if wanted - {"ask_way"} or (wanted and len(question.asks) == 1 and phrasing.asks - {"ask_amount"}):
@@ -19,7 +21,7 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
     foreign = [term for term in question.topic if not entry.mentions(term)]
     lacking = [term for term in phrasing.topic if term.seeks.isdisjoint(question.offers)]
     if any(term.label in _TROUBLE for term in foreign):
-        return "trouble"
+        return "own case"
     # "iPhone 14" is not "iPhone 15", and an answer that names no such place may not hold there.
     rival_groups = {term.group for term in lacking if term.group} | {"place"}
     if any(term.group in rival_groups for term in foreign) or not (foreign or lacking or in_order(question, phrasing)):
@@ -42,7 +44,8 @@ def in_order(question: Question, phrasing: Question) -> bool:
 
 def _negation_differs(question: Question, entry: FaqEntry, phrasing: Question) -> bool:
     if "not" in question.labels:
-        return "not" not in phrasing.labels and question.denied.isdisjoint(entry.denied)
+        denies_its_words = not question.denied.isdisjoint(phrasing.offers)
+        return question.denied.isdisjoint(entry.denied) and ("not" not in phrasing.labels or denies_its_words)
     return "not" in phrasing.labels and not (phrasing.denied and phrasing.denied.isdisjoint(question.offers))
 
 

@@ -21,13 +21,14 @@ class Evidence:
     wording: float = 0  # the share of all words in common, filler included
     agreement: float = 0  # `covered`, for the entry's second nearest phrasing
     margin: float = 0  # the lead in likeness over the next entry
-    conflict: str | None = None  # negation, kind, trouble or detail
+    conflict: str | None = None  # language, negation, kind, own case or detail
     same: bool = False  # but for politeness, synonyms and order
     verbatim: bool = False  # but for diacritics, shorthand and punctuation
 
     @property
     def likeness(self) -> float:
-        return 1 if self.same else float(self.explained**0.6 * self.covered**0.4) * (0.8 if self.conflict else 1)
+        discount = 0.5 if self.conflict == "language" else 0.8 if self.conflict else 1
+        return 1 if self.same else float(self.explained**0.6 * self.covered**0.4) * discount
 
     @property
     def rank(self) -> tuple[bool, bool, float, float]:

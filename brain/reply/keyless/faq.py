@@ -69,7 +69,8 @@ class Faq:
         for entry, found in by_entry.items():
             found.sort(key=lambda evidence: evidence.rank, reverse=True)
             found[0].agreement = found[1].covered if len(found) > 1 else 0
-            matches.append(Match(entry, found[0], min(UNCLEAR, found[0].likeness * UNCLEAR)))
+            if found[0].likeness:
+                matches.append(Match(entry, found[0], min(UNCLEAR, found[0].likeness * UNCLEAR)))
         matches.sort(key=lambda match: match.evidence.rank, reverse=True)
         if matches:
             best = matches[0].evidence
@@ -115,7 +116,9 @@ class Faq:
             evidence.same = telling or (evidence.covered > 0 and evidence.wording >= 0.5) or question.holds(phrasing)
         if len(question.spelling) == len(phrasing.spelling) and question.holds(phrasing):
             evidence.same = evidence.verbatim = True
-        if not evidence.same:
+        elif {question.language, phrasing.language or entry.language} >= {"vi", "en"} and evidence.wording < 0.5:
+            evidence.same, evidence.conflict = False, "language"
+        elif not evidence.same:
             evidence.conflict = conflict(question, entry, phrasing)
         return evidence
 

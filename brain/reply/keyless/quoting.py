@@ -1,16 +1,12 @@
 """Catalogue rows, put into words."""
 
-import re
 from decimal import Decimal
 
+from brain.money import find_amounts, header_unit
 from brain.reply.keyless.catalogue import Item
 from config.texts import say
 
 MOST_LINES = 12
-_MONEY = re.compile(
-    r"[$€£¥] ?\d(?:[\d.,]{0,18}\d)?|(?<![\w.,])\d(?:[\d.,]{0,18}\d)? ?(?:[₫$€]|(?:đ|đồng|vn[dđ]|usd|eur)\b)", re.I
-)
-_FOREIGN_MONEY = re.compile(r"[$€£¥]|\b(?:usd|eur)\b", re.I)
 
 
 def quote(items: list[Item], language: str) -> tuple[str, bool]:
@@ -42,11 +38,11 @@ def _details(item: Item, language: str) -> str:
 
 def _amount(price: Decimal, row: str) -> str:
     """As the shop wrote it, since only that tells the currency."""
+    for amount in find_amounts(row):
+        if amount.value == price and amount.currency:
+            return row[amount.start : amount.end]
     whole = price == price.to_integral_value()
-    digits = {f"{price:.2f}".replace(".", ""), f"{price:.0f}" if whole else f"{price.normalize():f}".replace(".", "")}
-    written = [money for money in _MONEY.findall(row) if re.sub(r"\D", "", money) in digits]
-    if written:
-        return str(min(written, key=len))
-    if whole and price >= 1000 and not row.isascii() and not _FOREIGN_MONEY.search(row):
+    currency = header_unit(row)[1]
+    if whole and (currency == "VND" or (currency is None and price >= 1000 and not row.isascii())):
         return f"{price:,.0f}đ".replace(",", ".")
-    return f"{price:,.0f}" if whole else f"{price:,.2f}"
+    return f"{price:,.{0 if whole else 2}f} {currency or ''}".strip()

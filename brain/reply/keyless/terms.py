@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from brain.money import find_amounts
 from brain.reply.keyless.language import language_of
 from brain.reply.keyless.phrases import Found, Phrases, Word, Wording, clauses
 from config.lexicons import lexicon
@@ -12,7 +13,8 @@ FULL = 1.0
 _SYLLABLE = 0.8  # of a Vietnamese word that no list knows, and that may have two
 _ASKING = 0.5
 _WEAK = 0.22
-_WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK}
+_WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK, "done": _WEAK}
+_PARTICLES = frozenset({"khong", "chua", "roi", "sao"})
 _SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
 
 _NAMES = frozenset({"place.province", "place.island", "place.country"})
@@ -27,7 +29,7 @@ _WITHIN = {
 _FIGURES = {
     "ask_time": r"\d ?(?:working |business )?-?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|day|hour|week|month|year|minute)",
     "ask_hour": r"\d(?:h\d{0,2}\b|:\d\d| ?[ap]m\b)",
-    "price": r"[$€£] ?\d|\d ?(?:k|đ|₫|vn[dđ]|đồng|nghìn|ngàn|triệu|usd)(?!\w)|miễn phí|\bfree\b",
+    "price": r"miễn phí|\bfree\b",
 }
 
 
@@ -55,9 +57,6 @@ class Term:
         if self.label and "." in self.label:
             return self.label.partition(".")[0]
         return "number" if self.label == "number" else None
-
-
-_WHY = Term("ask_reason", _ASKING, frozenset({"ask_reason"}), frozenset({"ask_reason"}), "ask_reason")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +87,7 @@ class Question:
 def kinds_told(answer: str) -> set[str]:
     """What an answer's figures can tell: how long, at what hour, how much."""
     kinds = {kind for kind, figure in _FIGURES.items() if re.search(figure, answer, re.IGNORECASE)}
-    return kinds | {"ask_amount"} if "price" in kinds else kinds
+    return kinds | {"price", "ask_amount"} if "price" in kinds or any(find_amounts(answer)) else kinds
 
 
 def stem(word: str) -> str:
@@ -147,21 +146,30 @@ def _clause_terms(wording: Wording, english: bool) -> list[Term]:
         word, found = wording.words[place], listed.get(place)
         if found is None:
             terms.append(_unlisted(word, wording.accented, english))
-        elif "not" in found.labels and not english and _only_asks(found, listed.get(found.end), wording):
-            pass
-        elif word.plain == "sao" and found.end == 1 < len(wording.words) - 2:  # "why" at the start, and else "how"
-            terms.append(_WHY)
+        elif not english and found.end == place + 1 and word.plain in _PARTICLES:
+            terms += _particle(found, listed, wording)
         elif term := _listed(found, wording):
             terms.append(term)
         place = found.end if found else place + 1
     return terms
 
 
-def _only_asks(negation: Found, following: Found | None, wording: Wording) -> bool:
-    """A "không" or "chưa" that nothing of substance follows makes a question, and denies nothing."""
-    if negation.end - negation.start > 1:
-        return False
-    return negation.end == len(wording.words) or (following is not None and "filler" in following.labels)
+def _particle(found: Found, listed: dict[int, Found], wording: Wording) -> list[Term]:
+    """Vietnamese words whose place in the clause gives their meaning."""
+    plain = wording.words[found.start].plain
+    following = listed.get(found.end)
+    closes = found.end == len(wording.words) or (following is not None and "filler" in following.labels)
+    if plain == "sao" and found.start == 0 and len(wording.words) > 3:
+        return [_marker("ask_reason", _ASKING)]
+    if plain in ("roi", "chua") and closes and found.start:  # "chuyển khoản rồi", "gửi hàng chưa"
+        return [_marker("done", _WEAK)]
+    if plain == "khong" and closes:  # it makes a question, and denies nothing
+        return []
+    return [term] if (term := _listed(found, wording)) else []
+
+
+def _marker(label: str, weight: float) -> Term:
+    return Term(label, weight, frozenset({label}), frozenset({label}), label)
 
 
 def _spelling_keys(word: Word, accented: bool) -> tuple[set[str], set[str]]:

@@ -96,6 +96,14 @@ async def test_the_products_photo_goes_with_its_price():
     assert (await draft(SHOP, "áo thun bao nhiêu")).image_url == "https://shop.example/tee.png"
 
 
+@pytest.mark.parametrize(
+    ("price", "written", "shown"),
+    [(350000, "350k", "350.000đ"), (350000, "350,000 VND", "350,000 VND"), (1200, "(USD) 1200", "1,200 USD")],
+)
+async def test_the_currency_is_the_shops(price, written, shown):
+    assert f"giá {shown}," in await sent(shop(product("Áo thun", price, written=written)), "áo thun giá bao nhiêu")
+
+
 async def test_two_prices_for_one_product_are_left_to_staff():
     assert await sent(shop(product("Áo thun", 180000), product("Áo thun", 200000)), "áo thun giá bao nhiêu") is None
 
