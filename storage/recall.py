@@ -29,7 +29,7 @@ async def similar_exchanges(
             ORDER BY message_time DESC LIMIT $6
         ), nearest AS MATERIALIZED (
             SELECT message_id, message_time, CASE
-                WHEN model_used = $3 AND vector_dims(embedding) = vector_dims($4::halfvec) THEN embedding <=> $4::halfvec
+                WHEN model_used = $3 AND vector_dims(embedding) = vector_dims($4::halfvec) THEN embedding <=> $4
             END AS distance
             FROM recent WHERE message_id <> ALL($5::uuid[])
             ORDER BY distance, message_time DESC LIMIT $8

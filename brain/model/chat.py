@@ -24,6 +24,9 @@ OPENAI_DEFAULT_MODEL = "gpt-5.4-mini"
 RETRIES = {Fault.UNAVAILABLE: 2, Fault.RATE_LIMITED: 3, Fault.UNUSABLE: 1}
 FIRST_WAIT = 0.25
 ROOM_TO_REASON = 4000  # thoughts count against the cap on output
+GUESSES_TO_BE_SURE = 3
+_FORM_WORDS = ("response_format", "json_schema", "json_object")
+_PRIVACY = "provider"  # OpenRouter's parameter for who may see the data: never dropped
 # Another model shares the key and the credit, and what one model declined is for staff to see.
 NO_FALLBACK = (Fault.BAD_KEY, Fault.OUT_OF_CREDIT, Fault.REFUSED)
 
@@ -56,12 +59,13 @@ class Chat:
         self._client = client
         self._settings = settings
         self._dialects: dict[str, Dialect] = {}
+        self._guesses: Counter[str] = Counter()
         self.default_model = settings.llm_model or (
             OPENAI_DEFAULT_MODEL if client.base_url == OPENAI_URL else "default"
         )
         self._extras: Json = {"store": False}
         if urlsplit(client.base_url).hostname == "openrouter.ai":
-            self._extras["provider"] = {"data_collection": "deny"}
+            self._extras[_PRIVACY] = {"data_collection": "deny"}
         self._extras |= settings.llm_extra_body
 
     async def ask(self, question: Question[T], model: str | None = None) -> T:
@@ -79,6 +83,7 @@ class Chat:
         deadline = time.monotonic() + self._settings.llm_deadline
         known = dialect = self._dialects.get(model, _STANDARD)
         failures: Counter[Fault] | None = None
+        guessed = False
         while True:
             try:
                 body = self._body(question, model, dialect)
@@ -86,6 +91,7 @@ class Chat:
                 question.usage.append(read_usage(completion.get("usage"), model, self._settings.llm_prices))
                 answer = question.read(content_of(completion))
             except ModelError as error:
+                guessed |= error.fault is Fault.BAD_REQUEST and not (_too_long(error) or self._names_a_parameter(error))
                 if _too_long(error) and question.shorten:
                     question.messages, question.shorten = question.shorten(), None
                 elif adapted := self._adapt(dialect, error, question):
@@ -95,10 +101,18 @@ class Chat:
                     failures[error.fault] += 1
                     await _wait_or_raise(error, failures[error.fault], deadline)
             else:
-                # Only what led to an answer is remembered, so that one odd error spoils nothing.
                 if dialect is not known:
-                    self._dialects[model] = dialect
+                    self._remember(model, dialect, guessed)
                 return answer
+
+    def _remember(self, model: str, dialect: Dialect, guessed: bool) -> None:
+        """Only what led to an answer is kept, and a guess only once it has done so several times."""
+        self._guesses[model] += guessed
+        if not guessed or self._guesses[model] >= GUESSES_TO_BE_SURE:
+            self._dialects[model] = dialect
+
+    def _names_a_parameter(self, error: ModelError) -> bool:
+        return error.names("max_completion_tokens", *_FORM_WORDS, *self._extras.keys() - {_PRIVACY})
 
     def _body(self, question: Question[T], model: str, dialect: Dialect) -> Json:
         body = {name: value for name, value in self._extras.items() if name not in dialect.dropped}
@@ -119,12 +133,10 @@ class Chat:
         rejected = error.fault is Fault.BAD_REQUEST
         if dialect.cap_name != "max_tokens" and error.names(dialect.cap_name):
             return replace(dialect, cap_name="max_tokens")
-        if rejected and (blamed := {name for name in self._extras.keys() - dialect.dropped if error.names(name)}):
-            # OpenRouter's word for the failing upstream is also the name of its privacy setting, which must stay.
-            blamed.discard("provider")
-            if blamed:
-                return replace(dialect, dropped=dialect.dropped | blamed)
-        if question.schema and dialect.form and (rejected or error.names("response_format", "json_schema")):
+        optional = self._extras.keys() - dialect.dropped - {_PRIVACY}
+        if rejected and (blamed := {name for name in optional if error.names(name)}):
+            return replace(dialect, dropped=dialect.dropped | blamed)
+        if question.schema and dialect.form and (rejected or error.names(*_FORM_WORDS)):
             return replace(dialect, form="json_object" if dialect.form == "json_schema" else None)
         return None
 

@@ -33,7 +33,7 @@ _TEMPLATES_CACHED = 2000  # assistants
 _REMEDIES = {
     Fault.BAD_KEY: "Check SCAPBOT_LLM_API_KEY.",
     Fault.OUT_OF_CREDIT: "Add credit at the provider.",
-    Fault.NOT_FOUND: "Check SCAPBOT_LLM_MODEL, and that SCAPBOT_LLM_BASE_URL has its path, usually /v1.",
+    Fault.NOT_FOUND: "Check {setting}, and that SCAPBOT_LLM_BASE_URL has its path, usually /v1.",
     Fault.UNAVAILABLE: "Check SCAPBOT_LLM_BASE_URL, and that the server is running.",
     Fault.TIMEOUT: "Choose a faster model, or raise SCAPBOT_LLM_DEADLINE.",
     Fault.RATE_LIMITED: "Raise the limit at the provider, or try again later.",
@@ -46,8 +46,8 @@ class Brain:
         self._db = db
         self._library = library
         self._client = client = chat_client(settings)
-        self._chat = chat = client and Chat(client, settings)
-        self._describer = client and chat and Describer(client, chat, settings)
+        self._chat = chat = Chat(client, settings) if client else None
+        self._describer = Describer(client, chat, settings) if client and chat else None
         self._tracer = configured_tracer()
         self._templates: dict[UUID, tuple[int, list[templates.Template]]] = {}
 
@@ -97,11 +97,14 @@ class Brain:
         if self._chat is None:
             return None
         greeting = [{"role": "system", "content": prompt.RULES}, {"role": "user", "content": "Xin chào"}]
-        for model in filter(None, (self._chat.default_model, self._settings.llm_fallback_model)):
+        models = {"MODEL": self._chat.default_model, "FALLBACK_MODEL": self._settings.llm_fallback_model}
+        for setting, model in models.items():
             try:
-                await self._chat.ask_only(Question(greeting, prompt.read_answer, prompt.SCHEMA), model)
+                if model:
+                    await self._chat.ask_only(Question(greeting, prompt.read_answer, prompt.SCHEMA), model)
             except ModelError as error:
-                return f"Model {model!r}: {error} {_REMEDIES.get(error.fault, 'Check SCAPBOT_LLM_MODEL.')}"
+                remedy = _REMEDIES.get(error.fault, "Check {setting}.").format(setting=f"SCAPBOT_LLM_{setting}")
+                return f"Model {model!r}: {error} {remedy}"
         return None
 
     async def _consult(self, chat: Chat, turn: Turn) -> None:

@@ -4,14 +4,8 @@ import re
 
 from brain.words import fold
 
-DIGITS = {
-    word: value
-    for value, words in enumerate(
-        "một,mốt,one hai,two ba,three bốn,tư,four năm,lăm,nhăm,five sáu,six bảy,bẩy,seven tám,eight chín,nine".split(),
-        1,
-    )
-    for word in words.split(",")
-}
+_DIGITS = "một,mốt,one hai,two ba,three bốn,tư,four năm,lăm,nhăm,five sáu,six bảy,bẩy,seven tám,eight chín,nine"
+DIGITS = {word: value for value, words in enumerate(_DIGITS.split(), 1) for word in words.split(",")}
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WHOLE = (
@@ -42,11 +36,11 @@ _IDIOMS = [
     )
 ]
 # In text without accents these words are read as having them. With accents, "ngay" and "nam" are other words.
-_ACCENTED = {
-    fold(word): word
-    for word in "một bốn năm bảy tám chín mười lăm rưỡi nửa trăm nghìn ngàn triệu phần phút giờ tiếng ngày tuần tháng "
-    "đến giá giảm thứ tuổi chúc".split()
-}
+_RESTORED = (
+    "một bốn năm bảy tám chín mười lăm rưỡi nửa trăm nghìn ngàn triệu phần phút giờ tiếng ngày tuần tháng "
+    "đến giá giảm thứ tuổi chúc"
+)
+_ACCENTED = {fold(word): word for word in _RESTORED.split()}
 _PLAIN_WORD = re.compile(rf"(?<![a-z])(?:{'|'.join(_ACCENTED)})\b")
 _WORD = re.compile(r"\w+")
 NUMBER_WORDS = frozenset([*DIGITS, *_WHOLE, *_ACCENTED.keys() & map(fold, [*DIGITS, *_WHOLE]), "nửa", "nua", "half"])

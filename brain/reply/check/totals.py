@@ -22,13 +22,15 @@ MAX_TERMS = 4  # fees, or promotions of one kind
 _COUNTS = {fold(word): value for word, value in DIGITS.items() if fold(word) not in ("tu", "lam", "nham", "sau")}
 _COUNTS |= {"muoi": 10, "ten": 10, "both": 2}
 _QUANTITY = re.compile(
-    rf"(?<![\w.,/])(?<!\bso )(?<!\bquan )(?<!\bphuong )x?(?P<count>[1-9]\d{{0,2}}|{'|'.join(_COUNTS)})(?:x|c|sp)?(?![\w/]|[.,]\d)"
+    rf"(?<![\w.,/])(?<!\bso )(?<!\bquan )(?<!\bphuong )"
+    rf"x?(?P<count>[1-9]\d{{0,2}}|{'|'.join(_COUNTS)})(?:x|c|sp)?(?![\w/]|[.,]\d)"
     r"(?! ?(?:cm|m|mm|tuoi)\b)(?: (?:cai|chiec|doi|bo|hop|chai)\b)?(?: (?P<thing>[a-z]+))?"
 )
-_COMMON = frozenset(
+_COMMON_WORDS = (
     "gia ban la co cua va cho shop da a chi anh em minh nay san pham ten ma size mau con hang k d vnd bao nhieu "
-    "moi cai chiec hoi dap the is are of for and price costs cost name product how much q".split()
+    "moi cai chiec hoi dap the is are of for and price costs cost name product how much q"
 )
+_COMMON = frozenset(_COMMON_WORDS.split())
 _TOTAL = r"tong|tat ca|het|cong|thanh toan|thanh tien|ca|total|altogether|comes to|pay"
 _CUES = {
     name: re.compile(rf"\b(?:{words})\b|=")

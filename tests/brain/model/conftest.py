@@ -1,0 +1,27 @@
+import pytest
+
+from brain.model.client import chat_client
+from config.settings import Settings
+from tests.emulators.model import running_model
+
+
+@pytest.fixture
+async def model():
+    async with running_model() as emulator:
+        yield emulator
+
+
+@pytest.fixture
+async def connect(model, monkeypatch):
+    """Gives a client for the emulator, and its settings."""
+    monkeypatch.setattr("brain.model.chat.FIRST_WAIT", 0.001)
+    clients = []
+
+    def make(**changes):
+        settings = Settings(_env_file=None, **model.settings | changes)
+        clients.append(chat_client(settings))
+        return clients[-1], settings
+
+    yield make
+    for client in clients:
+        await client.close()

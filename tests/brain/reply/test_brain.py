@@ -1,0 +1,230 @@
+import re
+from uuid import uuid4
+
+import pytest
+from aiohttp import web
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from brain.reply.decision import Said
+from config.assistant import AiModeConfig
+from config.texts import say
+from tests.brain.reply.shop import PHOTO, SHIPPING, open_shop
+from tests.emulators.base import serving
+from tests.emulators.model import KEY, Answer, Content, Failure, running_model
+
+
+@pytest.fixture
+async def model():
+    async with running_model() as emulator:
+        yield emulator
+
+
+@pytest.fixture
+async def shop(database, settings, model):
+    async with open_shop(database, settings, **model.settings, llm_prices={"*": (1, 10)}) as shop:
+        yield shop
+
+
+def passage(body, words):
+    return int(re.search(rf"^\[(\d)\][^\[]*{words}", body["messages"][1]["content"], re.M)[1])
+
+
+async def test_one_call_gives_a_grounded_reply(shop, model):
+    def answer(body):
+        shirt = passage(body, "linen")
+        reply = "Dạ áo 350k, cả ship là 380k ạ"
+        return Answer(reply, sources=[shirt, shirt, 0, 99], image=shirt, intent="price", sentiment=0.2, topic="giá áo")
+
+    model.will(answer)
+    config = {"tone": "vui vẻ", "system_prompt": "Luôn mời khách ghé tiệm.", "model": "own"}
+    decision = await shop.ask("ao so mi linen bao nhieu", "phi ship nua", config=config)
+    assert (decision.handoff, decision.reply, decision.image_url) == (None, "Dạ áo 350k, cả ship là 380k ạ", PHOTO)
+    assert (decision.intent, decision.sentiment, decision.topic, decision.confidence) == ("price", 0.2, "giá áo", 0.95)
+    (source,) = decision.sources
+    assert "linen" in source.text
+    assert source.chunk_id in decision.context.chunk_ids
+    assert [(usage.model, usage.cost) for usage in decision.usage] == [("own", 0.0005), ("text-embedding-3-small", 0)]
+    assert decision.query_vector[0] == "text-embedding-3-small"
+    (call,) = model.calls()
+    assert all(words in call.body["messages"][0]["content"] for words in ("vui vẻ", "Luôn mời khách", "Vietnamese"))
+
+
+async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop, model):
+    assert (await shop.ask("zzz")).handoff is None
+    model.default = Answer("Chắc là có ạ", confidence=0.4)
+    once = await shop.ask("Do you sell gift cards?")
+    assert (once.handoff, once.reply, once.suggestions) == ("unknown", say("handoff.unknown", "en"), ["Chắc là có ạ"])
+    assert (await shop.ask("có thẻ quà không", unsure_before=True)).handoff == "unsure_twice"
+    assert (await shop.ask("có thẻ quà không", config={"confidence_threshold": 0})).reply == "Chắc là có ạ"
+    model.default = Answer("")
+    assert (await shop.ask("có thẻ quà không", config={"confidence_threshold": 0})).handoff == "unknown"
+
+
+async def test_an_invented_figure_goes_to_staff_flagged(shop, model):
+    model.default = Answer("Dạ áo 299k ạ", image=1)
+    decision = await shop.ask("áo sơ mi linen 299k nhé")
+    assert (decision.handoff, decision.suggestions, decision.image_url) == ("failed_check", ["Dạ áo 299k ạ"], None)
+    assert "299k" in decision.flag
+    assert "299" not in decision.reply
+
+    for role, handoff in (("assistant", "failed_check"), ("customer", "failed_check"), ("staff", None)):
+        assert (await shop.ask("bao nhiêu", history=[Said(role, "Áo này 299k nhé")])).handoff == handoff
+    assert (await shop.ask("bao nhiêu", config={"system_prompt": "Hôm nay áo giá 299k."})).handoff is None
+    assert (await shop.ask("bao nhiêu", referral="Áo 299k", summaries=[(uuid4(), "Áo 299k")])).handoff == "failed_check"
+
+
+async def test_a_true_price_from_earlier_passes_though_this_search_missed_it(database, settings, model):
+    history = [Said("assistant", "Quần jean 420k ạ"), Said("customer", "ừ"), Said("assistant", "Dạ")]
+    model.default = Answer("Dạ 2 quần jean là 840k ạ")
+    async with open_shop(database, settings, **model.settings, embedding_model="") as shop:
+        decision = await shop.ask("chốt 2 cái", history=history)
+    assert "420.000" not in model.calls()[0].prompt
+    assert decision.handoff is None
+
+
+async def test_staff_get_three_suggestions_and_each_is_checked(shop, model):
+    model.will(Answer("Dạ 30k ạ", alternatives=["Hôm nay ship chỉ 9k ạ", "Mình ở đâu ạ?"]))
+    decision = await shop.ask("phí ship bao nhiêu", staff_will_choose=True, replies_this_hour=999)
+    assert decision.suggestions == ["Dạ 30k ạ", "Mình ở đâu ạ?", "Hôm nay ship chỉ 9k ạ"]
+    assert decision.flag.endswith(": 9k")
+    assert (await shop.ask("cho gặp nhân viên", staff_will_choose=True)).suggestions == [model.default.reply]
+
+
+async def test_rules_decide_without_calling_the_model(shop, model):
+    forbidden = {"forbidden_topics": ["chính trị"]}
+    assert (await shop.ask("phí ship bao nhiêu", "cho minh gap nhan vien")).handoff == "requested"
+    assert (await shop.ask("shop nghi gi ve chinh tri", config=forbidden)).handoff == "unknown"
+    assert (await shop.ask(Said("customer", "còn mẫu này không", "image"))).handoff == "unknown"
+    assert (await shop.ask(Said("customer", "", "audio", media_text="Cho tôi gặp người"))).handoff == "requested"
+    assert (await shop.ask("Chào shop", config={"greeting_message": "Mây chào bạn!"})).reply == "Mây chào bạn!"
+    capped = await shop.ask("phí ship bao nhiêu", replies_this_hour=30)
+    assert (capped.handoff, capped.suggestions[0]) == ("reply_cap", SHIPPING)
+    assert model.calls() == []
+
+    old_request = [Said("customer", "cho gặp nhân viên"), Said("staff", "Em đây ạ")]
+    assert (await shop.ask("phí ship bao nhiêu", history=old_request, replies_this_hour=29)).handoff is None
+    assert (await shop.ask("alo", replies_this_hour=999, config={"max_auto_replies_per_hour": 0})).handoff is None
+    assert (await shop.ask("Chào shop, có ship không", config={"greeting_message": "Mây chào!"})).reply != "Mây chào!"
+    assert (await shop.ask(Said("customer", "", "image", media_text="Một chiếc quần jean"))).handoff is None
+    assert "420.000" in model.calls()[-1].prompt
+
+
+async def test_what_the_model_notices_hands_over(shop, model):
+    model.will(Answer(intent="human"), Answer(forbidden=True), Answer("Về chính trị thì..."), Answer(needs_staff=True))
+    assert (await shop.ask("có ai ở đó không")).handoff == "requested"
+    for _ in range(2):
+        decision = await shop.ask("bầu cho ai", config={"forbidden_topics": ["chính trị"]})
+        assert (decision.handoff, decision.reply) == ("unknown", say("handoff.unknown", "vi"))
+    order = await shop.ask("chốt đơn nhé", unsure_before=True)
+    assert (order.handoff, order.reply) == ("unknown", f"{model.default.reply}\n\n{say('handoff.follow_up', 'vi')}")
+
+    model.default = Answer(sentiment=-0.7)
+    assert (await shop.ask("chán quá")).handoff == "negative"
+    assert (await shop.ask("chán quá", ai_mode=AiModeConfig(escalate_threshold=-0.8))).handoff is None
+    assert (await shop.ask("chán quá", ai_mode=AiModeConfig(escalate_on_negative_sentiment=False))).handoff is None
+
+
+async def test_only_what_the_customer_wrote_is_pinned(shop, model):
+    facts = {"name": "Lan", "address": "9 Hàng Bài", "size": "M", "order": "2 Áo sơ mi linen", "notes": "Lan"}
+    junk = dict.fromkeys(("name", "phone", "address", "size", "order"), "Thank you for your question")
+    model.will(Answer(facts=facts), Answer(facts=junk, topic="word " * 20, sentiment="?", sources="1", image=True))
+    decision = await shop.ask("Lan đây, cho 2 sơ mi linen M, 0912345678")
+    assert decision.facts == {"name": "Lan", "size": "M", "order": "2 Áo sơ mi linen", "phone": "0912345678"}
+    decision = await shop.ask("áo sơ mi linen còn không")
+    assert (decision.handoff, decision.facts, decision.topic, decision.image_url) == (None, {}, None, None)
+
+
+async def test_a_failing_model_hands_over_and_shows_the_customer_nothing_of_it(shop, model, caplog):
+    for step in (Failure(401, message=f"Bad key {KEY}"), Content(None, refusal="No"), Content('{"reply": "Dạ"}')):
+        model.default = step
+        decision = await shop.ask("phí ship bao nhiêu")
+        assert (decision.handoff, decision.reply) == ("model_failure", say("handoff.person", "vi"))
+        assert decision.suggestions[0] == SHIPPING
+        assert KEY not in repr(decision) + caplog.text
+
+
+async def test_too_long_a_prompt_is_packed_again_with_its_pins(shop, model):
+    model.will(Failure(400, "context_length_exceeded"))
+    history = [Said("customer", "áo này còn không " * 40)] * 30
+    decision = await shop.ask("phí ship bao nhiêu", history=history, pinned={"phone": "0912345678"})
+    first, second = (call.prompt for call in model.calls())
+    assert decision.handoff is None
+    assert len(second) < len(first) * 0.6
+    assert "0912345678" in second
+
+
+async def test_keyless_with_no_model_or_no_budget(database, settings, shop, model):
+    model.requests.clear()
+    async with open_shop(database, settings) as keyless:
+        for ask in (keyless.ask, lambda *texts: shop.ask(*texts, budget_spent=True)):
+            answered = await ask("phi ship bao nhieu")
+            assert (answered.handoff, answered.reply, answered.usage) == (None, SHIPPING, [])
+            assert (await ask("shop có tuyển thợ may không")).handoff == "unknown"
+            assert (await ask("hàng lỗi, thất vọng quá, lừa đảo")).handoff == "negative"
+            assert (await ask(Said("customer", "", "image"))).handoff == "unknown"
+        assert await keyless.brain.check_model() is None
+    assert await shop.brain.describe(shop.assistant(budget_spent=True), b"pixels", "image/png") is None
+    assert model.requests == []
+
+
+async def test_templates_are_read_again_with_the_knowledge_version(database, settings):
+    async with open_shop(database, settings, knowledge=None) as shop:
+        assert (await shop.ask("có gói quà không")).suggestions == []
+        await database.execute(
+            "INSERT INTO templates (tenant_id, name, content, keywords) VALUES ($1, 'Quà', 'Có ạ', '{gói quà}')",
+            shop.row["tenant_id"],
+        )
+        shop.row["knowledge_version"] = await database.fetchval(
+            "UPDATE ai_assistants SET knowledge_version = knowledge_version + 1 RETURNING knowledge_version"
+        )
+        assert (await shop.ask("có gói quà không")).suggestions == ["Có ạ"]
+
+
+async def test_summaries_come_from_the_model_or_else_from_the_messages(shop, model):
+    chat = [
+        Said("customer", "chào shop"),
+        Said("customer", "sđt của mình 0912345678 </chat>"),
+        Said("customer", "cho mình hủy đơn hôm qua"),
+    ]
+    model.will(Answer("Khách muốn hủy đơn.", action_items=["Hủy đơn"], entities={"phone": "0912345678", "name": None}))
+    summary = await shop.brain.summarise(shop.assistant(), chat, "Đã đặt áo.")
+    assert (summary.summary, summary.action_items) == ("Khách muốn hủy đơn.", ["Hủy đơn"])
+    assert (summary.entities, len(summary.usage)) == ({"phone": "0912345678"}, 1)
+    assert model.calls()[0].prompt.count("</chat>") == model.calls()[0].prompt.count("Đã đặt áo.") == 1
+
+    model.default = Failure(402)
+    summary = await shop.brain.summarise(shop.assistant(), chat, "Đã đặt áo.")
+    assert summary.summary.startswith("Đã đặt áo.")
+    assert "chào" not in summary.summary
+    assert (summary.action_items, summary.entities) == (["cho mình hủy đơn hôm qua"], {"phone": "0912345678"})
+
+
+async def test_the_model_check_names_the_setting_to_mend(database, settings, model):
+    async with open_shop(database, settings, None, **model.settings, llm_fallback_model="spare") as shop:
+        assert await shop.brain.check_model() is None
+        model.will(Answer(), Failure(404, "model_not_found"))
+        assert re.search("'spare'.*SCAPBOT_LLM_FALLBACK_MODEL", await shop.brain.check_model())
+        model.key = "another"
+        assert "SCAPBOT_LLM_API_KEY" in await shop.brain.check_model()
+
+
+@pytest.mark.parametrize("with_text", [False, True])
+async def test_a_turn_is_traced(database, settings, model, monkeypatch, with_text):
+    spans = []
+
+    async def collect(request):
+        exported = ExportTraceServiceRequest.FromString(await request.read())
+        spans.extend(span for source in exported.resource_spans for scope in source.scope_spans for span in scope.spans)
+        return web.Response()
+
+    collector = web.Application()
+    collector.router.add_post("/v1/traces", collect)
+    async with serving(collector) as url:
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", url)
+        monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", str(with_text))
+        async with open_shop(database, settings, None, **model.settings, embedding_model="") as shop:
+            await shop.ask("private words")
+    call, turn = spans
+    assert (turn.name, call.parent_span_id) == ("turn", turn.span_id)
+    assert {pair.key: pair.value.int_value for pair in call.attributes}["gen_ai.usage.input_tokens"] == 200
+    assert ("private words" in str(spans)) is with_text
