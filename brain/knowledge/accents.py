@@ -13,7 +13,7 @@ _MOST_COUNTED = 1023
 @cache
 def _chat_words() -> dict[str, str]:
     known = lexicon()
-    phrases = [*sorted(known.filler), *known.unsure.values(), *known.shorthand.values()]
+    phrases = [*sorted(known.filler), "còn", *known.unsure.values(), *known.shorthand.values()]
     return {fold(word): word for phrase in phrases for word in phrase.split() if not word.isascii()}
 
 

@@ -21,7 +21,8 @@ T = TypeVar("T")
 
 LONGEST_QUESTION = 2000  # characters; the rest of a pasted essay is not searched
 # The weight of each kind of match, where a word's is 1.
-PAIR, ACCENT, FILLER, SYNONYM, TYPO = 0.5, 0.3, 0.3, 0.4, 0.7
+PAIR, ACCENT, FILLER, SYNONYM, TYPO = 0.6, 0.3, 0.3, 0.4, 0.7
+OTHER_ACCENT = 0.7  # "bảo", where the documents have only "bao" or "báo"
 _MOST_TYPOS = 4
 _KINDS = {"prose": 0, "row": 1, "product": 2, "faq": 3}
 
@@ -180,8 +181,9 @@ class Index:
                     if meant := self.corrected(form):
                         line += [(each, TYPO) for each in meant]
                         continue
-                line.append((stem, weight))
-                if not form.isascii() and (key := self._postings.forms.get(form)):
+                is_spelled_so = form.isascii() or form in self._postings.forms
+                line.append((stem, weight if is_spelled_so or stem not in terms else weight * OTHER_ACCENT))
+                if key := self._postings.forms.get(form):
                     query[key] = ACCENT * weight
         stems = [stem for stem, _ in line]
         for place, stem in enumerate(stems):

@@ -77,5 +77,5 @@ Vectors = ExactVectors | IndexedVectors
 
 def fused(match: Match, near: Scores) -> Scores:
     """The more of the question the best entry's words account for, the more words count."""
-    weight = 0.65 - 0.35 * match.strength
+    weight = 0.6 - 0.15 * match.strength
     return weight * near + (1 - weight) * match.scores

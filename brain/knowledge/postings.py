@@ -1,9 +1,9 @@
 """The arrays behind an index: which terms occur in which texts, and with what BM25 weight."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,17 @@ from brain.knowledge.terms import term, written_forms
 Integers = NDArray[np.int64]
 Scores = NDArray[np.float64]
 K1, B = 1.2, 0.75
+_CONVERTED_AT_ONCE = 50_000
 
 
-def _numbering() -> defaultdict[str, int]:
+def _numbering() -> defaultdict[Any, int]:
     return defaultdict(count().__next__)
+
+
+def _integers(numbers: list[int]) -> Integers:
+    """In slices, since converting a list holds the interpreter."""
+    starts = politely(range(0, len(numbers) + 1, _CONVERTED_AT_ONCE))
+    return np.concatenate([np.fromiter(numbers[start : start + _CONVERTED_AT_ONCE], np.int64) for start in starts])
 
 
 def _runs(ordered: Integers) -> Integers:
@@ -32,12 +39,14 @@ class Corpus:
 
     def __init__(self, texts: Iterable[str]) -> None:
         # Words repeat, so each distinct one is analysed once and the rest is done on arrays.
-        tokens, stream, sizes = _numbering(), array("q"), []
+        tokens, sizes = _numbering(), []
+        stream: list[int] = []
         for text in politely(texts):
-            split = text.split()
+            split = text.encode(errors="replace").split()  # bytes split and hash faster
             stream.extend(map(tokens.__getitem__, split))
             sizes.append(len(split))
-        forms, terms, flat, widths = _numbering(), _numbering(), array("q"), []
+        forms, terms, widths = _numbering(), _numbering(), []
+        flat: list[int] = []
         for token in politely(tokens):
             written = written_forms(token)
             flat.extend(map(forms.__getitem__, written))
@@ -45,10 +54,10 @@ class Corpus:
         self.term_of = np.array([terms[term(form)] for form in politely(forms)], np.int64)
         self.forms, self.terms, self.size = dict(forms), dict(terms), len(sizes)
 
-        token_ids, width = np.asarray(stream, np.int64), np.array(widths, np.int64)
+        token_ids, width = _integers(stream), np.array(widths, np.int64)
         spans = width[token_ids]
         places = np.repeat(np.cumsum(width)[token_ids] - np.cumsum(spans), spans) + np.arange(spans.sum())
-        self.stream: Integers = np.asarray(flat, np.int64)[places]
+        self.stream: Integers = _integers(flat)[places]
         self.text_of: Integers = np.repeat(np.repeat(np.arange(self.size), sizes), spans)
         self.joined = self.text_of[1:] == self.text_of[:-1]  # whether a form and the next are in one text
 
@@ -61,7 +70,9 @@ class Postings:
         self.terms, self.size = corpus.terms, corpus.size
         self._pairs_from = len(corpus.terms) + len(corpus.forms)
         shared = np.bincount(corpus.term_of)[corpus.term_of] > 1
-        self.forms = {form: len(self.terms) + n for form, n in corpus.forms.items() if shared[n]}
+        self.forms = {
+            form: len(self.terms) + n if shared[n] else None for form, n in corpus.forms.items() if not form.isascii()
+        }
 
         terms, told_apart = corpus.term_of[corpus.stream], shared[corpus.stream]
         shift = self.size.bit_length()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from string import ascii_lowercase
 
-from Stemmer import Stemmer
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from brain.words import WORD, fold, lexicon, typed_words
 
@@ -39,12 +39,11 @@ def forms(word: str) -> list[str]:
     return [word] if word.isalpha() else _LETTERS_OR_DIGITS.findall(word)
 
 
-def written_forms(token: str) -> list[str]:
+@lru_cache(maxsize=2**15)
+def written_forms(token: bytes) -> list[str]:
     """The forms in what stands between two spaces of a document."""
-    shorthand = lexicon().shorthand
-    return [
-        form for typed in typed_words(token) for word in shorthand.get(typed, typed).split() for form in forms(word)
-    ]
+    shorthand, written = lexicon().shorthand, typed_words(token.decode())
+    return [form for typed in written for word in shorthand.get(typed, typed).split() for form in forms(word)]
 
 
 def code(text: str) -> str:

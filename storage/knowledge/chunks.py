@@ -137,7 +137,8 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
                   (excluded.chunk_index, excluded.content, excluded.start_char, excluded.end_char, excluded.metadata,
                    excluded.original_content)
             RETURNING id, metadata -> 'product' AS product)
-        INSERT INTO products (chunk_id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
+        INSERT INTO products
+            (chunk_id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
         SELECT id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
         FROM changed, jsonb_populate_record(NULL::products, product) p WHERE product IS NOT NULL
         ON CONFLICT (chunk_id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,

@@ -120,7 +120,8 @@ async def serve(connection: Connection, document_id: UUID, raw_content: str, fie
         """
         UPDATE documents SET
             (title, source_type, file_path, file_bucket, mime_type, file_size, content_hash, language, metadata) = (
-                SELECT title, source_type, file_path, file_bucket, mime_type, file_size, content_hash, language, metadata
+                SELECT title, source_type, file_path, file_bucket, mime_type, file_size, content_hash, language,
+                       metadata
                 FROM jsonb_populate_record(NULL::documents, $3)),
             raw_content = $2, version = version + 1, incoming = NULL, status = 'processing', error_message = NULL,
             processed_at = now(), updated_at = now()
