@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
 from brain.knowledge.content import Entry, Product
+from brain.knowledge.terms import term as stem
 from brain.reply.decision import Said
 from brain.reply.keyless.language import language_of
 from brain.reply.keyless.phrases import Word, Wording, clauses
 from brain.reply.keyless.signals import courtesy_of
-from brain.reply.keyless.terms import Question, question_of, read_question, stem
+from brain.reply.keyless.terms import Question, question_of, read_question
 
 _CANDIDATES = 25  # names that are compared word by word
 _LONGEST_SKU = 6  # words

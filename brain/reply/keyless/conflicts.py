@@ -6,6 +6,8 @@ from itertools import pairwise
 from brain.reply.keyless.entry import FaqEntry
 from brain.reply.keyless.terms import Question, Term
 
+_OPEN = frozenset({"what", "whats", "which"})
+_YES_OR_NO = frozenset({"do", "does", "can", "is", "are", "khong"})
 _TROUBLE = frozenset({"faulty", "wrong", "late", "declined", "lost", "forgot", "trouble"})
 
 
@@ -29,6 +31,9 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
     # Any detail may change a price: "shipping" is not "return shipping".
     if question.labels & {"price", "ask_amount"} and any(term.label != "price" for term in foreign):
         return "detail"
+    # "Do you sell gift cards?" does not say what the balance on one is.
+    if foreign and _is_open(question) and not _is_open(phrasing) and _YES_OR_NO & _ends(phrasing):
+        return "kind"
     # "Email address" is not "delivery address".
     for side, neighbour in _neighbours(question, foreign):
         if any(side == other_side and neighbour.means(other) for other_side, other in _neighbours(phrasing, lacking)):
@@ -40,6 +45,14 @@ def in_order(question: Question, phrasing: Question) -> bool:
     """From Hanoi to Saigon is not from Saigon to Hanoi."""
     mine, theirs = ([term for term in side.terms if term.group] for side in (question, phrasing))
     return all(one.means(other) for one, other in zip(mine, theirs, strict=False) if one.group == other.group)
+
+
+def _ends(question: Question) -> set[str]:
+    return {word.plain for word in question.spelling[:1] + question.spelling[-1:]}
+
+
+def _is_open(question: Question) -> bool:
+    return bool(question.asks or _OPEN & _ends(question))
 
 
 def _negation_differs(question: Question, entry: FaqEntry, phrasing: Question) -> bool:

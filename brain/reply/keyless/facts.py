@@ -24,11 +24,14 @@ _AFTER_NAME = re.compile(
 )
 _ADDRESS = re.compile(
     rf"\b(?:dia chi(?: (?:nhan hang|giao hang|nha|cua|moi|{_SELF})){{0,3}}|d/c|dchi|dc(?= ?:)|my address|address(?= ?:)"
-    rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?: dia chi)?|(?:ship|deliver|send)(?: it)? to)"
-    r"(?: la| is| o)? ?:? ?((?:so |ngo |hem |thon |ap |to |lo |kiet )?\d{1,5}[a-z]?(?:/\d{1,5}[a-z]?){0,3},? (?!(?:gio|h|ngay|thang|cai|bo|doi|dia|am|pm)\b)[a-z][^\n?!]{6,160})"
+    rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?: dia chi)?"
+    r"|(?:ship|deliver|send)(?: it)? to)"
+    r"(?: la| is| o)? ?:? ?((?:so |ngo |hem |thon |ap |to |lo |kiet )?\d{1,5}[a-z]?(?:/\d{1,5}[a-z]?){0,3},? "
+    r"(?!(?:gio|h|ngay|thang|cai|bo|doi|dia|am|pm)\b)[a-z][^\n?!]{6,160})"
 )
 _AFTER_ADDRESS = re.compile(
-    r"[ ,.;-]{1,4}(?:(?:sdt|so dien thoai|dt|phone|nhe|nha shop|giup|thanks|cam on|please|ten)\b|0\d{9}|(?:nha|a)\W{0,3}$)"
+    r"[ ,.;-]{1,4}(?:(?:sdt|so dien thoai|dt|phone|nhe|nha shop|giup|thanks|cam on|please|ten)\b"
+    r"|0\d{9}|(?:nha|a)\W{0,3}$)"
 )
 _QUESTION = re.compile(r"\?|\b(?:khong|ko|k|bao nhieu|bao lau|may ngay|how much|how long)\b")
 _SIZE = re.compile(

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from brain.knowledge.terms import term as stem
 from brain.money import find_amounts
 from brain.reply.keyless.language import language_of
 from brain.reply.keyless.phrases import Found, Phrases, Word, Wording, clauses
@@ -15,7 +16,6 @@ _ASKING = 0.5
 _WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK, "done": _WEAK}
 _PARTICLES = frozenset({"khong", "chua", "roi", "sao"})
-_SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
 
 _NAMES = frozenset({"place.province", "place.island", "place.country"})
 # What is said of all provinces holds for one.
@@ -88,18 +88,6 @@ def kinds_told(answer: str) -> set[str]:
     """What an answer's figures can tell: how long, at what hour, how much."""
     kinds = {kind for kind, figure in _FIGURES.items() if re.search(figure, answer, re.IGNORECASE)}
     return kinds | {"price", "ask_amount"} if "price" in kinds or any(find_amounts(answer)) else kinds
-
-
-def stem(word: str) -> str:
-    """A crude English stem, good only for comparing with another."""
-    if len(word) <= 3 or not word.isalpha():
-        return word
-    for suffix in _SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith(("ss", "us", "eed")):
-            word = word.removesuffix(suffix) + ("y" if suffix.startswith("ie") else "")
-            break
-    word = word.removesuffix("e") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 @cache
