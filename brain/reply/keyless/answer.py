@@ -122,7 +122,8 @@ class _Turn:
         self.considered: list[_Answer] = []
 
     def draft(self) -> Draft:
-        text = "\n".join(said.text for said in self._situation.unanswered if said.content_type != "sticker").strip()
+        written = [said.text for said in self._situation.unanswered if said.content_type != "sticker"]
+        text = "\n".join(written).strip() if written else "👍"  # a sticker alone is a nod
         if not text or len(text) > _LONGEST_BURST:
             return Draft()
         sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text)]

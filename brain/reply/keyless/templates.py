@@ -13,7 +13,7 @@ _VARIABLE = re.compile(r"\{\{ ?(\w[\w .]{0,40}?) ?\}\}|\{(\w[\w .]{0,40})\}|\[(\
 _BY_KEYWORD = 0.85
 _BY_INTENT = 0.4
 
-_read = lru_cache(maxsize=4096)(read_question)
+_read = lru_cache(maxsize=2048)(read_question)
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from brain.knowledge.terms import term as stem
 from brain.money import find_amounts
@@ -10,13 +10,15 @@ from brain.reply.keyless.language import language_of
 from brain.reply.keyless.phrases import Found, Phrases, Word, Wording, clauses
 from config.lexicons import lexicon
 
-FULL = 1.0
+_FULL = 1.0
+_TERMS_SHARED = 8192  # so that a large FAQ holds each common term once
 _SYLLABLE = 0.8  # of a Vietnamese word that no list knows, and that may have two
 _ASKING = 0.5
 _WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK, "done": _WEAK}
 _PARTICLES = frozenset({"khong", "chua", "roi", "sao"})
 
+_TOWARDS = frozenset({"di", "sang", "qua", "o"})
 _NAMES = frozenset({"place.province", "place.island", "place.country"})
 # What is said of all provinces holds for one.
 _WITHIN = {
@@ -165,28 +167,32 @@ def _spelling_keys(word: Word, accented: bool) -> tuple[set[str], set[str]]:
     return ({exact, unknown}, {exact, anyhow}) if accented or word.marks else ({anyhow}, {unknown, anyhow})
 
 
+@lru_cache(maxsize=_TERMS_SHARED)
 def _unlisted(word: Word, accented: bool, english: bool) -> Term:
     seeks, offers = _spelling_keys(word, accented)
     number = any(map(str.isdigit, word.plain))
-    weight = FULL if english or number else _SYLLABLE
+    weight = _FULL if english or number else _SYLLABLE
     return Term(f"{word.plain}:{word.marks}", weight, frozenset(seeks), frozenset(offers), "number" if number else None)
 
 
 def _listed(found: Found, wording: Wording) -> Term | None:
-    words = wording.words[found.start : found.end]
-    weight = min(_WEIGHTS.get(label, _ASKING if label.startswith("ask_") else FULL) for label in found.labels)
-    meanings = {label for label in found.labels if label not in ("filler", "weak")}
+    return _term(tuple(wording.words[found.start : found.end]), found.labels, wording.accented, found.guessed)
+
+
+@lru_cache(maxsize=_TERMS_SHARED)
+def _term(words: tuple[Word, ...], labels: tuple[str, ...], accented: bool, guessed: bool) -> Term | None:
+    weight = min(_WEIGHTS.get(label, _ASKING if label.startswith("ask_") else _FULL) for label in labels)
+    # Without its diacritics a filler may be a word of substance: "vay" is "vậy" or a dress. It may match, but need not.
+    if weight == 0 and (accented or len(words) > 1):
+        return None
+    meanings = set(labels) - {"filler", "weak"}
+    label = min(meanings) if meanings and not (guessed and len(set(labels)) > 1) else None
     spelled = " ".join(word.plain for word in words)
-    if names := meanings & _NAMES:
-        seeks = offers = {f"place:{spelled if 'place.country' not in names else words[-1].plain}"}
+    if meanings & _NAMES:  # "đi Nhật" and "sang Nhật" are one place
+        seeks = offers = {f"place:{spelled.partition(' ')[2] if words[0].plain in _TOWARDS else spelled}"}
     elif len(words) > 1:
         seeks = offers = meanings or {spelled}
     else:
-        seeks, offers = (keys | meanings for keys in _spelling_keys(words[0], wording.accented))
-    # Without its diacritics a filler may be a word of substance: "vay" is "vậy" or a dress. It may match, but need not.
-    if weight == 0 and (wording.accented or len(words) > 1):
-        return None
-    label = min(meanings) if meanings and not (found.guessed and len(set(found.labels)) > 1) else None
-    wider = _WITHIN.get(label or "", set())
-    name = spelled if names or not label else label
-    return Term(name, weight, frozenset(seeks | wider), frozenset(offers), label, found.guessed)
+        seeks, offers = (keys | meanings for keys in _spelling_keys(words[0], accented))
+    name = label if label and label not in _NAMES else spelled
+    return Term(name, weight, frozenset(seeks | _WITHIN.get(label or "", set())), frozenset(offers), label, guessed)

@@ -50,6 +50,10 @@ async def test_ok_to_a_question_is_for_staff():
     assert await sent(EMPTY, "ok", history=[("assistant", "Phí ship 30k ạ.")])
 
 
+async def test_a_sticker_alone_is_a_nod():
+    assert await sent(EMPTY, Said("customer", "[Nhãn dán]", "sticker")) == say("keyless.agreed", "vi")
+
+
 async def test_a_photo_beside_a_greeting_still_calls_staff():
     assert (await draft(EMPTY, "shop ơi", Said("customer", "", "image"))).incomplete
 

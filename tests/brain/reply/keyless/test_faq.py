@@ -95,6 +95,7 @@ async def test_other_words_for_the_same_question(listed, asked):
         ("How much is shipping?", "how much is return shipping"),
         ("Học phí IELTS bao nhiêu?", "lệ phí thi ielts bao nhiêu"),
         ("Do you sell gift cards?", "whats the balance on my gift card"),
+        ("Có ship Hàn Quốc không?", "có ship Trung Quốc không"),
         ("Shop ở đâu?", "đơn của mình ở đâu"),
         ("Can I pay by card?", "I can't pay by card"),
         ("How do I change my delivery address?", "how do I change my email address"),
