@@ -4,6 +4,7 @@ Run with `python -m benchmarks.reading [WORD]`, where WORD picks the cases whose
 """
 
 import asyncio
+import gc
 import resource
 import sys
 import time
@@ -71,6 +72,7 @@ CASES: dict[str, Callable[[], bytes]] = {
 
 
 async def measure(name: str, content: bytes) -> str:
+    gc.collect()  # what making the file left behind is no cost of reading it
     longest = 0.0
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     started = time.process_time()

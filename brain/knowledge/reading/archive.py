@@ -13,6 +13,7 @@ from lxml import etree
 from brain.knowledge.reading import limits
 
 Element = Any  # lxml's stubs say too little about its elements to be of use
+_NO_MEMORY = 2  # libxml2 reports it as one more syntax error
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, etree.XMLSyntaxError)
 
 
@@ -27,12 +28,17 @@ def attribute(element: Element, name: str) -> str:
     return next((value for key, value in pairs if key.rpartition("}")[2] == name), "")
 
 
+def _explained(fault: Exception) -> Exception:
+    is_memory = getattr(fault, "code", None) == _NO_MEMORY
+    return MemoryError() if is_memory else limits.broken("a document or a workbook")
+
+
 class Archive:
     def __init__(self, content: bytes) -> None:
         try:
             self._zip = zipfile.ZipFile(BytesIO(content))
-        except _FAULTS:
-            raise limits.broken("a document or a workbook") from None
+        except _FAULTS as fault:
+            raise _explained(fault) from None
         entries = self._zip.infolist()
         # zipfile never gives more than an entry's declared size.
         if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
@@ -72,8 +78,8 @@ class Archive:
         try:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
             return etree.fromstring(self._zip.read(self._entries[part.lower()]), parser)
-        except _FAULTS:
-            raise limits.broken("a document or a workbook") from None
+        except _FAULTS as fault:
+            raise _explained(fault) from None
 
     def stream(self, part: str, *names: str, ignoring: re.Pattern[bytes] | None = None) -> Iterator[Element]:
         """Each element with one of these names, as it ends. What matches `ignoring` may be left unparsed."""
@@ -90,5 +96,5 @@ class Archive:
                         while element.getprevious() is not None:
                             del element.getparent()[0]
             parser.close()
-        except _FAULTS:
-            raise limits.broken("a document or a workbook") from None
+        except _FAULTS as fault:
+            raise _explained(fault) from None

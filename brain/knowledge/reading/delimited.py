@@ -11,7 +11,7 @@ from brain.knowledge.reading.document import Document, Table, clean
 from brain.knowledge.reading.limits import MAX_FILE_BYTES
 
 _SEPARATORS = "\t;,|"
-_LINE = re.compile(r"[^\r\n]*(?:\r+\n|[\r\n])|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _FORCED_TEXT = re.compile(r'="(.*)"')  # how exports stop Excel from dropping leading zeros
 
 

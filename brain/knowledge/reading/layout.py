@@ -1,58 +1,13 @@
 """Recovers headings, paragraphs and tables from text that has only places on a page."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, pairwise
 
-from brain.knowledge.reading.columns import kind_of, role_of
+from brain.knowledge.reading.columns import Role, role_of
 from brain.knowledge.reading.document import BULLET, Document, Heading, Paragraph, Table, looks_like_heading
+from brain.knowledge.reading.pieces import Line, Piece, lines_of
 from brain.knowledge.reading.questions import answer_start, question_in
-
-_LINE_SPACING = 2.1  # in font sizes: lines any further apart are not one cell
-
-
-@dataclass(slots=True)
-class Piece:
-    """Text with no wide gap in it. In a table, a cell: `y` is then its last line's baseline, and `rise` its height."""
-
-    text: str
-    page: int
-    left: float
-    right: float
-    y: float
-    size: float
-    bold: bool = False
-    in_margin: bool = False
-    rise: float = 0
-
-    def runs_into(self, other: "Piece") -> bool:
-        gap = (other.left - self.right) / self.size
-        is_bullet = (len(self.text) <= 3 and BULLET.fullmatch(self.text)) or "\uf000" <= self.text <= "\uf0ff"
-        return abs(self.y - other.y) < self.size / 2 and -0.7 < gap < (3 if is_bullet else 0.45)
-
-    def extend(self, other: "Piece", is_spaced: bool) -> None:
-        """An accented letter often comes from another font, but with no gap it is still the same word."""
-        self.text += " " * (is_spaced or other.left - self.right > 0.12 * self.size) + other.text
-        self.right = max(self.right, other.right)
-
-    def overlap(self, other: "Piece") -> float:
-        return min(self.right, other.right) - max(self.left, other.left)
-
-    def wraps_to(self, other: "Piece") -> bool:
-        is_below = self.page == other.page and 0.5 < (self.y - other.y - other.rise) / self.size <= _LINE_SPACING
-        return is_below and self.overlap(other) > 0 and (self.size, self.bold) == (other.size, other.bold)
-
-    def with_line(self, other: "Piece") -> "Piece":
-        return replace(
-            other,
-            text=f"{self.text} {other.text}",
-            left=min(self.left, other.left),
-            right=max(self.right, other.right),
-            rise=self.rise + self.y - other.y,
-        )
-
-
-Line = list[Piece]  # one piece is a line of prose; more are a table's row
 
 
 def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> None:
@@ -60,13 +15,13 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
     for piece in pieces:
         sizes[piece.size] += len(piece.text)
     prose = _Prose(max(sizes, key=sizes.__getitem__, default=10), document)
-    lines = _lines(pieces)
+    lines = lines_of(pieces)
     at = 0
     while at < len(lines):
         end = _end_of_table(lines, at)
         if end - at > 1:
             prose.flush()
-            document.blocks.append(_table(lines[at:end], document))
+            _add_table(lines[at:end], document)
         else:
             first, last = lines[at][0], lines[at][-1]
             prose.waiting.append(replace(first, text=" ".join(cell.text for cell in lines[at]), right=last.right))
@@ -74,50 +29,6 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
     prose.flush()
     if margins:
         document.blocks += [Heading("", 0), Paragraph("\n".join(piece.text for piece in margins), margins[0].page)]
-
-
-def _lines(pieces: list[Piece]) -> list[Line]:
-    """A table is drawn cell by cell: a cell's lines go down, the next cell is to the right, a new row goes back."""
-    lines: list[Line] = []
-    for piece in pieces:
-        line = lines[-1] if lines and lines[-1][0].page == piece.page else []
-        if len(line) > 1 and line[-1].wraps_to(piece) and piece.left > line[-2].right:
-            line[-1] = line[-1].with_line(piece)
-        elif line and piece.left > line[-1].right and _is_level(line, piece):
-            if len(line) == 1:
-                _gather_first_cell(lines, piece)
-            lines[-1].append(piece)
-        else:
-            lines.append([piece])
-    return lines
-
-
-def _is_level(line: Line, piece: Piece) -> bool:
-    top, bottom = max(cell.y + cell.rise for cell in line), min(cell.y for cell in line)
-    reach = 0.8 if len(line) == 1 else 1.1
-    return bottom - reach * piece.size < piece.y < top + 12 * piece.size
-
-
-def _gather_first_cell(lines: list[Line], neighbour: Piece) -> None:
-    """Only now is it clear that the lines just above were a row's first cell, and not prose."""
-    start = len(lines) - 1
-    while start and len(lines) - start < 12 and len(lines[start - 1]) == 1:
-        above = lines[start - 1][0]
-        if not above.wraps_to(lines[start][0]) or above.right >= neighbour.left:
-            break
-        start -= 1
-    follows_row = start > 0 and (len(lines[start - 1]) > 1 or lines[start - 1][0].page != neighbour.page)
-    while start < len(lines) - 1 and lines[start][0].y > neighbour.y + 0.9 * neighbour.size:
-        spacing = lines[start][0].y - lines[start + 1][0].y
-        gap = min(cell.y for cell in lines[start - 1]) - lines[start][0].y
-        is_centred = lines[start][0].y - neighbour.y <= neighbour.y - lines[-1][0].y + 1
-        if is_centred or (follows_row and (gap > spacing + 0.5 or gap < 0) and spacing < 1.4 * neighbour.size):
-            break
-        start += 1
-    cell = lines[start][0]
-    for line in lines[start + 1 :]:
-        cell = cell.with_line(line[0])
-    lines[start:] = [[cell]]
 
 
 def _end_of_table(lines: list[Line], start: int) -> int:
@@ -142,7 +53,7 @@ def _lines_up(one: Line, other: Line) -> bool:
     if len(one) != len(other):
         few, many = sorted((one, other), key=len)
         places = [_place(cell, many) for cell in few]
-        return len(set(places)) >= max(2, len(few) - 1)
+        return len(set(places)) >= max(2, len(few) / 2)
     return all(
         max(one[at].left, other[at].left) < min(one[at + 1].right, other[at + 1].right) for at in range(len(one) - 1)
     )
@@ -152,28 +63,60 @@ def _place(cell: Piece, columns: Line) -> int:
     return max(range(len(columns)), key=lambda at: cell.overlap(columns[at]))
 
 
-def _table(lines: list[Line], document: Document) -> Table:
-    width = max(map(len, lines))
-    # A header that names the columns counts for more than a row that a wide gap has split.
-    width = len(lines[0]) if kind_of([cell.text for cell in lines[0]]) and len(lines[1]) <= len(lines[0]) else width
-    full = [line for line in lines if len(line) == width]
-    columns = [
-        replace(cells[0], left=min(cell.left for cell in cells), right=max(cell.right for cell in cells))
-        for cells in zip(*full, strict=True)
-    ]
+def _sure_places(line: Line, columns: Line) -> list[int] | None:
+    """Each cell's column, or None if one might be in either of two: a price under the wrong header is a wrong price."""
+    if len(line) == len(columns):
+        return list(range(len(line)))
+    nearest = [_place(cell, columns) for cell in line]
+    under = [at if cell.overlap(columns[at]) > 0 else None for cell, at in zip(line, nearest, strict=True)]
+    places: list[int] = []
+    for cell, at in zip(line, under, strict=True):
+        if at is None:
+            right = sum(column.left < cell.left for column in columns)
+            free = [at for at in (right - 1, right) if 0 <= at < len(columns) and at not in under + places]
+            if len(free) != 1:
+                return None
+            at = free[0]
+        places.append(at)
+    return places if len(set(places)) == len(places) else None
+
+
+def _columns(lines: list[Line]) -> Line:
+    """How far each column reaches, by the fullest rows and then by every row that can be placed."""
+    columns = [replace(cell) for cell in max(lines, key=len)]
+    for line in sorted((line for line in lines if len(line) > 1), key=len, reverse=True):
+        for cell, at in zip(line, _sure_places(line, columns) or (), strict=False):
+            columns[at].left, columns[at].right = min(columns[at].left, cell.left), max(columns[at].right, cell.right)
+    return columns
+
+
+def _add_table(lines: list[Line], document: Document) -> None:
+    columns = _columns(lines)
+    is_private = any(
+        role_of(cell.text) in (Role.COST, Role.BASE, Role.WHOLESALE) for line in lines[:3] for cell in line
+    )
     grid: list[tuple[list[str], int]] = []
+    unplaced = []
     for index, line in enumerate(lines):
-        cells = [""] * width
-        for at, cell in enumerate(line):
-            place = at if len(line) == width else _place(cell, columns)
-            cells[place] = f"{cells[place]} {cell.text}".strip()
+        places = _sure_places(line, columns)
+        if places is None and index and len(line) > 1:
+            unplaced.append(Paragraph(" | ".join(cell.text for cell in line), line[0].page))
+            fate = "was left out" if is_private else "is kept without its header"
+            document.skipped.append(
+                f'Page {line[0].page}: the row "{line[0].text[:40]}" fits no columns, so it {fate}.'
+            )
+            continue
+        cells = [""] * len(columns)
+        for cell, at in zip(line, places or [_place(cell, columns) for cell in line], strict=True):
+            cells[at] = f"{cells[at]} {cell.text}".strip()
         # Some programs draw line by line instead, so the rest of a wrapped cell comes after its row.
-        is_rest = index and not line[0].text[0].isupper() and len(line) < width and _hangs_from(lines[index - 1], line)
-        if is_rest and all(cell.text[0].islower() for cell in line):
+        is_rest = index and len(line) < len(columns) and all(cell.text[0].islower() for cell in line)
+        if is_rest and _hangs_from(lines[index - 1], line):
             grid[-1][0][:] = [f"{above} {below}".strip() for above, below in zip(grid[-1][0], cells, strict=True)]
         else:
             grid.append((cells, line[0].page))
-    return Table([document.row(number, cells, page) for number, (cells, page) in enumerate(grid, 1)])
+    document.blocks.append(Table([document.row(number, *row) for number, row in enumerate(grid, 1)]))
+    document.blocks += [] if is_private else unplaced
 
 
 def _hangs_from(row: Line, line: Line) -> bool:

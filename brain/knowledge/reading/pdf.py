@@ -12,7 +12,8 @@ import pypdfium2.raw as pdfium
 
 from brain.knowledge.reading import limits
 from brain.knowledge.reading.document import Document, clean
-from brain.knowledge.reading.layout import Piece, lay_out
+from brain.knowledge.reading.layout import lay_out
+from brain.knowledge.reading.pieces import Piece
 from config.errors import Refusal
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -135,8 +136,8 @@ class _Characters:
             for start, end in self._runs(*line.span()):
                 piece = self._piece(start, end)
                 piece.text += "-" * (self.text[end : end + 1] in ("\2", "\ufffe"))
-                if pieces and pieces[-1].runs_into(piece):
-                    is_spaced = start > 0 and self._is_typed_space(start - 1)
+                is_spaced = start > 0 and self._is_typed_space(start - 1)
+                if pieces and pieces[-1].runs_into(piece, 0.45 if is_spaced else self._word_gap(start)):
                     pieces[-1].extend(piece, is_spaced)
                 else:
                     pieces.append(piece)
@@ -146,6 +147,11 @@ class _Characters:
                 piece.text = _SYMBOL_BULLET.sub("•", whole)
             piece.text = clean(piece.text)
         return [piece for piece in pieces if piece.text]
+
+    def _word_gap(self, at: int) -> float:
+        """Spreadsheets set a number hard against the next cell, closer than two words are."""
+        is_new_cell = self.text[at].isupper() or self.text[at].isdigit()
+        return 0.12 if is_new_cell and re.search(r"\d ?[đ₫%k]? $", self.text[max(0, at - 4) : at]) else 0.45
 
     def _is_typed_space(self, at: int) -> bool:
         return self.text[at] == " " and pdfium.FPDFText_IsGenerated(self._page, at) != 1
@@ -178,7 +184,7 @@ class _Characters:
         runs = [words[0]]
         for first, beyond in words[1:]:
             gap = (self._edges(first)[0] - self._edges(runs[-1][1] - 1)[1]) / size
-            if 0.12 < gap < 0.45 or (-1 < gap < 0.85 and self._is_typed_space(first - 1)):
+            if 0.12 < gap < self._word_gap(first) or (-1 < gap < 0.85 and self._is_typed_space(first - 1)):
                 runs[-1] = runs[-1][0], beyond
             else:
                 runs.append((first, beyond))

@@ -29,7 +29,7 @@ def read_markdown(text: str, document: Document) -> None:
     if delimited.is_table(text):
         delimited.read(text, document)
         return
-    text = "\n".join(text.splitlines())
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
     if front := _FRONT_MATTER.match(text):
         title = re.search(r"^title:(.*)", front[1], re.MULTILINE)
         document.title = clean(title[1]).strip("\"'") if title else None
@@ -49,7 +49,7 @@ def _without_markup(text: str) -> str:
 
 class _Lines:
     def __init__(self, text: str, document: Document, *, markdown: bool) -> None:
-        self._lines = [*re.sub(r"\r+\n", "\n", text).splitlines(), ""]
+        self._lines = [*text.replace("\r\r\n", "\n").splitlines(), ""]
         self._document, self._markdown = document, markdown
         self._paragraph: list[str] = []
         self._fenced = False

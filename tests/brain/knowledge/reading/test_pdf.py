@@ -65,6 +65,59 @@ def test_a_landscape_page_stored_sideways(angle):
     assert products(read(saved(file.save), "a.pdf")) == [("Áo thun đỏ", 350_000), ("Mũ len", 90_000)]
 
 
+def sheet_pdf(header, rows, lift=0):
+    """As spreadsheets print: text hugs the left of its column, numbers the right, and wrapped cells come last."""
+    pdf, edges, late = new_pdf(), (10, 25, 70, 105, 140), []
+    for line, row in enumerate([header, *rows]):
+        for column, cell in enumerate(row):
+            x = edges[column + 1] - 0.4 - pdf.get_string_width(cell) if cell.isdigit() else edges[column] + 0.4
+            if "\n" in cell:
+                late += [(x, 40 + 10 * line + 4.5 * (at - lift), part) for at, part in enumerate(cell.split("\n"))]
+            elif cell:
+                pdf.text(x, 40 + 10 * line, cell)
+    for arguments in late:
+        pdf.text(*arguments)
+    return read(bytes(pdf.output()), "a.pdf")
+
+
+@pytest.mark.parametrize("lift", [0, 0.5, 1])
+def test_a_printed_spreadsheet(lift):
+    rows = [
+        ["1", "Áo thun\ncổ tròn", "111000", "350000"],
+        ["2", "Quần bò\nống rộng", "", "450000"],
+        ["3", "Mũ", "11100", ""],
+    ]
+    reading = sheet_pdf(["STT", "Tên hàng", "Giá vốn", "Giá bán"], rows, lift)
+    assert products(reading) == [("Áo thun cổ tròn", 350_000), ("Quần bò ống rộng", 450_000), ("Mũ", None)]
+    assert "111" not in all_text(reading)
+
+
+def test_wrapped_cells_on_a_page_without_the_header():
+    pdf = new_pdf()
+    for y, row in ((40, ("Mã", "Giá", "Tên hàng")), (50, ("A1", "90k", "Mũ"))):
+        for column, cell in enumerate(row):
+            pdf.text(20 + 40 * column, y, cell)
+    pdf.add_page()
+    for x, y, text in (
+        *((20, 40, "A2"), (60, 40, "350k"), (20, 52, "A3"), (60, 52, "450k")),
+        *((100, 40, "Áo thun"), (100, 44, "cổ tròn"), (100, 52, "Quần bò"), (100, 56, "ống rộng")),
+    ):
+        pdf.text(x, y, text)
+    assert products(read(bytes(pdf.output()), "a.pdf"))[1:] == [
+        ("Áo thun cổ tròn", 350_000),
+        ("Quần bò ống rộng", 450_000),
+    ]
+
+
+def test_a_number_between_two_headers_is_not_guessed():
+    reading = sheet_pdf(
+        ["STT", "Tên hàng", "Giá vốn", "Giá bán"], [["1", "Áo", "", "350000"], ["2", "Mũ", "11100", ""]]
+    )
+    assert products(reading) == [("Áo", 350_000)]
+    assert "111" not in all_text(reading)
+    assert 'Page 1: the row "2" fits no columns, so it was left out.' in reading.skipped
+
+
 def test_prose_in_two_columns_is_no_table():
     pdf = new_pdf()
     with pdf.text_columns(ncols=2, balance=True, text_align="J") as columns:
