@@ -60,6 +60,8 @@ class ModelClient:
             raise ModelError(Fault.TIMEOUT) from None
         except self._broken:
             raise ModelError(Fault.UNAVAILABLE) from None
+        except ValueError:  # a key that cannot stand in a header
+            raise ModelError(Fault.BAD_KEY) from None
         try:
             answer = orjson.loads(response.content)
         except orjson.JSONDecodeError:

@@ -1,6 +1,7 @@
 """One turn's decision, as it takes shape. It calls no model and reads no database."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from brain.knowledge.content import Hit
 from brain.model.errors import ModelError
@@ -93,7 +94,8 @@ class Turn:
         decision.suggestions = [reply for reply, _ in ranked]
 
         self._heed_customer()
-        if answer.forbidden or handoff.mentions(self.config.forbidden_topics, "\n".join(answer.replies[:1])):
+        topics = self.config.forbidden_topics
+        if topics and (answer.forbidden or handoff.mentions(topics, "\n".join(answer.replies[:1]))):
             self._leave_to_staff("forbidden")
         if figures := list(dict.fromkeys(figure for figures in unfounded for figure in figures)):
             decision.flag = say("handoff.flag_figures", self.config.language, figures=", ".join(figures))
@@ -114,9 +116,9 @@ class Turn:
         situation = self.situation
         pinned = situation.pinned | self.signals.facts
         shop_words = [self.config.system_prompt, self.config.greeting_message, pinned.pop("notes", None)]
-        shop_words += [said.text for said in pack.history if said.role == "staff"]
-        customer_words = [said.text for said in pack.history if said.role == "customer"]
-        recent = [said.text for said in reversed(pack.history[-_TALK:])]
+        shop_words += [_ends_of(said.text) for said in pack.history if said.role == "staff"]
+        customer_words = [_ends_of(words_of(said)) for said in pack.history if said.role == "customer"]
+        recent = [_ends_of(words_of(said)) for said in reversed(pack.history[-_TALK:])]
         return Grounds(
             chunks=[hit.chunk for hit in (*pack.hits, *more)],
             shop_words=[text for text in shop_words if text],
@@ -154,17 +156,23 @@ class Turn:
             if len(value) > _LONGEST_FACT.get(name, 0) or not (words := WORD.findall(fold(value))):
                 continue
             if name == "order":
-                earlier = [said.text for said in pack.history[-_TALK:] if said.role == "customer"]
+                earlier = [_ends_of(said.text) for said in pack.history[-_TALK:] if said.role == "customer"]
                 texts = [*earlier, self.situation.pinned.get("order", ""), *(hit.chunk.text for hit in pack.hits)]
-                if _mostly_within(words, " ".join([self.text, *texts])):
+                if _mostly_within(words, [written, *map(_words_in, texts)]):
                     confirmed[name] = value
             elif f" {' '.join(words)} " in f" {' '.join(written)} ":
                 confirmed[name] = value
         return confirmed
 
 
-def _mostly_within(words: list[str], text: str) -> bool:
-    known = set(WORD.findall(fold(text)))
+@lru_cache(maxsize=1024)
+def _words_in(text: str) -> frozenset[str]:
+    return frozenset(WORD.findall(fold(text)))
+
+
+def _mostly_within(words: list[str], texts: list[Iterable[str]]) -> bool:
+    wanted = frozenset(words)
+    known = {word for text in texts for word in wanted.intersection(text)}
     return sum(word in known or word.removeprefix("x").isdigit() for word in words) >= 0.8 * len(words)
 
 

@@ -10,12 +10,13 @@ from operator import itemgetter
 from typing import Literal
 
 from brain.money import find_amounts, header_unit
-from brain.reply.check.roles import Role, role_of_amount, role_of_number, role_of_percent
-from brain.reply.check.spelled import NUMBER_WORDS, in_digits, with_accents
+from brain.reply.check.roles import Role, role_of_amount, role_of_duration, role_of_number, role_of_percent
+from brain.reply.check.spelled import DIGITS, NUMBER_WORDS, in_digits, with_accents
 from brain.words import fold
 
-# `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day.
-Kind = Literal["money", "bare", "percent", "duration", "hour", "clock", "number", "link"]
+# `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day;
+# `gift` is "mua 1 tặng 1".
+Kind = Literal["money", "bare", "percent", "duration", "hour", "clock", "number", "link", "gift"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class Figure:
     kind: Kind
     value: Decimal  # durations in minutes
     text: str
-    key: str = ""  # what identifies a number or a link
+    key: str = ""  # what identifies a number, link or gift; an amount's currency
     role: Role | None = None
     lead: str = ""  # the folded words before it in its sentence
     minimum: Decimal = Decimal(0)  # the order value from which a promotion holds
@@ -31,18 +32,20 @@ class Figure:
 
 
 _UNSEEN = dict.fromkeys(map(ord, "*`\u00ad\u200b\u200c\u200d\u2060\ufeff"))
-_MAY_HOLD_FIGURES = re.compile(r"(?<!\w)\d|\w[.@]\w|\b(?:vnd|usd|gi[aáả]m?|stk|tk|s[dđ]t|còn|chỉ|ship|là)\d")
+_GLUE = "vnd|usd|giá|giảm|stk|tk|s[dđ]t|zalo|hotline|momo|còn|chỉ|là"  # digits stuck to these are no code
+_MAY_HOLD_FIGURES = re.compile(rf"(?<!\w)\d|\d%|\w[.@]\w|\b(?:{_GLUE}|gia|giam|ship)\d")
 _WORD = re.compile(r"\w+")
 _ENDINGS = "com|vn|net|org|info|biz|io|co|me|ly|gl|gg|ee|app|dev|xyz|top|site|link|shop|store|online|asia|us|uk|cc|tv"
 _LINK = re.compile(
     r"(?i:https?://|www\.)[^\s<>\"'\])]+|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
-    rf"|(?<![\w.-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:(?:{_ENDINGS}|{_ENDINGS.upper()})\b|(?<=[a-z]{{3}}\.)[a-z]{{2,12}}(?=/\w))"
-    r"(?:[/?][^\s<>\"'\])]*)?"
+    rf"|(?<![\w.-])(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:(?:{_ENDINGS}|{_ENDINGS.upper()})\b"
+    r"|(?<=[a-z]{3}\.)[a-z]{2,12}(?=/\w)|(?<=[a-z]{6}\.)[a-z]{2,12}\b)(?:[/?][^\s<>\"'\])]*)?"
 )
-_GLUED = re.compile(r"\b((?i:vnd|usd|giá|giảm|stk|tk|s[dđ]t|còn|chỉ|là)|gia|giam|ship)(?=\d)")
+_GIFT = re.compile(r"\b(?:mua|buy) (\w{1,5})(?: [^\W\d]+){0,4},? (?:tặng|tang|get)(?: thêm| ngay)? (\w{1,5})\b")
+_GLUED = re.compile(rf"(\b(?:(?i:{_GLUE})|gia|giam|ship)|[^\W\d](?=\d+%)|(?<=\d)x(?=\d{{2,}}[k.]))(?=\d)")
 _CODE = re.compile(r"\b(?:[^\W\d]+\d\w*|(?!STK|TK|SDT)[A-Z]{1,6}-\d[\w-]*+(?![.,]\d|%))")
 _NOT_FIGURES = re.compile(
-    r"\bthứ (?:\d|hai|ba|tư|năm|sáu|bảy)\b|\b(?:size|sz|cỡ) \d{1,3}\b(?![.,]\d)"
+    r"\bthứ (?:\d|hai|ba|tư|năm|sáu|bảy)\b|\b(?:size|sz|cỡ|bản) \d{1,3}\b(?![.,]\d)"
     r"|\b(?:ngày|mùng) \d\d? (?=tháng)|\b\d\d? tháng \d\d?\b(?![.,]\d|%| (?:đổi|doi|lần|triệu|nghìn))"
     r"|\btháng \d\d?(?= năm)|(?<![\d.,])\d\d?([/.-])\d\d?\1(?:20)?\d\d\b(?![ .-]?\d)|\b\d\d?/\d\d?(?= (?:năm|ngày))"
     r"|\b(?:địa chỉ|dia chi|số nhà|hẻm|ngõ|căn hộ):? \d{1,4}[a-zđ]?\b"
@@ -55,10 +58,14 @@ _UNIT_IN_HEADER = re.compile(r"([(\[][^()\[\]\n]{1,20}[)\]]) ?: ?(\d[\d.,]*(?<![
 _DIGIT_RUN = re.compile(
     r"(?<![\w.,])(?:\+?\d{9,}+|\(?\+?\d{1,8}+\)?(?:[ .-]?(?<!\d)\d{2,8}+|(?<=\+\d\d) \d(?= )){0,6})(?![\w%:]|/\d\b|,\d)"
 )
-_SURELY_NUMBER = re.compile(r"\(?(?:\+|0\d|1[89]00[ .-]?\d{2}[ .]?\d{2})|\d{4}( \d{4})+\b")
+_SURELY_NUMBER = re.compile(
+    r"\(?(?:\+|0\d|1[89]00[ .-]?\d{2}[ .]?\d{2})|\d{4}([ .-])\d{4}\1\d|\d{4} \d{4}$"
+    r"|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}$|\d{3}(?:\.\d{3}){2,}\.\d\d$"
+)
+_DIGIT_BY_DIGIT = re.compile(r"\b0(?: \d){8,}\b")
 _OFFICE_HOURS = re.compile(r"\d\d\.\d\d-\d\d\.\d\d")
 _DECIMAL = r"\d{1,4}(?:[.,]\d{1,2})?"
-_RANGE = rf"(?<![\w.,])(?:(?P<low>{_DECIMAL}) ?(?:[-–—~]|đến|tới|hoặc|to|or) ?)?(?P<high>{_DECIMAL})"
+_RANGE = rf"(?<![\w.,])(?:(?P<low>{_DECIMAL}) ?(?:[-–—~→]|->|đến|tới|hoặc|to|or) ?)?(?P<high>{_DECIMAL})"
 _PERCENT = re.compile(rf"{_RANGE} ?(?:%|phần trăm|per ?cent)")
 _MINUTES = {
     word: Decimal(minutes)
@@ -74,7 +81,7 @@ _MINUTES = {
 }
 _DURATION = re.compile(
     rf"{_RANGE}[ -]?(?:(?:working|business|calendar) )?(?P<unit>{'|'.join(_MINUTES)})\b(?P<half> rưỡi)?"
-    r"(?! (?:mai|kia|mốt|nay|tuổi|old)\b|-old)"
+    r"(?! (?:mai|kia|mốt|nay|nào|tuổi|old)\b|-old)"
 )
 _CLOCK = re.compile(
     r"(?<![\w.,])(\d\d?)(?:(?:[:h]| giờ )[0-5]\d\b(?: phút)?| ?[ap]m\b| ?(?:h|giờ) (?:sáng|trưa|chiều|tối)\b)"
@@ -83,13 +90,13 @@ _LASTING = re.compile(r"\b(?:trong|vong|mat|within|in|takes?|toc|nhanh)(?: khoan
 _ON_THE_CLOCK = re.compile(r"\b(?:luc|mo cua|dong cua|lam viec|opens?|closes?|at|until)\b[^,]{0,24}$")
 _LONG_NUMBER = re.compile(r"(?<![\w.,])\d{6,}(?!\w)")
 _BARE = re.compile(
-    r"(?<![\w.,/:#-])([1-9]\d{1,3})(?= ?(?:$|[!?;)\n]|[.,](?!\d)|/[^\W\d]|(?:ạ|a|thôi|thoi|nh[aeé]|luôn|only|each)\b))"
+    r"(?<![\w.,/:#-])([1-9]\d{1,3})(?= ?(?:$|[!?;)\n]|[.,](?!\d)|/[^\W\d]|(?:ạ|a|thôi|thoi|nh[aeé]|luôn|cho|một|mỗi|only|each)\b))"
 )
 _PRICED = re.compile(
     r"\b(?:gia|phi|tong|ship|giam|bot|price|costs?|total|fee)(?: (?:la|chi|con|cong|tien|ban|is|only|just|co))*:? $"
 )
 _LABELLED = re.compile(
-    r"\b(?:so|ma|mau|phong|nam|cao|nang|eo|nguc|mong|dai|rong|vong|tam|khoang|den|size|don|ban|model|room|kho|con|hang"
+    r"\b(?:so|ma|mau|phong|nam|cao|nang|eo|nguc|mong|dai|rong|vong|tam|khoang|den|size|don|model|room|kho|con|hang"
     r"|luong|bac|dong|loi|stock|order|number|no)(?: la| is)?[:.]? $|\d\W{1,3}$"
 )
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
@@ -162,6 +169,7 @@ class _Reader:
         self._links = [_link(found) for found in _LINK.findall(text)]
         text = _GLUED.sub(r"\1 ", _LINK.sub(" ", text).replace("_", " "))
         text = with_accents(_CODE.sub(lambda code: code[0] if re.fullmatch(r"x\d\d?", code[0]) else "¤", text).lower())
+        text = _DIGIT_BY_DIGIT.sub(lambda digits: digits[0].replace(" ", ""), text)
         self._text = self.rest = in_digits(_UNIT_IN_HEADER.sub(_spell_unit, _NOT_FIGURES.sub("¤", text)))
 
     def read(self) -> list[Figure]:
@@ -170,7 +178,7 @@ class _Reader:
         times = list(self._times())
         priced += self._amounts()
         numbers += [self._number(found) for found in _LONG_NUMBER.finditer(self.rest)]
-        return [*_with_terms(priced), *times, *numbers, *self._links]
+        return [*_with_terms(priced), *times, *numbers, *self._links, *self._gifts()]
 
     def _around(self, start: int, end: int) -> tuple[int, str, str]:
         """Where the sentence starts, and its folded words before and after."""
@@ -197,6 +205,12 @@ class _Reader:
             if is_account or (size >= 8 and _SURELY_NUMBER.match(run[0])):
                 yield self._number(run)
 
+    def _gifts(self) -> Iterator[Figure]:
+        for found in _GIFT.finditer(self.rest):
+            bought, given = (str(DIGITS.get(count, count)) for count in found.groups())
+            if bought.isdigit() and given.isdigit():
+                yield Figure("gift", Decimal(0), found[0], key=f"{bought}+{given}")
+
     def _percents(self) -> Iterator[tuple[int, Figure]]:
         for found in _PERCENT.finditer(self.rest):
             sentence, before, after = self._around(*found.span())
@@ -209,26 +223,29 @@ class _Reader:
             yield Figure("clock", Decimal(found[1]) * 60, self._take(*found.span()))
         for found in _DURATION.finditer(self.rest):
             kind: Kind = "duration"
-            _, before, _ = self._around(*found.span())
+            _, before, after = self._around(*found.span())
             if found["unit"] in ("h", "giờ") and not _LASTING.search(before) and _ends(found)[-1] <= 24:
                 kind = "clock" if _ON_THE_CLOCK.search(before) else "hour"
             text = self._take(*found.span())
             for value in _ends(found):
                 minutes = (value + (Decimal("0.5") if found["half"] else 0)) * _MINUTES[found["unit"]]
-                yield Figure(kind, _MINUTES["năm"] if minutes == 365 * 1440 else minutes, text)
+                minutes = _MINUTES["năm"] if minutes == 365 * 1440 else minutes
+                yield Figure(kind, minutes, text, role=role_of_duration(before, after))
 
     def _amounts(self) -> Iterator[tuple[int, Figure]]:
-        spans: list[tuple[int, int, Kind, Decimal]] = []
+        spans: list[tuple[int, int, Kind, Decimal, str]] = []
         for amount in find_amounts(self.rest):
             text = self._take(amount.start, amount.end)
             if not re.fullmatch(r"[1-9]\d?\d? ?d", text):  # "in 3D"
                 is_bare = amount.value < 1000 and not amount.currency
-                spans.append((amount.start, amount.end, "bare" if is_bare else "money", amount.value))
+                spans.append(
+                    (amount.start, amount.end, "bare" if is_bare else "money", amount.value, amount.currency or "")
+                )
         for found in _BARE.finditer(self.rest):
             _, before, _ = self._around(*found.span())
             if _PRICED.search(before) or (len(found[0]) == 3 and not _LABELLED.search(before)):
                 self._take(*found.span())
-                spans.append((*found.span(), "bare", Decimal(found[0])))
-        for start, end, kind, value in sorted(spans):
+                spans.append((*found.span(), "bare", Decimal(found[0]), ""))
+        for start, end, kind, value, currency in sorted(spans):
             sentence, before, after = self._around(start, end)
-            yield sentence, Figure(kind, value, self._text[start:end], role=role_of_amount(before, after), lead=before)
+            yield sentence, Figure(kind, value, self._text[start:end], currency, role_of_amount(before, after), before)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from brain.knowledge.content import Chunk
 from brain.reply.check.figures import Figure, read_figures
@@ -23,7 +23,7 @@ def _values(figure: Figure) -> tuple[Decimal, ...]:
     return (figure.value * 1000, figure.value) if figure.kind == "bare" else (figure.value,)
 
 
-@dataclass(slots=True)
+@dataclass
 class Grounds:
     chunks: list[Chunk]
     shop_words: list[str]  # its instructions and greeting, and what its staff wrote
@@ -42,6 +42,7 @@ class Grounds:
         stated += [Figure("money", price, "") for price, _ in self._products()]
         unfounded: list[str] = []
         amounts: list[Decimal] = []
+        currencies = {"", "VND", *(known.key for known in stated if known.kind == "money")}
         totals = None
         for figure in figures:
             if figure.kind not in ("money", "bare"):
@@ -49,7 +50,7 @@ class Grounds:
                     unfounded.append(figure.text)
                 continue
             value = self._stated_amount(figure, stated)
-            if value is None:
+            if value is None and figure.key in currencies:
                 totals = totals or self._totals(reply, stated)
                 value = next((value for value in _values(figure) if totals.allow(figure, value, amounts)), None)
             if value is None:
@@ -72,22 +73,27 @@ class Grounds:
         match figure.kind:
             case "link":
                 links = [known.key for known in stated if known.kind == "link"]
+                links += [own.key for own in self._customer_figures if "@" in own.key and "/" not in own.key]
                 return any(figure.key in (link, link.partition("/")[0]) for link in links)
             case "number":
-                own = [] if figure.role == "shop" else self._customer_figures()
+                own = [] if figure.role == "shop" else self._customer_figures
                 return any(known.kind == "number" and known.key == figure.key for known in stated + own)
+            case "gift":
+                return any(known.kind == "gift" and known.key == figure.key for known in stated)
             case "percent":
                 rates = [known for known in stated if known.kind == "percent" and known.value == figure.value]
                 return any(figure.role != "off" or known.role in ("off", None) for known in rates)
             case "duration":
-                return any(known.kind in ("duration", "hour") and known.value == figure.value for known in stated)
+                times = stated + self._customer_figures if figure.role == "elapsed" else stated
+                return any(known.kind in ("duration", "hour") and known.value == figure.value for known in times)
             case "hour":
                 times = [known for known in stated if known.kind in ("duration", "hour", "clock")]
                 # Past noon it is a time of day, which a customer may choose: "giao sau 17h".
-                times += [own for own in self._customer_figures() if own.kind == "hour" and 720 < own.value < 1440]
+                times += [own for own in self._customer_figures if own.kind == "hour" and 720 < own.value < 1440]
                 return any(known.value == figure.value for known in times)
         return True  # a time of day
 
+    @cached_property
     def _customer_figures(self) -> list[Figure]:
         return [figure for text in self.customer_words for figure in read_figures(text)]
 
@@ -96,6 +102,7 @@ class Grounds:
             value
             for known in stated
             if known.kind in ("money", "bare") and (figure.role != "off" or known.role in ("off", "ceiling"))
+            if figure.key == known.key or not (figure.key and known.key)  # $350 is not 350đ
             for value in _values(known)
         }
         if not figure.value and any(_FREE.search(fold(text)) for text in self._texts()):

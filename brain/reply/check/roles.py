@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-Role = Literal["off", "fee", "threshold", "ceiling", "deposit", "tax", "content", "shop"]
+Role = Literal["off", "fee", "threshold", "ceiling", "deposit", "tax", "content", "shop", "elapsed"]
 
 _OFF = "giam|bot|tru|tiet kiem|khuyen mai|uu dai|chiet khau|voucher|coupon|sale|discount|save|off"
 _PERCENT_CUES: dict[Role, str] = {
@@ -14,7 +14,7 @@ _PERCENT_CUES: dict[Role, str] = {
 }
 _PERCENT_CUE = re.compile("|".join(rf"\b(?P<{role}>{cues})\b" for role, cues in _PERCENT_CUES.items()))
 _AMOUNT_OFF = re.compile(
-    r"\b(?:giam|bot|tru|tiet kiem|voucher|coupon|discount|save)"
+    r"(?:^|[ :(])[-−]$|\b(?:giam|bot|tru|tang|tiet kiem|voucher|coupon|discount|save)"
     r"(?: (?:gia|them|ngay|di|duoc|luon|thang|truc tiep|toi da|tri gia|cho \w+|of|you))*:? $"
 )
 _BOUND = re.compile(r"(?:\b(?:tu|tren|duoi|du|dat|toi thieu|over|from|above|under|least)|[>≥]=?) ?$")
@@ -22,8 +22,10 @@ _ORDER = re.compile(r"\b(?:don|mua|bill|orders?|spend|free ?ship|mien phi|giam)\
 _FEE = re.compile(r"\b(?:ship|shipping|phi|cuoc|van chuyen|giao|noi thanh|ngoai thanh|tinh|delivery|fee)\b")
 _PRICE = re.compile(r"\b(?:gia|price)(?: (?:ban|chi|la|is))*:? $")
 _SHOPS_NUMBER = re.compile(
-    r"\b(?:stk|tk|tai khoan|chuyen khoan|ck|ngan hang|momo|account|transfer|hotline|tong dai|(?:cua|goi|zalo) shop"
-    r"|our|(?:call|text|reach|contact) us)\b(?:(?!\bdon\b|\border\b)[^\d¤]){0,40}$"
+    r"\b(?:stk|tk|tai khoan|chuyen khoan|ck|ngan hang|momo|account|transfer|hotline|tong dai)\b"
+    r"(?:(?!\b(?:don|order|sdt|dien thoai|phone)\b)[^\d¤]){0,40}$"
+    r"|\b(?:(?:so|sdt|thoai|zalo|goi|email)(?: cua| cho)? shop|our (?:phone|number|email)|(?:call|text|reach|contact) us)"
+    r"(?: (?:la|qua|so|is|at|on|number))*:? $"
 )
 
 
@@ -41,6 +43,12 @@ def role_of_amount(before: str, after: str) -> Role | None:
     if after.startswith((" tro len", " or more")) or (_BOUND.search(before) and _ORDER.search(before + after)):
         return "threshold"
     return "fee" if _FEE.search(before) and not _PRICE.search(before) else None
+
+
+def role_of_duration(before: str, after: str) -> Role | None:
+    """Whether it is time gone by, which promises nothing."""
+    waited = before.endswith(("da cho ", "phai cho ", "da doi ", "phai doi ", "waited ", "been waiting "))
+    return "elapsed" if waited or after.startswith((" ago", " roi", " truoc do")) else None
 
 
 def role_of_number(before: str, after: str) -> Role | None:

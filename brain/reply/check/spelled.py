@@ -31,6 +31,7 @@ _IDIOMS = [
         (r"\b(giảm|bớt|cọc|hoàn)((?: \w+){0,3}?) (?:một nửa|phân nửa|1 nửa|1[/⁄]2)\b", r"\1\2 50%"),
         (r"\bnửa (?:tiếng|giờ)\b|\bhalf an hour\b", "30 phút"),
         (r"\bnửa (ngày|tháng|năm|triệu)\b", r"0,5 \1"),
+        (r"\b(giao|trong|vòng|mất|khoảng|tầm) ([\d-]+) ?ngay\b", r"\1 \2 ngày"),
         (r"\ba (hundred|thousand|million)\b", r"one \1"),
         (r"\b(within|in|takes?|after|about|for) an? (?=(?:hour|day|week|month|year)\b)", r"\1 1 "),
     )
@@ -56,7 +57,7 @@ def with_accents(text: str) -> str:
 
 def in_digits(text: str) -> str:
     """Only words that come with a unit or a scale are rewritten, since "ba" is also a father and "năm" a year."""
-    if NUMBER_WORDS.isdisjoint(_WORD.findall(text)) and "2" not in text:
+    if NUMBER_WORDS.isdisjoint(_WORD.findall(text)) and "2" not in text and "ngay" not in text:
         return text
     for idiom, digits in _IDIOMS:
         text = idiom.sub(digits, text)

@@ -1,7 +1,7 @@
 """The sums that a reply may work out for itself.
 
 Any amount is some sum of a catalogue's prices. So a total counts only the products that the conversation names, in
-the quantities that it states, and adds a fee or takes off a promotion only where the reply says that it does.
+the quantities that it states, and adds a fee or takes off a promotion only where question or reply speaks of it.
 """
 
 import re
@@ -20,18 +20,20 @@ MAX_QUANTITIES = 4
 MAX_TERMS = 4  # fees, or promotions of one kind
 
 _COUNTS = {fold(word): value for word, value in DIGITS.items() if fold(word) not in ("tu", "lam", "nham", "sau")}
-_COUNTS |= {"muoi": 10, "ten": 10, "both": 2}
+_COUNTS |= {"muoi": 10, "chuc": 10, "ten": 10, "both": 2}
 _QUANTITY = re.compile(
     rf"(?<![\w.,/])(?<!\bso )(?<!\bquan )(?<!\bphuong )"
     rf"x?(?P<count>[1-9]\d{{0,2}}|{'|'.join(_COUNTS)})(?:x|c|sp)?(?![\w/]|[.,]\d)"
-    r"(?! ?(?:cm|m|mm|tuoi)\b)(?: (?:cai|chiec|doi|bo|hop|chai)\b)?(?: (?P<thing>[a-z]+))?"
+    r"(?! ?(?:cm|m|mm|tuoi|mau|size|loai|kieu|lan|chuc|colou?rs|sizes)\b)"
+    r"(?: (?:cai|chiec|doi|bo|hop|chai)\b)?(?: (?P<thing>[a-z]+))?"
 )
 _COMMON_WORDS = (
     "gia ban la co cua va cho shop da a chi anh em minh nay san pham ten ma size mau con hang k d vnd bao nhieu "
     "moi cai chiec hoi dap the is are of for and price costs cost name product how much q"
 )
 _COMMON = frozenset(_COMMON_WORDS.split())
-_TOTAL = r"tong|tat ca|het|cong|thanh toan|thanh tien|ca|total|altogether|comes to|pay"
+_AFTER_RATE = re.compile(r"%(?: la| tuc| tuong duong| is)?\W{0,4}$")  # "giảm 10% (35k)"
+_TOTAL = r"tong|tat ca|het(?= \d| la)|cong|thanh toan|thanh tien|total|altogether|comes to|pay"
 _CUES = {
     name: re.compile(rf"\b(?:{words})\b|=")
     for name, words in {
@@ -58,10 +60,10 @@ def item(price: Decimal, name: str) -> Item:
 class Totals:
     def __init__(self, items: list[Item], stated: list[Figure], talk: list[str], quoted: set[Decimal]) -> None:
         """`talk` is the reply, then what led to it, newest first; `quoted` are the shop's figures that it holds."""
-        self._stated = stated
+        self._stated = [figure for figure in stated if figure.role or figure.kind == "percent"]
         self._quoted = quoted
-        reply = fold(talk[0])
-        self._says = {name for name, cue in _CUES.items() if cue.search(reply)}
+        exchange = fold("\n".join(talk[:2]))
+        self._says = {name for name, cue in _CUES.items() if cue.search(exchange)}
         rests = [without_figures(text) for text in talk]
         self._items = _in_play(items, {word for rest in rests for word in WORD.findall(rest)}, quoted)
         self._subtotals = _subtotals(self._items, _quantities(rests))
@@ -70,6 +72,8 @@ class Totals:
         """`earlier` are the amounts that the reply has rightly given before this one."""
         if figure.role == "off":
             return value in _rounded(self._savings())
+        if _AFTER_RATE.search(figure.lead) and value in _rounded(self._savings()):
+            return True
         if value in _rounded(self._payable()) or ("gap" in self._says and value in self._gaps()):
             return True
         parts = earlier[-5:] if "total" in self._says else []
@@ -80,9 +84,13 @@ class Totals:
         terms = [figure for figure in terms if figure.value in self._quoted] or terms
         return list({(term.value, term.minimum): term for term in terms}.values())[:MAX_TERMS]
 
+    def _applies(self, promotion: Figure, subtotal: Decimal) -> bool:
+        """One for orders of some size applies by itself."""
+        return subtotal >= promotion.minimum and ("off" in self._says or promotion.minimum > 0)
+
     def _cuts(self, subtotal: Decimal) -> set[Decimal]:
-        rates = [term for term in self._terms("percent", "off", None) if subtotal >= term.minimum]
-        amounts = [term for term in self._terms("money", "off") if subtotal >= term.minimum]
+        rates = [term for term in self._terms("percent", "off", None) if self._applies(term, subtotal)]
+        amounts = [term for term in self._terms("money", "off") if self._applies(term, subtotal)]
         cuts = {_cut(subtotal, rate) for rate in rates} | {amount.value for amount in amounts}
         both = [pair for pair in product(rates, amounts) if all(term.value in self._quoted for term in pair)]
         return cuts | {_cut(subtotal, rate) + amount.value for rate, amount in both}
@@ -92,8 +100,7 @@ class Totals:
 
     def _payable(self) -> set[Decimal]:
         totals = set(self._subtotals)
-        if "off" in self._says:
-            totals |= {subtotal - cut for subtotal in self._subtotals for cut in self._cuts(subtotal)}
+        totals |= {subtotal - cut for subtotal in self._subtotals for cut in self._cuts(subtotal)}
         if "tax" in self._says:
             totals |= {total * (1 + tax.value / 100) for total in totals for tax in self._terms("percent", "tax")}
         if "fee" in self._says:
@@ -124,8 +131,10 @@ def _in_play(items: list[Item], words: set[str], quoted: set[Decimal]) -> list[I
     best = {some for some in named if some and not any(some < more for more in named)}
     chosen = [item for item in items if item.price in quoted or item.words & words in best]
     chosen.sort(key=lambda item: (item.price not in quoted, -len(item.words & words)))
-    by_price = {item.price: item for item in reversed(chosen or items[:1])}
-    return [item for item in chosen or items[:1] if by_price[item.price] is item][:MAX_PRODUCTS]
+    by_price: dict[Decimal, Item] = {}
+    for item in chosen or items[:2]:  # with none named, the best that the search found
+        by_price.setdefault(item.price, item)
+    return list(by_price.values())[:MAX_PRODUCTS]
 
 
 def _quantities(talk: list[str]) -> list[tuple[int, str | None]]:

@@ -67,6 +67,12 @@ async def test_a_key_that_the_provider_quotes_reaches_no_error_or_log(connect, c
     assert "3141" not in caplog.text + repr(caught.value) + "".join(traceback.format_exception_only(caught.value))
 
 
+@pytest.mark.parametrize("key", ["sk-một", "sk-a\nb"])
+async def test_a_garbled_key_is_a_bad_key(connect, key):
+    with pytest.raises(ModelError, match="refused the key"):
+        await post(connect(llm_api_key=key)[0])
+
+
 async def test_the_key_follows_no_redirect(model, connect):
     async with running_model() as elsewhere:
         model.will(Body(b"", 307, {"Location": f"{elsewhere.url}/chat/completions"}))

@@ -118,6 +118,8 @@ async def test_what_the_model_notices_hands_over(shop, model):
     order = await shop.ask("chốt đơn nhé", unsure_before=True)
     assert (order.handoff, order.reply) == ("unknown", f"{model.default.reply}\n\n{say('handoff.follow_up', 'vi')}")
 
+    model.default = Answer(forbidden=True)
+    assert (await shop.ask("bầu cho ai")).handoff is None, "this shop forbids nothing"
     model.default = Answer(sentiment=-0.7)
     assert (await shop.ask("chán quá")).handoff == "negative"
     assert (await shop.ask("chán quá", ai_mode=AiModeConfig(escalate_threshold=-0.8))).handoff is None
