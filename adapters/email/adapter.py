@@ -31,7 +31,7 @@ class Email(Adapter[EmailCredentials, EmailOptions], Listener):
 
         for host in (credentials.imap_host, credentials.smtp_host):
             await checked_address(services, host, credentials.security)
-        if oauth.needs_token(credentials):
+        if not credentials.password:  # a stored access token would say nothing about a new refresh token
             credentials = await oauth.refreshed(services, credentials)
         # Taken here and not on first listening, or mail that arrives in between would count as old.
         async with open_folders(services, credentials, asyncio.Event()) as folders:

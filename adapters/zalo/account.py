@@ -1,5 +1,6 @@
 """What a shop gives to connect an Official Account, and the Zalo app that it goes through."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -22,7 +23,19 @@ class ZaloCredentials(Credentials):
     app_id: Filled | None = None
     app_secret: Filled | None = None
     oa_secret_key: Filled | None = None
-    expires_at: int | None = None  # of the access token, in Unix time; None until the account is connected
+    # Set by the adapter: when the access token ends, in Unix time, and which pair of tokens that was said of.
+    expiry: tuple[int, str] | None = None
+
+    @property
+    def expires_at(self) -> int | None:
+        """None for tokens that were just pasted, also over stored ones."""
+        return self.expiry[0] if self.expiry and self.expiry[1] == self._fingerprint() else None
+
+    def expiring_at(self, time: int) -> Self:
+        return self.model_copy(update={"expiry": (time, self._fingerprint())})
+
+    def _fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.access_token} {self.refresh_token}".encode(errors="replace")).hexdigest()[:16]
 
     @model_validator(mode="after")
     def _whole_app(self) -> Self:

@@ -55,7 +55,7 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
         if oa_id != credentials.oa_id:
             raise PlatformError(Failure.CREDENTIALS, f"oa_id {oa_id}", advice="zalo.other_account")
         expires_at = credentials.expires_at or int(time.time()) + tokens.ASSUMED_REMAINDER
-        return Identity(oa_id, name, credentials=credentials.model_copy(update={"expires_at": expires_at}))
+        return Identity(oa_id, name, credentials=credentials.expiring_at(expires_at))
 
     @classmethod
     def authorize_url(cls, settings: Settings, redirect_uri: str, state: str, verifier: str) -> str:
@@ -64,11 +64,11 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
     @classmethod
     async def exchange(cls, services: Services, redirect_uri: str, code: str, verifier: str) -> list[Grant]:
         app = tokens.operator_app(services.settings)
-        granted = await tokens.request_tokens(
+        pair, expires_at = await tokens.request_tokens(
             services, app, grant_type="authorization_code", code=code, code_verifier=verifier
         )
-        oa_id, name = await describe_account(services, app, granted["access_token"])
-        return [Grant(name, ZaloCredentials(oa_id=oa_id, **granted))]
+        oa_id, name = await describe_account(services, app, pair["access_token"])
+        return [Grant(name, ZaloCredentials(oa_id=oa_id, **pair).expiring_at(expires_at))]
 
     @classmethod
     def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:

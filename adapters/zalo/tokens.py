@@ -42,12 +42,14 @@ def is_due(credentials: ZaloCredentials) -> bool:
 
 async def refreshed(services: Services, stale: ZaloCredentials) -> ZaloCredentials:
     app = App.of(stale, services.settings)
-    tokens = await request_tokens(services, app, grant_type="refresh_token", refresh_token=stale.refresh_token)
-    return stale.model_copy(update=tokens)
+    pair, expires_at = await request_tokens(
+        services, app, grant_type="refresh_token", refresh_token=stale.refresh_token
+    )
+    return stale.model_copy(update=pair).expiring_at(expires_at)
 
 
-async def request_tokens(services: Services, app: App, **grant: str) -> Json:
-    """The fields of `ZaloCredentials` that a grant sets."""
+async def request_tokens(services: Services, app: App, **grant: str) -> tuple[Json, int]:
+    """The two tokens, as fields of `ZaloCredentials`, and when the access token ends."""
     url = f"{services.settings.zalo_oauth_url}/v4/oa/access_token"
     try:
         answer = await call(
@@ -59,7 +61,7 @@ async def request_tokens(services: Services, app: App, **grant: str) -> Json:
     # A refusal may come with HTTP 200, with no code, or with no body at all: only both tokens mean success.
     if access and refresh:
         lifetime = number_in(answer.body, "expires_in") or LIFETIME
-        return {"access_token": access, "refresh_token": refresh, "expires_at": int(time.time()) + lifetime}
+        return {"access_token": access, "refresh_token": refresh}, int(time.time()) + lifetime
     code = number_in(answer.body, "error")
     if answer.status >= 500 or answer.status in (408, 429) or code in (-32, -200):
         raise PlatformError(Failure.RETRY, f"token request: {code or f'HTTP {answer.status}'}")

@@ -16,7 +16,8 @@ HOUR = 3600
 
 
 def with_hours_left(oa, services, hours):
-    return build(Zalo, services, {**oa.credentials, "expires_at": int(time.time() + hours * HOUR)}, oa.oa_id)
+    credentials = ZaloCredentials(**oa.credentials).expiring_at(int(time.time() + hours * HOUR))
+    return build(Zalo, services, credentials.model_dump(mode="json"), oa.oa_id)
 
 
 async def reply(zalo, oa):
@@ -41,6 +42,13 @@ async def test_an_expired_pasted_token_is_refreshed_on_connecting(oa, services):
     oa.expire_access_token()
     identity = await Zalo.identify(ZaloCredentials(**oa.credentials), services)
     assert identity.credentials.refresh_token == oa.refresh_token != oa.credentials["refresh_token"]
+
+
+async def test_tokens_pasted_over_stored_ones_do_not_inherit_their_expiry(oa, services):
+    stored = with_hours_left(oa, services, -1).account.credentials.model_dump()
+    identity = await Zalo.identify(ZaloCredentials(**stored | oa.revoke()), services)
+    await build(Zalo, services, identity.credentials.model_dump(), oa.oa_id).upkeep()
+    assert oa.refreshes == 0
 
 
 async def test_checking_stored_credentials_never_spends_the_refresh_token(oa, services):
@@ -131,6 +139,6 @@ async def test_a_code_needs_its_own_verifier_and_the_grant_holds_no_app_secret(e
         await exchange("w" * 43)
     [grant] = await exchange("v" * 43)
     stored = grant.credentials.model_dump(exclude_none=True)
-    assert stored.keys() == {"oa_id", "access_token", "refresh_token", "expires_at"}
+    assert stored.keys() == {"oa_id", "access_token", "refresh_token", "expiry"}
     oa.expire_access_token()
     assert await reply(build(Zalo, services, stored, oa.oa_id), oa)
