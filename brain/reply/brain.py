@@ -111,6 +111,9 @@ class Brain:
         situation, decision, budget = turn.situation, turn.decision, self._settings.llm_context_tokens
         findings = await self._search(turn, embed=True)
         decision.query_vector = findings.vector
+        if findings.embedding_tokens:
+            model, prices = self._settings.embedding_model, self._settings.llm_prices
+            decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
         instructions = prompt.instructions(situation.assistant)
         schema, max_tokens = prompt.SCHEMA, 800
         if situation.staff_will_choose:
@@ -133,9 +136,6 @@ class Brain:
         else:
             turn.take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
         decision.context = pack.context
-        if findings.embedding_tokens:
-            model, prices = self._settings.embedding_model, self._settings.llm_prices
-            decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
 
     async def _unfounded(self, turn: Turn, pack: Pack, replies: list[str]) -> list[list[str]]:
         unfounded = list(map(turn.grounds(pack).unfounded, replies))

@@ -32,6 +32,7 @@ class Figure:
 
 
 _UNSEEN = dict.fromkeys(map(ord, "*`\u00ad\u200b\u200c\u200d\u2060\ufeff"))
+_TIMES = re.compile(r"(?<=[\dkđ]) ?\* ?(?=\d)")  # any other asterisk is Markdown
 _GLUE = "vnd|usd|giá|giảm|stk|tk|s[dđ]t|zalo|hotline|momo|còn|chỉ|là"  # digits stuck to these are no code
 _MAY_HOLD_FIGURES = re.compile(rf"(?<!\w)\d|\d%|\w[.@]\w|\b(?:{_GLUE}|gia|giam|ship)\d")
 _WORD = re.compile(r"\w+")
@@ -90,7 +91,8 @@ _LASTING = re.compile(r"\b(?:trong|vong|mat|within|in|takes?|toc|nhanh)(?: khoan
 _ON_THE_CLOCK = re.compile(r"\b(?:luc|mo cua|dong cua|lam viec|opens?|closes?|at|until)\b[^,]{0,24}$")
 _LONG_NUMBER = re.compile(r"(?<![\w.,])\d{6,}(?!\w)")
 _BARE = re.compile(
-    r"(?<![\w.,/:#-])([1-9]\d{1,3})(?= ?(?:$|[!?;)\n]|[.,](?!\d)|/[^\W\d]|(?:ạ|a|thôi|thoi|nh[aeé]|luôn|cho|một|mỗi|only|each)\b))"
+    r"(?<![\w.,/:#-])([1-9]\d{1,3})(?= ?(?:$|[!?;)\n]|[.,](?!\d)|/[^\W\d]"
+    r"|(?:ạ|a|thôi|thoi|nh[aeé]|luôn|cho|một|mỗi|only|each)\b))"
 )
 _PRICED = re.compile(
     r"\b(?:gia|phi|tong|ship|giam|bot|price|costs?|total|fee)(?: (?:la|chi|con|cong|tien|ban|is|only|just|co))*:? $"
@@ -115,7 +117,8 @@ def without_figures(text: str) -> str:
 
 
 def _clean(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text).translate(_UNSEEN))
+    text = _TIMES.sub(" x ", unicodedata.normalize("NFKC", text))
+    return re.sub(r"[^\S\n]+", " ", text.translate(_UNSEEN))
 
 
 def _may_hold_figures(text: str) -> bool:

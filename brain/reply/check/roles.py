@@ -24,7 +24,8 @@ _PRICE = re.compile(r"\b(?:gia|price)(?: (?:ban|chi|la|is))*:? $")
 _SHOPS_NUMBER = re.compile(
     r"\b(?:stk|tk|tai khoan|chuyen khoan|ck|ngan hang|momo|account|transfer|hotline|tong dai)\b"
     r"(?:(?!\b(?:don|order|sdt|dien thoai|phone)\b)[^\d¤]){0,40}$"
-    r"|\b(?:(?:so|sdt|thoai|zalo|goi|email)(?: cua| cho)? shop|our (?:phone|number|email)|(?:call|text|reach|contact) us)"
+    r"|\b(?:(?:so|sdt|thoai|zalo|goi|email)(?: cua| cho)? shop|our (?:phone|number|email)"
+    r"|(?:call|text|reach|contact) us)"
     r"(?: (?:la|qua|so|is|at|on|number))*:? $"
 )
 

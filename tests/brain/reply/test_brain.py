@@ -43,7 +43,7 @@ async def test_one_call_gives_a_grounded_reply(shop, model):
     (source,) = decision.sources
     assert "linen" in source.text
     assert source.chunk_id in decision.context.chunk_ids
-    assert [(usage.model, usage.cost) for usage in decision.usage] == [("own", 0.0005), ("text-embedding-3-small", 0)]
+    assert [(usage.model, usage.cost) for usage in decision.usage] == [("text-embedding-3-small", 0), ("own", 0.0005)]
     assert decision.query_vector[0] == "text-embedding-3-small"
     (call,) = model.calls()
     assert all(words in call.body["messages"][0]["content"] for words in ("vui vẻ", "Luôn mời khách", "Vietnamese"))

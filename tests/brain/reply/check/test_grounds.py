@@ -111,6 +111,7 @@ CASES = [
     ("đặt 5 ngày rồi", "Shop giao trong 5 ngày", "5 ngày", "Xin lỗi vì mình đã chờ 5 ngày"),
     # Totals
     ("áo sơ mi", "Áo 700k, có 2 màu", "700k", "2x350k=700k"),
+    ("áo sơ mi", "2*350k = 710k", "710k", "2*350k = 700k, hay 350k*2"),
     ("áo sơ mi cả ship?", "Dạ 390k ạ", "390k", "Dạ 380k ạ"),
     ("2 áo sơ mi", "Giảm 10%: -75.000đ", "75.000đ", "700k, giảm 10% (70k), tổng 630k"),
     ("lấy 2 áo sơ mi", "Tổng 750.000đ ạ", "750.000đ", "Tổng 700.000đ ạ"),
