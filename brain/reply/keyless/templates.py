@@ -13,7 +13,8 @@ _VARIABLE = re.compile(r"\{\{ ?(\w[\w .]{0,40}?) ?\}\}|\{(\w[\w .]{0,40})\}|\[(\
 _BY_KEYWORD = 0.85
 _BY_INTENT = 0.4
 
-_read = lru_cache(maxsize=2048)(read_question)
+_read = lru_cache(maxsize=512)(read_question)
+_read_keyword = lru_cache(maxsize=16_384)(read_question)
 
 
 @dataclass(slots=True)
@@ -35,10 +36,15 @@ def match_templates(text: str, intent: str, templates: Sequence[Template], known
     if not templates:
         return []
     question = read_question(text)
+    typed = {word.plain for word in question.spelling}
     found = []
     for template in templates:
-        keywords = [_read(keyword, question.language) for keyword in template.keywords]
-        present = [keyword for keyword in keywords if question.holds(keyword)]
+        keywords = [_read_keyword(keyword, question.language) for keyword in template.keywords]
+        present = [
+            keyword
+            for keyword in keywords
+            if all(word.plain in typed for word in keyword.spelling) and question.holds(keyword)
+        ]
         if not present and (intent == "other" or intent not in template.intent_tags):
             continue
         filled, complete = fill(template, known)
