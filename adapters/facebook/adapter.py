@@ -1,12 +1,10 @@
 """One connected Page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from aiohttp import web
-
-from adapters.contract import Adapter, Directory, Identity, Profiler, Screener, Services, Typist
+from adapters.contract import Identity, Profiler, Screener, Services, Typist
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person, Trouble
 from adapters.facebook import catch_up, sending
@@ -18,15 +16,16 @@ from adapters.facebook.subscription import PAGE_FIELDS, point_app_here
 from adapters.fields import id_in, object_in, objects_in, text_in
 from adapters.meta.graph import Graph, GraphError, if_permitted
 from adapters.meta.times import moment
-from adapters.meta.webhook import MetaReceiver, handshake, on_standby, require_public_url
+from adapters.meta.webhook import MetaAdapter, on_standby, require_public_url
 from adapters.outgoing import Chat, Outgoing, Rules
 
 _THREADS = {"page": MESSENGER, "instagram": INSTAGRAM}
 
 
-class Facebook(Adapter[PageCredentials, PageOptions], MetaReceiver, Screener, Typist, Profiler, FacebookLogin):
+class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Profiler, FacebookLogin):
     credentials_type = PageCredentials
     options_type = PageOptions
+    hook_path = "/hooks/facebook"
     send_rate = 250
     typing_lasts = 20
 
@@ -58,10 +57,6 @@ class Facebook(Adapter[PageCredentials, PageOptions], MetaReceiver, Screener, Ty
         with suppress(PlatformError):
             linked_id = await _instagram_id(graph)
         return Identity(credentials.page_id, text_in(page, "name") or credentials.page_id, linked_id)
-
-    @classmethod
-    def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:
-        return handshake("/hooks/facebook", services)
 
     @classmethod
     def split(cls, payload: Json) -> Iterator[tuple[str, Json]]:

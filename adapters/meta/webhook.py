@@ -11,7 +11,7 @@ from uuid import UUID
 from aiohttp import web
 from pydantic import Field
 
-from adapters.contract import Options, Receiver, Services, Webhook
+from adapters.contract import Adapter, C, Directory, O, Options, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Message, Trouble
 
@@ -35,7 +35,7 @@ def marked_id(value: object) -> UUID | None:
 
 
 def on_standby(events: list[Event]) -> list[Event]:
-    """Another app owns the thread: keep what is said, answer nothing, and tell the owner once an hour."""
+    """Another app owns the thread: keep what is said, answer nothing, and tell the owner."""
     said = [event for event in events if isinstance(event, Message) and event.author == "customer"]
     for message in said:
         message.needs_answer = False
@@ -55,18 +55,6 @@ def misdirected(webhook_url: str) -> PlatformError:
     return PlatformError(Failure.ACCOUNT, webhook_url, advice="meta.misdirected")
 
 
-def handshake(path: str, services: Services) -> Iterable[web.RouteDef]:
-    expected = verify_token(services).encode()
-
-    async def answer(request: web.Request) -> web.Response:
-        given = request.query.get("hub.verify_token", "").encode(errors="replace")
-        if request.query.get("hub.mode") != "subscribe" or not hmac.compare_digest(given, expected):
-            return web.Response(status=403, text="Wrong verify token.")
-        return web.Response(text=request.query.get("hub.challenge", ""), headers={"X-Content-Type-Options": "nosniff"})
-
-    return [web.get(path, answer)]
-
-
 class MetaOptions(Options):
     # Meta's own greetings and away messages arrive just as a reply typed by staff does.
     automatic_replies: list[Annotated[str, Field(min_length=8, max_length=500)]] = Field([], max_length=50)
@@ -79,8 +67,9 @@ def _comparable(text: str) -> str:
     return " ".join(normalize("NFC", text).casefold().split())
 
 
-class MetaReceiver(Receiver):
-    shares_url: ClassVar[bool] = True
+class MetaAdapter(Adapter[C, O], Receiver):
+    shares_url = True
+    hook_path: ClassVar[str]
 
     @property
     @abstractmethod
@@ -89,3 +78,21 @@ class MetaReceiver(Receiver):
     def verify(self, webhook: Webhook) -> bool:
         secret = self.app_secret
         return bool(secret) and webhook.header_is("X-Hub-Signature-256", f"sha256={webhook.hmac_sha256(secret).hex()}")
+
+    @classmethod
+    def setup(cls, services: Services, base_url: str, external_id: str | None) -> dict[str, str]:
+        return {"verify_token": verify_token(services)}
+
+    @classmethod
+    def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:
+        expected = verify_token(services).encode()
+
+        async def handshake(request: web.Request) -> web.Response:
+            given = request.query.get("hub.verify_token", "").encode(errors="replace")
+            if request.query.get("hub.mode") != "subscribe" or not hmac.compare_digest(given, expected):
+                return web.Response(status=403, text="Wrong verify token.")
+            return web.Response(
+                text=request.query.get("hub.challenge", ""), headers={"X-Content-Type-Options": "nosniff"}
+            )
+
+        return [web.get(cls.hook_path, handshake)]

@@ -1,19 +1,18 @@
 """One connected phone number."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from aiohttp import web
 from yarl import URL
 
-from adapters.contract import Adapter, Credentials, Directory, Download, Identity, Services, Typist
+from adapters.contract import Credentials, Download, Identity, Services, Typist
 from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, Message
 from adapters.fields import lines, object_in, objects_in, text_in
 from adapters.meta.graph import Graph, NodeId, Secret, if_permitted
-from adapters.meta.webhook import MetaOptions, MetaReceiver, handshake, misdirected, on_standby, require_public_url
+from adapters.meta.webhook import MetaAdapter, MetaOptions, misdirected, on_standby, require_public_url
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.whatsapp import sending
 from adapters.whatsapp.failures import FAILURES
@@ -41,9 +40,10 @@ def is_meta_host(url: str, api_url: str) -> bool:
     return False
 
 
-class WhatsApp(Adapter[NumberCredentials, MetaOptions], MetaReceiver, Typist):
+class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
     credentials_type = NumberCredentials
     options_type = MetaOptions
+    hook_path = "/hooks/whatsapp"
     send_rate = 60  # of the number's 80 a second, which incoming messages share
     typing_lasts = 25
 
@@ -62,10 +62,6 @@ class WhatsApp(Adapter[NumberCredentials, MetaOptions], MetaReceiver, Typist):
         return Identity(
             number_id, text_in(number, "verified_name") or text_in(number, "display_phone_number") or number_id
         )
-
-    @classmethod
-    def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:
-        return handshake("/hooks/whatsapp", services)
 
     @classmethod
     def split(cls, payload: Json) -> Iterator[tuple[str, Json]]:
