@@ -110,6 +110,10 @@ class Ingest:
                 await self.embed_later(self._db, document)
         await documents.finish(self._db, document_id)
 
+    async def give_up(self, document_id: UUID) -> None:
+        if document := await documents.find(self._db, document_id):
+            await self._drop_incoming(document, "The document could not be processed; the server's log says why.")
+
     async def embed_later(self, db: Database | Connection, document: Row) -> None:
         if self._embedder:
             arguments = {"document_id": document["id"]}
@@ -234,7 +238,7 @@ class Ingest:
             if served is None:
                 return
             await documents.settle(connection, document["id"], storable_text(error))
-        if (path := document["incoming"].get("file_path")) != served["file_path"]:
+        if (path := (document["incoming"] or {}).get("file_path")) != served["file_path"]:
             await self._discard([path])
 
     async def _discard(self, paths: Iterable[str | None]) -> None:

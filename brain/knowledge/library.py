@@ -15,7 +15,7 @@ from config.settings import Settings
 from storage.database import Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
-from storage.knowledge.changes import announce, changing
+from storage.knowledge.changes import announce, changing, current_version
 
 _CONTEXT_EMBEDDED = 200  # characters
 
@@ -67,6 +67,11 @@ class Library:
                         scores[place] = fused(match, await shelf.vectors.nearness(vector, match))
         findings.hits = [index.best(each, match.named, limit) for each, match in zip(scores, matches, strict=True)]
         return findings
+
+    async def keep_warm(self, assistant_id: UUID) -> None:
+        """After a change, rebuild an index that is in use, so that no customer has to wait for it."""
+        if assistant_id in self.shelves:
+            await self.shelves.get(assistant_id, await current_version(self._db, assistant_id))
 
     async def teach(self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str) -> UUID:
         """Adds an FAQ answer at once, in place of any taught before for that question. Returns its chunk's id."""

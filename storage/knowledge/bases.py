@@ -11,6 +11,7 @@ from storage.knowledge import documents
 from storage.knowledge.changes import announce, changing
 
 DEFAULT_NAME = "General"
+USUAL_SETTINGS = {"chunk_size": 500, "chunk_overlap": 50}
 _NAME_TAKEN = "The assistant already has a knowledge base of that name."
 
 
@@ -21,23 +22,20 @@ async def get(db: Queries, tenant_id: UUID, base_id: UUID) -> Row:
     return base
 
 
-async def of_assistant(db: Queries, assistant_id: UUID, after: UUID | None, limit: int) -> list[Row]:
-    return await db.fetch(
-        "SELECT * FROM knowledge_bases WHERE assistant_id = $1 AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT $3",
-        *(assistant_id, after, limit),
-    )
+async def of_assistant(db: Queries, assistant_id: UUID) -> list[Row]:
+    return await db.fetch("SELECT * FROM knowledge_bases WHERE assistant_id = $1 ORDER BY created_at, id", assistant_id)
 
 
 async def named(connection: Connection, tenant_id: UUID, assistant_id: UUID, name: str | None) -> Row:
     """Made if there is none of that name."""
     base = await connection.fetchrow(
         """
-        INSERT INTO knowledge_bases (tenant_id, assistant_id, name)
-        SELECT tenant_id, id, $3 FROM ai_assistants WHERE tenant_id = $1 AND id = $2
+        INSERT INTO knowledge_bases (tenant_id, assistant_id, name, settings)
+        SELECT tenant_id, id, $3, $4 FROM ai_assistants WHERE tenant_id = $1 AND id = $2
         ON CONFLICT (assistant_id, name) DO UPDATE SET updated_at = now()
         RETURNING *
         """,
-        *(tenant_id, assistant_id, name or DEFAULT_NAME),
+        *(tenant_id, assistant_id, name or DEFAULT_NAME, USUAL_SETTINGS),
     )
     if base is None:
         raise NotFound("There is no such assistant.")

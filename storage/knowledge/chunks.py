@@ -81,9 +81,9 @@ async def products(
 ) -> list[Row]:
     return await db.fetch(
         """
-        SELECT chunk_id AS id, document_id, name, sku, variant, price, stock, image_url FROM products
-        WHERE assistant_id = $1 AND ($2::uuid IS NULL OR document_id = $2) AND ($3::uuid IS NULL OR chunk_id > $3)
-        ORDER BY chunk_id LIMIT $4
+        SELECT id, document_id, name, sku, variant, price, stock, image_url FROM products
+        WHERE assistant_id = $1 AND ($2::uuid IS NULL OR document_id = $2) AND ($3::uuid IS NULL OR id > $3)
+        ORDER BY id LIMIT $4
         """,
         *(assistant_id, document_id, after, limit),
     )
@@ -138,10 +138,10 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
                    excluded.original_content)
             RETURNING id, metadata -> 'product' AS product)
         INSERT INTO products
-            (chunk_id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
+            (id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
         SELECT id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
         FROM changed, jsonb_populate_record(NULL::products, product) p WHERE product IS NOT NULL
-        ON CONFLICT (chunk_id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,
+        ON CONFLICT (id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,
             price = excluded.price, stock = excluded.stock, image_url = excluded.image_url
         """,
         *(document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"]),

@@ -151,7 +151,7 @@ async def note_removal(connection: Connection, document_id: UUID, chunk_id: UUID
 
 async def edits(db: Queries, document_id: UUID) -> list[dict[str, Any]]:
     """What was changed or removed in place since the served version came."""
-    found: list[dict[str, Any]] = await db.fetchval(
+    found = await db.fetchval(
         """
         SELECT coalesce(metadata -> 'removed', '[]') || to_jsonb(ARRAY(
             SELECT jsonb_build_object('chunk_id', id, 'edited', content, 'original', original_content)
@@ -160,7 +160,7 @@ async def edits(db: Queries, document_id: UUID) -> list[dict[str, Any]]:
         """,
         document_id,
     )
-    return found
+    return found or []
 
 
 async def delete_from(connection: Connection, base_id: UUID, document_id: UUID | None) -> list[str]:
@@ -178,4 +178,5 @@ async def delete_from(connection: Connection, base_id: UUID, document_id: UUID |
 
 
 async def due_for_refresh(db: Queries) -> list[Row]:
-    return await db.fetch(_SELECT + "WHERE d.refresh_at <= now() ORDER BY d.refresh_at LIMIT 200")
+    """A few at a time, since reading a site keeps a worker for minutes."""
+    return await db.fetch(_SELECT + "WHERE d.refresh_at <= now() ORDER BY d.refresh_at LIMIT 10")

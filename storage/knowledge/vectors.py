@@ -8,6 +8,7 @@ from storage.database import Connection, Database, Queries, Row, transaction
 
 _INDEX_PREFIX = "knowledge_hnsw_"
 _MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit
+_SEARCH_BREADTH = 300  # short questions lie far from passages, and a narrow search misses their neighbours
 
 
 class Space(NamedTuple):
@@ -59,7 +60,7 @@ async def mark_complete(connection: Connection, document_id: UUID, space: Space)
 
 
 async def incomplete_documents(db: Queries, model: str, dimensions: int | None) -> list[Row]:
-    """Each shop's oldest, so that none waits for all of another's."""
+    """Shops take turns, so that none waits for all of another's."""
     return await db.fetch(
         """
         SELECT id, tenant_id FROM documents
@@ -103,7 +104,7 @@ async def nearest(db: Database, space: Space, vector: bytes, count: int, also: l
     async with transaction(db) as connection:
         # A partial index is used only by a plan that knows the parameters.
         await connection.execute(
-            f"SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL hnsw.ef_search = {2 * count:d}"
+            f"SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL hnsw.ef_search = {_SEARCH_BREADTH}"
         )
         return await connection.fetch(
             f"""
@@ -171,6 +172,7 @@ async def _create_index(connection: Connection, space: Space) -> None:
         """
         SELECT format(
             'CREATE INDEX CONCURRENTLY %I ON %s USING hnsw ((embedding::halfvec(%s)) halfvec_ip_ops)
+             WITH (ef_construction = 100)
              WHERE assistant_id = %L AND model_used = %L AND dimensions = %s',
             $4::text, tableoid::regclass, dimensions, assistant_id, model_used, dimensions)
         FROM document_embeddings WHERE assistant_id = $1 AND model_used = $2 AND dimensions = $3 LIMIT 1

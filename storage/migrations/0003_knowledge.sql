@@ -7,7 +7,7 @@ CREATE TABLE knowledge_bases (
     name varchar(255) NOT NULL,
     description text,
     type varchar(50) NOT NULL DEFAULT 'general',
-    settings jsonb NOT NULL DEFAULT '{"chunk_size": 500, "chunk_overlap": 50}',
+    settings jsonb NOT NULL,  -- chunk_size and chunk_overlap
     document_count integer NOT NULL DEFAULT 0,
     chunk_count integer NOT NULL DEFAULT 0,
     total_tokens integer NOT NULL DEFAULT 0,
@@ -81,7 +81,7 @@ CREATE TABLE document_chunks (
 );
 
 CREATE TABLE products (
-    chunk_id uuid PRIMARY KEY REFERENCES document_chunks ON DELETE CASCADE,
+    id uuid PRIMARY KEY REFERENCES document_chunks ON DELETE CASCADE,  -- that of its chunk
     tenant_id uuid NOT NULL,
     assistant_id uuid NOT NULL,
     document_id uuid NOT NULL,
@@ -92,7 +92,7 @@ CREATE TABLE products (
     stock numeric,
     image_url text
 );
-CREATE INDEX ON products (assistant_id, chunk_id);
+CREATE INDEX ON products (assistant_id, id);
 
 -- No index is shared by assistants, since filtering one loses most of its recall. A large assistant gets its own.
 CREATE TABLE document_embeddings (
