@@ -31,9 +31,9 @@ Variables = Annotated[dict[Name, Name], Field(max_length=20, description="Values
 class NewTemplate(Strict):
     name: Name
     content: Content
-    keywords: Keywords = []
-    intent_tags: IntentTags = []
-    variables: Variables = {}
+    keywords: Keywords = Field([])
+    intent_tags: IntentTags = Field([])
+    variables: Variables = Field({})
 
 
 class TemplateChanges(Strict):
