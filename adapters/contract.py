@@ -168,6 +168,11 @@ class Adapter(ABC, Generic[C, O]):
         return await self.services.fetch(media.source)
 
     @classmethod
+    def setup(cls, services: Services, base_url: str, external_id: str | None) -> dict[str, str]:
+        """What the owner pastes elsewhere, for one account or before there is any."""
+        return {}
+
+    @classmethod
     def routes(cls, services: Services, directory: "Directory") -> Iterable[web.RouteDef]:
         """Public routes of the platform's own, beside its webhook."""
         return ()

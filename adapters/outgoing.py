@@ -1,6 +1,6 @@
 """What an adapter is asked to send, and the rules that it declares for it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -76,4 +76,8 @@ class Outgoing:
         return replace(self, text=f"{self.text}\n{self.attachment.url}".strip(), attachment=None)
 
     def with_listed_choices(self) -> "Outgoing":
-        return replace(self, text="\n• ".join([self.text, *self.choices]), choices=[])
+        return replace(self, text=with_listed_choices(self.text, self.choices), choices=[])
+
+
+def with_listed_choices(text: str, choices: Sequence[str]) -> str:
+    return "\n• ".join([text, *choices])

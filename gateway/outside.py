@@ -36,7 +36,7 @@ class Outside:
         return await self._fetcher.resolve(host)
 
     def derive_key(self, purpose: str) -> str:
-        return hmac.digest(self._secret_key, purpose.encode(), "sha256").hex()
+        return hmac.digest(self._secret_key, purpose.encode(errors="replace"), "sha256").hex()
 
     def client_address(self, request: web.Request) -> str:
         hops = ",".join(request.headers.getall("X-Forwarded-For", ())).replace(",", " ").split()

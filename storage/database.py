@@ -1,7 +1,7 @@
 """The connection to PostgreSQL, embedded or external."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -23,16 +23,16 @@ else:
     Database, Connection = asyncpg.Pool, asyncpg.Connection
 Queries: TypeAlias = Database | Connection  # either runs a statement; a connection may be inside a transaction
 
-# The database is away or restarting: the same statement may work later.
-OUTAGES = (
-    OSError,
-    Unavailable,
+LOST_CONNECTIONS = (
+    ConnectionError,
     asyncpg.InterfaceError,
     asyncpg.InternalClientError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
 )
+# The database is away or restarting: the same statement may work later.
+OUTAGES = (OSError, Unavailable, *LOST_CONNECTIONS)
 # A value in the statement cannot be stored, now or later.
 BAD_VALUES = (asyncpg.DataError, asyncpg.ProgramLimitExceededError, asyncpg.NotNullViolationError)
 DEADLOCKS = (asyncpg.TransactionRollbackError,)
@@ -45,7 +45,7 @@ SESSION = {
     "idle_in_transaction_session_timeout": "10s",  # a frozen process must not keep rows locked
 }
 
-Connect = Callable[..., Awaitable["asyncpg.Connection[Row]"]]
+Connect = Callable[..., Coroutine[Any, Any, "asyncpg.Connection[Row]"]]
 
 
 @asynccontextmanager
@@ -139,3 +139,7 @@ async def dedicated(db: Database) -> "AsyncIterator[PoolConnectionProxy[Row]]":
         finally:
             with suppress(asyncpg.InterfaceError):  # the pool has already taken back a broken one
                 connection.terminate()
+
+
+async def ping(db: Database) -> None:
+    await db.execute("SELECT", timeout=5)

@@ -1,10 +1,15 @@
 """The queue of background jobs."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 from uuid import UUID
 
-from storage.database import Queries
+from storage.database import Database, Queries, dedicated
+
+if TYPE_CHECKING:
+    from pgqueuer import PgQueuer
 
 
 async def enqueue(
@@ -17,3 +22,15 @@ async def enqueue(
     await db.execute(
         "SELECT enqueue_job($1, $2, $3, $4, $5)", name, tenant_id, arguments, once, timedelta(seconds=delay)
     )
+
+
+@asynccontextmanager
+async def job_queue(db: Database) -> AsyncIterator["PgQueuer"]:
+    """PgQueuer on a connection of its own. It is told to shut down if that connection is lost."""
+    from pgqueuer import PgQueuer
+
+    async with dedicated(db) as connection:
+        await connection.reset_type_codec("jsonb", schema="pg_catalog")  # it reads and writes JSON as text
+        queue = PgQueuer.from_asyncpg_connection(cast("Any", connection))
+        connection.add_termination_listener(lambda _: queue.shutdown.set())
+        yield queue

@@ -14,3 +14,9 @@ def say(key: str, language: str, /, **values: object) -> str:
     """Render `subject.name`. Languages other than Vietnamese get English."""
     subject, _, name = key.partition(".")
     return _subject(subject)[name]["vi" if language.startswith(("vi", "auto")) else "en"].format(**values)
+
+
+@cache
+def translations(subject: str) -> frozenset[str]:
+    """Every text of a subject, in every language."""
+    return frozenset(text for entry in _subject(subject).values() for text in entry.values())

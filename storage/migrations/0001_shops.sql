@@ -143,6 +143,7 @@ CREATE TABLE platforms (
     status text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'error', 'disconnected')),
     last_sync timestamptz,
     error_message text,
+    warning_until timestamptz,
     version bigint NOT NULL DEFAULT 1, -- rises when running processes must load it again
     connected_at timestamptz NOT NULL DEFAULT now(),
     created_at timestamptz NOT NULL DEFAULT now(),

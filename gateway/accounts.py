@@ -1,0 +1,170 @@
+"""Signing up, signing in, inviting, and linking a chat account."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+from pydantic import Field
+
+from config.assistant import Strict
+from config.errors import Conflict, Forbidden, Unauthorized
+from config.permissions import RANKS, Role
+from config.shop import ShopSettings
+from config.texts import say
+from config.validation import Email, Name, Password, merged
+from gateway import assistants
+from storage import assistants as stored_assistants
+from storage import tenants, tokens, users
+from storage.database import Connection, Database, Queries, Row, transaction
+from storage.users import User
+
+ACCESS_LASTS = timedelta(days=90)
+INVITATION_LASTS = timedelta(days=7)
+LINK_CODE_LASTS = timedelta(minutes=10)
+# Ten of these make 49 bits, and none can be mistaken for another.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
+_hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
+
+
+class SignUp(Strict):
+    name: Name = Field(description="The shop's name; with an invitation to a shop, the person's own.")
+    email: Email
+    password: Password = Field(repr=False)
+    industry: str | None = None
+    invitation: str | None = Field(None, repr=False, description="The code in a one-time link.")
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    token: str
+    tenant_id: UUID
+    assistant_id: UUID
+    user_id: UUID
+
+
+async def hash_password(password: str) -> str:
+    return await asyncio.to_thread(_hasher.hash, password)
+
+
+@cache
+def _decoy_hash() -> str:
+    return _hasher.hash(secrets.token_hex())
+
+
+def _matches(password_hash: str | None, password: str) -> bool:
+    """Takes as long for an unknown email as for a known one."""
+    with suppress(VerifyMismatchError):
+        return _hasher.verify(password_hash or _decoy_hash(), password)
+    return False
+
+
+async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
+    if not (is_open or form.invitation):
+        raise Forbidden("Sign-up needs an invitation, or the one-time link printed at start.", code="signup_closed")
+    password_hash = await hash_password(form.password)
+    known = await users.sign_ins(db, form.email)
+    is_same_person = bool(known) and await asyncio.to_thread(_matches, known[0]["password_hash"], form.password)
+    async with transaction(db) as connection:
+        await users.lock_sign_ups(connection)
+        invitation = await _redeem(connection, form.invitation) if form.invitation else None
+        if await users.sign_ins(connection, form.email) and not is_same_person:
+            raise Conflict("This email already has a sign-in; use its password.", code="email_taken")
+        if invitation and (tenant := invitation["data"].get("tenant_id")):
+            tenant_id = UUID(tenant)
+            if any(row["tenant_id"] == tenant_id for row in known):
+                raise Conflict("This email already belongs to the shop; sign in instead.", code="email_taken")
+            role = invitation["data"]["role"]
+            user_id = await users.add(connection, tenant_id, form.email, form.name, password_hash, role, False)
+        else:
+            is_operator = invitation is not None and invitation["purpose"] == "first_owner"
+            first = assistants.NewAssistant(
+                name=say("accounts.default_assistant", "vi"), slug="default", industry=form.industry or "general"
+            )
+            tenant_id, user_id = await add_shop(
+                connection, form.name, form.email, form.email, password_hash, first, is_operator
+            )
+        return await _start_session(connection, user_id, tenant_id)
+
+
+async def _redeem(connection: Connection, code: str) -> Row:
+    invitation = await tokens.redeem(connection, code, "first_owner", "invitation")
+    if invitation is None or (invitation["purpose"] == "first_owner" and await users.has_operator(connection)):
+        raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")
+    return invitation
+
+
+async def add_shop(
+    connection: Connection,
+    name: str,
+    email: str,
+    owner_email: str,
+    password_hash: str | None,
+    first_assistant: assistants.NewAssistant,
+    is_operator: bool = False,
+) -> tuple[UUID, UUID]:
+    """The tenant, its owner, its default assistant and the chat module. Gives the tenant's id and the owner's."""
+    tenant_id = await tenants.add(connection, name, email, ShopSettings().model_dump(mode="json"))
+    if tenant_id is None:
+        raise Conflict("A shop with this email already exists; sign in instead.", code="email_taken")
+    user_id = await users.add(connection, tenant_id, owner_email, name, password_hash, "owner", is_operator)
+    await assistants.create(connection, tenant_id, first_assistant)
+    return tenant_id, user_id
+
+
+async def log_in(db: Database, email: str, password: str, tenant_id: UUID | None) -> Session:
+    """Into the person's oldest shop, unless `tenant_id` names another of theirs."""
+    row = next((row for row in await users.sign_ins(db, email) if tenant_id in (None, row["tenant_id"])), None)
+    matches = await asyncio.to_thread(_matches, row["password_hash"] if row else None, password)
+    if not (row and matches and await users.by_id(db, row["id"])):
+        raise Unauthorized("The email or password is wrong.", code="wrong_password")
+    return await _start_session(db, row["id"], row["tenant_id"])
+
+
+async def _start_session(db: Queries, user_id: UUID, tenant_id: UUID) -> Session:
+    await users.note_login(db, user_id)
+    token = await tokens.issue(db, "access", ACCESS_LASTS, user_id=user_id)
+    default, *_ = await stored_assistants.of_tenant(db, tenant_id)
+    return Session(token, tenant_id, default["id"], user_id)
+
+
+async def first_owner_code(db: Database) -> str | None:
+    """None once the install has an operator."""
+    return None if await users.has_operator(db) else await tokens.issue(db, "first_owner", INVITATION_LASTS)
+
+
+async def invite(db: Database, by: User, role: Role, *, new_shop: bool) -> str:
+    if new_shop and not by.is_operator:
+        raise Forbidden("Only the operator can invite a new shop.")
+    if not new_shop and RANKS.index(role) > RANKS.index(by.role):
+        raise Forbidden("You cannot invite someone to a role above your own.")
+    data = {} if new_shop else {"tenant_id": by.tenant_id, "role": role}
+    return await tokens.issue(db, "invitation", INVITATION_LASTS, user_id=by.id, data=data)
+
+
+async def remove_user(db: Database, by: User, user_id: UUID) -> None:
+    """Their sign-ins and chat links end with them."""
+    user = await users.by_id(db, user_id)
+    if user_id == by.id or (user and (RANKS.index(user.role) > RANKS.index(by.role) or user.is_operator)):
+        raise Forbidden("You cannot remove yourself, the operator, or someone with a role above your own.")
+    await users.remove(db, user_id)
+
+
+async def link_code(db: Database, user_id: UUID) -> str:
+    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(10))
+    return await tokens.issue(db, "link", LINK_CODE_LASTS, user_id=user_id, token=code)
+
+
+async def update_shop(
+    db: Database, tenant_id: UUID, name: str | None, phone: str | None, settings: dict[str, Any]
+) -> None:
+    async with transaction(db) as connection:
+        shop = await tenants.get(connection, tenant_id, lock=True)
+        settings = merged(ShopSettings, shop["settings"], settings, "settings.")
+        await tenants.update(connection, tenant_id, name or shop["name"], phone or shop["phone"], settings)

@@ -1,0 +1,1 @@
+"""The JSON API: a thin face over the gateway's functions."""

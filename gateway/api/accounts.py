@@ -1,0 +1,162 @@
+"""Sign-up, sign-in, the team and the shop."""
+
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from config.assistant import Strict
+from config.permissions import Role
+from config.shop import ShopSettings
+from config.validation import Email, Name
+from gateway import accounts
+from gateway.api.routing import Call, Page, Paging, PublicCall, Routes
+from storage import tenants, usage, users
+
+routes = Routes()
+
+
+class Session(BaseModel):
+    token: str
+    tenant_id: UUID
+    assistant_id: UUID
+    user_id: UUID
+
+
+class Login(Strict):
+    email: Email
+    password: str = Field(max_length=1000, repr=False)
+    tenant_id: UUID | None = Field(None, description="For someone who works in several shops.")
+
+
+class Member(BaseModel):
+    id: UUID
+    tenant_id: UUID
+    email: str
+    name: str
+    role: Role
+    is_operator: bool
+
+
+class Membership(BaseModel):
+    tenant_id: UUID
+    shop: str
+
+
+class Me(Member):
+    shops: list[Membership]
+
+
+class LinkCode(BaseModel):
+    code: str
+    expires_in: int = Field(description="Seconds.")
+
+
+class NewInvitation(Strict):
+    role: Role = "agent"
+    new_shop: bool = Field(False, description="For the operator: the person signs up a shop of their own.")
+
+
+class Invitation(BaseModel):
+    invitation: str
+    url: str
+
+
+class Shop(BaseModel):
+    id: UUID
+    name: str
+    email: str
+    phone: str | None
+    plan: str
+    settings: ShopSettings
+
+
+class ShopChanges(Strict):
+    name: Name | None = None
+    phone: Name | None = None
+    settings: dict[str, Any] = Field({}, description="Merged key by key.")
+
+
+class ModelUsage(BaseModel):
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float = Field(description="US dollars.")
+
+
+class MonthUsage(BaseModel):
+    tokens: int
+    cost: float
+    budget_used: float = Field(description="1 or more: spent, and assistants answer keyless. 0 with no budget.")
+    models: list[ModelUsage]
+
+
+@routes.post("/signup", status=201)
+async def sign_up(call: PublicCall, body: accounts.SignUp) -> Session:
+    """Creates a shop with its owner and default assistant, or joins one by invitation."""
+    app = call.app
+    session = await app.doorman.sign_up(app.outside.client_address(call.request), body)
+    return Session(**asdict(session))
+
+
+@routes.post("/login")
+async def log_in(call: PublicCall, body: Login) -> Session:
+    app = call.app
+    session = await app.doorman.log_in(
+        app.outside.client_address(call.request), body.email, body.password, body.tenant_id
+    )
+    return Session(**asdict(session))
+
+
+@routes.get("/me")
+async def me(call: Call) -> Me:
+    shops = [Membership(**row) for row in await users.sign_ins(call.app.db, call.user.email)]
+    return Me(**asdict(call.user), shops=shops)
+
+
+@routes.post("/me/link-codes", status=201)
+async def link_code(call: Call) -> LinkCode:
+    """A single-use code for the chat command `/link CODE`."""
+    code = await accounts.link_code(call.app.db, call.user.id)
+    return LinkCode(code=code, expires_in=int(accounts.LINK_CODE_LASTS.total_seconds()))
+
+
+@routes.post("/invitations", needs="team", status=201)
+async def invite(call: Call, body: NewInvitation) -> Invitation:
+    """A one-time sign-up link, good for seven days."""
+    code = await accounts.invite(call.app.db, call.user, body.role, new_shop=body.new_shop)
+    return Invitation(invitation=code, url=f"{call.app.base_url}/signup?invitation={code}")
+
+
+@routes.get("/users")
+async def list_users(call: Call, query: Paging) -> Page[Member]:
+    return query.slice([Member(**asdict(user)) for user in await users.of_tenant(call.app.db, call.user.tenant_id)])
+
+
+@routes.delete("/users/{user_id}", needs="team")
+async def remove_user(call: Call, user_id: UUID) -> None:
+    """Ends their sign-ins and chat links at once."""
+    await accounts.remove_user(call.app.db, call.user, user_id)
+
+
+@routes.get("/shop")
+async def get_shop(call: Call) -> Shop:
+    return Shop(**await tenants.get(call.app.db, call.user.tenant_id))
+
+
+@routes.patch("/shop", needs="settings")
+async def change_shop(call: Call, body: ShopChanges) -> Shop:
+    await accounts.update_shop(call.app.db, call.user.tenant_id, body.name, body.phone, body.settings)
+    call.app.signals.broadcast("platforms")
+    return await get_shop(call)
+
+
+@routes.get("/usage", needs="stats")
+async def month_usage(call: Call) -> MonthUsage:
+    """This calendar month's use of models, in UTC."""
+    await call.app.meter.flush()
+    month = await call.app.meter.month(call.user.tenant_id)
+    models = [ModelUsage(**row) for row in await usage.month_by_model(call.app.db, call.user.tenant_id)]
+    return MonthUsage(tokens=month.tokens, cost=month.dollars, budget_used=month.share_used(), models=models)

@@ -1,0 +1,205 @@
+"""Conversations, their messages, and what the assistant decided in them."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from adapters.outgoing import Template
+from config.assistant import AiModeConfig, AssistantConfig, Phrase, Strict
+from gateway import conversations as staff
+from gateway import links
+from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.assistants import is_assistants_shift
+from gateway.flow.replies import store_outbound_file
+from storage import contacts, conversations
+from storage.database import Row
+
+routes = Routes()
+MAX_FILE = 25 * 2**20
+Newest = tuple[datetime, UUID]
+NEWEST: Newest = (datetime(9999, 1, 1, tzinfo=UTC), UUID(int=0))
+
+
+class Contact(BaseModel):
+    id: UUID
+    external_id: str
+    name: str | None
+    phone: str | None
+    email: str | None
+    language: str | None
+    avatar_url: str | None
+    pinned_facts: dict[str, str]
+
+
+class Conversation(BaseModel):
+    id: UUID
+    assistant_id: UUID
+    platform_id: UUID
+    contact: Contact
+    thread: str
+    status: Literal["open", "closed"]
+    ai_mode_active: bool = Field(description="Whether the assistant would answer here now.")
+    handoff_reason: str | None = Field(description="Set while the customer waits for a person.")
+    assigned_to: UUID | None
+    topic: str | None
+    intent: str | None
+    priority: int
+    avg_sentiment: float | None
+    referral: dict[str, str | None] | None
+    message_count: int
+    unread_count: int
+    last_message_at: datetime
+    last_message_preview: str | None
+
+
+class ConversationChanges(Strict):
+    paused: bool | None = Field(None, description="True lasts until set to false, which also ends a hand-over.")
+    pinned_facts: dict[
+        Literal["name", "phone", "email", "address", "size", "order", "notes"],
+        Annotated[str, StringConstraints(max_length=2000)] | None,
+    ] = Field({}, description="The contact's; in every prompt. Null removes one.")
+
+
+class Attachment(BaseModel):
+    id: UUID
+    kind: str
+    filename: str
+    mime_type: str
+    size: int
+    status: Literal["pending", "ready", "failed"]
+    error_message: str | None
+    url: str | None = Field(description="Signed, and good for about a day.")
+    ai_description: str | None
+    ai_transcript: str | None
+
+
+class Message(BaseModel):
+    id: UUID
+    seq: int
+    direction: Literal["inbound", "outbound"]
+    sender_type: Literal["contact", "ai", "agent", "system"]
+    content_type: str
+    content: str
+    status: Literal["received", "pending", "sending", "sent", "delivered", "read", "failed"]
+    error_code: str | None
+    error_message: str | None
+    external_id: str | None
+    reply_to_external_id: str | None
+    metadata: dict[str, Any]
+    attachments: list[Attachment]
+    created_at: datetime
+
+
+class ApprovedTemplate(Strict):
+    name: Phrase
+    language: Phrase
+    parameters: list[Annotated[str, StringConstraints(max_length=1024)]] = Field([], max_length=50)
+
+
+class Reply(Strict):
+    text: str = ""
+    choices: list[Phrase] = Field([], max_length=20, description="Quick replies.")
+    template: ApprovedTemplate | None = Field(None, description="WhatsApp's, for outside its reply window.")
+
+
+class Suggestion(BaseModel):
+    id: UUID
+    trigger_message_id: UUID
+    suggestions: list[str]
+    auto_sent: bool
+    handoff_reason: str | None
+    flag: str | None = Field(description="A warning, such as a figure that has no source.")
+    intent: str | None
+    confidence: float | None
+    sources: list[dict[str, str]]
+    model_used: str | None
+    generation_ms: int | None
+    created_at: datetime
+
+
+class Decision(Suggestion):
+    context: dict[str, Any] | None = Field(description="What went into the prompt.")
+
+
+def _conversation(row: Row, config: AssistantConfig) -> Conversation:
+    on_shift = is_assistants_shift(config, AiModeConfig(**row["ai_mode_config"]), datetime.now(UTC))
+    return Conversation(**{**row, "ai_mode_active": row["may_answer"] and on_shift})
+
+
+def _message(call: Call, row: Row) -> Message:
+    app = call.app
+    files = [
+        {**file, "url": file["path"] and app.base_url + links.file_path(app.outside, file["id"], file["filename"])}
+        for file in row["attachments"]
+    ]
+    return Message(**{**row, "attachments": files})
+
+
+@routes.get("/assistants/{assistant_id}/conversations")
+async def list_conversations(call: Call, assistant_id: UUID, query: Paging) -> Page[Conversation]:
+    """The most recently active first."""
+    config = (await call.app.assistants.current(assistant_id)).config
+    rows = await conversations.of_assistant(call.app.db, assistant_id, query.place(Newest, NEWEST), query.limit + 1)
+    return query.page([_conversation(row, config) for row in rows], lambda item: (item.last_message_at, item.id))
+
+
+@routes.get("/conversations/{conversation_id}")
+async def get(call: Call, conversation_id: UUID) -> Conversation:
+    row = await conversations.get(call.app.db, conversation_id)
+    return _conversation(row, (await call.app.assistants.current(row["assistant_id"])).config)
+
+
+@routes.patch("/conversations/{conversation_id}")
+async def change(call: Call, conversation_id: UUID, body: ConversationChanges) -> Conversation:
+    db = call.app.db
+    if body.paused is not None:
+        await conversations.set_paused(db, conversation_id, body.paused)
+    if body.pinned_facts:
+        facts: dict[str, str | None] = {name: value or None for name, value in body.pinned_facts.items()}
+        await contacts.pin(db, (await conversations.get(db, conversation_id))["contact_id"], facts)
+    return await get(call, conversation_id)
+
+
+@routes.get("/conversations/{conversation_id}/messages")
+async def list_messages(call: Call, conversation_id: UUID, query: Paging) -> Page[Message]:
+    """Oldest first."""
+    rows = await conversations.messages(call.app.db, conversation_id, query.place(int, 0), query.limit + 1)
+    return query.page([_message(call, row) for row in rows], lambda item: item.seq)
+
+
+@routes.post("/conversations/{conversation_id}/messages", status=201, reads=Reply, uploads=True)
+async def reply(call: Call, conversation_id: UUID) -> Message:
+    """A staff reply, which pauses the assistant. A long one goes in parts, and the first is returned.
+
+    To send an image or a file, post a multipart form with `file`, and `text` if you wish.
+    """
+    app, user = call.app, call.user
+    if call.is_multipart:
+        upload = await call.upload(MAX_FILE)
+        file = await store_outbound_file(app.files, user.tenant_id, upload.content, upload.filename, upload.mime_type)
+        message_id = await staff.reply(app, conversation_id, user.id, upload.fields.get("text", ""), file=file)
+    else:
+        body = await call.json(Reply)
+        template = Template(**body.template.model_dump()) if body.template else None
+        message_id = await staff.reply(
+            app, conversation_id, user.id, body.text, choices=body.choices, template=template
+        )
+    return _message(call, await conversations.message(app.db, conversation_id, message_id))
+
+
+@routes.get("/conversations/{conversation_id}/suggestions")
+async def list_suggestions(call: Call, conversation_id: UUID, query: Paging) -> Page[Suggestion]:
+    """What the assistant offered to staff, newest first."""
+    before = query.place(Newest, NEWEST)
+    rows = await conversations.decisions(call.app.db, conversation_id, before, query.limit + 1, for_staff=True)
+    return query.page([Suggestion(**row) for row in rows], lambda item: (item.created_at, item.id))
+
+
+@routes.get("/conversations/{conversation_id}/decisions")
+async def list_decisions(call: Call, conversation_id: UUID, query: Paging) -> Page[Decision]:
+    """Why the assistant said what it did: every turn with its sources and context, newest first."""
+    before = query.place(Newest, NEWEST)
+    rows = await conversations.decisions(call.app.db, conversation_id, before, query.limit + 1, for_staff=False)
+    return query.page([Decision(**row) for row in rows], lambda item: (item.created_at, item.id))

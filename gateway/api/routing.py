@@ -1,0 +1,199 @@
+"""Declaring API routes. A handler's signature says what it takes and gives, and OpenAPI is made from that.
+
+    @routes.post("/assistants/{assistant_id}/things", needs="knowledge", status=201)
+    async def add_thing(call: Call, assistant_id: UUID, body: NewThing) -> Thing:
+
+Each id in the path is checked to be the caller's shop's before the handler runs. `body` and `query` are pydantic
+models. A handler returns a model, None for 204, or a response of its own.
+"""
+
+import base64
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, TypeVar, get_type_hints
+
+import orjson
+from aiohttp import BodyPartReader, web
+from pydantic import BaseModel, Field, TypeAdapter
+
+from config.errors import Refusal, TooLarge, Unauthorized
+from config.permissions import Permission
+from config.validation import Model, validated
+from gateway.app import App
+from storage import tenants, users
+from storage.encoding import storable, storable_text
+from storage.users import User
+
+PREFIX = "/api/v1"
+MAX_JSON = 2**20
+MAX_FIELDS = 20
+
+Item = TypeVar("Item")
+Place = TypeVar("Place")
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None = Field(None, description="The cursor of the next page, if there is one.")
+
+
+class Paging(BaseModel):
+    limit: int = Field(50, ge=1, le=200)
+    cursor: str | None = None
+
+    def place(self, kind: Any, start: Place) -> Place:
+        """What the cursor holds, as the type `kind`, or `start` on the first page."""
+        try:
+            return (
+                TypeAdapter(kind).validate_json(base64.urlsafe_b64decode(self.cursor + "==")) if self.cursor else start
+            )
+        except ValueError:
+            raise Refusal("cursor: use the `next` of an earlier page.") from None
+
+    def page(self, items: Sequence[Item], place_of: Callable[[Item], Any]) -> Page[Item]:
+        """`items` were fetched with `limit + 1`; `place_of` gives what the cursor holds."""
+        shown, cursor = list(items[: self.limit]), None
+        if len(items) > self.limit:
+            cursor = base64.urlsafe_b64encode(orjson.dumps(place_of(shown[-1]), default=str)).decode().rstrip("=")
+        return Page(items=shown, next=cursor)
+
+    def slice(self, items: Sequence[Item]) -> Page[Item]:
+        """For a short list that is read whole."""
+        start = max(0, self.place(int, 0))
+        return self.page(items[start : start + self.limit + 1], lambda _: start + self.limit)
+
+
+@dataclass(slots=True)
+class Upload:
+    content: bytes
+    filename: str
+    mime_type: str | None
+    fields: dict[str, str]
+
+
+@dataclass(slots=True)
+class PublicCall:
+    """A handler that takes this, and not `Call`, needs no sign-in."""
+
+    app: App
+    request: web.Request
+
+    @property
+    def is_multipart(self) -> bool:
+        return self.request.content_type == "multipart/form-data"
+
+    async def json(self, model: type[Model], limit: int = MAX_JSON) -> Model:
+        content = await _read(self.request.content.readany, limit, self.request.content_length)
+        try:
+            given = json.loads(content or b"{}")
+        except (ValueError, RecursionError):
+            raise Refusal("The body is not valid JSON.", code="invalid_json") from None
+        return validated(model, storable(given))
+
+    async def upload(self, limit: int) -> Upload:
+        """A multipart form with one `file`."""
+        files: list[tuple[bytes, str, str | None]] = []
+        fields: dict[str, str] = {}
+        try:
+            async for part in await self.request.multipart():
+                if not isinstance(part, BodyPartReader) or len(fields) >= MAX_FIELDS or (files and part.name == "file"):
+                    raise Refusal("Send one file, in a plain form.")
+                if part.name == "file":
+                    content = await _read(partial(part.read_chunk, 2**18), limit, None)
+                    files.append((content, storable_text(part.filename or "file"), part.headers.get("Content-Type")))
+                else:
+                    fields[part.name or ""] = storable_text((await _read(part.read_chunk, MAX_JSON, None)).decode())
+        except (ValueError, RuntimeError):
+            raise Refusal("The body is not a valid multipart form.") from None
+        if not files:
+            raise Refusal("The form has no part named `file`.")
+        return Upload(*files[0], fields)
+
+
+@dataclass(slots=True)
+class Call(PublicCall):
+    user: User
+
+
+async def _read(next_piece: Callable[[], Awaitable[bytes]], limit: int, declared: int | None) -> bytes:
+    content = bytearray()
+    while max(len(content), declared or 0) <= limit:
+        if not (piece := await next_piece()):
+            return bytes(content)
+        content += piece
+    raise TooLarge(f"The body is larger than {limit // 2**20} MB.")
+
+
+@dataclass(slots=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    needs: Permission
+    status: int
+    reads: type[BaseModel] | None  # for OpenAPI: the JSON that the handler reads by itself
+    uploads: bool  # for OpenAPI: it also takes a multipart `file`
+    hints: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_public(self) -> bool:
+        return self.hints["call"] is PublicCall
+
+    async def handle(self, app: App, request: web.Request) -> web.StreamResponse:
+        call, arguments = PublicCall(app, request), dict[str, Any](request.match_info)
+        if not self.is_public:
+            call = Call(app, request, user := await _signed_in(app, request))
+            for name in arguments.keys() & tenants.OWNED.keys():
+                arguments[name] = await tenants.require_owned(app.db, user.tenant_id, name, arguments[name])
+            user.require(self.needs)
+        if "query" in self.hints:
+            arguments["query"] = validated(self.hints["query"], storable(dict(request.query)))
+        if "body" in self.hints:
+            arguments["body"] = await call.json(self.hints["body"])
+        result = await self.handler(call, **arguments)
+        if isinstance(result, BaseModel):
+            return web.Response(text=result.model_dump_json(), content_type="application/json", status=self.status)
+        return web.Response(status=204) if result is None else result
+
+
+async def _signed_in(app: App, request: web.Request) -> User:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and (user := await users.by_token(app.db, token.strip())):
+        return user
+    raise Unauthorized("Send `Authorization: Bearer TOKEN`, with a token from /login.")
+
+
+class Routes(list[Route]):
+    def add(
+        self,
+        method: str,
+        path: str,
+        *,
+        needs: Permission = "chat",
+        status: int = 200,
+        reads: type[BaseModel] | None = None,
+        uploads: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            hints = get_type_hints(handler)
+            if unchecked := [name for name in hints if name.endswith("_id") and name not in tenants.OWNED]:
+                raise LookupError(f"{path}: add {unchecked[0]} to storage.tenants.OWNED")
+            self.append(Route(method, path, handler, needs, status, reads, uploads, hints))
+            return handler
+
+        return register
+
+    def get(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("GET", path, **options)
+
+    def post(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("POST", path, **options)
+
+    def patch(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("PATCH", path, **options)
+
+    def delete(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("DELETE", path, **options)

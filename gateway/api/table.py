@@ -1,0 +1,96 @@
+"""Every route of the API, and its description as OpenAPI."""
+
+import inspect
+import re
+from functools import cache, partial
+from importlib.metadata import version
+from typing import Any
+
+from aiohttp import web
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from gateway.api import accounts, assistants, chat, conversations, knowledge, platforms, templates
+from gateway.api.routing import PREFIX, Route
+from gateway.app import App
+
+Json = dict[str, Any]
+ROUTES: list[Route] = [
+    route
+    for module in (accounts, assistants, chat, platforms, conversations, knowledge, templates)
+    for route in module.routes
+]
+_UPLOAD = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def api_routes(app: App) -> list[web.RouteDef]:
+    async def describe(_: web.Request) -> web.Response:
+        return web.json_response(openapi())
+
+    routes = [web.route(route.method, PREFIX + route.path, partial(route.handle, app)) for route in ROUTES]
+    return [web.get(f"{PREFIX}/openapi.json", describe), *routes]
+
+
+def _model(hint: Any) -> type[BaseModel] | None:
+    options = getattr(hint, "__args__", (hint,))
+    return next((option for option in options if isinstance(option, type) and issubclass(option, BaseModel)), None)
+
+
+def _body(route: Route) -> type[BaseModel] | None:
+    return route.reads or _model(route.hints.get("body"))
+
+
+@cache
+def openapi() -> Json:
+    found = [model for route in ROUTES for model in (_body(route), _model(route.hints["return"])) if model]
+    found.append(Error)
+    references, schemas = models_json_schema(
+        [(model, "validation") for model in dict.fromkeys(found)], ref_template="#/components/schemas/{model}"
+    )
+    content = {model: {"application/json": {"schema": schema}} for (model, _), schema in references.items()}
+    paths: Json = {}
+    for route in ROUTES:
+        paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _operation(route, content)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "ScapBot", "version": version("scapbot")},
+        "paths": paths,
+        "components": {"schemas": schemas["$defs"], "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _operation(route: Route, content: dict[Any, Json]) -> Json:
+    subject = route.handler.__module__.rpartition(".")[2]
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"\{(\w+)\}", route.path)
+    ]
+    if query := route.hints.get("query"):
+        fields = query.model_json_schema()["properties"]
+        parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
+    answer = _model(route.hints["return"])
+    success = {"description": "Done", **({"content": content[answer]} if answer else {})}
+    operation = {
+        "operationId": f"{subject}_{route.handler.__name__}",
+        "tags": [subject],
+        "description": inspect.getdoc(route.handler) or "",
+        "parameters": parameters,
+        "security": [] if route.is_public else [{"token": []}],
+        "responses": {
+            "204" if route.hints["return"] is type(None) else str(route.status): success,
+            "default": {"description": "Refused", "content": content[Error]},
+        },
+    }
+    accepted = {"multipart/form-data": {"schema": _UPLOAD}} if route.uploads else {}
+    if body := _body(route):
+        accepted |= content[body]
+    return {**operation, "requestBody": {"required": True, "content": accepted}} if accepted else operation

@@ -1,0 +1,79 @@
+"""The wiring: the parts that the server and the command line both work with."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from brain.knowledge.library import Library
+from brain.reply.brain import Brain
+from config.settings import Settings
+from gateway.assistants import Assistants
+from gateway.doorman import Doorman
+from gateway.flow.intake import Intake
+from gateway.loops import cancel
+from gateway.meter import Meter
+from gateway.outside import CALL_SECONDS, Outside
+from gateway.platforms.connections import Connections
+from gateway.platforms.host import AccountHost
+from storage.database import OUTAGES, Database, open_database
+from storage.files import FileStore
+from storage.home import secret_key
+from storage.signals import Signals
+from storage.vault import Vault
+
+T = TypeVar("T")
+
+
+class App:
+    def __init__(self, settings: Settings, db: Database, key: str) -> None:
+        self.settings, self.db = settings, db
+        self.vault = Vault(key)
+        self.files = FileStore(settings)
+        self.signals = Signals(db)
+        self.outside = Outside(settings, key)
+        self.library = Library(db, self.files, settings, self.outside.fetch)
+        self.brain = Brain(settings, db, self.library)
+        self.meter = Meter(db, settings)
+        self.assistants = Assistants(db, self.meter)
+        self.doorman = Doorman(db, settings)
+        self.intake = Intake(db, self.files, self.signals)
+        self.connections = Connections(db, self.vault, self.outside, lambda platform_id: AccountHost(self, platform_id))
+        self.local_url: str | None = None  # where this process serves, if it does
+        self._unfinished: set[asyncio.Task[Any]] = set()
+
+    @property
+    def is_serving(self) -> bool:
+        return self.local_url is not None
+
+    @property
+    def base_url(self) -> str:
+        """For links that people open."""
+        return self.settings.public_url or self.local_url or ""
+
+    def finish_before_closing(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._unfinished.add(task)
+        task.add_done_callback(self._unfinished.discard)
+        return task
+
+    async def close(self) -> None:
+        await cancel(self._unfinished, CALL_SECONDS)
+        with suppress(*OUTAGES):
+            await self.meter.flush()
+        await self.signals.flush()
+        await self.brain.close()
+        await self.library.close()
+        await self.outside.close()
+
+
+@asynccontextmanager
+async def open_app(settings: Settings) -> AsyncIterator[App]:
+    key = await asyncio.to_thread(secret_key, settings)
+    async with open_database(settings) as db:
+        app = App(settings, db, key)
+        try:
+            await app.vault.check_key(db)
+            yield app
+        finally:
+            await app.close()

@@ -1,0 +1,94 @@
+"""Making and changing assistants, and handing them to the brain."""
+
+import re
+from collections.abc import Hashable
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import Field
+
+from brain.reply.decision import Assistant
+from brain.words import fold
+from config.assistant import AiModeConfig, AssistantConfig, Strict
+from config.errors import Conflict, NotFound, Refusal
+from config.validation import Name, merged
+from gateway.caching import Stamped
+from gateway.meter import Meter
+from storage import assistants
+from storage.database import Database, Queries, Row, transaction
+
+
+class NewAssistant(Strict):
+    name: Name
+    slug: str | None = Field(None, pattern=r"^[a-z0-9][a-z0-9-]{0,99}$", description="Names it on the command line.")
+    industry: str = "general"
+    config: dict[str, Any] = {}
+
+
+class AssistantChanges(Strict):
+    name: Name | None = None
+    description: str | None = Field(None, max_length=2000)
+    config: dict[str, Any] = Field({}, description="Merged key by key; null puts a key back to its default.")
+
+
+def slug_of(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", fold(name)))[:100] or "assistant"
+
+
+async def create(db: Queries, tenant_id: UUID, new: NewAssistant) -> UUID:
+    industries = {row["id"]: row for row in await assistants.industries(db)}
+    if new.industry not in industries:
+        raise Refusal(f"industry: choose one of {', '.join(industries)}.")
+    config = merged(AssistantConfig, industries[new.industry]["default_config"], new.config, "config.")
+    slug = new.slug or slug_of(new.name)
+    if assistant_id := await assistants.add(db, tenant_id, new.name, slug, new.industry, config):
+        return assistant_id
+    raise Conflict(f"This shop already has an assistant with the slug '{slug}'.")
+
+
+async def update(db: Database, assistant_id: UUID, changes: AssistantChanges) -> Row:
+    async with transaction(db) as connection:
+        stored = await assistants.get(connection, assistant_id, lock=True)
+        config = merged(AssistantConfig, stored["config"], changes.config, "config.")
+        description = changes.description if "description" in changes.model_fields_set else stored["description"]
+        await assistants.update(connection, assistant_id, changes.name or stored["name"], description, config)
+        return await assistants.get(connection, assistant_id)
+
+
+async def find(db: Queries, name: str) -> Row:
+    """The one assistant that an operator means by a name on the command line."""
+    found = await assistants.named(db, name)
+    if not found:
+        raise NotFound(f"There is no assistant '{name}'; `scapbot assistants` lists them.")
+    if len(found) > 1:
+        choices = ", ".join(f"{row['shop_email']}/{row['slug']}" for row in found)
+        raise Refusal(f"Several assistants are called '{name}'; name one of {choices}.")
+    return found[0]
+
+
+def is_assistants_shift(config: AssistantConfig, ai_mode: AiModeConfig, now: datetime) -> bool:
+    hours = config.working_hours
+    return not (ai_mode.outside_working_hours_only and hours.enabled) or hours.next_opening(now) is not None
+
+
+class Assistants:
+    """Assistants as the brain wants them."""
+
+    def __init__(self, db: Database, meter: Meter) -> None:
+        self._db, self._meter = db, meter
+        self._cache = Stamped(self._load)
+
+    async def get(self, assistant_id: UUID, stamp: Hashable, knowledge_version: int) -> Assistant:
+        """From the cache while `stamp`, the row's `updated_at`, stays the same."""
+        tenant_id, shop_name, config = await self._cache.get(assistant_id, stamp)
+        is_spent = await self._meter.is_spent(tenant_id)
+        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent)
+
+    async def current(self, assistant_id: UUID) -> Assistant:
+        row = await assistants.get(self._db, assistant_id)
+        return await self.get(assistant_id, row["updated_at"], row["knowledge_version"])
+
+    async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig]:
+        row = await assistants.get(self._db, assistant_id)
+        return row["tenant_id"], row["shop_name"], AssistantConfig.model_validate(row["config"])

@@ -1,0 +1,34 @@
+"""Running a command's work with the app open. A `Refusal` ends the command with its one sentence."""
+
+import gc
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from config.errors import Unavailable
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+    from gateway.app import App
+
+T = TypeVar("T")
+
+
+def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = None) -> T:
+    gc.set_threshold(50_000, 20, 100)  # a turn makes many short-lived objects and few cycles
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+    import uvloop
+
+    from config.settings import load_settings
+    from gateway.app import open_app
+    from storage.database import LOST_CONNECTIONS
+
+    async def with_app() -> T:
+        async with open_app(settings or load_settings()) as app:
+            return await work(app)
+
+    try:
+        return uvloop.run(with_app())
+    except LOST_CONNECTIONS as error:
+        raise Unavailable(f"The connection to the database was lost ({type(error).__name__}); try again.") from None

@@ -1,0 +1,69 @@
+"""`/ai on|off|status [platform|all] [duration]`."""
+
+import re
+from datetime import timedelta
+
+from brain.words import fold
+from gateway.commands.caller import Caller
+from storage import platforms
+from storage.database import Row
+
+_ACTIONS = {"on": True, "bat": True, "mo": True, "off": False, "tat": False, "status": None, "trangthai": None}
+_ALL = ("all", "tat ca", "tatca", "het")
+_TYPE_NAMES = {"fb": "facebook", "messenger": "facebook", "web": "website", "tele": "telegram", "mail": "email"}
+_UNITS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "giay"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "p", "ph", "phut"), 60),
+    **dict.fromkeys(("h", "hr", "hour", "hours", "g", "gio", "tieng"), 3600),
+    **dict.fromkeys(("d", "day", "days", "ngay"), 86_400),
+}
+_AMOUNT = rf"(\d{{1,4}}(?:[.,]\d{{1,2}})?) ?({'|'.join(sorted(_UNITS, key=len, reverse=True))})(?![a-z])"
+_DURATION = re.compile(rf"(?:^| )(?:(?:for|trong) )?((?:{_AMOUNT} ?){{1,3}})(\d\d?)?$")
+_LONGEST = timedelta(days=365)
+
+
+def split_duration(words: str) -> tuple[str, timedelta | None]:
+    """The words before a closing duration such as 30m, 2 gio or 1h30, and that duration."""
+    if not (found := _DURATION.search(words)):
+        return words, None
+    amounts = [(float(number.replace(",", ".")), _UNITS[unit]) for number, unit in re.findall(_AMOUNT, found[1])]
+    if minutes := found[4]:
+        if amounts[-1][1] != 3600:
+            return words, None
+        amounts.append((int(minutes), 60))
+    length = timedelta(seconds=sum(number * unit for number, unit in amounts))
+    return (words[: found.start()], length) if timedelta() < length <= _LONGEST else (words, None)
+
+
+async def switch(caller: Caller, argument: str) -> str:
+    db = caller.app.db
+    action, _, rest = " ".join(fold(argument[:300]).split()).replace("trang thai", "status").partition(" ")
+    if (action or "status") not in _ACTIONS:
+        return caller.say("help_ai")
+    enable = _ACTIONS.get(action)
+    if enable is not None and not caller.user.may("ai_mode"):
+        return caller.say("not_allowed")
+    known = await platforms.of_tenant(db, caller.user.tenant_id)
+    name, length = (rest, None) if _named(caller, known, rest) else split_duration(rest)
+    if not (chosen := _named(caller, known, name)):
+        return caller.say("ai_which", platforms=", ".join(row["name"] for row in known))
+    if enable is not None:
+        for row in chosen:
+            await platforms.set_ai_mode(db, row["id"], enable, caller.now() + length if length else None)
+    return "\n".join([_state(caller, await platforms.get(db, row["id"])) for row in chosen])
+
+
+def _named(caller: Caller, known: list[Row], name: str) -> list[Row]:
+    if not name:
+        return [row for row in known if row["id"] == caller.connection.id]
+    if name in _ALL:
+        return known
+    by_type = [row for row in known if row["type"] == _TYPE_NAMES.get(name, name)]
+    return by_type or [row for row in known if name in (" ".join(fold(row["name"]).split()), str(row["id"]))]
+
+
+def _state(caller: Caller, platform: Row) -> str:
+    line = caller.say("ai_on" if platform["ai_mode_enabled"] else "ai_off", platform=platform["name"])
+    if until := platform["ai_mode_until"]:
+        line += " " + caller.say("ai_until", time=until.astimezone(caller.now().tzinfo))
+    return f"{line} ⚠️ {platform['error_message']}" if platform["error_message"] else line

@@ -1,0 +1,95 @@
+"""Telling a command from ordinary text, and running it with its sender's permissions."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from uuid import UUID
+
+from brain.words import fold
+from config.errors import Refusal, TooFast, Unavailable
+from config.permissions import Permission
+from config.texts import say
+from config.throttle import Throttle
+from gateway.app import App
+from gateway.commands import ai_mode, inbox, shop
+from gateway.commands.caller import Caller
+from gateway.platforms.connection import Connection
+from storage import contacts, users
+
+_COMMAND = re.compile(r"/([^\s@]{1,20})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)  # Telegram may add the bot's name
+_link_tries = Throttle(5, 600)
+
+
+async def _help(caller: Caller, _: str) -> str:
+    lines = [caller.say(f"help_{name}") for name, (_, needs) in _HANDLERS.items() if caller.user.may(needs)]
+    return "\n".join(lines)
+
+
+_HANDLERS: dict[str, tuple[Callable[[Caller, str], Awaitable[str]], Permission]] = {
+    "ai": (ai_mode.switch, "chat"),  # anyone may ask for the status
+    "reply": (inbox.reply, "chat"),
+    "pause": (inbox.pause, "chat"),
+    "resume": (inbox.resume, "chat"),
+    "teach": (shop.teach, "knowledge"),
+    "stats": (shop.stats_today, "stats"),
+    "help": (_help, "chat"),
+}
+# Each Vietnamese name, without its accents, and what it stands for.
+_ALIASES = {
+    "lienket": "link",
+    "bat": "ai on",
+    "tat": "ai off",
+    "trangthai": "ai status",
+    "traloi": "reply",
+    "tamdung": "pause",
+    "tieptuc": "resume",
+    "day": "teach",
+    "thongke": "stats",
+    "trogiup": "help",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    argument: str
+
+
+def recognise(text: str, is_staff: bool) -> Command | None:
+    """Only `/link` is a command from someone who is not linked."""
+    if not (found := _COMMAND.fullmatch(text)):
+        return None
+    typed = fold(found[1])
+    name, _, implied = _ALIASES.get(typed, typed).partition(" ")
+    argument = f"{implied} {found[2] or ''}".strip()
+    return Command(name, argument) if (name == "link" and argument) or (is_staff and name in _HANDLERS) else None
+
+
+async def run(app: App, command: Command, connection: Connection, contact_id: UUID, user_id: UUID | None) -> str:
+    """The answer that confirms it, or says why not."""
+    if command.name == "link":
+        return await _link(app, connection, contact_id, command.argument)
+    if not (user_id and (user := await users.by_id(app.db, user_id))):
+        return say("commands.not_allowed", connection.language)
+    caller = Caller(app, connection, user)
+    handler, needs = _HANDLERS[command.name]
+    if not user.may(needs):
+        return caller.say("not_allowed")
+    try:
+        return await handler(caller, command.argument)
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        return caller.say("refused", reason=refusal)
+
+
+async def _link(app: App, connection: Connection, contact_id: UUID, code: str) -> str:
+    try:
+        _link_tries.take(contact_id)
+    except TooFast:
+        return say("commands.link_too_many", connection.language)
+    user_id = await contacts.link(app.db, connection.tenant_id, contact_id, re.sub(r"[\s-]", "", code).upper())
+    if not (user_id and (user := await users.by_id(app.db, user_id))):
+        return say("commands.link_invalid", connection.language)
+    _link_tries.give_back(contact_id)
+    return say("commands.linked", connection.language, name=user.name)

@@ -1,0 +1,64 @@
+"""`/reply`, `/pause` and `/resume`: working in a customer's conversation from one's own chat."""
+
+from gateway import conversations as staff
+from gateway.commands.caller import Caller
+from storage import conversations
+from storage.database import Row
+
+LISTED = 10
+
+
+async def reply(caller: Caller, argument: str) -> str:
+    name, text = [*argument.split(maxsplit=1), "", ""][:2]
+    # Never a guess: the words could reach the wrong customer.
+    if not (text and (conversation := await _named(caller, name))):
+        return await _choose_from(caller, "help_reply")
+    await staff.reply(caller.app, conversation["id"], caller.user.id, text)
+    return caller.say("replied", customer=customer_name(conversation))
+
+
+async def pause(caller: Caller, argument: str) -> str:
+    return await _set_paused(caller, argument, True)
+
+
+async def resume(caller: Caller, argument: str) -> str:
+    return await _set_paused(caller, argument, False)
+
+
+async def _set_paused(caller: Caller, name: str, paused: bool) -> str:
+    if name:
+        conversation = await _named(caller, name)
+    else:
+        waiting = await conversations.with_staff(caller.app.db, caller.user.tenant_id, 2)
+        conversation = waiting[0] if len(waiting) == 1 else None
+    if conversation is None:
+        return await _choose_from(caller, "help_pause" if paused else "help_resume")
+    await conversations.set_paused(caller.app.db, conversation["id"], paused)
+    code = staff.short_name(conversation["id"])
+    return caller.say("paused" if paused else "resumed", customer=customer_name(conversation), code=code)
+
+
+async def _named(caller: Caller, name: str) -> Row | None:
+    found = await conversations.named(caller.app.db, caller.user.tenant_id, name.lstrip("#").rstrip(":,"))
+    return found[0] if len(found) == 1 else None
+
+
+async def _choose_from(caller: Caller, usage: str) -> str:
+    waiting = await conversations.with_staff(caller.app.db, caller.user.tenant_id, LISTED)
+    lines = [
+        f"{staff.short_name(row['id'])} · {customer_name(row)} ({row['platform_name']}): "
+        + one_line(row["last_message_preview"] or "", 80)
+        for row in waiting
+    ]
+    return "\n".join([caller.say(usage), *(lines or [caller.say("none_waiting")])])
+
+
+def customer_name(conversation: Row) -> str:
+    contact = conversation["contact"]
+    return one_line(contact["name"] or contact["phone"] or contact["external_id"], 40)
+
+
+def one_line(text: str, limit: int) -> str:
+    """A customer's words stay on their own line, where they cannot pass for ours."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

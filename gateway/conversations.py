@@ -1,0 +1,51 @@
+"""What staff do in a conversation, whether through the API or a chat command."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from uuid import UUID
+
+from adapters.events import Json
+from adapters.outgoing import Template
+from config.errors import Conflict, Refusal
+from gateway.app import App
+from gateway.flow.replies import compose
+from storage import conversations, outbox
+
+MAX_REPLY = 50_000
+
+
+async def reply(
+    app: App,
+    conversation_id: UUID,
+    staff_id: UUID,
+    text: str,
+    *,
+    file: Json | None = None,
+    choices: Sequence[str] = (),
+    template: Template | None = None,
+) -> UUID:
+    """Queue a staff reply, which pauses the assistant. Gives the id of its first part."""
+    conversation = await conversations.get(app.db, conversation_id)
+    connection = await app.connections.get(conversation["platform_id"])
+    if connection is None:
+        raise Conflict("This conversation's platform is disconnected.", code="disconnected")
+    rules = connection.adapter.rules(conversation["thread"])
+    if len(text) > MAX_REPLY:
+        raise Refusal(f"text: at most {MAX_REPLY} characters.")
+    if template and not rules.templates:
+        raise Refusal("template: this platform has no message templates.")
+    parts: list[Json]
+    if template:
+        shown = f"[{template.name}] {' · '.join(template.parameters)}"
+        parts = [compose(rules, text.strip() or shown)[0] | {"metadata": {"template": asdict(template)}}]
+    elif not (parts := compose(rules, text, file, choices)):
+        raise Refusal("text: write something, or attach a file.")
+    await outbox.add(app.db, conversation_id, staff_id, parts)
+    app.signals.wake_one("outbox")
+    first_id: UUID = parts[0]["id"]
+    return first_id
+
+
+def short_name(conversation_id: UUID) -> str:
+    """What staff type to name a conversation in a chat command."""
+    return conversation_id.hex[:8]

@@ -1,0 +1,150 @@
+"""Works out one turn: a command is run, and anything else goes to the brain."""
+
+import asyncio
+import logging
+from datetime import UTC, datetime
+from uuid import uuid4
+
+from adapters.contract import Typist
+from adapters.events import Json
+from adapters.outgoing import Chat, Rules
+from adapters.text import without_markdown
+from brain.reply.decision import Decision, Situation
+from brain.reply.handoff import notice
+from config.errors import Refusal
+from gateway import commands
+from gateway.app import App
+from gateway.assistants import is_assistants_shift
+from gateway.flow.replies import compose, store_outbound_file
+from gateway.flow.situation import Turn
+from gateway.flow.typing_sign import Typing
+from gateway.platforms.connection import Connection
+
+MAX_ATTEMPTS = 4
+IMAGE_SECONDS = 5
+log = logging.getLogger(__name__)
+
+
+class Answerer:
+    def __init__(self, app: App) -> None:
+        self._app, self._typing = app, Typing()
+
+    async def work_out(self, turn: Turn, connection: Connection | None) -> tuple[Json, bytes | None]:
+        """The turn's row for `finish_turns`, and its question's vector."""
+        if connection is None or not turn.unanswered:
+            return _outcome(turn, "nothing"), None
+        row = turn.row
+        rules = connection.adapter.rules(row["thread"])
+        is_last_attempt = row["attempts"] >= MAX_ATTEMPTS
+        if connection.adapter.takes_commands and not is_last_attempt:
+            is_staff = row["user_id"] is not None
+            found = [commands.recognise(message.content, is_staff) for message in turn.unanswered]
+            if command := found[0]:
+                turn.keep_first(1)
+                answer = await commands.run(self._app, command, connection, row["contact_id"], row["user_id"])
+                return _outcome(turn, "command") | {"parts": compose(rules, answer)}, None
+            turn.keep_first(next((index for index, command in enumerate(found) if command), len(found)))
+
+        assistant = await self._app.assistants.get(
+            row["assistant_id"], row["assistant_updated_at"], row["knowledge_version"]
+        )
+        may_send = (
+            row["may_answer"]
+            and row["staff_seq"] < turn.unanswered[-1].seq
+            and not (rules.single_reply and row["replies_sent"])
+            and is_assistants_shift(assistant.config, connection.ai_mode, datetime.now(UTC))
+        )
+        situation = turn.situation(assistant, connection.ai_mode, staff_will_choose=not may_send)
+        if is_last_attempt:
+            decision = Decision(
+                notice(situation, "model_failure", row["language"] or assistant.config.language), "model_failure"
+            )
+        elif may_send and isinstance(connection.adapter, Typist):
+            chat = Chat(row["customer_id"], row["thread"], row["reply_context"] or {}, row["customer_wrote_at"])
+            with self._typing.shown(connection, chat):
+                decision = await self._app.brain.decide(situation)
+        else:
+            decision = await self._app.brain.decide(situation)
+        self._app.meter.count(assistant.tenant_id, decision.usage)
+
+        outcome = _outcome(turn, "reply" if may_send else "suggest") | _record(turn, situation, decision)
+        if may_send:
+            outcome["parts"] = await self._parts(connection, rules, decision)
+        return outcome, decision.query_vector and decision.query_vector[1]
+
+    async def _parts(self, connection: Connection, rules: Rules, decision: Decision) -> list[Json]:
+        image = None
+        if decision.image_url and not rules.single_reply:
+            try:
+                found = await asyncio.wait_for(self._app.outside.fetch(decision.image_url), IMAGE_SECONDS)
+            except (Refusal, TimeoutError) as error:
+                log.warning("A reply goes without its image, which could not be fetched (%s).", type(error).__name__)
+            else:
+                if found.mime_type.startswith("image/"):
+                    files, tenant_id = self._app.files, connection.tenant_id
+                    image = await store_outbound_file(files, tenant_id, found.content, "image", found.mime_type)
+        parts = compose(rules, without_markdown(decision.reply), image)
+        return parts[:1] if rules.single_reply else parts
+
+
+def _outcome(turn: Turn, plan: str) -> Json:
+    row = turn.row
+    outcome = {
+        "conversation_id": row["conversation_id"],
+        "lease": turn.lease,
+        "tenant_id": row["tenant_id"],
+        "assistant_id": row["assistant_id"],
+        "contact_id": row["contact_id"],
+        "seen_seq": row["due_seq"],
+        "through_seq": turn.through_seq,
+        "plan": plan,
+    }
+    if turn.unanswered and plan != "nothing":
+        last = turn.unanswered[-1]
+        outcome |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.unanswered_since}
+    return outcome
+
+
+def _record(turn: Turn, situation: Situation, decision: Decision) -> Json:
+    suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
+    record: Json = {
+        "suggestions": [without_markdown(text) for text in suggestions if text],
+        "intent": decision.intent,
+        "topic": decision.topic,
+        "sentiment": decision.sentiment,
+        "emotions": decision.emotions,
+        "confidence": decision.confidence,
+        "language": decision.language,
+        "sources": [
+            {"document_id": source.document_id, "chunk_id": source.chunk_id, "title": source.title}
+            for source in decision.sources
+        ],
+        "knowledge_version": situation.assistant.knowledge_version,
+        "chunk_ids": [source.chunk_id for source in decision.sources],
+        "model": decision.usage[-1].model if decision.usage else "keyless",
+        "generation_ms": decision.generation_ms,
+    }
+    if decision.handoff:
+        question = " ".join(message.content for message in turn.unanswered)[:500]
+        # A confident answer can still leave something to staff, such as an order to place.
+        is_answer = (
+            decision.handoff == "unknown" and 0 < situation.assistant.config.confidence_threshold <= decision.confidence
+        )
+        record |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
+    if decision.flag:
+        record["flag"] = decision.flag
+    if decision.facts.items() - situation.pinned.items() or decision.language != turn.row["language"]:
+        record["contact_changes"] = {"facts": decision.facts}
+    if context := decision.context:
+        record |= {
+            "context_id": uuid4(),
+            "context": context.text,
+            "context_tokens": context.token_count,
+            "message_ids": context.message_ids,
+            "summary_ids": context.summary_ids,
+            "chunk_ids": context.chunk_ids,
+            "contact_context": situation.pinned or None,
+        }
+    if decision.query_vector:
+        record["embedding_model"] = decision.query_vector[0]
+    return record

@@ -1,0 +1,106 @@
+"""Step one: store what arrives, before anyone is told that it has."""
+
+import logging
+from collections.abc import Sequence
+from datetime import timedelta
+
+from adapters.errors import Failure, PlatformError
+from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Trouble, Unsend
+from config.errors import Unavailable
+from gateway.batching import Batcher
+from gateway.flow import arrivals
+from gateway.platforms.connection import Connection
+from storage import contacts, intake, platforms
+from storage.database import BAD_VALUES, OUTAGES, Database
+from storage.files import FileStore
+from storage.signals import Signals
+
+MAX_WAITING = 20_000
+log = logging.getLogger(__name__)
+
+
+class Intake:
+    def __init__(self, db: Database, files: FileStore, signals: Signals) -> None:
+        self._db, self._files, self._signals = db, files, signals
+        self._messages = Batcher(self._store_messages)
+        self._updates = Batcher(self._store_updates)
+
+    async def submit(self, connection: Connection, events: Sequence[Event]) -> None:
+        """Returns once all are stored. An event that can never be stored is logged, and holds up no other."""
+        if len(self._messages) + len(self._updates) > MAX_WAITING:
+            raise Unavailable("The gateway is overloaded; try again shortly.")
+        try:
+            await self._submit(connection, events)
+        except OUTAGES as error:
+            raise Unavailable("The event could not be stored; try again shortly.") from error
+
+    async def report(self, connection: Connection, error: PlatformError, lasts: timedelta = timedelta()) -> None:
+        """Show the shop that its platform is in trouble."""
+        reason = error.explain(connection.language)
+        if error.failure is Failure.CREDENTIALS:
+            await platforms.mark_dead(self._db, connection.id, connection.version, reason)
+            self._signals.broadcast("platforms")
+        else:
+            await platforms.warn(self._db, connection.id, reason, lasts)
+
+    async def _submit(self, connection: Connection, events: Sequence[Event]) -> None:
+        if any(isinstance(event, Message) and event.author != "customer" for event in events):
+            events = await self._without_own_echoes(connection, events)
+        messages, updates = [], []
+        for event in events:
+            try:
+                if isinstance(event, Message):
+                    row = arrivals.message_row(connection, event)
+                    if event.media:
+                        row["attachments"] = await arrivals.attachment_rows(self._files, connection, event)
+                    messages.append(row)
+                elif isinstance(event, Edit | Unsend | Receipt):
+                    updates.append(arrivals.update_row(connection, event))
+                elif isinstance(event, Renumbered):
+                    await contacts.renumber(self._db, connection.id, event.former_id, event.customer_id)
+                elif isinstance(event, Trouble):
+                    await self.report(connection, event.error, timedelta(days=1))
+            except (TypeError, AttributeError, *BAD_VALUES) as error:
+                _log_dropped(connection, error)
+        # Messages first: the same delivery may hold a message and its edit.
+        for batcher, rows in ((self._messages, messages), (self._updates, updates)):
+            failure = None
+            for stored in [batcher.add(row) for row in rows]:
+                try:
+                    await stored
+                except BAD_VALUES as error:
+                    _log_dropped(connection, error)
+                except Exception as error:  # noqa: BLE001 - raised below, once the rest have been awaited
+                    failure = error
+            if failure:
+                raise failure
+        if connection.adapter.is_followed:
+            for row in messages:
+                self._signals.broadcast(connection.follower_topic(row["customer_id"]))
+
+    async def _without_own_echoes(self, connection: Connection, events: Sequence[Event]) -> list[Event]:
+        """The echo of our own send only proves that it was sent."""
+        echoes = [event for event in events if isinstance(event, Message) and event.author != "customer"]
+        matches = iter(await intake.match_echoes(self._db, connection.id, list(map(arrivals.echo_row, echoes))))
+        kept: list[Event] = []
+        for event in events:
+            if not isinstance(event, Message) or event.author == "customer":
+                kept.append(event)
+            elif own_id := next(matches):
+                kept.append(Receipt(event.key, "sent", target=event.external_id, outbox_id=own_id))
+            elif event.author != "ours":
+                kept.append(event)
+        return kept
+
+    async def _store_messages(self, rows: list[Json]) -> list[None]:
+        await intake.store_messages(self._db, rows)
+        self._signals.wake_one("turns")
+        return [None] * len(rows)
+
+    async def _store_updates(self, rows: list[Json]) -> list[None]:
+        await intake.store_updates(self._db, rows)
+        return [None] * len(rows)
+
+
+def _log_dropped(connection: Connection, error: Exception) -> None:
+    log.error("An event of platform %s cannot be stored (%s).", connection.id, type(error).__name__)

@@ -1,0 +1,105 @@
+"""Step two: claim due turns under a lease, work them out, and commit each after a second look."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from uuid import UUID, uuid4
+
+from adapters.events import Json
+from gateway.app import App
+from gateway.batching import Batcher
+from gateway.flow.answering import Answerer
+from gateway.flow.outbox import Outbox
+from gateway.flow.situation import Turn
+from gateway.loops import cancel, repeat, running, through_outage, wait_for_signal
+from storage import turns
+from storage.database import OUTAGES
+from storage.leases import RENEW_SECONDS
+
+AT_ONCE = 2500
+AT_ONCE_PER_TENANT = 1000
+CLAIM = 100
+DRAIN_SECONDS = 5
+log = logging.getLogger(__name__)
+
+
+class Turns:
+    def __init__(self, app: App, outbox: Outbox) -> None:
+        self._app, self._outbox, self._answerer = app, outbox, Answerer(app)
+        self._working: dict[asyncio.Task[None], Turn] = {}
+        self._per_tenant: Counter[UUID] = Counter()
+        self._finished: Batcher[tuple[Json, bytes | None], str] = Batcher(
+            lambda batch: through_outage(lambda: turns.finish(app.db, batch))
+        )
+        self._last_activity = 0.0
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with self._app.signals.watch("turns") as due:
+            async with running(repeat(self._renew, RENEW_SECONDS)):
+                try:
+                    async with running(repeat(lambda: self._claim_while_due(due), 0)):
+                        yield
+                finally:
+                    await cancel(self._working, DRAIN_SECONDS)
+
+    async def _claim_while_due(self, due: asyncio.Event) -> None:
+        while True:
+            room = min(CLAIM, AT_ONCE - len(self._working))
+            if room > 0 and await self._claim(room) == room:
+                continue
+            # A quiet time ends with no signal, so look often while customers are writing.
+            if await wait_for_signal(due, 0.05 if time.monotonic() - self._last_activity < 6 else 0.5):
+                self._last_activity = time.monotonic()
+
+    async def _claim(self, most: int) -> int:
+        lease = uuid4()
+        crowded = [tenant for tenant, count in self._per_tenant.items() if count >= AT_ONCE_PER_TENANT]
+        rows = await turns.claim(self._app.db, lease, most, crowded)
+        for row in rows:
+            turn = Turn.claimed(row, lease)
+            self._per_tenant[row["tenant_id"]] += 1
+            task = asyncio.create_task(self._take(turn))
+            self._working[task] = turn
+            task.add_done_callback(self._forget)
+            self._last_activity = time.monotonic()
+        return len(rows)
+
+    def _forget(self, task: asyncio.Task[None]) -> None:
+        tenant_id = self._working.pop(task).row["tenant_id"]
+        self._per_tenant[tenant_id] -= 1
+        if not self._per_tenant[tenant_id]:
+            del self._per_tenant[tenant_id]
+
+    async def _renew(self) -> None:
+        if held := [(turn.row["conversation_id"], turn.lease) for turn in self._working.values()]:
+            await turns.renew(self._app.db, held)
+
+    async def _take(self, turn: Turn) -> None:
+        row = turn.row
+        try:
+            if any(message.media and message.media["pending"] for message in turn.unanswered):
+                await self._release(turn, 0.3, failed=False)  # its photo or voice note is still being read
+                return
+            connection = await self._app.connections.get(row["platform_id"])
+            verdict = await self._finished.add(await self._answerer.work_out(turn, connection))
+        except asyncio.CancelledError:
+            await self._release(turn, 0, failed=False)
+            raise
+        except OUTAGES:
+            await self._release(turn, 1, failed=False)
+        except Exception:
+            log.exception("A turn in conversation %s failed.", row["conversation_id"])
+            await self._release(turn, min(2 ** (row["attempts"] - 1), 600), failed=True)
+        else:
+            if connection and verdict in ("reply", "command"):
+                self._outbox.send_next(connection, row["conversation_id"], row["thread"])
+            if verdict == "redo" or turn.through_seq < row["due_seq"]:
+                self._app.signals.wake_one("turns")
+
+    async def _release(self, turn: Turn, seconds: float, *, failed: bool) -> None:
+        with suppress(*OUTAGES):  # then its lease runs out
+            await turns.release(self._app.db, turn.row["conversation_id"], turn.lease, seconds, failed=failed)

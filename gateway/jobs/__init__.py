@@ -1,0 +1,1 @@
+"""Background work, on PgQueuer. Every job may run twice, and must then change nothing more."""

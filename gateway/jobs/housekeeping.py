@@ -1,0 +1,24 @@
+"""Partitions ahead, and litter behind."""
+
+from gateway.app import App
+from gateway.jobs.registry import Job, Jobs
+from storage import housekeeping
+from storage.partitions import make_partitions_ahead
+
+jobs = Jobs()
+
+
+@jobs.schedule("make_partitions", "17 20 * * *")
+async def make_partitions(app: App) -> None:
+    await make_partitions_ahead(app.db)
+
+
+@jobs.schedule("tidy", "7 * * * *")
+async def tidy(app: App) -> None:
+    await housekeeping.prune(app.db)
+    await housekeeping.count_totals(app.db)
+
+
+@jobs.job("delete_file")
+async def delete_file(app: App, job: Job) -> None:
+    await app.files.delete(job.arguments["path"])

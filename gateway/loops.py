@@ -1,0 +1,72 @@
+"""Background loops that outlive errors, and the database's absence."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+from storage.database import OUTAGES
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+async def wait_for_signal(signal: asyncio.Event, seconds: float) -> bool:
+    """Whether it came in time. Clears it."""
+    if not signal.is_set():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await signal.wait()
+    came = signal.is_set()
+    signal.clear()
+    return came
+
+
+async def repeat(step: Callable[[], Awaitable[Any]], every: float, signal: asyncio.Event | None = None) -> None:
+    """Run `step` until cancelled: again after `every` seconds, or sooner on a signal."""
+    signal = signal or asyncio.Event()
+    failing = False
+    while True:
+        try:
+            await step()
+            failing = False
+        except Exception as error:
+            if not isinstance(error, OUTAGES):
+                log.exception("A background loop failed, and goes on.")
+            elif not failing:
+                log.warning("The database is away (%s); waiting for it.", type(error).__name__)
+            failing = True
+            await asyncio.sleep(0.3)
+        await wait_for_signal(signal, every)
+
+
+async def through_outage(attempt: Callable[[], Awaitable[T]], seconds: float = 300) -> T:
+    """For a repeatable write whose loss would cost a model call, or double a send."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return await attempt()
+        except OUTAGES:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.3)
+
+
+async def cancel(tasks: Collection[asyncio.Task[Any]], grace: float = 0) -> None:
+    """End the tasks, after giving them `grace` seconds to finish."""
+    tasks = list(tasks)
+    if tasks and grace:
+        await asyncio.wait(tasks, timeout=grace)
+    while tasks := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(tasks, timeout=0.5)  # and again, should a library have swallowed the first
+
+
+@asynccontextmanager
+async def running(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(loop) for loop in loops]
+    try:
+        yield
+    finally:
+        await cancel(tasks)

@@ -1,0 +1,31 @@
+"""Putting a message's file into the file store."""
+
+import mimetypes
+import re
+from typing import Any
+from uuid import UUID
+
+from storage.encoding import storable_text
+from storage.files import FileStore
+
+UNKNOWN_TYPE = "application/octet-stream"
+_MIME_TYPE = re.compile(r"[a-z0-9.+-]{1,60}/[a-z0-9.+-]{1,100}")
+_NOT_IN_NAMES = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
+
+
+def describe_file(attachment_id: UUID, kind: str, filename: str | None, mime_type: str | None) -> dict[str, Any]:
+    """An attachment's row before its content is known. The sender chose the name and type, so both are tidied."""
+    name = _NOT_IN_NAMES.sub("", re.split(r"[/\\]", storable_text(filename or ""))[-1]).strip(". ")[-200:]
+    declared = (mime_type or "").partition(";")[0].strip().lower()
+    if declared == UNKNOWN_TYPE or not _MIME_TYPE.fullmatch(declared):
+        declared = mimetypes.guess_type(name)[0] or UNKNOWN_TYPE
+    name = name or kind
+    if "." not in name and declared != UNKNOWN_TYPE:
+        name += mimetypes.guess_extension(declared) or ""
+    return {"id": attachment_id, "kind": kind, "filename": name, "mime_type": declared, "size": 0, "status": "pending"}
+
+
+async def store_file(files: FileStore, tenant_id: UUID, file: dict[str, Any], content: bytes) -> dict[str, Any]:
+    path = f"{tenant_id}/attachments/{file['id']}"
+    await files.put(path, content)
+    return {**file, "size": len(content), "bucket": files.bucket, "path": path}

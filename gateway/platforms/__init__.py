@@ -1,0 +1,1 @@
+"""Connected accounts: connecting them, and keeping their adapters running."""

@@ -1,0 +1,43 @@
+"""Asking an assistant with no conversation stored: the caller carries the history."""
+
+import unicodedata
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from adapters.text import without_markdown
+from brain.reply.decision import Decision, Said, Situation
+from brain.reply.keyless import read_signals
+from config.errors import Refusal
+from gateway.app import App
+
+RECENT = 70
+
+
+class ChatMessage(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str = Field(max_length=100_000)
+
+
+async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Decision:
+    """What a customer would get with AI mode on."""
+    said = [
+        Said("customer" if message.role == "user" else "assistant", unicodedata.normalize("NFC", message.content))
+        for message in messages
+        if message.content.strip()
+    ]
+    answered = max((place + 1 for place, message in enumerate(said) if message.role != "customer"), default=0)
+    if answered == len(said):
+        raise Refusal("messages: the last one must be the user's, and not empty.")
+    history, pinned = said[:answered], dict[str, str]()
+    for message in history:
+        if message.role == "customer":
+            pinned |= read_signals([message.text]).facts
+    assistant = await app.assistants.current(assistant_id)
+    situation = Situation(assistant, said[answered:], history[-RECENT:], datetime.now(UTC), pinned=pinned)
+    decision = await app.brain.decide(situation)
+    app.meter.count(assistant.tenant_id, decision.usage)
+    decision.reply = without_markdown(decision.reply)
+    return decision

@@ -1,0 +1,136 @@
+"""The running gateway: its HTTP side, its workers, or both."""
+
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Literal
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from config.errors import Refusal, TooLarge, Unavailable
+from gateway.api.table import api_routes
+from gateway.app import App
+from gateway.flow.outbox import Outbox
+from gateway.flow.turns import Turns
+from gateway.jobs.runner import run_jobs
+from gateway.loops import repeat, running
+from gateway.meter import FLUSH_SECONDS
+from gateway.pages.routes import page_routes
+from gateway.platforms.hooks import platform_routes
+from gateway.platforms.listeners import Listeners
+from storage import intake, platforms
+from storage.database import BAD_VALUES, OUTAGES, ping
+from storage.leases import RENEW_SECONDS
+
+Role = Literal["all", "web", "worker"]
+MAX_BODY = 8 * 2**20  # for webhooks, of which Meta's are the largest, at 3 MB
+log = logging.getLogger(__name__)
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Done before all else, so that a port in use is reported at once."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=4096)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno and error.errno > 0 else error
+        raise Refusal(f"Cannot listen on {host}:{port} ({cause}); choose another with --port or --host.") from None
+
+
+@asynccontextmanager
+async def serving(
+    app: App, listener: socket.socket, role: Role = "all", more_routes: Iterable[web.RouteDef] = ()
+) -> AsyncIterator[None]:
+    """On leaving, it stops taking requests, then finishes the turns and sends under way."""
+    host, port = listener.getsockname()[:2]
+    app.local_url = (
+        f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else f'[{host}]' if ':' in host else host}:{port}"
+    )
+    async with AsyncExitStack() as stack:
+        await app.connections.sync()
+        changed = stack.enter_context(app.signals.watch("platforms"))
+        await stack.enter_async_context(
+            running(
+                repeat(app.signals.listen, 0.3),
+                repeat(app.connections.sync, 5, changed),
+                repeat(app.meter.flush, FLUSH_SECONDS),
+            )
+        )
+        if role != "web":
+            await stack.enter_async_context(_working(app))
+        site = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_BODY)
+        site.add_routes(_health_routes(app))
+        if role != "worker":
+            site.add_routes([*platform_routes(app), *api_routes(app), *page_routes(app), *more_routes])
+        runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await web.SockSite(runner, listener, backlog=4096).start()
+        if role != "web":
+            await platforms.enqueue_upkeep(app.db)
+        yield
+
+
+@asynccontextmanager
+async def _working(app: App) -> AsyncIterator[None]:
+    async def each_second() -> None:
+        await platforms.end_timed_ai_modes(app.db)
+        await intake.retry_updates(app.db)
+
+    outbox, listeners = Outbox(app), Listeners(app)
+    async with AsyncExitStack() as stack:
+        await stack.enter_async_context(outbox.running())
+        await stack.enter_async_context(Turns(app, outbox).running())
+        stack.push_async_callback(listeners.stop)
+        changed = stack.enter_context(app.signals.watch("platforms"))
+        await stack.enter_async_context(
+            running(
+                repeat(listeners.adjust, RENEW_SECONDS, changed),
+                repeat(each_second, 1),
+                repeat(lambda: run_jobs(app), 0.5),
+            )
+        )
+        yield
+
+
+def _health_routes(app: App) -> list[web.RouteDef]:
+    async def alive(_: web.Request) -> web.Response:
+        return web.json_response({"status": "alive"})
+
+    async def ready(_: web.Request) -> web.Response:
+        await ping(app.db)
+        return web.json_response({"status": "ready"})
+
+    return [web.get("/healthz", alive), web.get("/readyz", ready)]
+
+
+@web.middleware
+async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Refusal as raised:
+        refusal = raised
+    except web.HTTPRequestEntityTooLarge:
+        refusal = TooLarge(f"The body is larger than {request.client_max_size // 2**20} MB.")
+    except web.HTTPError as error:
+        refusal = Refusal(f"{error.reason}.", code=error.reason.lower().replace(" ", "_"))
+        refusal.status = error.status
+    except web.HTTPException:
+        raise
+    except (ConnectionResetError, web.RequestPayloadError):
+        refusal = Refusal("The request was cut short, or its encoding is broken.")
+    except BAD_VALUES:
+        refusal = Refusal("A value in the request cannot be stored or is out of range.")
+    except OUTAGES:
+        refusal = Unavailable("The database is away; try again shortly.")
+    except Exception:
+        resource = request.match_info.route.resource
+        log.exception("%s %s failed.", request.method, resource.canonical if resource else "")
+        refusal = Refusal("Something went wrong on our side; it has been logged.", code="internal")
+        refusal.status = 500
+    error_body = {"code": refusal.code, "message": str(refusal), **refusal.details}
+    headers = {"Retry-After": str(refusal.details["retry_after"])} if "retry_after" in refusal.details else {}
+    return web.json_response({"error": error_body}, status=refusal.status, headers=headers)

@@ -1,0 +1,25 @@
+"""Storing what arrives. The rows' fields are those of routines/intake.sql and routines/updates.sql."""
+
+from typing import Any
+from uuid import UUID
+
+from storage.database import Queries
+
+Json = dict[str, Any]
+
+
+async def store_messages(db: Queries, messages: list[Json]) -> None:
+    await db.execute("SELECT store_messages($1, $2)", list({row["platform_id"] for row in messages}), messages)
+
+
+async def store_updates(db: Queries, updates: list[Json]) -> None:
+    await db.execute("SELECT store_updates($1)", updates)
+
+
+async def retry_updates(db: Queries) -> None:
+    await db.execute("SELECT retry_updates()")
+
+
+async def match_echoes(db: Queries, platform_id: UUID, echoes: list[Json]) -> list[UUID | None]:
+    matches: list[UUID | None] = await db.fetchval("SELECT match_echoes($1, $2)", platform_id, echoes)
+    return matches

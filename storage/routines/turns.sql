@@ -1,0 +1,263 @@
+DROP TYPE IF EXISTS claimed_turn, finished_turn CASCADE;
+
+CREATE TYPE claimed_turn AS (
+    conversation_id uuid, tenant_id uuid, assistant_id uuid, platform_id uuid, contact_id uuid, customer_id text,
+    user_id uuid, thread text, attempts integer, due_seq integer, answered_seq integer, staff_seq integer,
+    through_seq integer, message_count integer, may_answer boolean, unsure boolean, replies_sent integer,
+    replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
+    language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
+    knowledge_version bigint, summaries jsonb, messages jsonb
+);
+
+-- Leases due turns, each tenant's oldest first and the tenants in rotation, with all that the brain needs.
+CREATE OR REPLACE FUNCTION claim_turns(token uuid, most integer, lease_for interval, crowded uuid[])
+RETURNS SETOF claimed_turn LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    chosen uuid[];
+BEGIN
+    -- A lease that a crash loses only fails its token check, so this commit need not wait for the disk.
+    SET LOCAL synchronous_commit = off;
+
+    WITH RECURSIVE busy (tenant_id) AS (
+        (SELECT tenant_id FROM turns ORDER BY tenant_id LIMIT 1)
+        UNION ALL
+        SELECT (SELECT tenant_id FROM turns WHERE tenant_id > busy.tenant_id ORDER BY tenant_id LIMIT 1)
+        FROM busy WHERE tenant_id IS NOT NULL
+    )
+    SELECT array_agg(conversation_id) INTO chosen FROM (
+        SELECT conversation_id FROM busy, LATERAL (
+            SELECT conversation_id, due_at, row_number() OVER (ORDER BY due_at) AS place FROM turns
+            WHERE tenant_id = busy.tenant_id AND due_at <= now() ORDER BY due_at LIMIT most
+        ) oldest
+        WHERE busy.tenant_id <> ALL (crowded) ORDER BY place, due_at LIMIT most
+    ) fair;
+
+    WITH leased AS (
+        UPDATE turns SET lease = token, due_at = now() + lease_for, attempts = attempts + 1
+        WHERE conversation_id = ANY (ARRAY(
+            SELECT conversation_id FROM turns WHERE conversation_id = ANY (chosen) AND due_at <= now()
+            FOR UPDATE SKIP LOCKED))
+        RETURNING conversation_id
+    )
+    SELECT array_agg(conversation_id) INTO chosen FROM leased;
+    IF chosen IS NULL THEN
+        RETURN;
+    END IF;
+
+    RETURN QUERY
+    SELECT c.id, c.tenant_id, c.assistant_id, c.platform_id, k.id, k.external_id, k.user_id, c.thread,
+           t.attempts, t.due_seq, c.answered_seq, c.staff_seq, span.through, c.message_count,
+           may_answer(c, p), c.unsure, c.ai_handled_count + c.human_handled_count,
+           (SELECT coalesce(sum(replies_in_hour), 0)::integer FROM conversations
+            WHERE contact_id = k.id AND hour_started_at > now() - interval '1 hour'),
+           c.customer_wrote_at, c.reply_context, c.referral, k.name, k.language, k.customer_profile, k.pinned_facts,
+           a.updated_at, a.knowledge_version,
+           CASE WHEN c.summarised_seq > 0 THEN (
+               SELECT jsonb_agg(jsonb_build_array(id, summary) ORDER BY chunk_index)
+               FROM (SELECT * FROM conversation_summaries WHERE conversation_id = c.id
+                     ORDER BY chunk_index DESC LIMIT 3) newest) END,
+           (SELECT jsonb_agg(jsonb_build_array(
+                       m.seq, m.id, m.sender_type, m.content_type, m.content, m.needs_answer,
+                       CASE WHEN m.needs_answer AND m.seq > c.answered_seq THEN m.created_at END,
+                       CASE WHEN m.content_type IN ('image', 'audio') THEN (
+                           SELECT jsonb_build_object(
+                               'text', string_agg(coalesce(ai_description, ai_transcript), ' ' ORDER BY position),
+                               'pending', bool_or(status = 'pending' AND created_at > now() - interval '25s'))
+                           FROM attachments WHERE message_id = m.id) END) ORDER BY m.seq)
+            FROM messages m
+            WHERE m.conversation_id = c.id AND m.seq > span.after AND m.seq <= span.through
+              AND m.created_at <= now() + interval '1 hour'
+              AND m.status <> 'failed' AND m.handled_by IS DISTINCT FROM 'command')
+    FROM unnest(chosen) wanted (id)
+    JOIN turns t ON t.conversation_id = wanted.id
+    JOIN conversations c ON c.id = wanted.id
+    JOIN contacts k ON k.id = c.contact_id
+    JOIN platforms p ON p.id = c.platform_id
+    JOIN ai_assistants a ON a.id = c.assistant_id,
+    LATERAL (SELECT least(c.answered_seq, greatest(c.summarised_seq, c.answered_seq - 70)) AS after,
+                    least(c.message_count, c.answered_seq + 100) AS through) span;
+END $$;
+
+CREATE TYPE finished_turn AS (
+    conversation_id uuid, lease uuid, tenant_id uuid, assistant_id uuid, contact_id uuid,
+    seen_seq integer, -- the newest message that needed an answer when the turn began
+    through_seq integer, -- the turn deals with all up to here
+    trigger_seq integer, trigger_id uuid, trigger_time timestamptz,
+    plan text, -- 'reply', 'suggest', 'command' or 'nothing'
+    parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text, sentiment numeric,
+    emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
+    model text, generation_ms integer, contact_changes jsonb,
+    context_id uuid, context text, context_tokens integer, message_ids uuid[], summary_ids uuid[], chunk_ids uuid[],
+    contact_context jsonb, vector_index integer, embedding_model text
+);
+
+-- The second look. Gives each turn's verdict: its plan, or 'suggest' in place of 'reply', or 'redo', or 'lost'.
+CREATE OR REPLACE FUNCTION finish_turns(batch jsonb, vectors halfvec[]) RETURNS text[] LANGUAGE plpgsql
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    given finished_turn[] := ARRAY(SELECT f FROM jsonb_populate_recordset(NULL::finished_turn, batch) f);
+    f finished_turn;
+    now_is record;
+    size integer;
+    verdicts text[] := '{}';
+    replies placed_reply[] := '{}';
+    decided finished_turn[] := '{}';
+    old_contexts uuid[] := '{}';
+BEGIN
+    PERFORM FROM contacts
+    WHERE id = ANY (ARRAY(SELECT g.contact_id FROM unnest(given) g WHERE g.contact_changes IS NOT NULL))
+    ORDER BY platform_id, external_id FOR NO KEY UPDATE;
+    PERFORM FROM conversations WHERE id = ANY (ARRAY(SELECT g.conversation_id FROM unnest(given) g))
+    ORDER BY contact_id, thread FOR NO KEY UPDATE;
+
+    FOREACH f IN ARRAY given LOOP
+        SELECT t.due_seq, t.redos, c.platform_id, c.message_count, c.summarised_seq, c.context_id,
+               (SELECT may_answer(c, p) FROM platforms p WHERE p.id = c.platform_id)
+                   AND c.staff_seq < f.trigger_seq AS may_send,
+               CASE WHEN f.chunk_ids <> '{}' THEN
+                   (SELECT knowledge_version FROM ai_assistants WHERE id = c.assistant_id) <> f.knowledge_version
+               END AS knows_more
+        INTO now_is FROM turns t JOIN conversations c ON c.id = t.conversation_id
+        WHERE t.conversation_id = f.conversation_id AND t.lease = f.lease FOR UPDATE OF t;
+
+        IF NOT FOUND THEN
+            verdicts := verdicts || 'lost'::text;
+            CONTINUE;
+        ELSIF f.plan = 'reply' AND NOT now_is.may_send THEN
+            f.plan := 'suggest';
+        ELSIF f.plan = 'reply' AND now_is.redos < 2 AND (now_is.due_seq > f.seen_seq OR now_is.knows_more) THEN
+            IF now_is.due_seq > f.seen_seq
+               OR cardinality(f.chunk_ids) > (SELECT count(*) FROM document_chunks WHERE id = ANY (f.chunk_ids)) THEN
+                UPDATE turns SET lease = NULL, due_at = quiet_until, attempts = 0, redos = redos + 1
+                WHERE conversation_id = f.conversation_id;
+                verdicts := verdicts || 'redo'::text;
+                CONTINUE;
+            END IF;
+        END IF;
+        verdicts := verdicts || f.plan;
+
+        IF now_is.due_seq <= f.through_seq THEN
+            DELETE FROM turns WHERE conversation_id = f.conversation_id;
+        ELSE
+            UPDATE turns SET lease = NULL, due_at = quiet_until, attempts = 0, redos = 0
+            WHERE conversation_id = f.conversation_id;
+        END IF;
+
+        size := CASE WHEN f.plan IN ('reply', 'command') THEN jsonb_array_length(f.parts) ELSE 0 END;
+        IF size > 0 THEN
+            replies := replies || (
+                f.tenant_id, f.assistant_id, f.conversation_id, now_is.platform_id, now_is.message_count,
+                CASE WHEN f.plan = 'reply' AND f.is_notice IS NOT TRUE THEN 'ai' ELSE 'system' END::sender_type, NULL,
+                CASE f.plan WHEN 'reply' THEN 'ai' ELSE 'command' END, f.confidence, f.language, f.parts
+            )::placed_reply;
+        END IF;
+
+        IF f.plan IN ('command', 'nothing') THEN
+            UPDATE conversations SET answered_seq = f.through_seq, message_count = message_count + size
+            WHERE id = f.conversation_id;
+            UPDATE messages SET handled_by = 'command' WHERE id = f.trigger_id AND created_at = f.trigger_time;
+            CONTINUE;
+        END IF;
+
+        UPDATE conversations SET
+            answered_seq = f.through_seq, message_count = message_count + size, updated_at = now(),
+            last_message_at = CASE WHEN size > 0 THEN now() ELSE last_message_at END,
+            last_message_preview =
+                CASE WHEN size > 0 THEN left(f.parts -> -1 ->> 'content', 160) ELSE last_message_preview END,
+            ai_mode_active = size > 0, ai_handled_count = ai_handled_count + sign(size),
+            unsure = size > 0 AND (f.is_notice AND f.handoff = 'unknown') IS TRUE,
+            replies_in_hour =
+                sign(size) + CASE WHEN hour_started_at > now() - interval '1 hour' THEN replies_in_hour ELSE 0 END,
+            hour_started_at =
+                CASE WHEN hour_started_at > now() - interval '1 hour' THEN hour_started_at ELSE now() END,
+            intent = f.intent, topic = coalesce(f.topic, topic), context_id = f.context_id,
+            avg_sentiment = (coalesce(avg_sentiment, 0) * sentiment_count + f.sentiment) / (sentiment_count + 1),
+            sentiment_count = sentiment_count + 1,
+            priority = greatest(priority, CASE WHEN f.sentiment < -0.5 THEN 3 WHEN f.handoff <> 'unknown' THEN 2
+                                               WHEN f.handoff = 'unknown' THEN 1 ELSE 0 END)
+        WHERE id = f.conversation_id;
+
+        IF f.plan = 'reply' AND f.handoff IS NOT NULL THEN
+            PERFORM hand_over(f.conversation_id, f.handoff, f.question);
+        END IF;
+        IF f.contact_changes IS NOT NULL THEN
+            UPDATE contacts SET pinned_facts = pinned_facts || (f.contact_changes -> 'facts'),
+                                phone = coalesce(f.contact_changes #>> '{facts,phone}', phone),
+                                email = coalesce(f.contact_changes #>> '{facts,email}', email),
+                                name = coalesce(name, f.contact_changes #>> '{facts,name}'),
+                                language = f.language, updated_at = now()
+            WHERE id = f.contact_id;
+        END IF;
+        IF now_is.message_count + size - now_is.summarised_seq >= 60 THEN
+            PERFORM enqueue_job('summarise', f.tenant_id, jsonb_build_object('conversation_id', f.conversation_id),
+                                f.conversation_id::text);
+        END IF;
+        f.parts := NULL;
+        decided := decided || f;
+        old_contexts := old_contexts || now_is.context_id;
+    END LOOP;
+
+    IF replies <> '{}' THEN
+        PERFORM queue_replies(replies);
+    END IF;
+    IF cardinality(decided) > 0 THEN
+        PERFORM record_decisions(decided, old_contexts, vectors);
+    END IF;
+    RETURN verdicts;
+END $$;
+
+-- Calls staff. Any reason but one unknown question also pauses the assistant.
+CREATE OR REPLACE FUNCTION hand_over(conversation uuid, reason text, question text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH handed AS (
+        UPDATE conversations c SET
+            handoff_reason = reason, handoff_at = coalesce(handoff_at, now()),
+            paused_until = CASE reason WHEN 'unknown' THEN paused_until ELSE pause_end(assistant_id) END,
+            assigned_to = coalesce(assigned_to, (
+                SELECT u.id FROM platforms p JOIN users u ON u.tenant_id = p.tenant_id AND u.status = 'active'
+                WHERE p.id = c.platform_id AND p.ai_mode_config -> 'auto_assign' = 'true'
+                ORDER BY (SELECT count(*) FROM conversations WHERE handoff_at IS NOT NULL AND assigned_to = u.id),
+                         u.role = 'agent' DESC, u.created_at
+                LIMIT 1))
+        WHERE id = conversation RETURNING tenant_id, platform_id
+    )
+    INSERT INTO alerts (tenant_id, kind, platform_id, conversation_id, detail)
+    SELECT tenant_id, 'handoff', platform_id, conversation, question FROM handed;
+END $$;
+
+-- What was decided and from what: enough to answer "why did it say that?".
+CREATE OR REPLACE FUNCTION record_decisions(decided finished_turn[], old_contexts uuid[], vectors halfvec[])
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE ai_contexts SET is_current = false WHERE id = ANY (old_contexts);
+    INSERT INTO ai_contexts (id, tenant_id, assistant_id, conversation_id, context, token_count, summaries_used,
+                             message_ids, kb_chunks_used, contact_context, valid_until_message_id)
+    SELECT context_id, tenant_id, assistant_id, conversation_id, context, context_tokens, summary_ids, message_ids,
+           chunk_ids, contact_context, trigger_id
+    FROM unnest(decided) WHERE context_id IS NOT NULL;
+
+    INSERT INTO ai_suggestions (tenant_id, assistant_id, conversation_id, trigger_message_id, trigger_message_time,
+                                suggestions, auto_sent, handoff_reason, flag, intent, confidence, sources, context_id,
+                                model_used, context_tokens, generation_ms)
+    SELECT tenant_id, assistant_id, conversation_id, trigger_id, trigger_time, suggestions,
+           plan = 'reply' AND handoff IS NULL, handoff, flag, intent, confidence, sources, context_id, model,
+           context_tokens, generation_ms
+    FROM unnest(decided);
+
+    INSERT INTO sentiment_scores (tenant_id, assistant_id, conversation_id, entity_type, entity_id, entity_time,
+                                  sentiment, confidence, emotions, model_used)
+    SELECT tenant_id, assistant_id, conversation_id, 'message', trigger_id, trigger_time, sentiment, confidence,
+           emotions, model
+    FROM unnest(decided) ON CONFLICT DO NOTHING;
+
+    IF vectors <> '{}' THEN
+        INSERT INTO message_embeddings (tenant_id, assistant_id, message_id, message_time, conversation_id, contact_id,
+                                        embedding, model_used)
+        SELECT tenant_id, assistant_id, trigger_id, trigger_time, conversation_id, contact_id, vectors[vector_index],
+               embedding_model
+        FROM unnest(decided) WHERE vector_index IS NOT NULL ON CONFLICT DO NOTHING;
+    END IF;
+END $$;
