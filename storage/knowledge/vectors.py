@@ -8,7 +8,7 @@ from storage.database import Connection, Database, Queries, Row, transaction
 
 _INDEX_PREFIX = "knowledge_hnsw_"
 _MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit
-_SEARCH_BREADTH = 300  # short questions lie far from passages, and a narrow search misses their neighbours
+_SEARCH_BREADTH = 200  # short questions lie far from passages, and a narrow search misses their neighbours
 
 
 class Space(NamedTuple):

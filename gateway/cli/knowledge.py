@@ -1,0 +1,188 @@
+"""`scapbot ingest` and `eval`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from config.errors import Refusal, TooLarge
+from gateway.cli.running import run
+from gateway.cli.shops import AssistantName
+
+if TYPE_CHECKING:
+    from uuid import UUID
+
+    from brain.knowledge.evaluation import Case
+    from brain.knowledge.ingest import Added
+    from brain.knowledge.sources import Source
+    from gateway.app import App
+
+commands = typer.Typer()
+_NOTES_SHOWN = 20
+_ASKED_AT_ONCE = 4
+_LITTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+@commands.command()
+def ingest(
+    assistant: AssistantName,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders and URLs.")],
+    base: Annotated[str | None, typer.Option(help="The knowledge base; it is made if it is new.")] = None,
+    site: Annotated[bool, typer.Option("--site", help="For a URL, read every page in its site's sitemap.")] = False,
+    page_limit: Annotated[int, typer.Option(min=1, max=500)] = 50,
+    refresh_hours: Annotated[
+        int, typer.Option(min=0, max=24 * 365, help="Read a URL again so often; 0 is never.")
+    ] = 24,
+) -> None:
+    """Add documents, or new versions of them."""
+    from rich.console import Console
+    from rich.text import Text
+
+    from brain.knowledge.sources import File, Link
+    from gateway.assistants import find
+
+    places = _places(paths)
+
+    def source_at(name: str) -> "Source":
+        path = places[name]
+        return File(name, _content(path)) if path else Link(name, site, page_limit, refresh_hours)
+
+    async def add_all(app: "App") -> int:
+        row, failures = await find(app.db, assistant), 0
+        with Console(stderr=True).status("") as status:
+
+            def show(label: str, step: str) -> None:
+                status.update(Text(f"{label}: {step}"))
+
+            for number, name in enumerate(places, 1):
+                label = f"[{number}/{len(places)}] {name}"
+                try:
+                    source, progress = source_at(name), partial(show, label)
+                    added = await app.library.ingest.add_now(row["tenant_id"], row["id"], source, base, progress)
+                    print(f"{label}: {await _outcome(app, added)}", flush=True)
+                except Refusal as refusal:
+                    failures += 1
+                    print(f"{label}: failed. {refusal}", file=sys.stderr)
+        return failures
+
+    if run(add_all):
+        raise typer.Exit(1)
+
+
+def _places(paths: list[str]) -> dict[str, Path | None]:
+    """Each document's name with its file, or each URL with None."""
+    places: dict[str, Path | None] = {}
+    for given in paths:
+        for name, path in [(given, None)] if "://" in given else _files(Path(given)):
+            if (other := places.setdefault(name, path)) and path and not other.samefile(path):
+                raise Refusal(f"{other} and {path} have one name, so the second would replace the first.")
+    return places
+
+
+def _files(path: Path) -> Iterator[tuple[str, Path]]:
+    if path.is_file():
+        yield path.name, path
+        return
+    inside = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
+    # Hidden files, and what Office and Windows leave lying about.
+    wanted = [
+        file for file in inside if not any(part.startswith((".", "~$")) or part in _LITTER for part in file.parts)
+    ]
+    if not wanted:
+        raise Refusal(f"{path} is neither a file nor a folder with files in it.")
+    for file in wanted:
+        yield file.as_posix(), path / file
+
+
+def _content(path: Path) -> bytes:
+    from brain.knowledge.reading import MAX_FILE_BYTES
+
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise TooLarge(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
+
+
+async def _outcome(app: "App", added: "Added") -> str:
+    from storage.knowledge import documents
+
+    document = added.document
+    if document["status"] == "failed":
+        raise Refusal(document["error_message"] + " The version before it is still in use." * bool(document["version"]))
+    if added.unchanged:
+        return f"unchanged (already known as “{document['title']}”)"
+    report = await documents.report(app.db, document["id"])
+    notes = [
+        f"Replaced an edit: {' '.join((edit['edited'] or 'the removal of ' + edit['original']).split())[:100]}"
+        for edit in report["replaced_edits"]
+    ]
+    notes += report["skipped"]
+    if len(notes) > _NOTES_SHOWN:
+        notes[_NOTES_SHOWN:] = [f"{len(notes) - _NOTES_SHOWN:,} more: see GET /api/v1/documents/{document['id']}"]
+    if app.library.embedder and not document["embedding_model"]:
+        notes.append("The embeddings API failed. It is searched by its words until `scapbot serve` has caught up.")
+    return "\n    ".join([f"ready, {document['chunk_count']:,} chunks (version {document['version']})", *notes])
+
+
+@commands.command("eval")
+def evaluate(
+    assistant: AssistantName,
+    file: Annotated[Path, typer.Argument(help="A table with the columns `question` and `answer`.")],
+) -> None:
+    """Score an assistant on test questions. Each answer is what the reply must say, or - if staff should be called."""
+    import asyncio
+
+    from brain.knowledge.evaluation import read_cases
+    from gateway.assistants import find
+
+    content = _content(file)
+
+    async def score(app: "App") -> None:
+        assistant_id = (await find(app.db, assistant))["id"]
+        cases, skipped = await read_cases(content, file.name)
+        for note in skipped:
+            typer.echo(f"Skipped: {note}")
+        tally: Counter[str] = Counter()
+        for start in range(0, len(cases), _ASKED_AT_ONCE):
+            for marks in await asyncio.gather(
+                *(_try(app, assistant_id, case) for case in cases[start : start + _ASKED_AT_ONCE])
+            ):
+                tally.update(marks)
+        answerable = sum(case.expected is not None for case in cases)
+        totals = dict.fromkeys(["Found at rank 1", "Found in the top 5", "Answered right"], answerable)
+        totals |= {
+            "Answered wrong": len(cases),
+            "Handed over": answerable,
+            "Rightly handed over": len(cases) - answerable,
+        }
+        typer.echo()
+        for mark, total in totals.items():
+            if total:
+                typer.echo(f"{mark + ':':21}{tally[mark]:>5} of {total} ({tally[mark] / total:.0%})")
+
+    run(score)
+
+
+async def _try(app: "App", assistant_id: "UUID", case: "Case") -> list[str]:
+    """The marks that one question earns. Prints it if it went badly."""
+    from brain.knowledge.evaluation import says
+    from gateway import playground
+    from storage.knowledge.changes import current_version
+
+    decision = await playground.ask(app, assistant_id, [playground.ChatMessage(role="user", content=case.question)])
+    found = await app.library.find(assistant_id, await current_version(app.db, assistant_id), [case.question])
+    has_it = [says(hit.chunk.answer or hit.chunk.text, case.expected) for hit in found.hits[0] if case.expected]
+    if decision.handoff:
+        mark = "Handed over" if case.expected else "Rightly handed over"
+    else:
+        mark = "Answered right" if case.expected and says(decision.reply, case.expected) else "Answered wrong"
+    if mark in ("Handed over", "Answered wrong"):
+        got = decision.handoff or " ".join(decision.reply.split())
+        typer.echo(f"{mark}: {case.question}\n    expected: {case.expected or 'a hand-over'}\n    got:      {got}")
+    return [mark] + ["Found at rank 1"] * any(has_it[:1]) + ["Found in the top 5"] * any(has_it)
