@@ -1,6 +1,7 @@
 """The website as a platform. The gateway is its server, so there is nobody to call."""
 
 from collections.abc import Iterable
+from html import escape
 
 from aiohttp import web
 
@@ -45,6 +46,13 @@ class Website(Adapter[WebsiteCredentials, WebsiteOptions]):
     async def send(self, message: Outgoing) -> str | None:
         """The visitor reads the stored message through `Host.follow`."""
         return str(message.id)
+
+    @classmethod
+    def setup(cls, services: Services, base_url: str, external_id: str | None) -> dict[str, str]:
+        if external_id is None:
+            return {}
+        tag = f'<script src="{escape(base_url)}/widget.js" data-widget-id="{external_id}" async></script>'
+        return {"widget_id": external_id, "script_tag": tag}
 
     @classmethod
     def routes(cls, services: Services, directory: Directory) -> Iterable[web.RouteDef]:

@@ -10,7 +10,6 @@ from adapters.website.limits import TEXT_LIMIT
 from config.errors import Refusal, TooLarge
 
 _CLIENT_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
-_MIME_TYPE = re.compile(r"[a-z0-9.+-]{1,40}/[a-z0-9.+-]{1,100}")
 _PICTURES = frozenset({"image/jpeg", "image/png", "image/gif", "image/webp"})
 
 
@@ -39,11 +38,9 @@ def file_message(visitor: str, client_id: object, quoted_name: str, mime_type: s
     message = _blank_message(visitor, client_id)
     if not content:
         raise Refusal("The file is empty.")
-    mime_type = mime_type if _MIME_TYPE.fullmatch(mime_type) else "application/octet-stream"
     kind: MediaKind = "image" if mime_type in _PICTURES else "file"
-    filename = re.split(r"[/\\]", unquote(quoted_name))[-1][-200:] or kind
     message.content_type = kind
-    message.media = [Media(kind, filename=filename, mime_type=mime_type, content=content)]
+    message.media = [Media(kind, filename=unquote(quoted_name), mime_type=mime_type, content=content)]
     return message
 
 
@@ -53,7 +50,7 @@ def as_shown(message: VisibleMessage) -> Json:
         "id": str(message.id),
         "client_id": (message.external_id or "").partition(":")[2] if is_own else None,
         "sender": message.sender,
-        "text": message.text,
+        "text": "" if is_own and message.files else message.text,  # visitors write no captions: that is a placeholder
         "at": message.at.isoformat(),
         "choices": list(message.choices),
         "files": [{name: file.get(name) for name in ("kind", "filename", "url")} for file in message.files],

@@ -129,7 +129,10 @@ class Connection {
     this.unsent.add(message);
     this.keepUnsent();
     this.report(message, "sending");
-    this.queue = this.queue.then(() => this.deliver(message));
+    this.queue = this.queue.then(async () => {
+      await this.deliver(message);
+      if (!this.stream) this.listen(); // also after a failure, since the message may have been stored
+    });
   }
 
   retry() {
@@ -154,7 +157,6 @@ class Connection {
         await pause(400 * attempt);
       }
     }
-    if (!this.stream) this.listen();
   }
 
   async post({ id, text, file }) {
