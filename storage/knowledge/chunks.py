@@ -139,7 +139,7 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
             RETURNING id, metadata -> 'product' AS product)
         INSERT INTO products
             (id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
-        SELECT id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
+        SELECT changed.id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
         FROM changed, jsonb_populate_record(NULL::products, product) p WHERE product IS NOT NULL
         ON CONFLICT (id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,
             price = excluded.price, stock = excluded.stock, image_url = excluded.image_url
