@@ -29,7 +29,7 @@ _QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what"
 _MOST_QUESTIONS = 4
 _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
 _BUILT_IN_PLACE = 50  # chunks and questions; more are read off the event loop
-_FROM_CATALOGUE = 0.9
+_FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
 _COURTESY = 0.95
 _WORTH_SUGGESTING = 0.15
 

@@ -22,6 +22,8 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
         return "kind"
     foreign = [term for term in question.topic if not entry.mentions(term)]
     lacking = [term for term in phrasing.topic if term.seeks.isdisjoint(question.offers)]
+    if any(term.label == "stock" for term in foreign):  # a size chart does not say what is left
+        return "kind"
     if any(term.label in _TROUBLE for term in foreign):
         return "own case"
     # "iPhone 14" is not "iPhone 15", and an answer that names no such place may not hold there.

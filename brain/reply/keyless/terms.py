@@ -16,7 +16,7 @@ _SYLLABLE = 0.8  # of a Vietnamese word that no list knows, and that may have tw
 _ASKING = 0.5
 _WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK, "done": _WEAK}
-_PARTICLES = frozenset({"khong", "chua", "roi", "sao"})
+_PARTICLES = frozenset({"khong", "chua", "roi", "sao", "con"})
 
 _TOWARDS = frozenset({"di", "sang", "qua", "o"})
 _NAMES = frozenset({"place.province", "place.island", "place.country"})
@@ -153,6 +153,8 @@ def _particle(found: Found, listed: dict[int, Found], wording: Wording) -> list[
         return [_marker("ask_reason", _ASKING)]
     if plain in ("roi", "chua") and closes and found.start:  # "chuyển khoản rồi", "gửi hàng chưa"
         return [_marker("done", _WEAK)]
+    if plain == "con" and following and following.labels[0].startswith(("size", "colour")):  # "còn size M không"
+        return [_marker("stock", _FULL)]
     if plain == "khong" and closes:  # it makes a question, and denies nothing
         return []
     return [term] if (term := _listed(found, wording)) else []

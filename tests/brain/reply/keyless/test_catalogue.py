@@ -141,5 +141,12 @@ async def test_a_photo_is_not_the_product_spoken_of_before():
     assert await sent(SHOP, Said("customer", "cái này giá bao nhiêu", "image"), history=SHIRT_TALK) is None
 
 
+async def test_stock_is_asked_of_the_catalogue_and_never_of_the_size_chart():
+    chart = faq("Bảng size: S, M, L", "Shop có những size nào?", "Size M mặc vừa bao nhiêu kg?", "Có size M không?")
+    index = shop(chart, product("Áo sơ mi linen", 350000, variant="Trắng / M"))
+    assert await sent(index, "con size M k", history=SHIRT_TALK) == WHITE
+    assert await sent(index, "còn size M không") is None
+
+
 async def test_a_price_and_an_faq_in_one_burst():
     assert await sent(SHOP, "áo thun giá bao nhiêu", "phí ship bao nhiêu") == f"{TEE}\n\nPhí ship 30k."
