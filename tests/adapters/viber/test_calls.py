@@ -11,16 +11,8 @@ from adapters.viber import Viber
 from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving
-from tests.emulators.viber import Emulator
 
 LINK = "https://shop.example/files/a.jpg"
-
-
-@pytest.fixture
-async def bot():
-    await (emulator := Emulator()).start()
-    yield emulator.new_account()
-    await emulator.stop()
 
 
 @pytest.fixture
@@ -37,12 +29,6 @@ async def adapter(bot):
         viber = build(Viber, services, bot.credentials, bot.id, webhook_url=f"{url}/hook", name=name)
         await viber.upkeep()
         yield viber
-
-
-@pytest.fixture
-async def customer(bot):
-    bot.subscribers.add(customer := await bot.new_customer())
-    return customer
 
 
 async def test_identifies_the_bot(adapter, bot):
