@@ -8,6 +8,7 @@ import pytest
 from adapters.contract import Webhook
 from adapters.errors import PlatformError
 from adapters.outgoing import Attachment, Chat, Outgoing
+from tests.emulators.base import eventually
 
 
 @asynccontextmanager
@@ -45,3 +46,27 @@ async def failure_of(attempt):
         await attempt
     assert caught.value.explain("vi") != caught.value.explain("en")
     return caught.value
+
+
+async def open_shop(gateway, account, **fields):
+    """A shop that knows the harness's FAQ, with the account connected."""
+    shop = await gateway.sign_up()
+    await shop.teach()
+    await shop.connect(account.hook, account, **fields)
+    return shop
+
+
+async def once(shop, customer, check):
+    """The customer's last message, once `check` holds for it."""
+
+    async def last():
+        message = (await shop.messages(customer, 1))[-1]
+        return check(message) and message
+
+    return await eventually(last)
+
+
+async def stored_file(shop, customer):
+    message = await once(shop, customer, lambda message: message["attachments"][0]["status"] != "pending")
+    async with shop.http.get(message["attachments"][0]["url"]) as response:
+        return await response.read()
