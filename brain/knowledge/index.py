@@ -1,6 +1,7 @@
 """One assistant's knowledge in memory, searched by its words. It knows no database and never changes."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,7 @@ LONGEST_QUESTION = 2000  # characters; the rest of a pasted essay is not searche
 PAIR, ACCENT, FILLER, SYNONYM, TYPO = 0.6, 0.3, 0.3, 0.4, 0.7
 OTHER_ACCENT = 0.7  # "bảo", where the documents have only "bao" or "báo"
 _MOST_TYPOS = 4
+_BETWEEN_CODES = re.compile(r"[\s,;:/()]+")
 _KINDS = {"prose": 0, "row": 1, "product": 2, "faq": 3}
 
 
@@ -108,7 +110,7 @@ class Index:
         """The places in `entries` of the products whose SKU the text gives, however it is spaced or cased."""
         if not self._skus:
             return []
-        parts = [code(part) for part in text.replace(",", " ").split()]
+        parts = [code(part) for part in _BETWEEN_CODES.split(text) if part]
         found: list[int] = []
         start = 0
         while start < len(parts):
@@ -121,7 +123,10 @@ class Index:
 
     def _is_sku(self, parts: list[str]) -> bool:
         joined = "".join(parts)
-        return joined in self._skus and (len(parts) == 1 or not (joined.isalpha() or joined.isdigit()))
+        if joined not in self._skus:
+            return False
+        # Words run into a code by chance, as in "size M 1 cái".
+        return len(parts) == 1 or (len(joined) >= 4 and not joined.isalpha() and not joined.isdigit())
 
     def search(self, question: str, *, context: str = "", limit: int = 5) -> list[Hit]:
         match = self.match(question, context)

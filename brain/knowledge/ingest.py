@@ -17,7 +17,7 @@ from brain.knowledge.embedding import Progress, embed_document
 from brain.knowledge.reading import MAX_FILE_BYTES, read_file
 from brain.knowledge.records import chunk_of, staged_version
 from brain.knowledge.slices import politely
-from brain.knowledge.sources import File, Link, Source, Text, read_page, read_site, require_room
+from brain.knowledge.sources import Link, Source, Text, read_page, read_site, require_room
 from brain.model.embeddings import Embedder
 from brain.model.errors import ModelError
 from brain.words import is_english, typed_words
@@ -158,7 +158,7 @@ class Ingest:
             link = {"source_url": url, "page_limit": limit, "refresh_hours": source.refresh_hours}
             return url, {"title": title, **_link_fields(link)}
         if isinstance(source, Text):
-            kind, name, file = "text", title, File("text.md", source.text.encode(errors="replace"))
+            kind, name, file = "text", title, source.as_file()
         else:
             kind, name, file = "file", _tidy(source.name), source
         if not name:

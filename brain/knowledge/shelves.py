@@ -21,6 +21,7 @@ _BUILDS_AT_ONCE = 2
 @dataclass(frozen=True, slots=True)
 class Shelf:
     version: int  # what it holds is at least this new
+    fingerprint: str | None  # of the chunks
     index: Index
     vectors: Vectors | None
 
@@ -70,14 +71,19 @@ class Shelves:
         return shelf
 
     async def _build(self, assistant_id: UUID, version: int) -> Shelf:
-        index, (space, rows) = await asyncio.gather(self._index(assistant_id), self._vector_rows(assistant_id))
+        fingerprint = await chunks.fingerprint(self._db, assistant_id)
+        index, (space, rows) = await asyncio.gather(
+            self._index(assistant_id, fingerprint), self._vector_rows(assistant_id)
+        )
         if space is None:
-            return Shelf(version, index, None)
+            return Shelf(version, fingerprint, index, None)
         if rows is None:
-            return Shelf(version, index, IndexedVectors(self._db, space, index))
-        return Shelf(version, index, await asyncio.to_thread(ExactVectors, space, index, rows))
+            return Shelf(version, fingerprint, index, IndexedVectors(self._db, space, index))
+        return Shelf(version, fingerprint, index, await asyncio.to_thread(ExactVectors, space, index, rows))
 
-    async def _index(self, assistant_id: UUID) -> Index:
+    async def _index(self, assistant_id: UUID, fingerprint: str | None) -> Index:
+        if (old := self._shelves.get(assistant_id)) and old.fingerprint == fingerprint:
+            return old.index
         rows = await chunks.searchable(self._db, assistant_id)
         entries = (Entry(row["id"], row["document_id"], row["title"], chunk_of(row)) for row in rows)
         return await asyncio.to_thread(Index, entries, accents=self._model is not None)

@@ -12,6 +12,7 @@ from config.errors import Refusal, TooLarge, Unavailable
 
 MAX_CHUNKS = 200_000  # for each assistant
 _PAGES_AT_ONCE = 2
+_FRAGMENT_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,12 @@ class File:
 class Text:
     title: str
     text: str
+
+    def as_file(self) -> File:
+        # "30k" means nothing without its title, and is not the same content as another title's "30k".
+        is_fragment = 0 < len(self.text.split(maxsplit=_FRAGMENT_WORDS)) <= _FRAGMENT_WORDS and "\t" not in self.text
+        text = f"{self.title}\n{self.text.strip()}" if is_fragment else self.text
+        return File("text.md", text.encode(errors="replace"))
 
 
 @dataclass(frozen=True, slots=True)

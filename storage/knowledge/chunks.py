@@ -41,6 +41,18 @@ async def searchable(db: Queries, assistant_id: UUID) -> list[Row]:
     )
 
 
+async def fingerprint(db: Queries, assistant_id: UUID) -> str | None:
+    """Changes whenever `searchable` would, but not when only vectors do."""
+    digest: str | None = await db.fetchval(
+        """
+        SELECT encode(sha256(string_agg(concat(d.id, d.updated_at, base.updated_at), '' ORDER BY d.id)::bytea), 'hex')
+        FROM knowledge_bases base JOIN documents d ON d.knowledge_base_id = base.id WHERE base.assistant_id = $1
+        """,
+        assistant_id,
+    )
+    return digest
+
+
 async def get(db: Queries, tenant_id: UUID, chunk_id: UUID) -> Row:
     chunk = await db.fetchrow(_SELECT + "WHERE c.tenant_id = $1 AND c.id = $2", tenant_id, chunk_id)
     if chunk is None:

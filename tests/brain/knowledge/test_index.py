@@ -56,6 +56,12 @@ def test_finds_however_it_is_typed(question, found):
     assert found in SHOP.search(question)[0].chunk.text
 
 
+def test_only_a_code_names_a_product():
+    index = index_of(product("M1", "Mũ", "Be"), product("AB/22", "Áo", "Be"), product("2", "Váy", "Be"))
+    assert index.named_products("mã:m1, ab/22?") == [0, 1]
+    assert index.named_products("size M 1 cái hay 2 cái") == []
+
+
 def test_a_real_syllable_is_not_taken_for_a_typo():
     assert SHOP.search("vang") == []  # one letter from "hang"
 

@@ -62,7 +62,7 @@ async def test_a_slow_version_does_not_overwrite_a_newer_one(open_shop):
     await ingest.add(shop.tenant_id, shop.id, Text("Phí", "Phí mới"))
     await slow
     await ingest.process(added.document["id"])
-    assert await shop.texts("phi") == ["Phí mới"]
+    assert await shop.texts("phi") == ["Phí\nPhí mới"]
 
 
 async def test_deleting_or_deactivating_holds_at_once_in_every_process(open_shop, settings):
@@ -118,6 +118,13 @@ async def test_teaching_a_question_again_replaces_its_answer(open_shop):
         await shop.library.teach(shop.id, shop.tenant_id, question, answer)
     [hit] = (await shop.find("goi qua")).hits[0]
     assert (hit.chunk.questions, hit.chunk.answer) == (["Bọc quà?", "có gói quà ko"], "Có ạ")
+
+
+async def test_the_same_few_words_under_two_titles_are_two_facts(open_shop):
+    shop = await open_shop()
+    for title in ("Phí ship", "Gói quà"):
+        await shop.add(Text(title, "30k"))
+    assert await shop.texts("30k") == ["Gói quà\n30k", "Phí ship\n30k"]
 
 
 async def test_an_assistant_has_a_limit(open_shop, monkeypatch):

@@ -62,7 +62,10 @@ async def test_words_carry_on_while_embeddings_fail_and_vectors_catch_up(open_sh
     assert len(model.calls("embeddings")) == 2
 
     [waiting] = await vectors.incomplete_documents(shop.db, shop.library.embedder.model, None)
+    index = await shop.library.index(shop.id, await current_version(shop.db, shop.id))
     await embed_document(shop.db, shop.library.embedder, waiting["id"])
+    shelf = await shop.library.shelves.get(shop.id, await current_version(shop.db, shop.id))
+    assert shelf.vectors and shelf.index is index
     assert await vectors.incomplete_documents(shop.db, shop.library.embedder.model, model.dimensions) == []
 
 

@@ -1,0 +1,43 @@
+import asyncio
+import os
+import sys
+
+from tests.brain.knowledge.shop import CATALOGUE, FAQ
+
+QUESTIONS = """question,answer
+phi giao hang bn,30k
+co dc doi tra k,14 ngày
+shop có tuyển nhân viên kế toán,-
+"""
+
+
+async def test_ingest_and_eval_work_with_no_worker_running(start_gateway, tmp_path):
+    gateway = await start_gateway(role="web")
+    shop, settings = await gateway.sign_up(), gateway.app.settings
+    environment = {"SCAPBOT_HOME": str(settings.home), "SCAPBOT_DATABASE_URL": settings.database_url.get_secret_value()}
+
+    async def scapbot(command, path):
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-c", "from gateway.cli import main; main()", command, shop.assistant_id, path),
+            env=os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            cwd=tmp_path,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+        )
+        printed, errors = await process.communicate()
+        return process.returncode, " ".join(printed.decode().split()), errors.decode()
+
+    files = {"a/list.csv": CATALOGUE, "b/list.csv": FAQ, "c.csv": FAQ, "empty.txt": "", "~$lock.xlsx": "", ".git/x": ""}
+    for name, text in files.items():
+        (tmp_path / "shop" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "shop" / name).write_text(text, encoding="utf-8")
+    status, printed, errors = await scapbot("ingest", "shop")
+    assert status == 1 and errors.startswith("[4/4] empty.txt: failed.")
+    assert "a/list.csv: ready, 3 chunks" in printed and "b/list.csv: ready, 2 chunks" in printed
+    assert "c.csv: unchanged" in printed
+
+    (tmp_path / "test.csv").write_text(QUESTIONS, encoding="utf-8")
+    status, printed, _ = await scapbot("eval", "test.csv")
+    assert status == 0
+    for line in ("rank 1: 1 of 2", "Answered right: 1 of 2", "Answered wrong: 1 of 3", "Rightly handed over: 1 of 1"):
+        assert line in printed
