@@ -5,8 +5,9 @@ All are POSTs: a browser leaves `Origin` out of a GET to the page's own site, an
 
 import asyncio
 import json
+import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from uuid import UUID
 
 from aiohttp import web
 
-from adapters.contract import AnyAdapter, Directory, Services
+from adapters.contract import AnyAdapter, Directory, Services, VisibleMessage
 from adapters.events import Json, Message
 from adapters.website.appearance import appearance
 from adapters.website.domains import host_of, is_allowed
@@ -22,6 +23,8 @@ from adapters.website.limits import FILE_LIMIT, JSON_LIMIT, Limits, network_of
 from adapters.website.messages import as_shown, file_message, text_message
 from adapters.website.signing import new_visitor, visitor_of
 from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unauthorized
+
+log = logging.getLogger(__name__)
 
 STREAM_SECONDS = 300  # then the widget connects again, and is checked again
 BODY_SECONDS = 300
@@ -153,13 +156,23 @@ class WidgetRoutes:
             after = None if last_seen is None else UUID(str(last_seen))
         except ValueError:
             raise Refusal("`after` must be the id of a message.") from None
-        response, ends_at = web.StreamResponse(headers=STREAM_HEADERS), time.monotonic() + STREAM_SECONDS
-        # Once the answer has begun, the only way to report trouble is to end it. The widget connects again.
-        with self._limits.open_streams.hold(call.address), suppress(ConnectionError, Refusal):
-            await response.prepare(call.request)
-            await response.write(b": open\n\n")
-            async for messages in call.widget.host.follow(visitor, after):
-                await response.write(f"data: {json.dumps([as_shown(each) for each in messages])}\n\n".encode())
-                if time.monotonic() >= ends_at:
-                    break
+        response = web.StreamResponse(headers=STREAM_HEADERS)
+        with self._limits.open_streams.hold(call.address):
+            # Once the answer has begun, the only way to report trouble is to end it. The widget connects again.
+            try:
+                await response.prepare(call.request)
+                await _relay(call.widget.host.follow(visitor, after), response)
+            except (ConnectionError, Refusal):
+                pass
+            except Exception as error:  # noqa: BLE001
+                log.warning("A visitor's stream ended early: %r", error)
         return response
+
+
+async def _relay(batches: AsyncIterator[list[VisibleMessage]], response: web.StreamResponse) -> None:
+    ends_at = time.monotonic() + STREAM_SECONDS
+    await response.write(b": open\n\n")
+    async for messages in batches:
+        await response.write(f"data: {json.dumps([as_shown(message) for message in messages])}\n\n".encode())
+        if time.monotonic() >= ends_at:
+            return

@@ -15,7 +15,7 @@ from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT, Allowance, Seats, ne
 from config.errors import TooFast, Unavailable
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving
-from tests.emulators.website import ORIGIN, headers_of
+from tests.emulators.website import ORIGIN, batches, headers_of
 
 CALLS = ["appearance", "visitors", "messages", "files", "stream"]
 HELLO = {"id": "m1", "text": "xin chào"}
@@ -135,6 +135,22 @@ async def test_a_message_that_was_not_stored_is_not_acknowledged(site):
 
     site.host.submit = submit
     assert (await site.call("messages", json=HELLO))[0] == 503
+
+
+async def test_a_stream_ends_cleanly_on_a_fault_and_when_its_time_is_up(site, monkeypatch):
+    async def follow(customer_id, after):
+        yield []
+        yield []
+        raise RuntimeError("the database is away")
+
+    async def read():
+        response = await site.http.post("/widget/one/stream", headers=site.headers)
+        return [messages async for messages in batches(response)]
+
+    site.host.follow = follow
+    assert await read() == [[], []]
+    monkeypatch.setattr("adapters.website.routes.STREAM_SECONDS", 0)
+    assert await read() == [[]]
 
 
 def test_new_tokens_do_not_lift_an_addresss_limit():

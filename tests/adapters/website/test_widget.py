@@ -70,7 +70,7 @@ def forget_network_errors(visitor):
 
 
 async def test_a_chat_by_keyboard_alone_survives_a_reload(site):
-    await site.shop.learn()
+    await site.shop.teach()
     await site.change(ai_mode_enabled=True)
     visitor = await site.visit("?secret=1", opens=False)
     await expect(visitor.launcher).to_have_accessible_name("Mở khung chat")
@@ -97,7 +97,7 @@ async def test_a_chat_by_keyboard_alone_survives_a_reload(site):
 
 
 async def test_on_a_phone_replies_are_counted_shown_as_text_and_tapped(site):
-    await site.shop.learn()
+    await site.shop.teach()
     visitor = await site.visit("?lang=en", PHONE, color_scheme="dark", reduced_motion="reduce")
     assert await visitor.window.bounding_box() == {"x": 0, "y": 0, **PHONE["viewport"]}
     await expect(visitor.window).to_have_css("color-scheme", "dark")
