@@ -44,8 +44,3 @@ async def reply(
     app.signals.wake_one("outbox")
     first_id: UUID = parts[0]["id"]
     return first_id
-
-
-def short_name(conversation_id: UUID) -> str:
-    """What staff type to name a conversation in a chat command."""
-    return conversation_id.hex[:8]

@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from config.errors import Refusal, TooLarge, Unavailable
+from gateway.alerts import announce_waiting
 from gateway.api.table import api_routes
 from gateway.app import App
 from gateway.flow.outbox import Outbox
@@ -79,6 +80,7 @@ async def _working(app: App) -> AsyncIterator[None]:
     async def each_second() -> None:
         await platforms.end_timed_ai_modes(app.db)
         await intake.retry_updates(app.db)
+        await announce_waiting(app)
 
     outbox, listeners = Outbox(app), Listeners(app)
     async with AsyncExitStack() as stack:

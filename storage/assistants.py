@@ -51,7 +51,8 @@ async def named(db: Queries, name: str) -> list[Row]:
 
 async def update(db: Queries, assistant_id: UUID, name: str, description: str | None, config: dict[str, Any]) -> None:
     await db.execute(
-        "UPDATE ai_assistants SET name = $2, description = $3, config = $4, updated_at = clock_timestamp() WHERE id = $1",
+        """UPDATE ai_assistants SET name = $2, description = $3, config = $4, updated_at = clock_timestamp()
+           WHERE id = $1""",
         *(assistant_id, name, description, config),
     )
 

@@ -18,8 +18,8 @@ async def complete(db: Queries, attachment_id: UUID, file: dict[str, Any], words
     """`words` is a photo's description or a voice note's transcript. False if the message is gone."""
     return bool(
         await db.fetchval(
-            """UPDATE attachments SET status = 'ready', source = NULL, mime_type = $2, size = $3, bucket = $4, path = $5,
-                   filename = $6, ai_description = CASE kind WHEN 'image' THEN $7 END,
+            """UPDATE attachments SET status = 'ready', source = NULL, mime_type = $2, size = $3, bucket = $4,
+                   path = $5, filename = $6, ai_description = CASE kind WHEN 'image' THEN $7 END,
                    ai_transcript = CASE kind WHEN 'audio' THEN $7 END
                WHERE id = $1 RETURNING true""",
             *(attachment_id, file["mime_type"], file["size"], file["bucket"], file["path"], file["filename"], words),

@@ -14,7 +14,8 @@ _CONVERSATIONS = """
     FROM conversations c JOIN contacts k ON k.id = c.contact_id JOIN platforms p ON p.id = c.platform_id"""
 
 _ATTACHMENTS = """(
-    SELECT coalesce(jsonb_agg(to_jsonb(a) - 'source' ORDER BY position), '[]') FROM attachments a WHERE message_id = m.id
+    SELECT coalesce(jsonb_agg(to_jsonb(a) - 'source' ORDER BY position), '[]')
+    FROM attachments a WHERE message_id = m.id
 ) AS attachments"""
 
 _MESSAGES = f"""
@@ -66,7 +67,8 @@ async def with_staff(db: Queries, tenant_id: UUID, limit: int) -> list[Row]:
     return await db.fetch(
         _CONVERSATIONS
         + """ WHERE c.assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND c.status = 'open'
-                AND c.last_message_at > now() - interval '7 days' AND (c.handoff_at IS NOT NULL OR c.paused_until > now())
+                AND c.last_message_at > now() - interval '7 days'
+                AND (c.handoff_at IS NOT NULL OR c.paused_until > now())
               ORDER BY c.last_message_at DESC LIMIT $2""",
         *(tenant_id, limit),
     )

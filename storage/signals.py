@@ -1,4 +1,4 @@
-"""Hints between processes, by LISTEN and NOTIFY. They carry no data and may be lost: listeners also look by themselves."""
+"""Hints between processes, by LISTEN and NOTIFY. One may be lost, so listeners also look by themselves."""
 
 import asyncio
 from collections.abc import Iterator

@@ -2,6 +2,7 @@
 
 from gateway import conversations as staff
 from gateway.commands.caller import Caller
+from gateway.naming import customer_name, one_line, short_name
 from storage import conversations
 from storage.database import Row
 
@@ -34,7 +35,7 @@ async def _set_paused(caller: Caller, name: str, paused: bool) -> str:
     if conversation is None:
         return await _choose_from(caller, "help_pause" if paused else "help_resume")
     await conversations.set_paused(caller.app.db, conversation["id"], paused)
-    code = staff.short_name(conversation["id"])
+    code = short_name(conversation["id"])
     return caller.say("paused" if paused else "resumed", customer=customer_name(conversation), code=code)
 
 
@@ -46,19 +47,8 @@ async def _named(caller: Caller, name: str) -> Row | None:
 async def _choose_from(caller: Caller, usage: str) -> str:
     waiting = await conversations.with_staff(caller.app.db, caller.user.tenant_id, LISTED)
     lines = [
-        f"{staff.short_name(row['id'])} · {customer_name(row)} ({row['platform_name']}): "
+        f"{short_name(row['id'])} · {customer_name(row)} ({row['platform_name']}): "
         + one_line(row["last_message_preview"] or "", 80)
         for row in waiting
     ]
     return "\n".join([caller.say(usage), *(lines or [caller.say("none_waiting")])])
-
-
-def customer_name(conversation: Row) -> str:
-    contact = conversation["contact"]
-    return one_line(contact["name"] or contact["phone"] or contact["external_id"], 40)
-
-
-def one_line(text: str, limit: int) -> str:
-    """A customer's words stay on their own line, where they cannot pass for ours."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"

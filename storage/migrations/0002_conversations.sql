@@ -259,5 +259,6 @@ CREATE TABLE alerts (
     sent_at timestamptz
 );
 CREATE INDEX ON alerts (tenant_id, sent_at);
+CREATE INDEX ON alerts (tenant_id) WHERE sent_at IS NULL;
 CREATE INDEX ON alerts (conversation_id);
 CREATE UNIQUE INDEX ON alerts (tenant_id, once) WHERE once IS NOT NULL;

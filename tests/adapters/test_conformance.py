@@ -122,9 +122,9 @@ async def test_another_shop_cannot_take_the_account(stage):
 
 @where("forged")
 async def test_a_wrong_signature_stores_nothing(stage):
-    status = await stage.account.deliver(stage.account.forged(stage.customer, SHIPPING))
-    unsigned = stage.account.message(stage.customer, SHIPPING)
-    statuses = {status, await stage.account.deliver(Delivery(unsigned.body, {"Content-Type": "application/json"}))}
+    forged = stage.account.forged(stage.customer, SHIPPING)
+    async with stage.gateway.http.post(stage.platform["webhook_url"], data=forged.body) as unsigned:
+        statuses = {unsigned.status, await stage.account.deliver(forged)}
     assert statuses == {200} if stage.type == "zalo" else statuses <= {401, 403}
     assert await stage.stored() == 0
 
