@@ -52,7 +52,8 @@ class Account(base.Account):
         self.credentials = self._new_token()
         self.wrong_credentials = {"bot_token": f"{self.id}:{secrets.token_urlsafe(26)}"}
         self.platform, self.gateway_url = {}, None
-        self.webhook, self.webhook_error, self._was_registered = {}, {}, False
+        self.webhook, self.webhook_error = {}, {}
+        self._secrets = [""]  # then one for each registration
         self.pending = []  # updates that no offset has confirmed
         self.last_update_id = random.randrange(10**8, 10**9)
         self.calls = []  # (method, arguments), refused ones too
@@ -143,7 +144,8 @@ class Account(base.Account):
         self.blocked.add(int(customer))
 
     def sign(self, body):
-        return Delivery(body)  # Telegram signs nothing: `deliver` adds the secret that is registered by then
+        """Telegram only repeats a secret. `deliver` brings it up to date, since it may be registered later."""
+        return Delivery(body, {SECRET_HEADER: self._secrets[-1]})
 
     def forged(self, customer, text):
         return Delivery(self.message(customer, text).body, {SECRET_HEADER: "another-secret"})
@@ -154,14 +156,16 @@ class Account(base.Account):
     async def deliver(self, delivery):
         """Waits for the first registration if the platform has a `webhook_url`."""
         if self.platform.get("webhook_url"):
-            await eventually(lambda: self._was_registered)
+            await eventually(lambda: len(self._secrets) > 1)
         if not self.webhook:
             self.pending.append(json.loads(delivery.body))
             self._end_poll()
             return 200
-        headers = {"Content-Type": "application/json", SECRET_HEADER: self.webhook.get("secret_token", "")}
+        headers = {"Content-Type": "application/json", **delivery.headers}
+        if headers.get(SECRET_HEADER) in self._secrets:
+            headers[SECRET_HEADER] = self._secrets[-1]
         url = self.gateway_url + urlsplit(self.webhook["url"]).path if self.gateway_url else self.webhook["url"]
-        async with self.emulator.http.post(url, data=delivery.body, headers=headers | delivery.headers) as response:
+        async with self.emulator.http.post(url, data=delivery.body, headers=headers) as response:
             assert response.status != 200 or b'"method"' not in await response.read(), "Telegram would run this call"
             return response.status
 
@@ -227,7 +231,8 @@ class Account(base.Account):
         require(re.fullmatch(r"[\w-]{1,256}", options.get("secret_token", "-"), re.ASCII), "secret token is invalid")
         require(1 <= options.get("max_connections", 40) <= 100, "max_connections is invalid")
         await self.api_delete_webhook(drop_pending_updates)
-        self.webhook, self._was_registered = {"url": url, **options}, True
+        self.webhook = {"url": url, **options}
+        self._secrets.append(options.get("secret_token", ""))
         self._end_poll(Refused(409, "Conflict: terminated by setWebhook request"))
         if self.pending:
             self.emulator.pushers.append(asyncio.create_task(self._push_backlog()))
@@ -237,7 +242,7 @@ class Account(base.Account):
         while self.pending and self.webhook:
             update = self.pending[0]
             with suppress(ClientError):
-                if await self.deliver(Delivery(json.dumps(update).encode())) == 200:
+                if await self.deliver(self.sign(json.dumps(update).encode())) == 200:
                     self.pending = [other for other in self.pending if other is not update]
                     continue
             await asyncio.sleep(0.1)
