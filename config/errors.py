@@ -17,6 +17,14 @@ class Refusal(Exception):
         self.code = code or self.code
         self.details = details
 
+    @property
+    def body(self) -> dict[str, Any]:
+        return {"error": {"code": self.code, "message": str(self), **self.details}}
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(self.details["retry_after"])} if "retry_after" in self.details else {}
+
 
 class Unauthorized(Refusal):
     status, code = 401, "unauthorized"

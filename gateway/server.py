@@ -133,6 +133,4 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         log.exception("%s %s failed.", request.method, resource.canonical if resource else "")
         refusal = Refusal("Something went wrong on our side; it has been logged.", code="internal")
         refusal.status = 500
-    error_body = {"code": refusal.code, "message": str(refusal), **refusal.details}
-    headers = {"Retry-After": str(refusal.details["retry_after"])} if "retry_after" in refusal.details else {}
-    return web.json_response({"error": error_body}, status=refusal.status, headers=headers)
+    return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)

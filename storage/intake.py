@@ -16,6 +16,12 @@ async def store_updates(db: Queries, updates: list[Json]) -> None:
     await db.execute("SELECT store_updates($1)", updates)
 
 
+async def is_new(db: Queries, platform_id: UUID, key: str) -> bool:
+    """Dedupe for an event that leaves no row of its own."""
+    query = "INSERT INTO event_keys (platform_id, key) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING true"
+    return bool(await db.fetchval(query, platform_id, key))
+
+
 async def retry_updates(db: Queries) -> None:
     await db.execute("SELECT retry_updates()")
 

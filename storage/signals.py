@@ -3,10 +3,17 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from uuid import UUID
 
 from storage.database import OUTAGES, Database, dedicated
 
 CHANNEL = "scapbot"
+GATHER_SECONDS = 0.03  # a NOTIFY holds a lock through its commit, so under load they go together
+
+
+def inbox_topic(tenant_id: UUID) -> str:
+    """Signalled whenever one of the shop's conversations changes."""
+    return f"inbox {tenant_id}"
 
 
 class Signals:
@@ -65,3 +72,4 @@ class Signals:
             topics, self._unsent = list(self._unsent), set()
             with suppress(*OUTAGES):
                 await self._db.execute("SELECT pg_notify($1, topic) FROM unnest($2::text[]) topic", CHANNEL, topics)
+            await asyncio.sleep(GATHER_SECONDS)

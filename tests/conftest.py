@@ -22,8 +22,11 @@ for name in [name for name in os.environ if name.startswith("SCAPBOT_")]:
     del os.environ[name]
 
 # No test may reach a real platform, even by mistake: an address that is not set leads nowhere.
-NOWHERE = {name: "http://nowhere.invalid" for name in Settings.model_fields if name.endswith(("api_url", "_data_url"))}
-NOWHERE["zalo_oauth_url"] = "http://nowhere.invalid"
+NOWHERE = {
+    name: "http://nowhere.invalid"
+    for name, field in Settings.model_fields.items()
+    if str(field.default).startswith("https://")
+}
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from typing import get_args
 from uuid import UUID, uuid5
 
 from adapters.contract import Profiler
-from adapters.events import Edit, Json, MediaKind, Message, Receipt, Unsend
+from adapters.events import Edit, Event, Json, MediaKind, Message, Receipt, Unsend
 from brain.tokens import count_tokens
 from config.texts import say
 from gateway.media import describe_file, store_file
@@ -85,6 +85,10 @@ async def attachment_rows(files: FileStore, connection: Connection, message: Mes
         else:
             rows.append(await store_file(files, connection.tenant_id, row, media.content))
     return rows
+
+
+def key_of(connection: Connection, event: Event) -> tuple[UUID, str]:
+    return connection.id, _hash(event.key, connection.id)
 
 
 def echo_row(message: Message) -> Json:

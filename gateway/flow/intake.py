@@ -13,7 +13,7 @@ from gateway.platforms.connection import Connection
 from storage import contacts, intake, platforms
 from storage.database import BAD_VALUES, OUTAGES, Database
 from storage.files import FileStore
-from storage.signals import Signals
+from storage.signals import Signals, inbox_topic
 
 MAX_WAITING = 20_000
 log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ class Intake:
                     updates.append(arrivals.update_row(connection, event))
                 elif isinstance(event, Renumbered):
                     await contacts.renumber(self._db, connection.id, event.former_id, event.customer_id)
-                elif isinstance(event, Trouble):
+                elif isinstance(event, Trouble) and await intake.is_new(self._db, *arrivals.key_of(connection, event)):
                     await self.report(connection, event.error, timedelta(days=1))
             except (TypeError, AttributeError, *BAD_VALUES) as error:
                 _log_dropped(connection, error)
@@ -74,6 +74,7 @@ class Intake:
                     failure = error
             if failure:
                 raise failure
+        self._signals.broadcast(inbox_topic(connection.tenant_id))
         if connection.adapter.is_followed:
             for row in messages:
                 self._signals.broadcast(connection.follower_topic(row["customer_id"]))

@@ -18,6 +18,7 @@ from gateway.platforms.connection import Connection
 from storage import outbox
 from storage.database import OUTAGES, Row
 from storage.leases import RENEW_SECONDS
+from storage.signals import inbox_topic
 
 SENDERS = 200  # for each account
 MAX_QUEUED = 2000  # for each account; the rest wait in the database
@@ -117,6 +118,7 @@ class Outbox:
         result = await attempt(self._app, connection, claimed)
         result |= {"conversation_id": conversation_id, "seq": claimed["seq"], "lease": self._lease}
         has_more = await self._results.add(result)
+        self._app.signals.broadcast(inbox_topic(connection.tenant_id))
         if connection.adapter.is_followed:
             self._app.signals.broadcast(connection.follower_topic(claimed["customer_id"]))
         return has_more

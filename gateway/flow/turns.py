@@ -18,6 +18,7 @@ from gateway.loops import cancel, repeat, running, through_outage, wait_for_sign
 from storage import turns
 from storage.database import OUTAGES
 from storage.leases import RENEW_SECONDS
+from storage.signals import inbox_topic
 
 AT_ONCE = 2500
 AT_ONCE_PER_TENANT = 1000
@@ -95,6 +96,7 @@ class Turns:
             log.exception("A turn in conversation %s failed.", row["conversation_id"])
             await self._release(turn, min(2 ** (row["attempts"] - 1), 600), failed=True)
         else:
+            self._app.signals.broadcast(inbox_topic(row["tenant_id"]))
             if connection and verdict in ("reply", "command"):
                 self._outbox.send_next(connection, row["conversation_id"], row["thread"])
             if verdict == "redo" or turn.through_seq < row["due_seq"]:

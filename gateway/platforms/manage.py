@@ -85,7 +85,7 @@ async def connect(app: App, tenant_id: UUID, assistant_id: UUID, new: NewPlatfor
 async def update(app: App, platform_id: UUID, changes: PlatformChanges) -> Row:
     platform = await platforms.get(app.db, platform_id)
     if platform["status"] == "disconnected":
-        raise Conflict("This platform is disconnected; connect it again to get its history back.", code="disconnected")
+        raise Conflict("This platform is disconnected; connect the account again.", code="disconnected")
     account: dict[str, Any] = {}
     if changes.credentials is not None:
         _columns(platform["type"], changes, platform)  # refuse bad choices before a single-use token is spent

@@ -123,8 +123,10 @@ async def test_another_shop_cannot_take_the_account(stage):
 @where("forged")
 async def test_a_wrong_signature_stores_nothing(stage):
     forged = stage.account.forged(stage.customer, SHIPPING)
-    async with stage.gateway.http.post(stage.platform["webhook_url"], data=forged.body) as unsigned:
-        statuses = {unsigned.status, await stage.account.deliver(forged)}
+    statuses = {await stage.account.deliver(forged)}
+    if url := stage.platform["webhook_url"]:
+        async with stage.gateway.http.post(url, data=forged.body) as unsigned:
+            statuses.add(unsigned.status)
     assert statuses == {200} if stage.type == "zalo" else statuses <= {401, 403}
     assert await stage.stored() == 0
 
