@@ -110,9 +110,7 @@ class WidgetRoutes:
             return await handler(await self._admit(request))
         except Refusal as refusal:
             # Answered here, because a browser hides an error that lacks the CORS header.
-            error = {"code": refusal.code, "message": str(refusal), **refusal.details}
-            wait = {"Retry-After": str(error["retry_after"])} if "retry_after" in error else {}
-            return web.json_response({"error": error}, status=refusal.status, headers=HEADERS | wait)
+            return web.json_response(refusal.body, status=refusal.status, headers=HEADERS | refusal.headers)
 
     async def _admit(self, request: web.Request) -> Call:
         address = network_of(self._services.client_address(request))
