@@ -36,7 +36,9 @@ class Settings(BaseSettings):
     open_signup: bool = False
     allow_private_hosts: bool = False
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
-    files_url: str | None = None
+    files_url: SecretStr | None = None
+    backup_folder: Path | None = None
+    backups_kept: int = Field(7, ge=1)
     plan_budgets: dict[str, Budget] = {}
     smtp_url: SecretStr | None = None
     mail_from: str | None = None

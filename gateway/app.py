@@ -26,12 +26,12 @@ T = TypeVar("T")
 
 
 class App:
-    def __init__(self, settings: Settings, db: Database, key: str) -> None:
+    def __init__(self, settings: Settings, db: Database, vault: Vault, signing_key: str) -> None:
         self.settings, self.db = settings, db
-        self.vault = Vault(key)
+        self.vault = vault
         self.files = FileStore(settings)
         self.signals = Signals(db)
-        self.outside = Outside(settings, key)
+        self.outside = Outside(settings, signing_key)
         self.library = Library(db, self.files, settings, self.outside.fetch)
         self.brain = Brain(settings, db, self.library)
         self.meter = Meter(db, settings)
@@ -69,11 +69,10 @@ class App:
 
 @asynccontextmanager
 async def open_app(settings: Settings) -> AsyncIterator[App]:
-    key = await asyncio.to_thread(secret_key, settings)
+    vault = Vault(await asyncio.to_thread(secret_key, settings))
     async with open_database(settings) as db:
-        app = App(settings, db, key)
+        app = App(settings, db, vault, await vault.signing_key(db))
         try:
-            await app.vault.check_key(db)
             yield app
         finally:
             await app.close()

@@ -18,7 +18,7 @@ from typing import Any
 
 from config.errors import Unavailable
 from storage.home import exclusive, make_home
-from storage.programs import postgres_programs
+from storage.programs import POSTGRES_VERSION, postgres_programs
 
 USER = "scapbot"
 SOCKET = ".s.PGSQL.5432"
@@ -38,12 +38,18 @@ SERVER_SETTINGS = {
 class EmbeddedServer:
     """Its methods block: call them in a thread."""
 
-    def __init__(self, home: Path, **settings: str) -> None:
-        self._home, self._data = home, home / "postgres"
+    def __init__(self, home: Path, version: str = POSTGRES_VERSION, **settings: str) -> None:
+        self._home, self._data, self._version_if_new = home, home / "postgres", version
         self._settings = SERVER_SETTINGS | settings
         self._child: subprocess.Popen[bytes] | None = None
         self._shortcut: tempfile.TemporaryDirectory[str] | None = None
         self.socket_folder = self._data
+
+    @property
+    def version(self) -> str:
+        """A home keeps the major version that made it, since no other can read its files."""
+        written = self._data / "PG_VERSION"
+        return written.read_text().strip() if written.exists() else self._version_if_new
 
     def join(self) -> None:
         make_home(self._home)
@@ -93,7 +99,9 @@ class EmbeddedServer:
             users = {user.pw_name: user for user in pwd.getpwall()}
             owner = users.get(USER) or users["nobody"]
             os.chown(draft, owner.pw_uid, owner.pw_gid)
-        locale = ("--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
+        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        if int(self.version) < 17:
+            locale = ["--encoding=UTF8", "--locale=C.UTF-8"]
         durable = ["--no-sync"] if self._settings.get("fsync") == "off" else []
         if self._spawn("initdb", draft, f"--username={USER}", "--auth=trust", *locale, *durable).wait():
             raise Unavailable(f"The embedded database could not be made; see {self._home / 'postgres.log'}.")
@@ -109,7 +117,7 @@ class EmbeddedServer:
             folder = "/proc/self/cwd" if Path("/proc/self").exists() else folder
         with (self._home / "postgres.log").open("ab") as log:
             return subprocess.Popen(
-                [postgres_programs() / program, "-D", folder, *arguments],
+                [postgres_programs(self.version) / program, "-D", folder, *arguments],
                 cwd=data,
                 env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
                 stdin=subprocess.DEVNULL,

@@ -3,12 +3,17 @@
 import fcntl
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from config.errors import Unavailable
 from config.settings import Settings
+
+KEY_FILE = "secret.key"
+SHOP_FOLDERS = ("studio",)  # in the home, beside the file store; each holds a folder for each tenant's id
 
 
 def make_home(home: Path) -> None:
@@ -26,19 +31,43 @@ def exclusive(folder: Path) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def written_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read, and that gets its name once all of it is on the disk."""
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".scapbot-", suffix=".part", delete=False) as draft:
+        try:
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+            Path(draft.name).replace(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def save_key(path: Path, key: str | None = None) -> str:
+    """With no `key`, a new one."""
+    key = key or secrets.token_urlsafe(48)
+    with written_whole(path) as file:
+        file.write(key.encode())
+    return key
+
+
+def existing_key(settings: Settings) -> str | None:
+    if settings.secret_key:
+        return settings.secret_key.get_secret_value()
+    path = settings.home / KEY_FILE
+    return path.read_text().strip() if path.exists() else None
+
+
 def secret_key(settings: Settings) -> str:
     """The operator's key, or else the home's own, made on first use."""
     if settings.secret_key:
         return settings.secret_key.get_secret_value()
     make_home(settings.home)
-    path = settings.home / "secret.key"
     with exclusive(settings.home):
-        if not path.exists():
-            draft = path.with_suffix(".new")
-            draft.touch(mode=0o600)
-            with draft.open("w") as file:
-                file.write(secrets.token_urlsafe(48))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.rename(path)
-        return path.read_text().strip()
+        return existing_key(settings) or save_key(settings.home / KEY_FILE)

@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import secrets
 from typing import Any
 
 import orjson
@@ -9,6 +10,17 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from config.errors import Refusal
 from storage.database import Queries
+
+SEALED = r"gAAAAA[A-Za-z0-9_-]{90,}=*"  # what `seal` gives, as Python and PostgreSQL both match it
+WRONG_KEY = (
+    "The secret key is not the one that this database was set up with; "
+    "set SCAPBOT_SECRET_KEY to that one, or restore secret.key in the home."
+)
+
+
+async def sealed_signing_key(db: Queries) -> str | None:
+    sealed: str | None = await db.fetchval("SELECT value FROM install_facts WHERE name = 'signing key'")
+    return sealed
 
 
 class Vault:
@@ -21,13 +33,20 @@ class Vault:
     def open(self, sealed: str) -> Any:
         return orjson.loads(self._fernet.decrypt(sealed))
 
-    async def check_key(self, db: Queries) -> None:
-        """The first key that a database sees is the only one that it accepts."""
-        await db.execute("INSERT INTO install_facts VALUES ('key check', $1) ON CONFLICT DO NOTHING", self.seal(True))
+    def opens(self, sealed: str) -> bool:
         try:
-            self.open(await db.fetchval("SELECT value FROM install_facts WHERE name = 'key check'"))
-        except InvalidToken:
-            raise Refusal(
-                "The secret key is not the one that this database was set up with; "
-                "set SCAPBOT_SECRET_KEY to that one, or restore secret.key in the home."
-            ) from None
+            self._fernet.decrypt(sealed)
+        except (InvalidToken, ValueError):
+            return False
+        return True
+
+    async def signing_key(self, db: Queries) -> str:
+        """Signs links and widgets' tokens. It is kept sealed, so they outlive a change of the secret key.
+
+        The first secret key that a database sees is the only one that it accepts.
+        """
+        fresh = self.seal(secrets.token_urlsafe(48))
+        await db.execute("INSERT INTO install_facts VALUES ('signing key', $1) ON CONFLICT DO NOTHING", fresh)
+        if not self.opens(sealed := await sealed_signing_key(db) or ""):
+            raise Refusal(WRONG_KEY)
+        return str(self.open(sealed))
