@@ -25,7 +25,12 @@ from config.settings import Settings
 
 
 class Credentials(BaseModel):
-    """Stored encrypted, and never shown again."""
+    """Stored encrypted. Only those named in `readable` are ever shown again."""
+
+    readable: ClassVar[frozenset[str]] = frozenset(
+        {"allowed_domains", "page_id", "oa_id", "phone_number_id", "waba_id"}
+        | {"address", "username", "imap_host", "imap_port", "smtp_host", "smtp_port", "security", "provider"}
+    )
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True, hide_input_in_errors=True

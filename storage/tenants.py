@@ -14,6 +14,8 @@ OWNED = {
     "contact_id": "contacts",
     "suggestion_id": "ai_suggestions",
     "user_id": "users",
+    "invitation_id": "invitations",
+    "key_id": "api_keys",
     "template_id": "templates",
     "knowledge_base_id": "knowledge_bases",
     "document_id": "documents",

@@ -1,17 +1,19 @@
 """Owners and staff."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from config.errors import Forbidden
-from config.permissions import PERMISSIONS, Permission, Role
-from storage import tokens
+from config.permissions import PERMISSIONS, RANKS, Permission, Role
+from storage import keys, tokens
 from storage.database import Connection, Queries, Row
 
 _ACTIVE = """
-    SELECT u.id, u.tenant_id, u.email, u.name, u.role, u.permissions, u.is_operator,
+    SELECT u.id, u.tenant_id, u.email, u.name, u.role, u.permissions, u.is_operator, u.visit_ends_at,
            t.settings ->> 'language' AS language, t.settings ->> 'timezone' AS timezone
-    FROM users u JOIN tenants t ON t.id = u.tenant_id WHERE u.status = 'active' AND t.status = 'active'"""
+    FROM users u JOIN tenants t ON t.id = u.tenant_id
+    WHERE (u.status = 'active' OR u.visit_ends_at > now()) AND t.status = 'active'"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +27,25 @@ class User:
     is_operator: bool
     language: str  # with the time zone, the shop's
     timezone: str
+    visit_ends_at: datetime | None = None  # set for the operator, inside another's shop
+    is_key: bool = False  # acting through an API key
+
+    def with_role(self, role: Role) -> "User":
+        return replace(self, role=role)
 
     def may(self, permission: Permission) -> bool:
+        if self.visit_ends_at and permission == "team":  # an invitation would outlast the visit
+            return False
         return permission in PERMISSIONS[self.role] or permission in self.permissions
 
     def require(self, permission: Permission) -> None:
         if not self.may(permission):
             raise Forbidden(f"The role {self.role} does not have the permission '{permission}'.")
+
+    def require_in_person(self) -> None:
+        """For whatever would give a key or a visitor more rights, or longer ones, than they have."""
+        if self.is_key or self.visit_ends_at:
+            raise Forbidden("This needs a member's own sign-in, not an API key or a visit.", code="in_person_only")
 
 
 def _user(row: Row | None) -> User | None:
@@ -43,19 +57,29 @@ async def by_id(db: Queries, user_id: UUID) -> User | None:
 
 
 async def by_token(db: Queries, token: str) -> User | None:
+    if token.startswith(keys.PREFIX):
+        return await _by_key(db, token)
     holder = "(SELECT user_id FROM tokens WHERE token_hash = $1 AND purpose = 'access' AND expires_at > now())"
     return _user(await db.fetchrow(f"{_ACTIVE} AND u.id = {holder}", tokens.digest(token)))
 
 
+async def _by_key(db: Queries, key: str) -> User | None:
+    if not ((row := await keys.use(db, key)) and (maker := await by_id(db, row["user_id"]))):
+        return None
+    role = min(maker.role, row["role"], key=RANKS.index)
+    return replace(maker, role=role, permissions=[], is_operator=False, is_key=True)
+
+
 async def of_tenant(db: Queries, tenant_id: UUID) -> list[User]:
-    return [User(**row) for row in await db.fetch(_ACTIVE + " AND t.id = $1 ORDER BY u.created_at", tenant_id)]
+    rows = await db.fetch(_ACTIVE + " AND t.id = $1 AND u.status = 'active' ORDER BY u.created_at", tenant_id)
+    return [User(**row) for row in rows]
 
 
 async def sign_ins(db: Queries, email: str) -> list[Row]:
-    """One row for each shop that this email belongs to, oldest first."""
+    """One row for each shop that this email belongs to, oldest first and the suspended last."""
     return await db.fetch(
         """SELECT u.id, u.tenant_id, u.password_hash, t.name AS shop FROM users u JOIN tenants t ON t.id = u.tenant_id
-           WHERE u.email = $1 ORDER BY u.created_at""",
+           WHERE u.email = $1 AND u.status <> 'visitor' ORDER BY t.status <> 'active', u.created_at""",
         email,
     )
 
@@ -74,6 +98,37 @@ async def add(
         *(tenant_id, email, name, password_hash, role, is_operator),
     )
     return user_id
+
+
+async def add_visitor(db: Queries, tenant_id: UUID, name: str, lasts: timedelta) -> UUID:
+    """A user with no password, and an address that receives nothing."""
+    user_id: UUID = await db.fetchval(
+        """INSERT INTO users (tenant_id, email, name, role, status, visit_ends_at)
+           VALUES ($1, gen_random_uuid() || '@visit.invalid', $2, 'admin', 'visitor', now() + $3) RETURNING id""",
+        *(tenant_id, name, lasts),
+    )
+    return user_id
+
+
+async def set_role(db: Queries, user_id: UUID, role: Role) -> None:
+    await db.execute("UPDATE users SET role = $2, updated_at = now() WHERE id = $1", user_id, role)
+
+
+async def invitations(db: Queries, tenant_id: UUID) -> list[Row]:
+    return await db.fetch(
+        """SELECT i.id, i.role, i.created_at, i.expires_at, u.name AS invited_by
+           FROM invitations i JOIN users u ON u.id = i.user_id WHERE u.tenant_id = $1 AND i.tenant_id = $1
+           ORDER BY i.created_at""",
+        tenant_id,
+    )
+
+
+async def withdraw_invitation(db: Queries, invitation_id: UUID) -> None:
+    await db.execute("DELETE FROM invitations WHERE id = $1", invitation_id)
+
+
+async def withdraw_invitations_of(db: Queries, user_id: UUID) -> None:
+    await db.execute("DELETE FROM invitations WHERE user_id = $1", user_id)
 
 
 async def remove(db: Queries, user_id: UUID) -> None:

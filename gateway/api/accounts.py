@@ -1,6 +1,7 @@
 """Sign-up, sign-in, the team and the shop."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -9,10 +10,10 @@ from pydantic import BaseModel, Field
 from config.assistant import Strict
 from config.permissions import Role
 from config.shop import ShopSettings
-from config.validation import Email, Name
-from gateway import accounts
+from config.validation import Email, Name, Password
+from gateway import accounts, team
 from gateway.api.routing import Call, Page, Paging, PublicCall, Routes
-from storage import tenants, usage, users
+from storage import alerts, tenants, usage, users
 
 routes = Routes()
 
@@ -46,6 +47,16 @@ class Membership(BaseModel):
 
 class Me(Member):
     shops: list[Membership]
+    has_linked_chat: bool
+
+
+class PasswordChange(Strict):
+    current: str = Field(max_length=1000, repr=False)
+    new: Password = Field(repr=False)
+
+
+class RoleChange(Strict):
+    role: Role
 
 
 class LinkCode(BaseModel):
@@ -61,6 +72,14 @@ class NewInvitation(Strict):
 class Invitation(BaseModel):
     invitation: str
     url: str
+
+
+class OpenInvitation(BaseModel):
+    id: UUID
+    role: Role
+    invited_by: str
+    created_at: datetime
+    expires_at: datetime
 
 
 class Shop(BaseModel):
@@ -113,12 +132,20 @@ async def log_in(call: PublicCall, body: Login) -> Session:
 @routes.get("/me")
 async def me(call: Call) -> Me:
     shops = [Membership(**row) for row in await users.sign_ins(call.app.db, call.user.email)]
-    return Me(**asdict(call.user), shops=shops)
+    return Me(**asdict(call.user), shops=shops, has_linked_chat=await alerts.has_linked_chat(call.app.db, call.user.id))
+
+
+@routes.post("/me/password")
+async def change_password(call: Call, body: PasswordChange) -> Session:
+    """Ends all of the person's sign-ins, and gives a new one. API keys go on working."""
+    address = call.app.outside.client_address(call.request)
+    return Session(**asdict(await team.change_password(call.app, call.user, address, body.current, body.new)))
 
 
 @routes.post("/me/link-codes", status=201)
 async def link_code(call: Call) -> LinkCode:
     """A single-use code for the chat command `/link CODE`."""
+    call.user.require_in_person()
     code = await accounts.link_code(call.app.db, call.user.id)
     return LinkCode(code=code, expires_in=int(accounts.LINK_CODE_LASTS.total_seconds()))
 
@@ -130,9 +157,26 @@ async def invite(call: Call, body: NewInvitation) -> Invitation:
     return Invitation(invitation=code, url=f"{call.app.base_url}/signup?invitation={code}")
 
 
+@routes.get("/invitations", needs="team")
+async def list_invitations(call: Call, query: Paging) -> Page[OpenInvitation]:
+    """Those not yet used. Their links cannot be read again."""
+    return query.slice([OpenInvitation(**row) for row in await users.invitations(call.app.db, call.user.tenant_id)])
+
+
+@routes.delete("/invitations/{invitation_id}", needs="team")
+async def withdraw_invitation(call: Call, invitation_id: UUID) -> None:
+    await users.withdraw_invitation(call.app.db, invitation_id)
+
+
 @routes.get("/users")
 async def list_users(call: Call, query: Paging) -> Page[Member]:
     return query.slice([Member(**asdict(user)) for user in await users.of_tenant(call.app.db, call.user.tenant_id)])
+
+
+@routes.patch("/users/{user_id}", needs="team")
+async def change_role(call: Call, user_id: UUID, body: RoleChange) -> Member:
+    """Holds at once, for their keys and linked chats too. A lower role withdraws the invitations that they made."""
+    return Member(**asdict(await team.change_role(call.app.db, call.user, user_id, body.role)))
 
 
 @routes.delete("/users/{user_id}", needs="team")

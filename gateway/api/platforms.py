@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 from adapters.contract import OAuth, Receiver
 from adapters.registry import ADAPTERS, adapter_type
 from config.assistant import AiModeConfig
+from config.errors import Refusal
+from config.settings import Settings
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.platforms import manage, oauth
 from gateway.platforms.connections import webhook_url
@@ -34,6 +36,7 @@ class Platform(BaseModel):
     webhook_url: str | None
     setup: dict[str, str] = Field(description="What to paste elsewhere, such as the widget's script tag.")
     last_sync: datetime | None
+    details: dict[str, Any] = Field(description="Credentials that are no secret, for those who may change them.")
 
 
 class PlatformType(BaseModel):
@@ -41,6 +44,7 @@ class PlatformType(BaseModel):
     credentials: dict[str, Any] = Field(description="A JSON schema, as is `options`.")
     options: dict[str, Any]
     oauth: bool
+    oauth_ready: bool = Field(description="The operator has set all that connecting by signing in needs.")
     webhook_url: str | None = Field(description="Where all accounts of this type share one.")
     setup: dict[str, str]
 
@@ -52,8 +56,18 @@ class Redirect(BaseModel):
 def _view(call: Call, row: Row) -> Platform:
     app, is_connected = call.app, row["status"] != "disconnected"
     url = webhook_url(app.settings, row["type"], row["id"]) if is_connected else None
-    setup = adapter_type(row["type"]).setup(app.outside, app.base_url, row["external_id"]) if is_connected else {}
-    return Platform(**{**row, "webhook_url": url}, setup=setup)
+    kind = adapter_type(row["type"])
+    setup = kind.setup(app.outside, app.base_url, row["external_id"]) if is_connected else {}
+    credentials = app.vault.open(row["credentials"]) if is_connected and call.user.may("platforms") else {}
+    details = {name: value for name, value in credentials.items() if name in kind.credentials_type.readable}
+    return Platform(**{**row, "webhook_url": url}, setup=setup, details=details)
+
+
+def _can_sign_in(kind: type[OAuth], settings: Settings) -> bool:
+    try:
+        return bool(settings.public_url and kind.authorize_url(settings, settings.public_url, "", ""))
+    except Refusal:
+        return False
 
 
 @routes.get("/platform-types", needs="platforms")
@@ -68,11 +82,18 @@ async def list_types(call: Call, query: Paging) -> Page[PlatformType]:
                 credentials=kind.credentials_type.model_json_schema(),
                 options=kind.options_type.model_json_schema(),
                 oauth=issubclass(kind, OAuth),
+                oauth_ready=issubclass(kind, OAuth) and _can_sign_in(kind, app.settings),
                 webhook_url=webhook_url(app.settings, name, "") if shares_url else None,
                 setup=kind.setup(app.outside, app.base_url, None),
             )
         )
     return query.slice(types)
+
+
+@routes.get("/platforms")
+async def list_all(call: Call, query: Paging) -> Page[Platform]:
+    """Those of all the shop's assistants."""
+    return query.slice([_view(call, row) for row in await platforms.of_tenant(call.app.db, call.user.tenant_id)])
 
 
 @routes.get("/assistants/{assistant_id}/platforms")

@@ -7,7 +7,7 @@
 -- Whether the assistant may send in this conversation now. Working hours are the gateway's to check.
 CREATE OR REPLACE FUNCTION may_answer(c conversations, p platforms) RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT p.ai_mode_enabled AND p.status <> 'disconnected' AND p.ai_mode_config -> 'auto_reply' = 'true'
-       AND c.status = 'open' AND coalesce(c.paused_until <= now(), true)
+       AND NOT p.is_suspended AND c.status = 'open' AND coalesce(c.paused_until <= now(), true)
 $$;
 
 CREATE OR REPLACE FUNCTION pause_end(assistant uuid) RETURNS timestamptz LANGUAGE sql STABLE AS $$

@@ -1,0 +1,44 @@
+"""API keys."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from gateway import keys
+from gateway.api.routing import Call, Page, Paging, Routes
+from storage import keys as stored
+
+routes = Routes()
+
+
+class Key(BaseModel):
+    id: UUID
+    name: str
+    role: str
+    ending: str = Field(description="The key's last four characters.")
+    created_by: str
+    created_at: datetime
+    last_used_at: datetime | None = Field(description="To the minute.")
+
+
+class IssuedKey(BaseModel):
+    id: UUID
+    key: str = Field(description="Shown only now. Send it as `Authorization: Bearer KEY`.")
+
+
+@routes.get("/keys", needs="settings")
+async def list_keys(call: Call, query: Paging) -> Page[Key]:
+    return query.slice([Key(**row) for row in await stored.of_tenant(call.app.db, call.user.tenant_id)])
+
+
+@routes.post("/keys", needs="settings", status=201)
+async def create(call: Call, body: keys.NewKey) -> IssuedKey:
+    """It lasts until it is revoked or its maker leaves the shop, and never may do more than its maker."""
+    key_id, key = await keys.create(call.app.db, call.user, body)
+    return IssuedKey(id=key_id, key=key)
+
+
+@routes.delete("/keys/{key_id}", needs="settings")
+async def revoke(call: Call, key_id: UUID) -> None:
+    await stored.remove(call.app.db, key_id)

@@ -1,0 +1,102 @@
+"""What the operator of an install does for its shops. Each deed is logged where the shop can read it."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from pydantic import Field
+
+from config.assistant import Strict
+from config.errors import Conflict, Forbidden, NotFound
+from config.texts import say
+from config.validation import Email, Name
+from gateway import accounts, assistants
+from storage import assistants as stored_assistants
+from storage import operator, tenants, tokens, users
+from storage.database import Database, Row, transaction
+from storage.users import User
+
+VISIT_LASTS = timedelta(hours=1)
+RESET_LASTS = timedelta(days=1)
+
+
+class NewShop(Strict):
+    name: Name
+    email: Email = Field(description="Its owner's.")
+    industry: str = "general"
+    plan: Name = "free"
+
+
+class ShopChanges(Strict):
+    plan: Name | None = Field(None, description="One that SCAPBOT_PLAN_BUDGETS does not name has no limit.")
+    suspended: bool | None = None
+
+
+def require(user: User) -> None:
+    if not user.is_operator:
+        raise Forbidden("Only the operator can do this.")
+
+
+async def find(db: Database, by: User, tenant: str) -> Row:
+    """To anyone but the operator, no shop exists."""
+    try:
+        shop = await operator.shop(db, UUID(tenant)) if by.is_operator else None
+    except ValueError:
+        shop = None
+    if shop is None:
+        raise NotFound("There is no such shop.")
+    return shop
+
+
+async def create_shop(db: Database, by: User, new: NewShop) -> tuple[UUID, str | None]:
+    """The shop's id, and the code with which its owner chooses a password, unless they already have one."""
+    require(by)
+    first = assistants.NewAssistant(name=say("accounts.default_assistant", "vi"), slug="default", industry=new.industry)
+    async with transaction(db) as connection:
+        await users.lock_sign_ups(connection)
+        known = next((row["password_hash"] for row in await users.sign_ins(connection, new.email)), None)
+        tenant_id, owner_id = await accounts.add_shop(connection, new.name, new.email, new.email, known, first)
+        await tenants.set_plan(connection, tenant_id, new.plan)
+        await operator.note(connection, tenant_id, by.email, "created")
+        if known:
+            return tenant_id, None
+        return tenant_id, await tokens.issue(connection, "reset", accounts.INVITATION_LASTS, user_id=owner_id)
+
+
+async def change(db: Database, by: User, shop: Row, changes: ShopChanges) -> None:
+    if changes.suspended and shop["has_operator"]:
+        raise Conflict("Suspending an operator's own shop would lock them out.", code="operators_shop")
+    async with transaction(db) as connection:
+        present = await tenants.get(connection, shop["id"], lock=True)
+        if changes.plan and changes.plan != present["plan"]:
+            await tenants.set_plan(connection, shop["id"], changes.plan)
+            await operator.note(connection, shop["id"], by.email, "plan", changes.plan)
+        if changes.suspended == (present["status"] == "active"):
+            await operator.set_suspended(connection, shop["id"], bool(changes.suspended))
+            await operator.note(connection, shop["id"], by.email, "suspended" if changes.suspended else "resumed")
+
+
+async def enter(db: Database, by: User, shop: Row, reason: str) -> accounts.Session:
+    _require_active(shop)
+    async with transaction(db) as connection:
+        user_id = await users.add_visitor(connection, shop["id"], by.email, VISIT_LASTS)
+        token = await tokens.issue(connection, "access", VISIT_LASTS, user_id=user_id)
+        await operator.note(connection, shop["id"], by.email, "entered", reason)
+        default, *_ = await stored_assistants.of_tenant(connection, shop["id"])
+    return accounts.Session(token, shop["id"], default["id"], user_id)
+
+
+async def reset_code(db: Database, by: User, shop: Row, email: str) -> str:
+    """The password is the person's in every shop, so each of their shops is told."""
+    _require_active(shop)
+    places = await users.sign_ins(db, email)
+    if not (user_id := next((row["id"] for row in places if row["tenant_id"] == shop["id"]), None)):
+        raise NotFound("Nobody in this shop has that email.", code="no_such_member")
+    async with transaction(db) as connection:
+        for place in places:
+            await operator.note(connection, place["tenant_id"], by.email, "reset_link", email)
+        return await tokens.issue(connection, "reset", RESET_LASTS, user_id=user_id)
+
+
+def _require_active(shop: Row) -> None:
+    if shop["status"] != "active":
+        raise Conflict("This shop is suspended; resume it first.", code="suspended")

@@ -1,0 +1,41 @@
+"""Changing roles and passwords, and taking invitations back."""
+
+from uuid import UUID
+
+from config.errors import Forbidden, NotFound, Unauthorized
+from config.permissions import RANKS, Role
+from gateway import accounts
+from gateway.app import App
+from storage import users
+from storage.database import Database, transaction
+from storage.users import User
+
+
+async def change_role(db: Database, by: User, user_id: UUID, role: Role) -> User:
+    """Nobody changes their own, so a shop always keeps an owner."""
+    async with transaction(db) as connection:
+        await users.lock_sign_ups(connection)  # or two owners could demote each other at once
+        team = {user.id: user for user in await users.of_tenant(connection, by.tenant_id)}
+        if user_id not in team or by.id not in team:
+            raise NotFound("There is no such user.")
+        user, rank = team[user_id], min(RANKS.index(by.role), RANKS.index(team[by.id].role))
+        if user_id == by.id or user.is_operator or max(RANKS.index(user.role), RANKS.index(role)) > rank:
+            raise Forbidden(
+                "You cannot change your own role, the operator's, or one above your own, nor give one above your own.",
+                code="role_out_of_reach",
+            )
+        await users.set_role(connection, user_id, role)
+        if RANKS.index(role) < RANKS.index(user.role):
+            await users.withdraw_invitations_of(connection, user_id)
+    return user.with_role(role)
+
+
+async def change_password(app: App, user: User, address: str, current: str, new: str) -> accounts.Session:
+    """Ends every sign-in of the person, and gives a new one."""
+    user.require_in_person()
+    try:
+        await app.doorman.log_in(address, user.email, current, user.tenant_id)
+    except Unauthorized:
+        raise Forbidden("The current password is wrong.", code="wrong_current_password") from None
+    await users.set_password(app.db, user.email, await accounts.hash_password(new))
+    return await accounts.log_in(app.db, user.email, new, user.tenant_id)

@@ -1,0 +1,107 @@
+"""API keys, roles, passwords, invitations and the model check."""
+
+from tests.emulators.model import Failure, running_model
+from tests.harness import PASSWORD, Client
+
+
+async def key_of(shop, role):
+    issued = await shop.post("/keys", {"name": "Kho hàng", "role": role})
+    return Client(shop.http, shop.url, issued["key"]), issued["id"]
+
+
+async def test_a_key_is_shown_once_does_what_its_role_may_and_ends_when_revoked(start_gateway):
+    gateway = await start_gateway(role="web")
+    shop, other = await gateway.sign_up(), await gateway.sign_up()
+    script, key_id = await key_of(shop, "agent")
+    assert (await shop.items("/keys"))[0]["last_used_at"] is None
+    assert await script.items(f"{shop.assistant}/conversations") == []
+    await script.patch(shop.assistant, {"name": "Mine"}, expect=403)
+
+    (listed,) = await shop.items("/keys")
+    assert listed["last_used_at"] and listed["ending"] == script.token[-4:]
+    assert script.token not in f"{listed} {await gateway.db.fetchval('SELECT k::text FROM api_keys k')}"
+    await other.delete(f"/keys/{key_id}", expect=404)
+    await shop.delete(f"/keys/{key_id}")
+    await script.get("/me", expect=401)
+
+
+async def test_a_key_never_outgrows_or_outlives_its_maker(start_gateway):
+    shop = await (await start_gateway(role="web")).sign_up()
+    admin = await shop.invite("admin")
+    script, _ = await key_of(admin, "admin")
+    await script.patch(shop.assistant, {"name": "Mây"})
+    await script.post("/keys", {"name": "Another"}, expect=403)
+    await script.post("/me/link-codes", expect=403)
+    await script.post("/me/password", {"current": PASSWORD, "new": "another password"}, expect=403)
+
+    await shop.patch(f"/users/{admin.user_id}", {"role": "agent"})
+    await script.patch(shop.assistant, {"name": "Mine"}, expect=403)
+    await shop.delete(f"/users/{admin.user_id}")
+    await script.get("/me", expect=401)
+
+
+async def test_roles_change_only_within_ones_own_rank(start_gateway):
+    shop = await (await start_gateway(role="web")).sign_up()
+    admin, agent = await shop.invite("admin"), await shop.invite("agent")
+    for user, role in ((admin, "agent"), (shop, "agent"), (agent, "owner")):
+        await admin.patch(f"/users/{user.user_id}", {"role": role}, expect=403)
+    assert (await admin.patch(f"/users/{agent.user_id}", {"role": "manager"}))["role"] == "manager"
+    await agent.get("/usage")
+
+    await admin.post("/invitations", {"role": "admin"})
+    await shop.patch(f"/users/{admin.user_id}", {"role": "manager"})
+    assert await shop.items("/invitations") == []
+
+
+async def test_a_withdrawn_invitation_cannot_be_used(start_gateway):
+    gateway = await start_gateway(role="web")
+    shop, other = await gateway.sign_up(), await gateway.sign_up()
+    code = (await shop.post("/invitations", {"role": "manager"}))["invitation"]
+    (invitation,) = await shop.items("/invitations")
+    assert invitation["role"] == "manager" and code not in str(invitation)
+    assert await other.items("/invitations") == []
+    await other.delete(f"/invitations/{invitation['id']}", expect=404)
+
+    await shop.delete(f"/invitations/{invitation['id']}")
+    form = {"name": "Lan", "email": "lan@example.com", "password": PASSWORD, "invitation": code}
+    await gateway.post("/signup", form, expect=403)
+
+
+async def test_a_new_password_needs_the_old_one_and_ends_other_sign_ins(start_gateway):
+    gateway = await start_gateway(role="web")
+    shop = await gateway.sign_up()
+    await shop.post("/me/password", {"current": "not this one", "new": "another password"}, expect=403)
+    session = await shop.post("/me/password", {"current": PASSWORD, "new": "another password"})
+    await shop.get("/me", expect=401)
+    await Client(shop.http, shop.url, session["token"]).get("/me")
+    await gateway.post("/login", {"email": shop.email, "password": PASSWORD}, expect=401)
+    await gateway.post("/login", {"email": shop.email, "password": "another password"})
+
+
+async def test_only_those_who_manage_platforms_read_back_their_open_credentials(start_gateway):
+    shop = await (await start_gateway(role="web")).sign_up()
+    body = {"type": "website", "credentials": {"allowed_domains": "Shop.vn, *.may.vn"}}
+    assert (await shop.post(f"{shop.assistant}/platforms", body))["details"] == {
+        "allowed_domains": ["shop.vn", "*.may.vn"]
+    }
+    assert (await (await shop.invite("manager")).items("/platforms"))[0]["details"] == {}
+
+
+async def test_the_model_check_gives_its_reasons_to_the_operator_alone(start_gateway):
+    keyless = await (await start_gateway(role="web")).sign_up()
+    assert (await keyless.post("/model/check"))["result"] == "keyless"
+    async with running_model() as model:
+        gateway = await start_gateway(
+            role="web", llm_base_url=model.url, llm_api_key=model.key, llm_model="secret-model"
+        )
+        shop, operator = await gateway.sign_up(), await gateway.sign_up()
+        await gateway.db.execute("UPDATE users SET is_operator = true WHERE email = $1", operator.email)
+        assert (await shop.post("/model/check"))["result"] == "working"
+
+        model.will(Failure(401), Failure(401))
+        told = await shop.post("/model/check")
+        assert (told["result"], told["problem"]) == ("failing", None)
+        assert "SCAPBOT_LLM_API_KEY" in (await operator.post("/model/check"))["problem"]
+        for _ in range(3):
+            await shop.post("/model/check")
+        await shop.post("/model/check", expect=429)
