@@ -66,7 +66,7 @@ class Index:
         self._derived: dict[Any, Any] = {}
 
         characters = sum(len(entry.chunk.text) for entry in self.entries)
-        objects = 900 * len(self.places) + 4 * characters + 250 * len(corpus.forms)
+        objects = 1200 * len(self.places) + 4 * characters + 250 * len(corpus.forms)
         self.nbytes = 4096 + objects + self._postings.nbytes + self._accents.nbytes  # an estimate
 
     def __len__(self) -> int:
