@@ -67,6 +67,7 @@ class AssistantConfig(Strict):
     working_hours: WorkingHours = WorkingHours()
     max_auto_replies_per_hour: int = Field(30, ge=0, le=1_000_000, description="For each contact; 0 is no cap.")
     pause_minutes: float = Field(30, gt=0, le=43_200, description="How long a staff reply or hand-over pauses.")
+    learning: bool = Field(True, description="Off: feedback is still kept, but it changes no reply.")
     model: Phrase | None = Field(None, description="In place of the operator's default model.")
 
 

@@ -26,3 +26,4 @@ class ShopSettings(Strict):
     language: str = Field("vi", pattern="^(vi|en)$", description="For what staff read.")
     notifications: Notifications = Notifications()
     monthly_budget: Budget = Budget()
+    share_learning: bool = Field(False, description="Add this shop's counts, never its text, to the global patterns.")

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from brain.learning.playbook import Playbook
 from brain.reply.decision import Assistant
 from brain.words import fold
 from config.assistant import AiModeConfig, AssistantConfig, Strict
@@ -81,14 +82,15 @@ class Assistants:
 
     async def get(self, assistant_id: UUID, stamp: Hashable, knowledge_version: int) -> Assistant:
         """From the cache while `stamp`, the row's `updated_at`, stays the same."""
-        tenant_id, shop_name, config = await self._cache.get(assistant_id, stamp)
+        tenant_id, shop_name, config, playbook = await self._cache.get(assistant_id, stamp)
         is_spent = await self._meter.is_spent(tenant_id)
-        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent)
+        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook)
 
     async def current(self, assistant_id: UUID) -> Assistant:
         row = await assistants.get(self._db, assistant_id)
         return await self.get(assistant_id, row["updated_at"], row["knowledge_version"])
 
-    async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig]:
+    async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook]:
         row = await assistants.get(self._db, assistant_id)
-        return row["tenant_id"], row["shop_name"], AssistantConfig.model_validate(row["config"])
+        config = AssistantConfig.model_validate(row["config"])
+        return row["tenant_id"], row["shop_name"], config, await Playbook.load(self._db, assistant_id, config)

@@ -1,6 +1,6 @@
 """What staff do in a conversation, whether through the API or a chat command."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict
 from uuid import UUID
 
@@ -9,7 +9,8 @@ from adapters.outgoing import Template
 from config.errors import Conflict, Refusal
 from gateway.app import App
 from gateway.flow.replies import compose
-from storage import conversations, outbox
+from storage import conversations, feedback, outbox
+from storage.database import Connection, transaction
 
 MAX_REPLY = 50_000
 
@@ -23,8 +24,12 @@ async def reply(
     file: Json | None = None,
     choices: Sequence[str] = (),
     template: Template | None = None,
+    along_with: Callable[[Connection, UUID], Awaitable[None]] | None = None,
 ) -> UUID:
-    """Queue a staff reply, which pauses the assistant. Gives the id of its first part."""
+    """Queue a staff reply, which pauses the assistant. Gives the id of its first part.
+
+    `along_with` is given that id inside the same transaction; if it raises, nothing is sent.
+    """
     conversation = await conversations.get(app.db, conversation_id)
     connection = await app.connections.get(conversation["platform_id"])
     if connection is None:
@@ -40,7 +45,11 @@ async def reply(
         parts = [compose(rules, text.strip() or shown)[0] | {"metadata": {"template": asdict(template)}}]
     elif not (parts := compose(rules, text, file, choices)):
         raise Refusal("text: write something, or attach a file.")
-    await outbox.add(app.db, conversation_id, staff_id, parts)
-    app.signals.wake_one("outbox")
     first_id: UUID = parts[0]["id"]
+    async with transaction(app.db) as db:
+        await outbox.add(db, conversation_id, staff_id, parts)
+        if along_with:
+            await along_with(db, first_id)
+        await feedback.note_passed_over(db, conversation_id)
+    app.signals.wake_one("outbox")
     return first_id

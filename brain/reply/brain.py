@@ -8,6 +8,7 @@ from uuid import UUID
 
 from brain.knowledge.content import Findings, Hit
 from brain.knowledge.library import Library
+from brain.learning import steering
 from brain.model.chat import Chat, Question
 from brain.model.client import chat_client
 from brain.model.errors import Fault, ModelError
@@ -119,7 +120,11 @@ class Brain:
         if situation.staff_will_choose:
             instructions += prompt.ASK_FOR_ALTERNATIVES
             schema, max_tokens = prompt.SCHEMA_WITH_ALTERNATIVES, 1600
-        pack_within = partial(build_pack, situation, instructions, _merged(findings), await self._recall(turn))
+        hits, lineup = _merged(findings), turn.lineup
+        plays = steering.plays_for_model(lineup, turn.text, hits, staff_will_choose=situation.staff_will_choose)
+        instructions += steering.instructions(lineup, plays)
+        wording = steering.shop_wording(lineup, plays)
+        pack_within = partial(build_pack, situation, instructions, hits, await self._recall(turn), shop_wording=wording)
         pack = pack_within(budget)
 
         def shorten() -> list[dict[str, str]]:
@@ -135,6 +140,7 @@ class Brain:
             turn.take_failure(error, await self._draft(turn, findings))
         else:
             turn.take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
+            decision.patterns = steering.label(answer.replies, plays)
         decision.context = pack.context
 
     async def _unfounded(self, turn: Turn, pack: Pack, replies: list[str]) -> list[list[str]]:

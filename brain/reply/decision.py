@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from brain.learning.playbook import Playbook
 from config.assistant import AiModeConfig, AssistantConfig
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ class Assistant:
     config: AssistantConfig
     knowledge_version: int  # rises with every change to what the assistant knows
     budget_spent: bool = False  # this month's; the assistant then answers keyless
+    playbook: Playbook = field(default_factory=Playbook.empty)
 
 
 @dataclass(slots=True)
@@ -50,6 +52,7 @@ class Situation:
     referral: str | None = None  # the words of the ad or post that the customer came from
     contact_id: UUID | None = None  # None where nothing is stored, as in the playground
     message_count: int = 0  # in the whole conversation
+    turn_name: str | None = None  # the same whenever this turn is worked out; it decides whether the turn explores
 
 
 @dataclass(slots=True)
@@ -85,6 +88,7 @@ class Decision:
     reply: str  # for the customer: the answer or, on a hand-over, the word that a person will follow
     handoff: HandoffReason | None = None
     suggestions: list[str] = field(default_factory=list)  # for staff, best first; never the hand-over notice
+    patterns: dict[str, str] = field(default_factory=dict)  # the `intent:strategy` of each suggestion, by its text
     flag: str | None = None  # a warning for staff on the suggestions, such as the figure that has no source
     intent: str = "other"
     sentiment: float = 0

@@ -3,7 +3,7 @@
 The order is instructions, data, history, new messages. Only the instructions have the system role.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -78,7 +78,14 @@ class _Room:
         return taken
 
 
-def build_pack(situation: Situation, instructions: str, hits: list[Hit], recalled: list[Exchange], budget: int) -> Pack:
+def build_pack(
+    situation: Situation,
+    instructions: str,
+    hits: list[Hit],
+    recalled: list[Exchange],
+    budget: int,
+    shop_wording: Sequence[str] = (),
+) -> Pack:
     """The shop's instructions are never cut: however long they are, the rest has half of the budget."""
     fixed = count_tokens(instructions) + _FRAME
     room = _Room(start := max(budget - fixed, budget // 2))
@@ -90,6 +97,7 @@ def build_pack(situation: Situation, instructions: str, hits: list[Hit], recalle
     summaries = situation.summaries[::-1][:MAX_SUMMARIES]
     earlier = room.take((as_data(text) for _, text in summaries), 0.35, 350)[::-1]
     exchanges = room.take(map(_exchange, recalled), 0.25, 150)
+    wording = room.take((as_data(" ".join(line.split())) for line in shop_wording), 0.15, 100)
     recent = room.take(map(shown, situation.history[: -MAX_HISTORY - 1 : -1]), 1, 300)[::-1]
     history = situation.history[len(situation.history) - len(recent) :]
 
@@ -98,6 +106,7 @@ def build_pack(situation: Situation, instructions: str, hits: list[Hit], recalle
         "knowledge": passages,
         "summary_of_earlier_messages": earlier,
         "similar_past_exchanges": exchanges,
+        "shop_wording": wording,
         "customer": customer,
         "now": [f"{now:%a %Y-%m-%d %H:%M}"],
     }

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from brain.knowledge.content import Hit
+from brain.learning import steering
 from brain.model.errors import ModelError
 from brain.reply import handoff
 from brain.reply.check.grounds import Grounds, image_of
 from brain.reply.decision import Decision, HandoffReason, Said, Situation, Source
 from brain.reply.keyless import Draft, read_signals
+from brain.reply.keyless.evidence import CLEAR
 from brain.reply.keyless.phrases import clauses
 from brain.reply.keyless.signals import courtesy_of
 from brain.reply.pack import Pack
@@ -36,6 +38,7 @@ class Turn:
         self.config = config = situation.assistant.config
         self.text = _ends_of("\n".join(map(words_of, situation.unanswered)))
         self.signals = signals = read_signals([self.text])
+        self.lineup = situation.assistant.playbook.line_up(signals.intent, self.text, situation.turn_name)
         language = signals.language or situation.profile.get("language") or config.language
         self.decision = Decision(
             reply="",
@@ -80,6 +83,8 @@ class Turn:
         self.decision.suggestions = draft.suggestions
         self.decision.sources = _sources(draft.hits)
         self._settle(draft.reply, draft.confidence, draft.image_url, needs_staff=draft.incomplete)
+        if self.situation.staff_will_choose or self.decision.handoff:
+            self._offer(draft)
 
     def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
         """`unfounded` holds the figures without a source, for each of the answer's replies."""
@@ -106,7 +111,7 @@ class Turn:
 
     def take_failure(self, error: ModelError, draft: Draft) -> None:
         """Staff still get what could be found without the model."""
-        self.decision.suggestions = draft.suggestions
+        self._offer(draft)
         self.decision.sources = _sources(draft.hits)
         self.decision.flag = say("handoff.flag_model", self.config.language, cause=error)
         self._heed_customer()
@@ -126,6 +131,11 @@ class Turn:
             talk=[self.text, *recent, pinned.get("order", ""), situation.referral or ""],
             address=pinned.get("address", ""),
         )
+
+    def _offer(self, draft: Draft) -> None:
+        decision, is_clear = self.decision, draft.confidence >= CLEAR
+        decision.patterns = steering.arrange(self.lineup, draft.suggestions, decision.language, is_clear=is_clear)
+        decision.suggestions = list(decision.patterns)
 
     def _heed_customer(self) -> None:
         if self.decision.intent == "human":

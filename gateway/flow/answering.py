@@ -9,9 +9,11 @@ from adapters.contract import Typist
 from adapters.events import Json
 from adapters.outgoing import Chat, Rules
 from adapters.text import without_markdown
+from brain.learning.layers import key_of
 from brain.reply.decision import Decision, Situation
 from brain.reply.handoff import notice
 from config.errors import Refusal
+from config.patterns import DIRECT
 from gateway import commands
 from gateway.app import App
 from gateway.assistants import is_assistants_shift
@@ -107,8 +109,10 @@ def _outcome(turn: Turn, plan: str) -> Json:
 
 def _record(turn: Turn, situation: Situation, decision: Decision) -> Json:
     suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
+    direct = key_of(decision.intent, DIRECT)
     record: Json = {
         "suggestions": [without_markdown(text) for text in suggestions if text],
+        "patterns_used": [decision.patterns.get(text, direct) for text in suggestions if text],
         "intent": decision.intent,
         "topic": decision.topic,
         "sentiment": decision.sentiment,

@@ -75,4 +75,5 @@ class Turn:
             referral=" ".join(referral[key] for key in ("title", "text") if referral.get(key)) or None,
             contact_id=row["contact_id"],
             message_count=row["message_count"],
+            turn_name=f"{row['customer_id']}/{self.unanswered[0].seq}",
         )

@@ -4,6 +4,11 @@ CREATE VIEW counted_feedback AS
 SELECT * FROM ai_feedback f
 WHERE (SELECT status FROM messages WHERE id = f.message_id AND created_at = f.created_at) IS DISTINCT FROM 'failed';
 
+-- The pattern of one of the suggestions. A withdrawn reply comes back as a suggestion with none.
+CREATE OR REPLACE FUNCTION pattern_of(s ai_suggestions, place integer) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT coalesce(s.patterns_used ->> place, coalesce(s.intent, 'other') || ':direct_answer')
+$$;
+
 -- Moves an outcome forward, and shares it among the replies of the days before its first report.
 CREATE OR REPLACE FUNCTION record_outcome(
     conversation uuid, reported outcome_type, reference text, amount numeric, within interval

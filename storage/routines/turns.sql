@@ -90,7 +90,8 @@ CREATE TYPE finished_turn AS (
     emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
     model text, generation_ms integer, contact_changes jsonb,
     context_id uuid, context text, context_tokens integer, message_ids uuid[], summary_ids uuid[], chunk_ids uuid[],
-    contact_context jsonb, vector_index integer, embedding_model text
+    contact_context jsonb, vector_index integer, embedding_model text, patterns_used jsonb,
+    suggestion_id uuid, reply_id uuid -- these two are set in finish_turns
 );
 
 -- The second look. Gives each turn's verdict: its plan, or 'suggest' in place of 'reply', or 'redo', or 'lost'.
@@ -194,6 +195,8 @@ BEGIN
             PERFORM enqueue_job('summarise', f.tenant_id, jsonb_build_object('conversation_id', f.conversation_id),
                                 f.conversation_id::text);
         END IF;
+        f.suggestion_id := gen_random_uuid();
+        f.reply_id := f.parts -> 0 ->> 'id';
         f.parts := NULL;
         decided := decided || f;
         old_contexts := old_contexts || now_is.context_id;
@@ -241,11 +244,17 @@ BEGIN
 
     INSERT INTO ai_suggestions (tenant_id, assistant_id, conversation_id, trigger_message_id, trigger_message_time,
                                 suggestions, auto_sent, handoff_reason, flag, intent, confidence, sources, context_id,
-                                model_used, context_tokens, generation_ms)
+                                model_used, context_tokens, generation_ms, id, patterns_used)
     SELECT tenant_id, assistant_id, conversation_id, trigger_id, trigger_time, suggestions,
            plan = 'reply' AND handoff IS NULL, handoff, flag, intent, confidence, sources, context_id, model,
-           context_tokens, generation_ms
+           context_tokens, generation_ms, suggestion_id, patterns_used
     FROM unnest(decided);
+
+    INSERT INTO ai_feedback (id, tenant_id, assistant_id, conversation_id, suggestion_id, action, is_auto, pattern_key,
+                             message_id)
+    SELECT suggestion_id, tenant_id, assistant_id, conversation_id, suggestion_id, 'accepted', true,
+           patterns_used ->> 0, reply_id
+    FROM unnest(decided) WHERE plan = 'reply' AND handoff IS NULL AND patterns_used <> '[]';
 
     INSERT INTO sentiment_scores (tenant_id, assistant_id, conversation_id, entity_type, entity_id, entity_time,
                                   sentiment, confidence, emotions, model_used)

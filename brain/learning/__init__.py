@@ -1,0 +1,1 @@
+"""Learning from what staff chose and what customers bought."""
