@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 from brain.knowledge.library import Library
+from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
 from config.settings import Settings
 from gateway.assistants import Assistants
@@ -73,6 +74,7 @@ async def open_app(settings: Settings) -> AsyncIterator[App]:
     async with open_database(settings) as db:
         app = App(settings, db, vault, await vault.signing_key(db))
         try:
+            await load_starters(db)
             yield app
         finally:
             await app.close()

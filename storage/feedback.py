@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Literal
 from uuid import UUID
 
-from storage.database import Connection, Queries, Row
+from storage.database import Queries, Row
 
 Action = Literal["accepted", "edited", "rejected", "ignored"]
 SIGNALS: dict[Action, float] = {"accepted": 1, "edited": 0.5, "rejected": -1, "ignored": -0.1}
@@ -15,7 +15,7 @@ async def suggestion(db: Queries, suggestion_id: UUID) -> Row | None:
 
 
 async def add(
-    connection: Connection,
+    db: Queries,
     suggestion_id: UUID,
     user_id: UUID,
     action: Action,
@@ -24,7 +24,7 @@ async def add(
     message_id: UUID | None,
 ) -> Row | None:
     """None if the suggestion already has a verdict. Only `ignored`, which nobody chose, gives way to another."""
-    return await connection.fetchrow(
+    return await db.fetchrow(
         """WITH added AS (
                INSERT INTO ai_feedback AS old (tenant_id, assistant_id, conversation_id, suggestion_id, user_id, action,
                                                suggestion_text, edited_text, pattern_key, message_id)

@@ -24,6 +24,14 @@ async def inherited(db: Queries, assistant_id: UUID) -> list[Row]:
     )
 
 
+async def language(db: Queries, assistant_id: UUID) -> str | None:
+    """None if there is no such assistant."""
+    code: str | None = await db.fetchval(
+        "SELECT coalesce(config ->> 'language', 'vi') FROM ai_assistants WHERE id = $1", assistant_id
+    )
+    return code
+
+
 async def own(db: Queries, assistant_id: UUID) -> list[Row]:
     return await db.fetch("SELECT * FROM ai_learning_patterns WHERE assistant_id = $1", assistant_id)
 
@@ -53,8 +61,8 @@ async def announce(db: Queries, assistant_id: UUID | None) -> None:
 
 
 _ORIGIN = """
-    LEFT JOIN global_patterns g ON NOT g.is_pooled AND g.pattern_key = split_part(p.pattern_key, ':', -1)
-    LEFT JOIN industry_templates i ON i.template_key = split_part(p.pattern_key, ':', -1)
+    LEFT JOIN global_patterns g ON g.is_active AND NOT g.is_pooled AND g.pattern_key = split_part(p.pattern_key, ':', -1)
+    LEFT JOIN industry_templates i ON i.is_active AND i.template_key = split_part(p.pattern_key, ':', -1)
          AND i.industry_id = (SELECT industry_id FROM ai_assistants WHERE id = $1)"""
 
 

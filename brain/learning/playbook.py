@@ -14,7 +14,7 @@ from storage import patterns
 from storage.database import Queries
 
 EXPLORING = 0.2  # the share of turns on which a strategy leads by its chance of being the best
-PRIOR_WEIGHT = 10  # samples; a strategy's own record outweighs what it inherited after this many
+PRIOR_WEIGHT = 5  # samples; a strategy's own record outweighs what it inherited after this many
 USUAL_REWARD = 0.25  # until an intent has a record
 # Where a strategy starts, as a share of the intent's mean reward: below one that has earned that mean.
 _START = {"assistant": 0.86, "industry": 0.83, "global": 0.8}

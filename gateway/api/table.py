@@ -10,14 +10,25 @@ from aiohttp import web
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from gateway.api import accounts, assistants, chat, conversations, keys, knowledge, operator, platforms, templates
+from gateway.api import (
+    accounts,
+    assistants,
+    chat,
+    conversations,
+    keys,
+    knowledge,
+    learning,
+    operator,
+    platforms,
+    templates,
+)
 from gateway.api.routing import PREFIX, Route
 from gateway.app import App
 
 Json = dict[str, Any]
 ROUTES: list[Route] = [
     route
-    for module in (accounts, assistants, chat, platforms, conversations, knowledge, keys, operator, templates)
+    for module in (accounts, assistants, chat, platforms, conversations, knowledge, learning, keys, operator, templates)
     for route in module.routes
 ]
 _UPLOAD = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}

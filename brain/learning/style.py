@@ -1,0 +1,90 @@
+"""What staff's edits and rejections say about how the shop likes to write."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any
+from uuid import UUID
+
+from brain.learning.scrubbing import Scrubber, sentences
+from brain.words import WORD
+
+LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer
+MAX_EXAMPLES = 2
+MAX_AVOIDED = 3
+_TRAITS: dict[str, Callable[[str], object]] = {
+    "emoji": re.compile("[\U0001f300-\U0001faff\u2600-\u27bf]").search,
+    "question": re.compile(r"\?").search,
+    "formality": re.compile(r"\b(?:dạ|ạ)\b", re.I).search,
+}
+
+
+@dataclass(slots=True)
+class Verdict:
+    pattern_key: str
+    contact_id: UUID
+    converted: bool
+    suggested: str
+    edited: str | None
+    example: str  # what staff wrote, scrubbed
+    kept: list[str] = field(default_factory=list)  # sentences of the suggestion, scrubbed
+    dropped: list[str] = field(default_factory=list)
+
+
+def read_verdict(row: Mapping[str, Any], blank: str) -> Verdict:
+    """From a row of `storage.feedback.staff_verdicts`."""
+    facts = {name: str(value) for name, value in row["pinned_facts"].items()}
+    scrubber = Scrubber([row["name"] or "", facts.pop("name", "")], facts.values(), blank)
+    suggested, edited = row["suggested"] or "", row["edited"]
+    example = " ".join(list(filter(None, map(scrubber.clean, sentences(edited or ""))))[:3])
+    verdict = Verdict(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, example)
+    sent = _words(suggested if row["action"] == "accepted" else edited or "")
+    for sentence in sentences(suggested):
+        if cleaned := scrubber.clean(sentence):
+            wanted = _words(sentence)
+            (verdict.kept if 2 * len(wanted & sent) > len(wanted) else verdict.dropped).append(cleaned)
+    return verdict
+
+
+def _words(text: str) -> set[str]:
+    return set(WORD.findall(text.lower()))
+
+
+def examples(verdicts: Iterable[Verdict]) -> list[str]:
+    """Those that sold first, and otherwise in the order given."""
+    ranked = sorted(verdicts, key=lambda verdict: not verdict.converted)
+    return list(dict.fromkeys(verdict.example for verdict in ranked if verdict.example))[:MAX_EXAMPLES]
+
+
+def avoided(verdicts: Iterable[Verdict]) -> list[str]:
+    """Sentences that staff struck out or rejected for several customers, and seldom sent."""
+    dropped: dict[str, set[UUID]] = defaultdict(set)
+    kept: dict[str, set[UUID]] = defaultdict(set)
+    for verdict in verdicts:
+        for tally, found in ((dropped, verdict.dropped), (kept, verdict.kept)):
+            for sentence in found:
+                tally[sentence].add(verdict.contact_id)
+    disliked = [text for text, by in dropped.items() if len(by) >= max(LEAST_CUSTOMERS, 2 * len(kept[text]))]
+    return sorted(disliked, key=lambda text: (-len(dropped[text]), text))[:MAX_AVOIDED]
+
+
+def habits(verdicts: Iterable[Verdict]) -> dict[str, Any]:
+    """The ways in which most edits go, named as in config/texts/learning.toml, and the usual length in words."""
+    edits = [(verdict.contact_id, verdict.suggested, verdict.edited) for verdict in verdicts if verdict.edited]
+    if len({contact for contact, _, _ in edits}) < LEAST_CUSTOMERS:
+        return {}
+    found = []
+    ratio = median(len(after.split()) / max(1, len(before.split())) for _, before, after in edits)
+    if not 0.75 <= ratio <= 1.33:
+        found.append("shorter" if ratio < 1 else "longer")
+    for name, has in _TRAITS.items():
+        # What staff send decides, with edits as proof that it is meant: a habit outlasts the need to correct for it.
+        share = sum(bool(has(after)) for _, _, after in edits) / len(edits)
+        shift = sum(bool(has(after)) - bool(has(before)) for _, before, after in edits)
+        if shift >= LEAST_CUSTOMERS and share >= 0.7:
+            found.append(f"more_{name}")
+        elif shift <= -LEAST_CUSTOMERS and share <= 0.3:
+            found.append(f"less_{name}")
+    return {"habits": found, "words": round(median(len(after.split()) for _, _, after in edits))}
