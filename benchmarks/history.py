@@ -96,4 +96,5 @@ async def fill(
         # The rows agree by construction, and checking their foreign keys would take most of the time.
         await connection.execute("SET session_replication_role = replica; SET synchronous_commit = off; ANALYZE shop")
         await connection.execute(_FILL)
+        await connection.execute("DELETE FROM insight_marks WHERE assistant_id = $1", assistant_id)  # count afresh
         await connection.execute("VACUUM ANALYZE")

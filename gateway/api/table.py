@@ -15,20 +15,35 @@ from gateway.api import (
     assistants,
     chat,
     conversations,
+    dashboard,
     keys,
     knowledge,
     learning,
     operator,
     platforms,
+    sessions,
     templates,
 )
-from gateway.api.routing import PREFIX, Route
+from gateway.api.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
 from gateway.app import App
 
 Json = dict[str, Any]
 ROUTES: list[Route] = [
     route
-    for module in (accounts, assistants, chat, platforms, conversations, knowledge, learning, keys, operator, templates)
+    for module in (
+        accounts,
+        sessions,
+        assistants,
+        chat,
+        platforms,
+        conversations,
+        knowledge,
+        learning,
+        keys,
+        operator,
+        templates,
+        dashboard,
+    )
     for route in module.routes
 ]
 _UPLOAD = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
@@ -47,8 +62,19 @@ def api_routes(app: App) -> list[web.RouteDef]:
     async def describe(_: web.Request) -> web.Response:
         return web.json_response(openapi())
 
-    routes = [web.route(route.method, PREFIX + route.path, partial(route.handle, app)) for route in ROUTES]
+    routes = [web.route(route.method, PREFIX + route.path, partial(_answer, app, route)) for route in ROUTES]
     return [web.get(f"{PREFIX}/openapi.json", describe), *routes]
+
+
+async def _answer(app: App, route: Route, request: web.Request) -> web.StreamResponse:
+    call = PublicCall(app, request) if route.is_public else Call(app, request, await signed_in(app, request))
+    result = await route.run(call)
+    # No other site can send that header, so none can sign a browser in as someone else.
+    if isinstance(result, accounts.Session) and CSRF_HEADER in request.headers:
+        return await sessions.as_cookie(call, result)
+    if isinstance(result, BaseModel):
+        return web.Response(text=result.model_dump_json(), content_type="application/json", status=route.status)
+    return web.Response(status=204) if result is None else result
 
 
 def _model(hint: Any) -> type[BaseModel] | None:
