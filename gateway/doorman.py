@@ -23,6 +23,9 @@ class Doorman:
         self._failures_by_email.give_back(form.email)
         return session
 
+    def try_link(self, address: str) -> None:
+        self._failures_by_address.take(address)
+
     async def log_in(self, address: str, email: str, password: str, tenant_id: UUID | None) -> accounts.Session:
         self._failures_by_address.take(address)
         self._failures_by_email.take(email)

@@ -14,6 +14,7 @@ from config.errors import Refusal, TooLarge, Unavailable
 from gateway.alerts import announce_waiting
 from gateway.api.table import api_routes
 from gateway.app import App
+from gateway.console.table import console_routes
 from gateway.flow.outbox import Outbox
 from gateway.flow.turns import Turns
 from gateway.jobs.runner import run_jobs
@@ -65,7 +66,7 @@ async def serving(
         site = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_BODY)
         site.add_routes(_health_routes(app))
         if role != "worker":
-            site.add_routes([*platform_routes(app), *api_routes(app), *page_routes(app), *more_routes])
+            site.add_routes([*platform_routes(app), *api_routes(app), *page_routes(app), *console_routes(app), *more_routes])
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

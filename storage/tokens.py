@@ -8,7 +8,7 @@ from uuid import UUID
 
 from storage.database import Queries, Row
 
-Purpose = Literal["access", "first_owner", "invitation", "link", "oauth"]
+Purpose = Literal["access", "first_owner", "invitation", "link", "oauth", "reset"]
 
 
 def digest(token: str) -> bytes:

@@ -20,3 +20,9 @@ def say(key: str, language: str, /, **values: object) -> str:
 def translations(subject: str) -> frozenset[str]:
     """Every text of a subject, in every language."""
     return frozenset(text for entry in _subject(subject).values() for text in entry.values())
+
+
+@cache
+def texts_of(subject: str, language: str) -> dict[str, str]:
+    """By name, unrendered; those that lack the language are left out."""
+    return {name: entry[language] for name, entry in _subject(subject).items() if language in entry}

@@ -8,6 +8,7 @@ models. A handler returns a model, None for 204, or a response of its own.
 """
 
 import base64
+import hmac
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ import orjson
 from aiohttp import BodyPartReader, web
 from pydantic import BaseModel, Field, TypeAdapter
 
-from config.errors import Refusal, TooLarge, Unauthorized
+from config.errors import Forbidden, Refusal, TooLarge, Unauthorized
 from config.permissions import Permission
 from config.validation import Model, validated
 from gateway.app import App
@@ -29,6 +30,8 @@ from storage.users import User
 PREFIX = "/api/v1"
 MAX_JSON = 2**20
 MAX_FIELDS = 20
+COOKIE = "scapbot_session"
+CSRF_HEADER = "X-CSRF-Token"
 
 Item = TypeVar("Item")
 Place = TypeVar("Place")
@@ -137,33 +140,52 @@ class Route:
     reads: type[BaseModel] | None  # for OpenAPI: the JSON that the handler reads by itself
     uploads: bool  # for OpenAPI: it also takes a multipart `file`
     hints: dict[str, Any] = field(default_factory=dict)
+    operator: bool = False  # only for the operator of the install
 
     @property
     def is_public(self) -> bool:
-        return self.hints["call"] is PublicCall
+        return self.hints.get("call") is PublicCall
 
-    async def handle(self, app: App, request: web.Request) -> web.StreamResponse:
-        call, arguments = PublicCall(app, request), dict[str, Any](request.match_info)
-        if not self.is_public:
-            call = Call(app, request, user := await _signed_in(app, request))
+    def allows(self, user: User) -> bool:
+        return user.may(self.needs) and (user.is_operator or not self.operator)
+
+    async def run(self, call: PublicCall) -> Any:
+        """What the handler gives, once the caller and their request have been checked."""
+        arguments = dict[str, Any](call.request.match_info)
+        if isinstance(call, Call):
             for name in arguments.keys() & tenants.OWNED.keys():
-                arguments[name] = await tenants.require_owned(app.db, user.tenant_id, name, arguments[name])
-            user.require(self.needs)
+                arguments[name] = await tenants.require_owned(call.app.db, call.user.tenant_id, name, arguments[name])
+            call.user.require(self.needs)
+            if not self.allows(call.user):
+                raise Forbidden("Only the operator can do this.")
         if "query" in self.hints:
-            arguments["query"] = validated(self.hints["query"], storable(dict(request.query)))
+            arguments["query"] = validated(self.hints["query"], storable(dict(call.request.query)))
         if "body" in self.hints:
             arguments["body"] = await call.json(self.hints["body"])
-        result = await self.handler(call, **arguments)
-        if isinstance(result, BaseModel):
-            return web.Response(text=result.model_dump_json(), content_type="application/json", status=self.status)
-        return web.Response(status=204) if result is None else result
+        return await self.handler(call, **arguments)
 
 
-async def _signed_in(app: App, request: web.Request) -> User:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and (user := await users.by_token(app.db, token.strip())):
-        return user
-    raise Unauthorized("Send `Authorization: Bearer TOKEN`, with a token from /login.")
+def token_of(request: web.Request) -> str:
+    if "Authorization" not in request.headers:
+        return request.cookies.get(COOKIE, "")
+    scheme, _, token = request.headers["Authorization"].partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def csrf_token(app: App, request: web.Request) -> str:
+    """Written into each page, where no other site can read it."""
+    return app.outside.derive_key(f"csrf {request.cookies.get(COOKIE, '')}")[:32]
+
+
+async def signed_in(app: App, request: web.Request) -> User:
+    """By a bearer token, or by the console's cookie: which, to change anything, needs the page's CSRF token too."""
+    if not ((token := token_of(request)) and (user := await users.by_token(app.db, token))):
+        raise Unauthorized("Send `Authorization: Bearer TOKEN`, with a token from /login.")
+    if "Authorization" not in request.headers and request.method not in ("GET", "HEAD"):
+        given = request.headers.get(CSRF_HEADER, "").encode(errors="replace")
+        if not hmac.compare_digest(given, csrf_token(app, request).encode()):
+            raise Forbidden("This page is out of date; load it again.", code="stale_page")
+    return user
 
 
 class Routes(list[Route]):
@@ -176,12 +198,13 @@ class Routes(list[Route]):
         status: int = 200,
         reads: type[BaseModel] | None = None,
         uploads: bool = False,
+        operator: bool = False,
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             hints = get_type_hints(handler)
             if unchecked := [name for name in hints if name.endswith("_id") and name not in tenants.OWNED]:
                 raise LookupError(f"{path}: add {unchecked[0]} to storage.tenants.OWNED")
-            self.append(Route(method, path, handler, needs, status, reads, uploads, hints))
+            self.append(Route(method, path, handler, needs, status, reads, uploads, hints, operator))
             return handler
 
         return register
