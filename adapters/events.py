@@ -123,4 +123,13 @@ class Trouble:
     error: PlatformError
 
 
-Event = Message | Edit | Unsend | Receipt | Renumbered | Trouble
+@dataclass(slots=True)
+class Withdrawal:
+    """A customer asks for their data to be erased. They are named by id, or by entries of `Person.metadata`."""
+
+    key: str
+    customer_id: str
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+Event = Message | Edit | Unsend | Receipt | Renumbered | Trouble | Withdrawal

@@ -26,4 +26,5 @@ class ShopSettings(Strict):
     language: str = Field("vi", pattern="^(vi|en)$", description="For what staff read.")
     notifications: Notifications = Notifications()
     monthly_budget: Budget = Budget()
+    retention_days: int | None = Field(None, ge=1, le=36_500, description="Older messages go. Null: kept for ever.")
     share_learning: bool = Field(False, description="Add this shop's counts, never its text, to the global patterns.")

@@ -15,6 +15,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from config.errors import Unavailable
 from storage.home import exclusive, make_home
@@ -50,6 +51,9 @@ class EmbeddedServer:
         """A home keeps the major version that made it, since no other can read its files."""
         written = self._data / "PG_VERSION"
         return written.read_text().strip() if written.exists() else self._version_if_new
+
+    def url(self, database: str = "postgres") -> str:
+        return f"postgresql://{USER}@/{database}?host={quote(str(self.socket_folder))}&port=5432&sslmode=disable"
 
     def join(self) -> None:
         make_home(self._home)

@@ -7,7 +7,8 @@ _EXPIRED = (
     "DELETE FROM tokens WHERE expires_at < now()",
     "DELETE FROM leases WHERE expires_at < now() - interval '1 day'",
     "DELETE FROM alerts WHERE created_at < now() - interval '40 days'",
-    "DELETE FROM pgqueuer_log WHERE created < now() - interval '1 hour'",
+    """DELETE FROM pgqueuer_log WHERE created < now() - interval '1 hour'
+       AND job_id NOT IN (SELECT id FROM pgqueuer WHERE status = 'failed')""",
     "DELETE FROM pgqueuer_statistics WHERE created < now() - interval '1 day'",
     "DELETE FROM pgqueuer WHERE status = 'failed' AND updated < now() - interval '30 days'",
 )

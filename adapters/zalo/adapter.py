@@ -93,7 +93,7 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
         return False
 
     def parse(self, item: Json) -> list[Event]:
-        return parse_event(item, self._app.id, self.account.language)
+        return parse_event(item, self._app.id)
 
     def rules(self, thread: str) -> Rules:
         is_rich = thread != ANONYMOUS

@@ -3,11 +3,9 @@
 import json
 from typing import Literal
 
-from adapters.errors import Failure, PlatformError
-from adapters.events import ContentType, Event, Json, Media, MediaKind, Message, Person, Receipt, Trouble, Unsend
+from adapters.events import ContentType, Event, Json, Media, MediaKind, Message, Person, Receipt, Unsend, Withdrawal
 from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.zalo.fields import moment_in, number_in, phone_in
-from config.texts import say
 
 ANONYMOUS = "anonymous"  # the thread of a visitor who chats through Zalo's web widget without signing in
 
@@ -34,7 +32,7 @@ def account_id(event: Json) -> str:
     return _party(event, "sender" if name.startswith("oa_") or name in _RECEIPTS else "recipient")
 
 
-def parse_event(event: Json, app_id: str, language: str) -> list[Event]:
+def parse_event(event: Json, app_id: str) -> list[Event]:
     name = text_in(event, "event_name")
     if "_group" in name:
         return []
@@ -47,7 +45,7 @@ def parse_event(event: Json, app_id: str, language: str) -> list[Event]:
     if name == "user_submit_info":
         return _shared_details(event)
     if name == "user_withdraw":
-        return _erasure_request(event, language)
+        return _withdrawal(event)
     return []
 
 
@@ -180,11 +178,7 @@ def _shared_details(event: Json) -> list[Event]:
     return [_aside(event, f"details:{customer_id}:{id_in(event, 'timestamp')}", customer, words, "contact")]
 
 
-def _erasure_request(event: Json, language: str) -> list[Event]:
-    customer_id = id_in(event, "user_id")
-    named = f"user_id {customer_id}" if customer_id else f"user_id_by_app {id_in(event, 'user_id_by_app')}"
-    key = f"withdraw:{named}:{id_in(event, 'timestamp')}"
-    warning = Trouble(f"{key}:warning", PlatformError(Failure.ACCOUNT, named, advice="zalo.erasure_request"))
-    if not customer_id:
-        return [warning]
-    return [_aside(event, key, Person(customer_id), say("zalo.erasure_request", language), "notice"), warning]
+def _withdrawal(event: Json) -> list[Event]:
+    customer_id, id_by_app = id_in(event, "user_id"), id_in(event, "user_id_by_app")
+    key = f"withdraw:{customer_id}:{id_by_app}:{id_in(event, 'timestamp')}"
+    return [Withdrawal(key, customer_id, {"user_id_by_app": id_by_app} if id_by_app else {})]

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from config.errors import Refusal
 from gateway.cli.running import run
 
 commands = typer.Typer()
@@ -40,10 +41,14 @@ def serve(
 
 @commands.command()
 def doctor() -> None:
-    """Check the database, the model, the public URL and each platform."""
+    """Check the database, the files, the model, the public URL, waiting work and each platform."""
     from gateway.doctor import examine
 
-    findings = run(examine)
+    try:
+        findings = run(examine)
+    except Refusal as refusal:  # the settings, the database or the key: nothing else can be checked without them
+        typer.echo(f"FAIL {refusal}")
+        raise
     for is_well, line in findings:
         typer.echo(f"{'ok  ' if is_well else 'FAIL'} {line}")
     if failures := sum(not is_well for is_well, _ in findings):

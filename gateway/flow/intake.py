@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from adapters.errors import Failure, PlatformError
-from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Trouble, Unsend
+from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Trouble, Unsend, Withdrawal
 from config.errors import Unavailable
 from gateway.batching import Batcher
 from gateway.flow import arrivals
 from gateway.platforms.connection import Connection
-from storage import contacts, intake, platforms
+from storage import contacts, erasure, intake, platforms
 from storage.database import BAD_VALUES, OUTAGES, Database
 from storage.files import FileStore
 from storage.signals import Signals, inbox_topic
@@ -58,6 +58,9 @@ class Intake:
                     updates.append(arrivals.update_row(connection, event))
                 elif isinstance(event, Renumbered):
                     await contacts.renumber(self._db, connection.id, event.former_id, event.customer_id)
+                elif isinstance(event, Withdrawal):
+                    key = arrivals.key_of(connection, event)
+                    await erasure.request(self._db, *key, event.customer_id, event.metadata)
                 elif isinstance(event, Trouble) and await intake.is_new(self._db, *arrivals.key_of(connection, event)):
                     await self.report(connection, event.error, timedelta(days=1))
             except (TypeError, AttributeError, *BAD_VALUES) as error:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.contract import Webhook
-from adapters.events import Media, Message, Receipt, Trouble, Unsend
+from adapters.events import Media, Message, Receipt, Unsend, Withdrawal
 from adapters.zalo import Zalo
 from adapters.zalo.parsing import parse_event
 from tests.adapters.support import build
@@ -114,13 +114,11 @@ def test_shared_details(zalo, oa):
     assert (message.customer.phone, message.text) == ("+84901234567", "Lan\n+84901234567\n5 Hàng Gai, Hà Nội")
 
 
-def test_an_erasure_request_is_shown_to_staff(zalo, oa):
-    notice, warning = read(zalo, oa.event("user_withdraw", oa_id=oa.oa_id, user_id="7"))
-    assert (notice.content_type, notice.customer.id, notice.needs_answer) == ("notice", "7", False)
-    assert "xóa dữ liệu" in notice.text
-    [warning] = read(zalo, oa.event("user_withdraw", oa_id=oa.oa_id, user_id="", user_id_by_app="55"))
-    assert isinstance(warning, Trouble)
-    assert "user_id_by_app 55" in warning.error.explain("en")
+def test_an_erasure_request_names_its_customer_either_way(zalo, oa):
+    [by_id] = read(zalo, oa.event("user_withdraw", oa_id=oa.oa_id, user_id="7"))
+    assert (type(by_id), by_id.customer_id, by_id.metadata) == (Withdrawal, "7", {})
+    [by_app] = read(zalo, oa.event("user_withdraw", oa_id=oa.oa_id, user_id="", user_id_by_app="55"))
+    assert (by_app.customer_id, by_app.metadata) == ("", {"user_id_by_app": "55"})
 
 
 @pytest.mark.parametrize("name", ["follow", "user_send_group_text", "oa_send_group_text", "user_waved"])

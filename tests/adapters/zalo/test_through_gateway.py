@@ -1,8 +1,10 @@
 import asyncio
 import re
+from uuid import UUID
 
 import pytest
 
+from gateway.platforms.manage import keep_up
 from tests.emulators.base import eventually
 from tests.emulators.zalo import DAY_MS, now_ms
 from tests.harness import FAQ, ask, form, received, say
@@ -104,11 +106,30 @@ async def test_pictures_travel_both_ways_and_the_customer_gets_a_name(shop, oa, 
     assert "Mẫu này ạ" in await eventually(lambda: oa.received("7"))
 
 
-async def test_an_erasure_request_reaches_staff_and_gets_no_reply(gateway, shop, oa):
-    await oa.deliver(oa.event("user_withdraw", oa_id=oa.oa_id, user_id="7"))
+@pytest.mark.parametrize("names", [{"user_id": "7"}, {"user_id": "", "user_id_by_app": "55"}])
+async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway, shop, oa, names):
+    async def customers():
+        return sorted(conversation["contact"]["external_id"] for conversation in await shop.conversations())
+
+    async def only_the_other():
+        return await customers() == ["8"]
+
+    await ask(oa, "7", QUESTION)
+    await ask(oa, "8", QUESTION)
+    await oa.deliver(oa.event("user_send_text", sender={"id": "7"}, recipient={"id": oa.oa_id}, user_id_by_app="55"))
     await gateway.settle()
-    assert [message["content_type"] for message in await shop.messages("7")] == ["notice"]
-    assert "user_id 7" in (await shop.get(f"/platforms/{oa.platform['id']}"))["error_message"]
+    request = oa.event("user_withdraw", oa_id=oa.oa_id, **names)
+    await oa.deliver(request)
+    await eventually(only_the_other)
+
+    await gateway.db.execute("UPDATE platforms SET cursor = NULL")
+    await keep_up(gateway.app, UUID(oa.platform["id"]))  # Zalo still lists the conversation
+    assert await customers() == ["8"]
+
+    await ask(oa, "7", QUESTION)
+    await oa.deliver(request)
+    assert not await gateway.db.fetchval("SELECT count(*) FROM pgqueuer WHERE entrypoint = 'erase_contact'")
+    assert await customers() == ["7", "8"]
 
 
 async def test_the_verification_file_is_served_only_for_known_codes(gateway, shop, oa):

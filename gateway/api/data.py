@@ -1,0 +1,66 @@
+"""Exporting a shop, erasing a contact, and deleting a shop."""
+
+import asyncio
+import os
+import tempfile
+from datetime import UTC, datetime
+from uuid import UUID
+
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from config.assistant import Strict
+from config.errors import Forbidden, Refusal
+from config.validation import Email
+from gateway.api.routing import Call, Routes
+from gateway.data import erasing
+from storage import export, tenants
+from storage.files import PIECE
+from storage.home import make_home
+
+routes = Routes()
+
+
+class Deletion(Strict):
+    confirm: Email = Field(description="The shop's email.")
+
+
+class Deleting(BaseModel):
+    status: str = "deleting"
+
+
+@routes.get("/shop/export", needs="settings")
+async def export_shop(call: Call) -> web.StreamResponse:
+    """A zip of everything that the shop has, without passwords, keys or credentials."""
+    app = call.app
+    make_home(app.settings.home)
+    # Through a file, so that a slow download holds no database connection.
+    with tempfile.TemporaryFile(dir=app.settings.home) as file:
+        await export.write_zip(app.db, app.settings, call.user.tenant_id, file)
+        name = f"scapbot-export-{datetime.now(UTC):%Y-%m-%d}.zip"
+        headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
+        response = web.StreamResponse(headers=headers)
+        response.content_type, response.content_length = "application/zip", file.seek(0, os.SEEK_END)
+        await response.prepare(call.request)
+        file.seek(0)
+        while piece := await asyncio.to_thread(file.read, PIECE):
+            await response.write(piece)
+    return response
+
+
+@routes.delete("/contacts/{contact_id}", needs="settings")
+async def erase_contact(call: Call, contact_id: UUID) -> None:
+    """Erases a customer, with their messages and files and all that was drawn from them. It cannot be undone."""
+    await erasing.erase_contact(call.app, call.user.tenant_id, contact_id)
+
+
+@routes.delete("/shop", needs="settings", status=202)
+async def delete_shop(call: Call, body: Deletion) -> Deleting:
+    """For an owner. Sign-ins end at once; platforms are disconnected and all data deleted in the background."""
+    call.user.require_in_person()
+    if call.user.role != "owner":
+        raise Forbidden("Only an owner can delete the shop.")
+    if body.confirm != (await tenants.get(call.app.db, call.user.tenant_id))["email"]:
+        raise Refusal("confirm: give the shop's email.")
+    await erasing.doom_shop(call.app, call.user.tenant_id)
+    return Deleting()

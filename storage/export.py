@@ -1,0 +1,73 @@
+"""All that one shop has, as a zip: a file of JSON lines for each table, and its files."""
+
+import asyncio
+import re
+import zipfile
+from collections.abc import AsyncIterator
+from typing import IO
+from uuid import UUID
+
+from config.errors import Conflict
+from config.settings import Settings
+from storage import schema
+from storage.backup.saving import pieces_of, plain_files
+from storage.database import Connection, Database, transaction
+from storage.files import PIECE, FileStore
+from storage.home import SHOP_FOLDERS
+
+# Sign-ins, fingerprints of credentials, work in progress, and vectors, which any model makes again from the text.
+LEFT_OUT = frozenset(
+    {"tokens", "applied_values", "event_keys", "message_updates", "turns", "outbox"}
+    | {"message_embeddings", "document_embeddings"}
+)
+_SECRET_COLUMN = re.compile("password|secret|credentials|(key|token)_hash|reply_context")
+_NOT_TEXT = ("bytea", "halfvec", "tsvector")
+
+
+async def write_zip(db: Database, settings: Settings, tenant_id: UUID, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        async with transaction(db) as connection:
+            await connection.execute(
+                """SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+                   SET LOCAL idle_in_transaction_session_timeout = '1min'"""
+            )
+            if not await connection.fetchval("SELECT pg_try_advisory_xact_lock(hashtext($1))", f"export {tenant_id}"):
+                raise Conflict("An export of this shop is already being made; wait for it.")
+            for table in (await schema.tables(connection)).values():
+                if table.shop_rows and table.name not in LEFT_OUT:
+                    with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
+                        await _copy_rows(connection, table, tenant_id, member)
+        async for path, _, pieces in FileStore(settings).contents(str(tenant_id)):
+            await _add(archive, f"files/{path}", pieces)
+        for folder in SHOP_FOLDERS:
+            for found, opened in plain_files(settings.home / folder / str(tenant_id)):
+                await _add(archive, str(found.relative_to(settings.home)), pieces_of(opened))
+
+
+async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUID, member: IO[bytes]) -> None:
+    waiting = bytearray()
+
+    async def gather(piece: bytes) -> None:
+        waiting.extend(piece)
+        if len(waiting) >= PIECE:
+            await asyncio.to_thread(member.write, bytes(waiting))
+            waiting.clear()
+
+    shown = [name for name, kind in table.columns.items() if kind not in _NOT_TEXT and not _SECRET_COLUMN.search(name)]
+    rows = f"SELECT {', '.join(map(schema.quoted, shown))} FROM {table.sql} WHERE {table.shop_rows}"
+    await connection.copy_from_query(
+        f"SELECT to_json(r) FROM ({rows}) r",
+        tenant_id,
+        output=gather,
+        # JSON holds neither byte, so each line comes out as it is.
+        format="csv",
+        quote="\x01",
+        delimiter="\x02",
+    )
+    member.write(waiting)
+
+
+async def _add(archive: zipfile.ZipFile, name: str, pieces: AsyncIterator[bytes]) -> None:
+    with archive.open(name, "w", force_zip64=True) as member:
+        async for piece in pieces:
+            await asyncio.to_thread(member.write, piece)
