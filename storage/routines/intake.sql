@@ -124,7 +124,9 @@ CREATE OR REPLACE FUNCTION match_echoes(platform uuid, echoes jsonb) RETURNS uui
          JOIN conversations c ON c.contact_id = k.id
          JOIN outbox o ON o.conversation_id = c.id AND (o.lease IS NOT NULL OR o.maybe_sent)
          JOIN messages m ON m.id = o.message_id AND m.created_at = o.message_time
-         WHERE k.platform_id = platform AND k.external_id = e.customer_id AND m.content = e.content LIMIT 1)
+         WHERE k.platform_id = platform AND k.external_id = e.customer_id AND m.content = e.content LIMIT 1),
+        -- One that was erased with its contact leaves only this mark.
+        (SELECT key FROM event_keys WHERE platform_id = platform AND key = md5('erased ' || e.external_id)::uuid)
     ) ORDER BY e.ordinality)
     FROM ROWS FROM (jsonb_to_recordset(echoes) AS (outbox_id uuid, external_id text, customer_id text, content text))
          WITH ORDINALITY e

@@ -144,8 +144,8 @@ NAMES = "user_send_text user_send_image oa_send_list user_seen_message user_reac
 def test_any_shape_gives_well_typed_events(name, body, timestamp):
     parties = {"sender": {"id": 7}, "recipient": {"id": 7}}
     event = {"event_name": name, "message": body, "info": body, "timestamp": timestamp, **parties}
-    events = parse_event(event, "1", "vi")
-    assert [each.key for each in events] == [each.key for each in parse_event(json.loads(json.dumps(event)), "1", "vi")]
+    events = parse_event(event, "1")
+    assert [each.key for each in events] == [each.key for each in parse_event(json.loads(json.dumps(event)), "1")]
     assert events or not name.startswith("user_send")
     for message in (each for each in events if isinstance(each, Message)):
         assert message.customer.id == "7"
