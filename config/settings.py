@@ -11,6 +11,7 @@ from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_val
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from config.errors import Refusal, describe
+from config.selling import Plans
 from config.shop import Budget
 
 
@@ -39,9 +40,14 @@ class Settings(BaseSettings):
     files_url: SecretStr | None = None
     backup_folder: Path | None = None
     backups_kept: int = Field(7, ge=1)
+    plans: Plans = {}
     plan_budgets: dict[str, Budget] = {}
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
+    valkey_url: SecretStr | None = None
+    valkey_queue_mb: int = Field(512, ge=1)
+    metrics_token: SecretStr | None = None
+    log_level: Annotated[str, Field(pattern=r"(?i)^(debug|info|warning|error)$")] = "warning"
 
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None

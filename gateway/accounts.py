@@ -109,7 +109,7 @@ async def add_shop(
     first_assistant: assistants.NewAssistant,
     is_operator: bool = False,
 ) -> tuple[UUID, UUID]:
-    """The tenant, its owner, its default assistant and the chat module. Gives the tenant's id and the owner's."""
+    """The tenant, its owner, and its default assistant with its modules. Gives the tenant's id and the owner's."""
     tenant_id = await tenants.add(connection, name, email, ShopSettings().model_dump(mode="json"))
     if tenant_id is None:
         raise Conflict("A shop with this email already exists; sign in instead.", code="email_taken")

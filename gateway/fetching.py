@@ -13,6 +13,7 @@ from adapters.contract import Download
 from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unavailable
 
 MAX_BYTES = 50 * 2**20
+POST_SECONDS = 10
 # These IPv6 ranges carry an IPv4 address inside, which may be a private one.
 _TUNNELS = [ipaddress.ip_network(n) for n in ("::/96", "64:ff9b::/96", "64:ff9b:1::/48", "2002::/16", "2001::/32")]
 
@@ -92,3 +93,16 @@ class Fetcher:
             raise Refusal("That is not a valid URL.") from None
         except (ClientError, TimeoutError) as error:
             raise Unavailable(f"The URL could not be fetched ({type(error).__name__}).") from None
+
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        """Any 2xx is success. No redirect is followed, and the answer's body is never read."""
+        try:
+            async with self._http.post(
+                url, data=body, headers=headers, allow_redirects=False, timeout=ClientTimeout(total=POST_SECONDS)
+            ) as response:
+                if response.status // 100 != 2:
+                    raise Unavailable(f"The URL answered with HTTP {response.status}.")
+        except ValueError:
+            raise Refusal("That is not a valid URL.") from None
+        except (ClientError, TimeoutError) as error:
+            raise Unavailable(f"The URL could not be reached ({type(error).__name__}).") from None

@@ -32,6 +32,9 @@ class Outside:
     async def fetch(self, url: str, *, headers: Mapping[str, str] | None = None) -> Download:
         return await self._fetcher.fetch(url, headers=headers)
 
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        await self._fetcher.post(url, body, headers)
+
     async def resolve(self, host: str) -> str:
         return await self._fetcher.resolve(host)
 

@@ -15,16 +15,19 @@ from gateway.alerts import announce_waiting
 from gateway.api.table import api_routes
 from gateway.app import App
 from gateway.console.table import console_routes
+from gateway.cluster.readiness import readiness
+from gateway.cluster.replay import Replay
 from gateway.flow.outbox import Outbox
 from gateway.flow.turns import Turns
 from gateway.jobs.runner import run_jobs
 from gateway.loops import repeat, running
 from gateway.meter import FLUSH_SECONDS
+from gateway.monitoring import metrics_route
 from gateway.pages.routes import page_routes
 from gateway.platforms.hooks import platform_routes
 from gateway.platforms.listeners import Listeners
-from storage import intake, platforms
-from storage.database import BAD_VALUES, OUTAGES, ping
+from storage import intake, modules, platforms
+from storage.database import BAD_VALUES, OUTAGES
 from storage.leases import RENEW_SECONDS
 
 Role = Literal["all", "web", "worker"]
@@ -52,6 +55,7 @@ async def serving(
         f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else f'[{host}]' if ':' in host else host}:{port}"
     )
     async with AsyncExitStack() as stack:
+        await modules.define_plans(app.db, app.settings.plans)
         await app.connections.sync()
         changed = stack.enter_context(app.signals.watch("platforms"))
         await stack.enter_async_context(
@@ -59,12 +63,13 @@ async def serving(
                 repeat(app.signals.listen, 0.3),
                 repeat(app.connections.sync, 5, changed),
                 repeat(app.meter.flush, FLUSH_SECONDS),
+                *(Replay(app, app.spool).loops() if app.spool else ()),
             )
         )
         if role != "web":
             await stack.enter_async_context(_working(app))
         site = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_BODY)
-        site.add_routes(_health_routes(app))
+        site.add_routes(_health_routes(app, role))
         if role != "worker":
             site.add_routes([*platform_routes(app), *api_routes(app), *page_routes(app), *console_routes(app), *more_routes])
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
@@ -99,15 +104,14 @@ async def _working(app: App) -> AsyncIterator[None]:
         yield
 
 
-def _health_routes(app: App) -> list[web.RouteDef]:
+def _health_routes(app: App, role: Role) -> list[web.RouteDef]:
     async def alive(_: web.Request) -> web.Response:
         return web.json_response({"status": "alive"})
 
     async def ready(_: web.Request) -> web.Response:
-        await ping(app.db)
-        return web.json_response({"status": "ready"})
+        return web.json_response(await readiness(app, takes_webhooks=role != "worker"))
 
-    return [web.get("/healthz", alive), web.get("/readyz", ready)]
+    return [web.get("/healthz", alive), web.get("/readyz", ready), metrics_route(app)]
 
 
 @web.middleware

@@ -3,12 +3,12 @@
 from typing import Any
 from uuid import UUID
 
+from config.errors import Forbidden
 from storage.database import Queries, Row
 
 _WITH_SHOP = """
     SELECT a.*, t.name AS shop_name, t.email AS shop_email,
-           ARRAY(SELECT module_id FROM assistant_modules WHERE assistant_id = a.id AND status = 'active'
-                 ORDER BY 1) AS modules
+           ARRAY(SELECT module_id FROM working_modules(a.id) ORDER BY 1) AS modules
     FROM ai_assistants a JOIN tenants t ON t.id = a.tenant_id"""
 
 
@@ -17,16 +17,18 @@ async def industries(db: Queries) -> list[Row]:
 
 
 async def add(db: Queries, tenant_id: UUID, name: str, slug: str, industry: str, config: dict[str, Any]) -> UUID | None:
-    """With the chat module; a shop's first is its default. None if the shop already uses the slug."""
+    """With chat and, whenever the plan allows it, sale. A shop's first is its default. None if the slug is taken."""
     assistant_id: UUID | None = await db.fetchval(
         """WITH added AS (
                INSERT INTO ai_assistants (tenant_id, name, slug, industry_id, config, is_default)
-               VALUES ($1, $2, $3, $4, $5, NOT EXISTS (SELECT FROM ai_assistants WHERE tenant_id = $1))
-               ON CONFLICT DO NOTHING RETURNING id)
-           INSERT INTO assistant_modules (assistant_id, module_id) SELECT id, 'chat' FROM added
-           RETURNING assistant_id""",
+               SELECT $1, $2, $3, $4, $5, NOT EXISTS (SELECT FROM ai_assistants WHERE tenant_id = $1)
+               WHERE has_room_for_assistant($1) ON CONFLICT DO NOTHING RETURNING id)
+           INSERT INTO assistant_modules (assistant_id, module_id)
+           SELECT id, unnest(ARRAY['chat', 'sale']) FROM added RETURNING assistant_id""",
         *(tenant_id, name, slug, industry, config),
     )
+    if assistant_id is None and not await db.fetchval("SELECT has_room_for_assistant($1)", tenant_id):
+        raise Forbidden("The shop's plan allows no more assistants; ask the operator.", code="plan_limit")
     return assistant_id
 
 

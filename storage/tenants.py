@@ -21,6 +21,8 @@ OWNED = {
     "document_id": "documents",
     "chunk_id": "document_chunks",
     "product_id": "products",
+    "order_id": "orders",
+    "webhook_id": "webhooks",
 }
 
 

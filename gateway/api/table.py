@@ -15,16 +15,19 @@ from gateway.api import (
     assistants,
     chat,
     conversations,
+    dashboard,
     data,
     failures,
-    dashboard,
     keys,
     knowledge,
     learning,
+    modules,
     operator,
+    orders,
     platforms,
     sessions,
     templates,
+    webhooks,
 )
 from gateway.api.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
 from gateway.app import App
@@ -47,6 +50,9 @@ ROUTES: list[Route] = [
         operator,
         templates,
         dashboard,
+        modules,
+        orders,
+        webhooks,
     )
     for route in module.routes
 ]

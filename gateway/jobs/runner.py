@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
-from gateway.jobs import alerts, conversations, data, housekeeping, knowledge, learning, platforms
+from gateway.jobs import alerts, conversations, data, housekeeping, knowledge, learning, orders, platforms
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
 from storage.jobs import job_queue
 
@@ -20,7 +20,7 @@ AT_ONCE = 32
 async def run_jobs(app: App) -> None:
     """Returns when its connection is lost."""
     async with job_queue(app.db) as queue:
-        for module in (alerts, conversations, data, housekeeping, knowledge, learning, platforms):
+        for module in (alerts, conversations, data, housekeeping, knowledge, learning, platforms, orders):
             for name, handler in module.jobs.handlers.items():
                 _add_job(queue, app, name, handler)
             for name, (cron, task) in module.jobs.schedules.items():

@@ -38,7 +38,7 @@ CREATE TABLE modules (
 
 INSERT INTO modules (id, name, description, price_monthly, dependencies, status, sort_order) VALUES
     ('chat', 'AI-CHAT', 'Trả lời khách trên mọi nền tảng', 200000, '{}', 'active', 1),
-    ('sale', 'AI-SALE', 'Lên đơn và gợi ý mua thêm', 300000, '{chat}', 'unavailable', 2),
+    ('sale', 'AI-SALE', 'Lên đơn và gợi ý mua thêm', 300000, '{chat}', 'active', 2),
     ('marketing', 'AI-MARKETING', 'Quảng cáo và chiến dịch', 500000, '{chat}', 'unavailable', 3),
     ('ship', 'AI-SHIP', 'Giao hàng và theo dõi vận đơn', 200000, '{sale}', 'unavailable', 4),
     ('tax', 'AI-TAX', 'Hóa đơn và thuế', 300000, '{sale}', 'unavailable', 5),

@@ -1,0 +1,1 @@
+"""Orders: making, correcting and moving them, and telling other systems of them."""

@@ -1,0 +1,215 @@
+"""Making, correcting and moving orders. Each change commits with its stock, outcome, profile and webhooks."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, cast
+from uuid import UUID, uuid4
+
+from brain.reply.ordering.draft import DETAILS, LASTS, Draft, Line
+from brain.reply.ordering.pricing import work_out
+from brain.reply.ordering.sale import Sale
+from config.errors import Conflict, Forbidden, NotFound, Refusal
+from config.selling import MAX_MONEY
+from gateway.orders.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
+from gateway.orders.profile import refresh_profile
+from gateway.orders.sales import sale_of
+from storage import modules, outcomes
+from storage.database import Connection, Database, Queries, Row, transaction
+from storage.orders import book, stock, webhooks
+
+Json = dict[str, Any]
+
+_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ"  # none can be mistaken for a digit
+CODE = re.compile(r"DH[A-Z]{3}\d{4}")
+# A parcel that is refused at the door comes back without ever having been completed.
+NEXT = {"created": ("completed", "cancelled", "returned"), "completed": ("cancelled", "returned")}
+_ADJUSTABLE = ("discount", "shipping_fee")
+_PRICED_BY = {"lines", "address", "promotion_code", *_ADJUSTABLE}
+
+
+async def get(db: Queries, order_id: UUID) -> Order:
+    return Order(**await book.get(db, order_id))
+
+
+async def listed(
+    db: Queries, assistant_id: UUID, wanted: OrderFilter, before: tuple[datetime, UUID] | None, limit: int
+) -> list[Order]:
+    """Newest first. `before` is the `created_at` and id of the last one seen."""
+    filters = wanted.model_dump(include=set(OrderFilter.model_fields))
+    return [Order(**row) for row in await book.listed(db, assistant_id, before, limit, **filters)]
+
+
+async def draft_of(db: Queries, conversation_id: UUID) -> ConversationDraft | None:
+    draft = Draft.current((await book.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
+    return ConversationDraft(**dict(draft), conversation_id=conversation_id) if draft else None
+
+
+async def drafts(db: Queries, assistant_id: UUID) -> list[ConversationDraft]:
+    rows = await book.drafts(db, assistant_id, datetime.now(UTC) - LASTS)
+    return [ConversationDraft(**row["order_draft"], conversation_id=row["id"]) for row in rows]
+
+
+async def discard_draft(db: Queries, conversation_id: UUID) -> None:
+    await book.drop_draft(db, conversation_id)
+
+
+async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOrder) -> Order:
+    """By staff. It takes the place of the conversation's draft, and sends the customer nothing."""
+    async with transaction(db) as connection:
+        conversation = await book.lock_conversation(connection, conversation_id)
+        if new.id and (known := await book.find(connection, new.id)):
+            if known["conversation_id"] != conversation_id:
+                raise Conflict("id: it is taken.")
+            return Order(**known)
+        sale = await sale_of(connection, conversation["assistant_id"])
+        given, lines = new.model_dump(exclude_unset=True), new.lines
+        if (draft := Draft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
+            given = draft.model_dump(include={*DETAILS, "note", "promotion_code"}) | given
+            lines = lines or [GivenLine(**dict(line)) for line in draft.lines]
+        if not lines:
+            raise Refusal("lines: give at least one.")
+        settled = await _settled(connection, conversation["assistant_id"], lines, [])
+        fields = given | _amounts(settled, given, sale, datetime.now(UTC))
+        fields |= {"id": new.id or uuid4(), "created_by": staff_id, "confirmed_by": "staff"}
+        return await place(connection, conversation, sale, settled, fields)
+
+
+async def place(connection: Connection, conversation: Row, sale: Sale, lines: list[Line], fields: Json) -> Order:
+    """The caller holds the conversation's lock."""
+    if not sale.is_active(datetime.now(UTC)):
+        raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
+    await _draw(connection, conversation["assistant_id"], _counted(lines), is_sold=False)
+    order = fields | {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
+    order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
+    while not await book.add(connection, order | {"code": _new_code()}):
+        if await book.find(connection, order["id"]):
+            raise Conflict("id: it is taken.")
+    await book.set_lines(connection, order["id"], _counted(lines))
+    await book.drop_draft(connection, conversation["id"])
+    return await _announce(connection, order["id"], sale, "created")
+
+
+async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
+    """Amounts are worked out again, by the promotions of the order's own day, only if what they rest on changes."""
+    async with transaction(db) as connection:
+        row = await book.lock(connection, order_id)
+        order, sale = Order(**row), await sale_of(connection, row["assistant_id"])
+        if order.status not in NEXT:
+            raise Conflict(f"The order is {order.status}, and can no longer be changed.", code="order_closed")
+        if changes.version not in (None, order.version):
+            raise Conflict("The order has changed meanwhile; look at it again.", code="order_changed")
+        lines = order.lines
+        if changes.lines:
+            lines = await _settled(connection, order.assistant_id, changes.lines, order.lines)
+        before = dict(order) | {name: None for name in _ADJUSTABLE if name not in row["set_by_staff"]}
+        given = changes.model_dump(exclude_unset=True, exclude={"version"}) | {"lines": lines}
+        if not (given := {name: value for name, value in given.items() if value != before[name]}):
+            return order
+        if given.keys() & _PRICED_BY:
+            given |= _amounts(lines, before | given, sale, order.created_at)
+        if given.pop("lines", None):
+            difference = _counted(lines) + _counted(order.lines, -1)
+            await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
+            await book.set_lines(connection, order_id, _counted(lines))
+        await book.rewrite(connection, order_id, given)
+        return await _announce(connection, order_id, sale, "updated")
+
+
+async def move(db: Database, order_id: UUID, status: Ending) -> Order:
+    """Safe to repeat. Cancelled and returned are final."""
+    order = await advance(db, order_id, status)
+    if order.status != status:
+        raise Conflict(f"The order is {order.status}, and cannot become {status}.", code="order_closed")
+    return order
+
+
+async def advance(db: Database, order_id: UUID, status: str) -> Order:
+    """Like `move`, for reports that may come late or twice: one that is behind the order changes nothing."""
+    async with transaction(db) as connection:
+        order = Order(**await book.lock(connection, order_id))
+        if status not in NEXT.get(order.status, ()):
+            return order
+        sign = (status == "completed") - (order.status == "completed")
+        await stock.lock(connection, order.assistant_id, _counted(order.lines))
+        await stock.sell(connection, order.assistant_id, _counted(order.lines, sign))
+        await book.set_status(connection, order_id, status)
+        return await _announce(connection, order_id, await sale_of(connection, order.assistant_id), status)
+
+
+async def find(db: Queries, tenant_id: UUID, name: str) -> UUID | None:
+    """One of the shop's orders, by its id or its code."""
+    try:
+        order_id = UUID(name)
+    except ValueError:
+        order_id = None
+    return await book.id_of(db, tenant_id, order_id, name.strip().upper())
+
+
+async def recount(db: Database, assistant_id: UUID, product_ids: list[UUID] | None = None) -> None:
+    """Take the catalogue's counts as true of now: for a shelf that was filled up to the same number again."""
+    async with transaction(db) as connection:
+        await stock.recount(connection, assistant_id, product_ids)
+        await modules.touch(connection, assistant_id)
+
+
+def _new_code() -> str:
+    return f"DH{''.join(secrets.choice(_LETTERS) for _ in range(3))}{secrets.randbelow(10_000):04}"
+
+
+def _counted(lines: Sequence[Line], sign: int = 1) -> list[Json]:
+    return [dict(line) | {"quantity": sign * line.quantity} for line in lines]
+
+
+async def _settled(db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[Line]) -> list[Line]:
+    lines = []
+    for number, one in enumerate(given):
+        listed = await stock.product(db, assistant_id, dict(one))
+        if not (listed or one.name):
+            raise NotFound(f"lines.{number}: there is no such product.")
+        name, variant, sku = ((listed or dict(one))[field] for field in ("name", "variant", "sku"))
+        prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
+        price = next((price for price in (*prices, listed and listed["price"]) if price is not None), None)
+        if price is None:
+            raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
+        lines.append(Line(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))
+    return lines
+
+
+def _amounts(lines: list[Line], given: Json, sale: Sale, when: datetime) -> Json:
+    own: dict[str, Decimal] = {name: given[name] for name in _ADJUSTABLE if given.get(name) is not None}
+    amounts = dict(work_out(lines, given.get("address"), given.get("promotion_code"), sale.selling, sale.day(when)))
+    if own.get("discount", amounts["discount"]) != amounts["discount"]:
+        amounts["promotion"] = None
+    amounts |= own
+    if amounts["discount"] > amounts["subtotal"]:
+        raise Refusal("discount: it is more than the products cost.")
+    total = amounts["subtotal"] - amounts["discount"] + (amounts["shipping_fee"] or 0)
+    if max(total, amounts["subtotal"]) >= MAX_MONEY:
+        raise Refusal(f"lines: an order must come to less than {MAX_MONEY:,}.")
+    return amounts | {"total": total, "set_by_staff": list(own)}
+
+
+async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *, is_sold: bool) -> None:
+    await stock.lock(connection, assistant_id, lines)
+    for short in await stock.shortages(connection, assistant_id, lines):
+        product, left = Line(name=short["name"], variant=short["variant"]).title, max(0, short["available"])
+        raise Conflict(f"{product}: only {left} more in stock.", code="out_of_stock", product=product, available=left)
+    if is_sold:
+        await stock.sell(connection, assistant_id, lines)
+
+
+async def _announce(connection: Connection, order_id: UUID, sale: Sale, event: str) -> Order:
+    row = await book.get(connection, order_id)
+    order = Order(**row)
+    await modules.touch(connection, order.assistant_id)
+    if order.conversation_id:
+        outcome = cast("outcomes.OutcomeType", f"order_{order.status}")
+        await outcomes.record(connection, order.conversation_id, outcome, str(order.id), order.total)
+    await refresh_profile(connection, order.contact_id, sale.selling)
+    await webhooks.queue(
+        connection, row["tenant_id"], order.contact_id, f"order.{event}", order.model_dump(mode="json")
+    )
+    return order

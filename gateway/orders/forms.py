@@ -1,0 +1,93 @@
+"""An order as it is shown, and what staff give to make or correct one."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from brain.reply.ordering.draft import Draft, Line, Totals
+from config.assistant import Strict
+from config.selling import Code, Money
+from config.validation import Name
+
+Status = Literal["created", "completed", "cancelled", "returned"]
+Ending = Literal["completed", "cancelled", "returned"]
+
+
+def _none_if_blank(given: object) -> object:
+    return (given.strip() or None) if isinstance(given, str) else given
+
+
+_Blank = BeforeValidator(_none_if_blank)
+Text = Annotated[Annotated[str, StringConstraints(max_length=1000)] | None, _Blank]
+Phone = Annotated[Annotated[str, StringConstraints(pattern=r"^\+?[0-9(][0-9 ().-]{5,24}$")] | None, _Blank]
+
+
+class Order(Totals):
+    id: UUID
+    code: str = Field(description="What customers, staff and carriers call it.")
+    status: Status
+    version: int = Field(description="Rises with each change.")
+    assistant_id: UUID
+    conversation_id: UUID | None
+    contact_id: UUID
+    lines: list[Line]
+    name: str | None
+    phone: str | None
+    address: str | None
+    note: str | None
+    tracking_number: str | None
+    promotion_code: str | None
+    currency: str
+    confirmed_by: Literal["customer", "staff"]
+    created_at: datetime
+    updated_at: datetime
+    completed_at: datetime | None
+
+
+class ConversationDraft(Draft):
+    conversation_id: UUID
+
+
+class GivenLine(Strict):
+    """A product of the catalogue, by its id or by its name, variant and SKU; or anything else, with a price."""
+
+    product_id: UUID | None = None
+    name: Text = None
+    variant: Text = None
+    sku: Text = None
+    quantity: int = Field(1, ge=1, le=1_000_000)
+    unit_price: Money | None = Field(None, description="Left out: the price that it had, or else the catalogue's.")
+
+
+class OrderFields(Strict):
+    lines: list[GivenLine] | None = Field(None, min_length=1, max_length=100, description="All of them.")
+    name: Text = None
+    phone: Phone = None
+    address: Text = None
+    note: Text = None
+    tracking_number: Annotated[Name | None, _Blank] = None
+    promotion_code: Annotated[Code | None, _Blank] = None
+    discount: Money | None = Field(None, description="Null: by the promotions.")
+    shipping_fee: Money | None = Field(None, description="Null: by the shipping rules.")
+
+
+class NewOrder(OrderFields):
+    id: UUID | None = Field(
+        None,
+        description="A draft's id takes what is left out from that draft. Any id makes the call safe to repeat.",
+    )
+
+
+class OrderChanges(OrderFields):
+    version: int | None = Field(None, description="If given, the change is refused once the order has moved on.")
+
+
+class OrderFilter(Strict):
+    status: Status | None = None
+    conversation_id: UUID | None = None
+    contact_id: UUID | None = None
+    search: str | None = Field(None, max_length=200, description="Part of a code, phone, name or tracking number.")
+    since: date | None = None
+    until: date | None = None

@@ -1,0 +1,58 @@
+"""What a contact's `customer_profile` says of their orders."""
+
+import re
+from collections import Counter
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from brain.reply.ordering.draft import products_in
+from config.selling import Number, Selling
+from gateway.orders.forms import Order
+from storage.database import Queries
+from storage.orders import book
+
+_SIZE = re.compile(r"(?:^|/|\bsize|\bcỡ) *(x{0,3}[sl]|m|[2-6]xl|\d\d(?:\.5)?|free ?size) *(?=/|$)", re.IGNORECASE)
+
+
+class LastOrder(BaseModel):
+    code: str
+    status: str
+    products: str
+    total: Number
+    at: str
+
+
+class Profile(BaseModel):
+    purchase_count: int
+    return_count: int
+    total_spent: Number
+    avg_order: Number
+    sizes: list[str]
+    vip: bool
+    last_order: LastOrder
+
+
+async def refresh_profile(db: Queries, contact_id: UUID, selling: Selling) -> None:
+    """Worked out afresh from the orders, so that no repeat or correction can count twice."""
+    bought = await book.purchases(db, contact_id)
+    count, spent = bought["completed"], bought["spent"]
+    last, *_ = orders = [Order(**row) for row in await book.of_contact(db, contact_id)]
+    variants = [line.variant or "" for order in orders if order.status == "completed" for line in order.lines]
+    sizes = Counter(size.upper() for variant in variants for size in _SIZE.findall(variant))
+    profile = Profile(
+        purchase_count=count,
+        return_count=bought["returned"],
+        total_spent=spent,
+        avg_order=round(spent / max(count, 1), 2),
+        sizes=[size for size, _ in sizes.most_common(3)],
+        vip=count >= selling.vip_orders or bool(selling.vip_spent and spent >= selling.vip_spent),
+        last_order=LastOrder(
+            code=last.code,
+            status=last.status,
+            products=products_in(last.lines)[:300],
+            total=last.total,
+            at=last.created_at.isoformat(timespec="minutes"),
+        ),
+    )
+    await book.save_profile(db, contact_id, profile.model_dump(mode="json"))

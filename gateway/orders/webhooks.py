@@ -1,0 +1,112 @@
+"""Telling a shop's other systems of orders and hand-overs, signed as Standard Webhooks describes."""
+
+import base64
+import hmac
+import secrets
+import time
+from datetime import datetime
+from typing import Literal, get_args
+from uuid import UUID
+
+import orjson
+from pydantic import AnyHttpUrl, BaseModel, Field
+
+from config.assistant import Strict
+from config.errors import Conflict, Refusal
+from gateway.app import App
+from storage import jobs, tenants
+from storage.database import Queries, Row, transaction
+from storage.orders import webhooks
+
+Event = Literal[
+    "order.created", "order.updated", "order.completed", "order.cancelled", "order.returned", "conversation.handed_over"
+]
+MAX_WEBHOOKS = 10
+WAITS = (5, 30, 120, 600, 1800, 3600, 7200, 14_400, 28_800, 28_800)  # seconds after each failure: about a day in all
+_PREFIX = "whsec_"
+
+
+class NewWebhook(Strict):
+    url: AnyHttpUrl
+    events: list[Event] = Field(list(get_args(Event)), min_length=1, max_length=20)
+
+
+class Webhook(BaseModel):
+    id: UUID
+    host: str = Field(description="The rest of its URL may hold a token, and is not shown.")
+    events: list[str]
+    created_at: datetime
+    secret: str | None = Field(None, repr=False, description="Given once, when the webhook is made.")
+
+
+class Delivery(BaseModel):
+    id: UUID
+    event: str
+    status: Literal["pending", "delivered", "failed"]
+    attempts: int
+    error_message: str | None
+    created_at: datetime
+
+
+def _shown(app: App, row: Row, secret: str | None = None) -> Webhook:
+    host = AnyHttpUrl(app.vault.open(row["url"])).host or ""
+    return Webhook(id=row["id"], host=host, events=row["events"], created_at=row["created_at"], secret=secret)
+
+
+async def add(app: App, tenant_id: UUID, new: NewWebhook) -> Webhook:
+    if len(url := str(new.url)) > 2000:
+        raise Refusal("url: at most 2,000 characters.")
+    await app.outside.resolve((new.url.host or "").strip("[]"))
+    if new.url.scheme != "https" and not app.settings.allow_private_hosts:
+        raise Refusal("url: use https, since customers' details are sent to it.")
+    secret = _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+    async with transaction(app.db) as connection:
+        await tenants.get(connection, tenant_id, lock=True)
+        if len(await webhooks.of_tenant(connection, tenant_id)) >= MAX_WEBHOOKS:
+            raise Conflict(f"A shop may have {MAX_WEBHOOKS} webhooks; remove one first.")
+        row = await webhooks.add(connection, tenant_id, app.vault.seal(url), app.vault.seal(secret), list(new.events))
+    return _shown(app, row, secret)
+
+
+async def of_tenant(app: App, tenant_id: UUID) -> list[Webhook]:
+    return [_shown(app, row) for row in await webhooks.of_tenant(app.db, tenant_id)]
+
+
+async def retry_failed(app: App, webhook_id: UUID) -> None:
+    async with transaction(app.db) as connection:
+        for delivery in await webhooks.revive(connection, webhook_id):
+            await _enqueue(connection, delivery, 0, 0)
+
+
+async def deliver(app: App, delivery_id: UUID, attempts: int) -> None:
+    """One attempt. A failure queues the next."""
+    if (delivery := await webhooks.pending(app.db, delivery_id, attempts)) is None:
+        return
+    body = orjson.dumps({"type": delivery["event"], "timestamp": delivery["created_at"], "data": delivery["data"]})
+    headers = _signed(app.vault.open(delivery["secret"]), str(delivery_id), body)
+    status, error = "delivered", None
+    try:
+        await app.outside.post(app.vault.open(delivery["url"]), body, headers)
+    except Refusal as refusal:
+        status, error = "pending" if attempts < len(WAITS) else "failed", str(refusal)
+    async with transaction(app.db) as connection:
+        if await webhooks.note_attempt(connection, delivery, status, error) and status == "pending":
+            await _enqueue(connection, delivery, attempts + 1, WAITS[attempts])
+
+
+async def _enqueue(db: Queries, delivery: Row, attempts: int, delay: float) -> None:
+    arguments = {"delivery_id": delivery["id"], "attempts": attempts}
+    await jobs.enqueue(db, "deliver_webhook", delivery["tenant_id"], arguments, delay=delay)
+
+
+def _signed(secret: str, delivery_id: str, body: bytes) -> dict[str, str]:
+    now = str(int(time.time()))
+    digest = hmac.digest(
+        base64.b64decode(secret.removeprefix(_PREFIX)), f"{delivery_id}.{now}.".encode() + body, "sha256"
+    )
+    return {
+        "Content-Type": "application/json",
+        "webhook-id": delivery_id,
+        "webhook-timestamp": now,
+        "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+    }
