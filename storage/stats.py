@@ -7,11 +7,12 @@ from storage.database import Queries
 
 
 async def since(db: Queries, tenant_id: UUID, start: datetime) -> dict[str, int]:
-    """What passed between staff and the gateway is left out."""
+    """Staff's own chats with the gateway are left out."""
     (row,) = await db.fetch(
         """WITH active AS (
                SELECT id FROM conversations
-               WHERE assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND last_message_at >= $2)
+               WHERE assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND last_message_at >= $2
+                 AND (SELECT user_id FROM contacts WHERE id = contact_id) IS NULL)
            SELECT count(DISTINCT conversation_id) FILTER (WHERE sender_type = 'contact') AS conversations,
                   count(*) FILTER (WHERE sender_type = 'contact') AS received,
                   count(*) FILTER (WHERE sender_type = 'ai' AND status <> 'failed') AS by_assistant,

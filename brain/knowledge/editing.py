@@ -11,7 +11,7 @@ from brain.knowledge.content import Chunk
 from brain.knowledge.reading.columns import PRICES, Role, role_of
 from brain.knowledge.records import chunk_of, staged
 from brain.money import find_amounts, header_unit
-from brain.words import words
+from brain.words import syllables, words
 from config.errors import Refusal
 from storage.database import Connection, Row
 from storage.encoding import storable_text
@@ -82,7 +82,8 @@ async def teach(
     taught.setdefault(home, (rows[-1]["chunk_index"] + 1 if rows else 0, Chunk("", "faq", answer=answer)))
     changed, emptied = [], []
     for chunk_id, (place, chunk) in taught.items():
-        questions = [other for other in chunk.questions if words(other) != asked] + [question] * (chunk_id == home)
+        questions = [other for other in chunk.questions if not is_same_question(other, question)]
+        questions += [question] * (chunk_id == home)
         if not questions:
             emptied.append(chunk_id)
         elif questions != chunk.questions:
@@ -90,6 +91,21 @@ async def teach(
     await chunks.delete(connection, document["id"], emptied)
     await chunks.store(connection, document, changed)
     return document, home
+
+
+def is_same_question(one: str, other: str) -> bool:
+    """Accents tell two questions apart only if both have them."""
+    spell = syllables if one.isascii() or other.isascii() else words
+    return spell(one) == spell(other)
+
+
+async def withdraw_question(connection: Connection, document: Row, chunk_id: UUID, question: str) -> None:
+    """Take one question from a file's entry, which keeps its answer for its other questions."""
+    entry = chunk_of(await chunks.get(connection, document["tenant_id"], chunk_id))
+    if others := [other for other in entry.questions if not is_same_question(other, question)]:
+        await edit_chunk(connection, document, chunk_id, {"questions": others})
+    else:
+        await remove_chunk(connection, document, chunk_id)
 
 
 async def _taught_document(connection: Connection, tenant_id: UUID, assistant_id: UUID) -> Row:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 from uuid import UUID
@@ -25,6 +25,7 @@ LONGEST_QUESTION = 2000  # characters; the rest of a pasted essay is not searche
 PAIR, ACCENT, FILLER, SYNONYM, TYPO = 0.6, 0.3, 0.3, 0.4, 0.7
 OTHER_ACCENT = 0.7  # "bảo", where the documents have only "bao" or "báo"
 _MOST_TYPOS = 4
+_CORRECTIONS_KEPT = 200
 _BETWEEN_CODES = re.compile(r"[\s,;:/()]+")
 _KINDS = {"prose": 0, "row": 1, "product": 2, "faq": 3}
 
@@ -64,6 +65,7 @@ class Index:
         self._rarities: list[float] = self._postings.rarities[: len(corpus.terms)].tolist()
         self._rarest = math.log1p((len(self.entries) + 0.5) / 0.5)
         self._derived: dict[Any, Any] = {}
+        self._corrections: dict[str, list[str]] = {}  # customers keep using the same words that a shop lacks
 
         characters = sum(len(entry.chunk.text) for entry in self.entries)
         objects = 1200 * len(self.places) + 4 * characters + 250 * len(corpus.forms)
@@ -89,10 +91,18 @@ class Index:
 
     def corrected(self, word: str) -> list[str]:
         """The known terms that an unknown word is likely a slip for: one, two run together, or none."""
-        word, terms = fold(word), self._postings.terms
+        word = fold(word)
         # Nearly every Vietnamese syllable is one letter from another, so a well-formed one is taken as meant.
         if not 4 <= len(word) <= 20 or not (word.isascii() and word.isalpha()) or is_vietnamese(word):
             return []
+        if word not in self._corrections:
+            if len(self._corrections) >= _CORRECTIONS_KEPT:
+                self._corrections.clear()
+            self._corrections[word] = self._correction(word)
+        return self._corrections[word]
+
+    def _correction(self, word: str) -> list[str]:
+        terms = self._postings.terms
         for cut in range(2, len(word) - 1):
             halves = [word[:cut], word[cut:]]
             if all(half in terms and is_vietnamese(half) for half in halves):
@@ -173,12 +183,11 @@ class Index:
     def _query(self, text: str) -> tuple[dict[int, float], float]:
         """Keys with their weights, and the score of an entry of usual length that has each word once."""
         known, terms = lexicon(), self._postings.terms
-        typed = typed_words(text)
-        filler = known.english_filler if is_english(typed) else known.filler
+        typed, said, filler = _read(text)
         query: dict[int, float] = {}
         line: list[tuple[str, float]] = []
         typos = 0
-        for word in " ".join(meanings(typed)).split():
+        for word in said:
             weight = FILLER if word in filler else 1
             for form in forms(word):
                 if (stem := term(form)) not in terms and weight == 1 and typos < _MOST_TYPOS:
@@ -225,11 +234,15 @@ def best_places(scores: Scores, limit: int) -> list[int]:
 
 def is_follow_up(question: str) -> bool:
     """Whether it names no subject of its own, as "còn màu đen không?" does not."""
-    known = lexicon()
-    typed = typed_words(question)
-    filler = known.english_filler if is_english(typed) else known.filler
-    said = " ".join(meanings(typed)).split()
-    return all(word in filler or word.isdigit() or fold(word) in known.details for word in said)
+    _, said, filler = _read(question)
+    return all(word in filler or word.isdigit() or fold(word) in lexicon().details for word in said)
+
+
+@lru_cache(maxsize=256)  # one search reads its question three times
+def _read(text: str) -> tuple[list[str], list[str], frozenset[str]]:
+    """The words as typed, the words meant, and the filler of their language."""
+    typed = typed_words(text)
+    return typed, " ".join(meanings(typed)).split(), lexicon().english_filler if is_english(typed) else lexicon().filler
 
 
 def _is_distinctive(sku: str) -> bool:

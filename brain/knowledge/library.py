@@ -12,6 +12,7 @@ from brain.knowledge.meaning import fused
 from brain.knowledge.shelves import Shelves
 from brain.model.embeddings import embedder_for
 from config.settings import Settings
+from storage import assistants
 from storage.database import Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
@@ -74,10 +75,22 @@ class Library:
             await self.shelves.get(assistant_id, await current_version(self._db, assistant_id))
 
     async def teach(self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str) -> UUID:
-        """Adds an FAQ answer at once, in place of any taught before for that question. Returns its chunk's id."""
+        """Adds an FAQ answer at once, in place of any other answer to that very question. Returns its chunk's id."""
+        version = (await assistants.get(self._db, assistant_id))["knowledge_version"]
+        outdated = [
+            hit
+            for hit in (await self.index(assistant_id, version)).search(question, limit=10)
+            if hit.chunk.answer != answer.strip()
+            and any(editing.is_same_question(question, q) for q in hit.chunk.questions)
+        ]
         async with changing(self._db, assistant_id) as connection:
             document, chunk_id = await editing.teach(connection, tenant_id, assistant_id, question, answer)
             await self.ingest.embed_later(connection, document)
+            for hit in outdated:
+                if hit.document_id != document["id"]:
+                    file = await documents.get(connection, tenant_id, hit.document_id)
+                    await editing.withdraw_question(connection, file, hit.chunk_id, question)
+                    await self.ingest.embed_later(connection, file)
             await announce(connection, assistant_id)
         return chunk_id
 

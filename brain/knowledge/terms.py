@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from string import ascii_lowercase
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
+from Stemmer import Stemmer
 
 from brain.words import WORD, fold, lexicon, typed_words
 
@@ -22,6 +22,7 @@ def _stemmer() -> Stemmer:
     return Stemmer("english", 0)
 
 
+@lru_cache(maxsize=2**13)
 def is_vietnamese(folded: str) -> bool:
     """Whether it is spelled as a Vietnamese syllable can be."""
     return _SYLLABLE.fullmatch(folded) is not None

@@ -38,7 +38,7 @@ _PATTERNS = {
         r"(?:khach (?:hang )?)?hoi|q|thac mac|faq|cach hoi(?: khac)?",
     ),
     Role.ANSWER: (
-        r"(?:(?:noi dung|mau|shop|bot|suggested) )?(?:(?:cau )?tra loi|answers?)"
+        r"(?:(?:noi dung|mau|shop|bot|suggested|expected) )?(?:(?:cau )?tra loi|answers?)"
         r"(?: (?:mau|chuan|goi y|(?:cua )?shop|answers?|text|vi|en))*",
         r"dap(?: an)?|giai dap|a|phan hoi|response|reply",
     ),
