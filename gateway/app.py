@@ -10,10 +10,12 @@ from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
 from config.settings import Settings
 from gateway.assistants import Assistants
+from gateway.cluster.spool import Spool
 from gateway.doorman import Doorman
 from gateway.flow.intake import Intake
 from gateway.loops import cancel
 from gateway.meter import Meter
+from gateway.monitoring import Metrics, WatchedMeter
 from gateway.outside import CALL_SECONDS, Outside
 from gateway.platforms.connections import Connections
 from gateway.platforms.host import AccountHost
@@ -21,6 +23,7 @@ from storage.database import OUTAGES, Database, open_database
 from storage.files import FileStore
 from storage.home import secret_key
 from storage.signals import Signals
+from storage.valkey import Valkey
 from storage.vault import Vault
 
 T = TypeVar("T")
@@ -35,7 +38,10 @@ class App:
         self.outside = Outside(settings, signing_key)
         self.library = Library(db, self.files, settings, self.outside.fetch)
         self.brain = Brain(settings, db, self.library)
-        self.meter = Meter(db, settings)
+        self.metrics = Metrics() if settings.metrics_token else None
+        self.meter = WatchedMeter(db, settings, self.metrics) if self.metrics else Meter(db, settings)
+        self.valkey = Valkey(settings.valkey_url.get_secret_value()) if settings.valkey_url else None
+        self.spool = Spool(self.valkey, self.vault, settings.valkey_queue_mb * 2**20) if self.valkey else None
         self.assistants = Assistants(db, self.meter)
         self.doorman = Doorman(db, settings)
         self.intake = Intake(db, self.files, self.signals)
@@ -66,6 +72,8 @@ class App:
         await self.brain.close()
         await self.library.close()
         await self.outside.close()
+        if self.valkey:
+            await self.valkey.close()
 
 
 @asynccontextmanager

@@ -24,6 +24,15 @@ async def wait_for_signal(signal: asyncio.Event, seconds: float) -> bool:
     return came
 
 
+async def within(seconds: float, work: Awaitable[T]) -> T:
+    """Raises `TimeoutError` in time even if PostgreSQL hangs.
+
+    A cancelled query waits for the server to confirm that. The outer deadline ends this wait too.
+    """
+    async with asyncio.timeout(seconds + 0.1), asyncio.timeout(seconds):
+        return await work
+
+
 async def repeat(step: Callable[[], Awaitable[Any]], every: float, signal: asyncio.Event | None = None) -> None:
     """Run `step` until cancelled: again after `every` seconds, or sooner on a signal."""
     signal = signal or asyncio.Event()
@@ -36,7 +45,7 @@ async def repeat(step: Callable[[], Awaitable[Any]], every: float, signal: async
             if not isinstance(error, OUTAGES):
                 log.exception("A background loop failed, and goes on.")
             elif not failing:
-                log.warning("The database is away (%s); waiting for it.", type(error).__name__)
+                log.warning("A store is away (%s); waiting for it.", error)
             failing = True
             await asyncio.sleep(0.3)
         await wait_for_signal(signal, every)

@@ -14,9 +14,9 @@ from config.errors import Refusal, TooLarge, Unavailable
 from gateway.alerts import announce_waiting
 from gateway.api.table import api_routes
 from gateway.app import App
-from gateway.console.table import console_routes
 from gateway.cluster.readiness import readiness
 from gateway.cluster.replay import Replay
+from gateway.console.table import console_routes
 from gateway.flow.outbox import Outbox
 from gateway.flow.turns import Turns
 from gateway.jobs.runner import run_jobs

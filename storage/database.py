@@ -30,6 +30,8 @@ LOST_CONNECTIONS = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.PostgresSystemError,
+    asyncpg.ReadOnlySQLTransactionError,  # a former primary, during a failover
 )
 # The database is away or restarting: the same statement may work later.
 OUTAGES = (OSError, Unavailable, *LOST_CONNECTIONS)
@@ -70,10 +72,27 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         finally:
             await first.close()
         pool = await asyncpg.create_pool(
-            connect=connect, min_size=1, max_size=POOL_SIZE, init=_add_codecs, reset=_keep_session, timeout=10
+            connect=_as_outage(connect),
+            min_size=1,
+            max_size=POOL_SIZE,
+            init=_add_codecs,
+            reset=_keep_session,
+            timeout=10,
         )
         stack.push_async_callback(_close, pool)
         yield pool
+
+
+def _as_outage(connect: Connect) -> Connect:
+    """Whatever reason a server gives for refusing a connection, it is no fault of the statement that needed one."""
+
+    async def reconnect(*_: Any, **options: Any) -> "asyncpg.Connection[Row]":
+        try:
+            return await connect(**options)
+        except asyncpg.PostgresError as error:
+            raise Unavailable(f"The database refuses connections ({type(error).__name__}).") from None
+
+    return reconnect
 
 
 def _external(url: str) -> Connect:

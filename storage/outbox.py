@@ -18,20 +18,25 @@ async def add(db: Queries, conversation_id: UUID, staff_id: UUID | None, parts: 
 async def due(db: Queries, most_each: int) -> list[Row]:
     """The platform, conversation and thread of messages that are first in line and due."""
     return await db.fetch(
-        """SELECT p.id AS platform_id, o.conversation_id,
+        """WITH RECURSIVE busy (id) AS (
+               (SELECT platform_id FROM outbox ORDER BY platform_id LIMIT 1)
+               UNION ALL
+               SELECT (SELECT platform_id FROM outbox WHERE platform_id > busy.id ORDER BY platform_id LIMIT 1)
+               FROM busy WHERE id IS NOT NULL)
+           SELECT p.id AS platform_id, o.conversation_id,
                   (SELECT thread FROM conversations WHERE id = o.conversation_id)
-           FROM platforms p, LATERAL (
+           FROM busy p, LATERAL (
                SELECT conversation_id FROM outbox o
                WHERE platform_id = p.id AND due_at <= now()
                  AND seq = (SELECT min(seq) FROM outbox WHERE conversation_id = o.conversation_id)
                ORDER BY due_at LIMIT $1) o
-           WHERE p.status = 'active'""",
+           WHERE (SELECT status FROM platforms WHERE id = p.id) = 'active'""",
         most_each,
     )
 
 
-async def claim(db: Queries, lease: UUID, conversation_ids: list[UUID]) -> list[Row]:
-    return await db.fetch("SELECT * FROM claim_sends($1, $2, $3)", lease, conversation_ids, LEASE)
+async def claim(db: Queries, lease: UUID, conversation_ids: list[UUID], *, timed: bool = False) -> list[Row]:
+    return await db.fetch("SELECT * FROM claim_sends($1, $2, $3, $4)", lease, conversation_ids, LEASE, timed)
 
 
 async def renew(db: Queries, conversation_ids: Collection[UUID], lease: UUID) -> None:

@@ -32,6 +32,19 @@ async def release(db: Queries, conversation_id: UUID, lease: UUID, seconds: floa
     )
 
 
+async def backlogs(db: Queries) -> list[tuple[str, int, float]]:
+    """Each queue's name, its length, and the seconds that its oldest item has waited."""
+    rows = await db.fetch(
+        """SELECT queue, length, coalesce(greatest(0, extract(epoch FROM now() - oldest)), 0)::float FROM (
+               SELECT 'turns', count(*), min(quiet_until) FROM turns
+               UNION ALL SELECT 'sends', count(*), min(message_time) FROM outbox o
+                         JOIN platforms p ON p.id = o.platform_id WHERE p.status = 'active'
+               UNION ALL SELECT 'jobs', count(*), min(execute_after) FROM pgqueuer WHERE status = 'queued'
+           ) waiting (queue, length, oldest)"""
+    )
+    return [(row[0], row[1], row[2]) for row in rows]
+
+
 async def finish(db: Queries, turns: list[tuple[dict[str, Any], bytes | None]]) -> list[str]:
     """Each turn comes with its question's vector, if it has one. Gives the verdicts."""
     vectors = []

@@ -1,7 +1,6 @@
 """Running a command's work with the app open. A `Refusal` ends the command with its one sentence."""
 
 import gc
-import logging
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,16 +15,19 @@ T = TypeVar("T")
 
 def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = None) -> T:
     gc.set_threshold(50_000, 20, 100)  # a turn makes many short-lived objects and few cycles
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
 
     import uvloop
 
     from config.settings import load_settings
     from gateway.app import open_app
+    from gateway.logs import start_logging
     from storage.database import LOST_CONNECTIONS
 
+    settings = settings or load_settings()
+    start_logging(settings.log_level.upper())
+
     async def with_app() -> T:
-        async with open_app(settings or load_settings()) as app:
+        async with open_app(settings) as app:
             return await work(app)
 
     try:

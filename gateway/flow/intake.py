@@ -28,7 +28,7 @@ class Intake:
     async def submit(self, connection: Connection, events: Sequence[Event]) -> None:
         """Returns once all are stored. An event that can never be stored is logged, and holds up no other."""
         if len(self._messages) + len(self._updates) > MAX_WAITING:
-            raise Unavailable("The gateway is overloaded; try again shortly.")
+            raise Unavailable("The gateway is overloaded; try again shortly.", retry_after=5)
         try:
             await self._submit(connection, events)
         except OUTAGES as error:
@@ -46,7 +46,8 @@ class Intake:
     async def _submit(self, connection: Connection, events: Sequence[Event]) -> None:
         if any(isinstance(event, Message) and event.author != "customer" for event in events):
             events = await self._without_own_echoes(connection, events)
-        messages, updates = [], []
+        messages: list[Json] = []
+        updates: list[Json] = []
         for event in events:
             try:
                 if isinstance(event, Message):
@@ -57,6 +58,8 @@ class Intake:
                 elif isinstance(event, Edit | Unsend | Receipt):
                     updates.append(arrivals.update_row(connection, event))
                 elif isinstance(event, Renumbered):
+                    await self._store(connection, messages, updates)  # these still bear the former id
+                    messages, updates = [], []
                     await contacts.renumber(self._db, connection.id, event.former_id, event.customer_id)
                 elif isinstance(event, Withdrawal):
                     key = arrivals.key_of(connection, event)
@@ -65,6 +68,9 @@ class Intake:
                     await self.report(connection, event.error, timedelta(days=1))
             except (TypeError, AttributeError, *BAD_VALUES) as error:
                 _log_dropped(connection, error)
+        await self._store(connection, messages, updates)
+
+    async def _store(self, connection: Connection, messages: list[Json], updates: list[Json]) -> None:
         # Messages first: the same delivery may hold a message and its edit.
         for batcher, rows in ((self._messages, messages), (self._updates, updates)):
             failure = None

@@ -12,17 +12,19 @@ from uuid import UUID, uuid4
 from adapters.events import Json
 from gateway.app import App
 from gateway.batching import Batcher
+from gateway.cluster.pacing import Pace, SharedPlaces
 from gateway.flow.sending import attempt
 from gateway.loops import cancel, repeat, running, through_outage
 from gateway.platforms.connection import Connection
 from storage import outbox
 from storage.database import OUTAGES, Row
-from storage.leases import RENEW_SECONDS
+from storage.leases import LEASE, RENEW_SECONDS
 from storage.signals import inbox_topic
 
 SENDERS = 200  # for each account
 MAX_QUEUED = 2000  # for each account; the rest wait in the database
 DRAIN_SECONDS = 3
+STALE_SECONDS = LEASE.total_seconds() - RENEW_SECONDS
 log = logging.getLogger(__name__)
 
 
@@ -30,27 +32,21 @@ log = logging.getLogger(__name__)
 class _Lane:
     """One account's conversations that have something to send. A slow account fills only its own lane."""
 
+    pace: Pace
     inbox: OrderedDict[UUID, None] = field(default_factory=OrderedDict)
     background: OrderedDict[UUID, None] = field(default_factory=OrderedDict)
     sending: dict[UUID, bool] = field(default_factory=dict)  # True: something new was stored meanwhile
     senders: int = 0
-    next_send_at: float = 0
 
     def __len__(self) -> int:
         return len(self.inbox) + len(self.background)
-
-    async def wait_for_place(self, rate: float) -> None:
-        """Sends are evenly spaced, so that no second holds more than `rate`."""
-        now = time.monotonic()
-        place = max(now, self.next_send_at)
-        self.next_send_at = place + 1 / rate
-        await asyncio.sleep(place - now)
 
 
 class Outbox:
     def __init__(self, app: App) -> None:
         self._app, self._lease = app, uuid4()
         self._lanes: dict[UUID, _Lane] = {}
+        self._places = SharedPlaces(app.valkey) if app.valkey else None
         self._senders: set[asyncio.Task[None]] = set()
         self._claims = Batcher(self._claim)
         self._results = Batcher(self._settle)
@@ -71,7 +67,7 @@ class Outbox:
     def send_next(self, connection: Connection, conversation_id: UUID, thread: str) -> None:
         lane = self._lanes.get(connection.id)
         if lane is None:
-            lane = self._lanes[connection.id] = _Lane()
+            lane = self._lanes[connection.id] = _Lane(Pace(connection.id, self._places))
         if conversation_id in lane.sending:
             lane.sending[conversation_id] = True
         elif len(lane) < MAX_QUEUED:
@@ -110,12 +106,26 @@ class Outbox:
     async def _send_first(self, platform_id: UUID, lane: _Lane, conversation_id: UUID) -> bool:
         """Whether the conversation has more to send now."""
         connection = await self._app.connections.get(platform_id)
-        if connection and connection.send_rate:
-            await lane.wait_for_place(connection.send_rate)
+        if connection and (connection.send_rate or lane.pace.is_held_back):
+            if not await lane.pace.wait_for_place(conversation_id, connection.send_rate):
+                return False
             connection = await self._app.connections.get(platform_id)
-        if connection is None or (claimed := await self._claims.add(conversation_id)) is None:
+        if connection is None:
             return False
+        if (claim := await self._claims.add(conversation_id)) is None:
+            lane.pace.give_back()
+            return False
+        claimed, asked_at = claim
+        if time.monotonic() - asked_at > STALE_SECONDS:
+            return False  # this process was frozen, and another may have sent it
         result = await attempt(self._app, connection, claimed)
+        if metrics := self._app.metrics:
+            if "error_code" in result and not claimed["is_withdrawn"]:
+                metrics.send_errors.labels(connection.type, result["error_code"]).inc()
+            elif result["status"] == "sent" and claimed["waited"] is not None:
+                metrics.reply_seconds.labels(connection.type).observe(claimed["waited"] + time.monotonic() - asked_at)
+        if result.pop("told_to_wait", False) and result["retry_in"]:
+            await lane.pace.note_limited(conversation_id, result["retry_in"])
         result |= {"conversation_id": conversation_id, "seq": claimed["seq"], "lease": self._lease}
         has_more = await self._results.add(result)
         self._app.signals.broadcast(inbox_topic(connection.tenant_id))
@@ -123,10 +133,10 @@ class Outbox:
             self._app.signals.broadcast(connection.follower_topic(claimed["customer_id"]))
         return has_more
 
-    async def _claim(self, conversation_ids: list[UUID]) -> list[Row | None]:
-        claimed = {
-            row["conversation_id"]: row for row in await outbox.claim(self._app.db, self._lease, conversation_ids)
-        }
+    async def _claim(self, conversation_ids: list[UUID]) -> list[tuple[Row, float] | None]:
+        asked_at = time.monotonic()
+        rows = await outbox.claim(self._app.db, self._lease, conversation_ids, timed=bool(self._app.metrics))
+        claimed = {row["conversation_id"]: (row, asked_at) for row in rows}
         return [claimed.get(conversation_id) for conversation_id in conversation_ids]
 
     async def _settle(self, results: list[Json]) -> list[bool]:

@@ -52,6 +52,7 @@ async def attempt(app: App, connection: Connection, claimed: Row) -> Json:
     return {
         "status": "failed" if retry_in is None else "pending",
         "retry_in": retry_in,
+        "told_to_wait": error.failure is Failure.RATE_LIMITED and bool(error.retry_after),
         "error_code": error.failure.value,
         "error_message": error.explain(connection.language),
     }

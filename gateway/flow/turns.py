@@ -86,7 +86,8 @@ class Turns:
                 await self._release(turn, 0.3, failed=False)  # its photo or voice note is still being read
                 return
             connection = await self._app.connections.get(row["platform_id"])
-            verdict = await self._finished.add(await self._answerer.work_out(turn, connection))
+            outcome, vector = await self._answerer.work_out(turn, connection)
+            verdict = await self._finished.add((outcome, vector))
         except asyncio.CancelledError:
             await self._release(turn, 0, failed=False)
             raise
@@ -99,6 +100,10 @@ class Turns:
             self._app.signals.broadcast(inbox_topic(row["tenant_id"]))
             if connection and verdict in ("reply", "command"):
                 self._outbox.send_next(connection, row["conversation_id"], row["thread"])
+            if metrics := self._app.metrics:
+                metrics.turns.labels(verdict).inc()
+                if verdict == "reply" and "handoff" in outcome:
+                    metrics.handoffs.labels(outcome["handoff"]).inc()
             if verdict == "redo" or turn.through_seq < row["due_seq"]:
                 self._app.signals.wake_one("turns")
 

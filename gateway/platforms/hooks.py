@@ -1,113 +1,101 @@
 """Webhooks: verify, parse, store, and only then answer 200."""
 
 import asyncio
-import logging
+import time
+from functools import partial
 from typing import cast
 from uuid import UUID
 
 from aiohttp import web
 
-from adapters.contract import Receiver, Screener, Webhook
-from adapters.errors import PlatformError
-from adapters.events import Event, Json
+from adapters.contract import Receiver, Webhook
 from adapters.registry import ADAPTERS, adapter_type
-from config.errors import NotFound, Refusal, Unavailable
+from config.errors import NotFound, Unavailable
 from gateway.app import App
-from gateway.platforms.connection import Connection
+from gateway.cluster.spool import Spool
+from gateway.loops import within
 from gateway.platforms.connections import TypeDirectory, webhook_path
+from gateway.platforms.reception import Delivery, Share, events_of, verified_shares
+from storage.database import OUTAGES
 
-MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, OSError, RecursionError)
-log = logging.getLogger(__name__)
+STORE_SECONDS = 4  # then 503. The write stays in line, for platforms that never deliver again
+SPOOL_AFTER_SECONDS = 1  # Zalo and LINE wait two
+MAX_HELD_BYTES = 128 * 2**20
+REQUEST_BYTES = 16 * 2**10  # what a request holds beside its body
 
 
 def platform_routes(app: App) -> list[web.RouteDef]:
     routes: list[web.RouteDef] = []
+    hooks = _Hooks(app)
     for name in ADAPTERS:
         kind = adapter_type(name)
         routes += kind.routes(app.outside, TypeDirectory(app.connections, name))
         if issubclass(kind, Receiver):
-            hooks = _Hooks(app, name, kind)
-            path = cast("str", webhook_path(name, "{platform_id}"))
-            routes.append(web.post(path, hooks.shared if kind.shares_url else hooks.own))
+            routes.append(web.post(cast("str", webhook_path(name, "{platform_id}")), partial(hooks.receive, name)))
     return routes
 
 
 class _Hooks:
-    def __init__(self, app: App, type_name: str, kind: type[Receiver]) -> None:
-        self._app, self._type, self._kind = app, type_name, kind
+    def __init__(self, app: App) -> None:
+        self._app, self._held_bytes = app, 0
 
-    async def own(self, request: web.Request) -> web.Response:
+    async def receive(self, type_name: str, request: web.Request) -> web.Response:
+        began, status = time.perf_counter(), "refused"
         try:
-            platform_id = UUID(request.match_info["platform_id"])
+            await self._admit(type_name, request)
+            status = "accepted"
+        except OUTAGES:
+            status = "unavailable"
+            raise
+        finally:
+            if metrics := self._app.metrics:
+                metrics.ack_seconds.labels(type_name, status).observe(time.perf_counter() - began)
+        return web.Response()
+
+    async def _admit(self, type_name: str, request: web.Request) -> None:
+        try:
+            platform_id = UUID(named) if (named := request.match_info.get("platform_id")) else None
         except ValueError:
             raise NotFound("There is no such webhook.") from None
-        webhook = Webhook(await request.read(), request.headers)
-        connection = await self._app.connections.get(platform_id)
-        if connection and connection.type != self._type:
-            raise NotFound("There is no such webhook.")
-        if connection and not _verifies(connection, webhook):
-            connection = await self._app.connections.reload(platform_id)  # its secret may have just changed
-            if connection and not _verifies(connection, webhook):
-                return self._bad_signature()
-        if connection:
-            await self._take(connection, [item for _, item in self._split(webhook)])
-        return web.Response()
-
-    async def shared(self, request: web.Request) -> web.Response:
-        """Each item counts only if the body verifies with the secret of the very account that the item names."""
-        webhook = Webhook(await request.read(), request.headers)
-        items: dict[str, list[Json]] = {}
-        for account, item in self._split(webhook):
-            items.setdefault(account, []).append(item)
-        named = await self._app.connections.find(self._type, items)
-        verified = {account: connection for account, connection in named.items() if _verifies(connection, webhook)}
-        if doubted := named.keys() - verified.keys():
-            named = await self._app.connections.find(self._type, doubted, fresh=True)
-            verified |= {account: connection for account, connection in named.items() if _verifies(connection, webhook)}
-            if named and not verified:
-                return self._bad_signature()
-        takes = [self._take(connection, items[account]) for account, connection in verified.items()]
-        await (takes[0] if len(takes) == 1 else asyncio.gather(*takes))
-        return web.Response()
-
-    def _bad_signature(self) -> web.Response:
-        log.warning("A %s webhook had a wrong signature, and was not stored.", self._type)
-        error = {"code": "bad_signature", "message": "The signature does not match."}
-        return web.json_response({"error": error}, status=self._kind.bad_signature_status)
-
-    def _split(self, webhook: Webhook) -> list[tuple[str, Json]]:
+        if self._held_bytes > MAX_HELD_BYTES:
+            raise Unavailable("The gateway is overloaded; try again shortly.", retry_after=5)
+        delivery = Delivery(type_name, platform_id, Webhook(await request.read(), request.headers))
+        self._held_bytes += (size := len(delivery.webhook.body) + REQUEST_BYTES)
         try:
-            payload = webhook.payload
-        except (ValueError, RecursionError):
-            payload = None
-        if not isinstance(payload, dict):
-            raise Refusal("The body is not a JSON object.", code="invalid_json")
-        items = []
+            if spool := self._app.spool:
+                await self._store_or_spool(delivery, spool)
+            else:
+                await within(STORE_SECONDS, self._verify_and_store(delivery))
+        except OSError as error:  # the database's, and not to be taken for a caller who hung up
+            raise Unavailable("The event could not be stored; try again shortly.") from error
+        finally:
+            self._held_bytes -= size
+
+    async def _store_or_spool(self, delivery: Delivery, spool: Spool) -> None:
         try:
-            for item in self._kind.split(payload):
-                items.append(item)
-        except MISSHAPEN as error:
-            log.warning("Part of a %s webhook has an unknown shape (%s).", self._type, type(error).__name__)
-        return items
-
-    async def _take(self, connection: Connection, items: list[Json]) -> None:
-        receiver = cast("Receiver", connection.adapter)
-        events: list[Event] = []
-        for item in items:
+            shares = await within(SPOOL_AFTER_SECONDS, verified_shares(self._app.connections, delivery))
+        except OUTAGES:
+            await spool.add(delivery)
+            return
+        if not shares:
+            return
+        delivery.verified_for = [connection.id for connection, _ in shares]
+        if await spool.is_empty():
             try:
-                events += receiver.parse(item)
-            except MISSHAPEN as error:
-                log.warning("An event of platform %s has an unknown shape (%s).", connection.id, type(error).__name__)
-        if isinstance(receiver, Screener):
-            try:
-                events = await receiver.screen(events)
-            except PlatformError:
-                raise Unavailable("The platform could not be asked about this event; try again shortly.") from None
-        await self._app.intake.submit(connection, events)
+                await within(STORE_SECONDS if spool.valkey.is_away else SPOOL_AFTER_SECONDS, self._store(shares))
+            except OUTAGES:
+                await spool.add(delivery)
+            return
+        try:
+            await spool.add(delivery)
+        except Unavailable:  # out of order is better than lost
+            await within(STORE_SECONDS, self._store(shares))
 
+    async def _verify_and_store(self, delivery: Delivery) -> None:
+        await self._store(await verified_shares(self._app.connections, delivery))
 
-def _verifies(connection: Connection, webhook: Webhook) -> bool:
-    try:
-        return cast("Receiver", connection.adapter).verify(webhook)
-    except MISSHAPEN:
-        return False
+    async def _store(self, shares: list[Share]) -> None:
+        if len(shares) == 1:
+            await self._app.intake.submit(shares[0][0], await events_of(*shares[0]))
+        else:
+            await asyncio.gather(*(self._store([share]) for share in shares))

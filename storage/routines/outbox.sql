@@ -3,11 +3,12 @@ DROP TYPE IF EXISTS claimed_send, settled_send CASCADE;
 CREATE TYPE claimed_send AS (
     conversation_id uuid, seq integer, message_id uuid, attempts integer, unknown_outcomes integer,
     maybe_sent boolean, is_settled boolean, is_withdrawn boolean, by_staff boolean, content text, metadata jsonb,
-    attachment jsonb, customer_id text, thread text, reply_context jsonb, customer_wrote_at timestamptz
+    attachment jsonb, customer_id text, thread text, reply_context jsonb, customer_wrote_at timestamptz,
+    waited float -- if asked for, and this begins an answer: the seconds since the customer's message was stored
 );
 
 -- Leases the first waiting message of each conversation, if it is due, and looks once more at whether it should go.
-CREATE OR REPLACE FUNCTION claim_sends(token uuid, conversation_ids uuid[], lease_for interval)
+CREATE OR REPLACE FUNCTION claim_sends(token uuid, conversation_ids uuid[], lease_for interval, timed boolean)
 RETURNS SETOF claimed_send LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
 SET plan_cache_mode = force_generic_plan AS $$
@@ -21,6 +22,8 @@ BEGIN
                 SELECT o.ctid FROM outbox o
                 WHERE o.conversation_id = wanted.id AND o.due_at <= now()
                   AND o.seq = (SELECT min(seq) FROM outbox WHERE conversation_id = wanted.id)
+                  -- After a restart, a sender who waited it out gets a moment to record its result.
+                  AND (o.lease IS NULL OR now() > pg_postmaster_start_time() + interval '2s')
                   AND (SELECT status FROM platforms WHERE id = o.platform_id) = 'active'
                 FOR UPDATE SKIP LOCKED) due))
         RETURNING *
@@ -35,7 +38,11 @@ BEGIN
            m.sender_type = 'agent', m.content, m.metadata,
            CASE WHEN m.content_type <> 'text' THEN
                (SELECT to_jsonb(a) FROM attachments a WHERE a.message_id = o.message_id LIMIT 1) END,
-           (SELECT external_id FROM contacts WHERE id = c.contact_id), c.thread, c.reply_context, c.customer_wrote_at
+           (SELECT external_id FROM contacts WHERE id = c.contact_id), c.thread, c.reply_context, c.customer_wrote_at,
+           CASE WHEN timed AND o.automatic THEN (
+               SELECT extract(epoch FROM now() - created_at)::float FROM messages
+               WHERE conversation_id = o.conversation_id AND seq = o.seq - 1 AND direction = 'inbound'
+                 AND created_at BETWEEN now() - interval '1 day' AND now() LIMIT 1) END
     FROM leased o JOIN conversations c ON c.id = o.conversation_id,
          LATERAL (SELECT * FROM messages WHERE id = o.message_id AND created_at = o.message_time
                                            AND created_at <= now() + interval '1 hour' LIMIT 1) m;

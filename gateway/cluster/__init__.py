@@ -1,0 +1,1 @@
+"""What several processes, and many shops, need in order to share the work."""
