@@ -14,6 +14,7 @@ from brain.words import WORD
 LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer
 MAX_EXAMPLES = 2
 MAX_AVOIDED = 3
+_LEAST_WORDS = 4  # a shorter sentence is a plain yes or no, which no shop can do without
 _TRAITS: dict[str, Callable[[str], object]] = {
     "emoji": re.compile("[\U0001f300-\U0001faff\u2600-\u27bf]").search,
     "question": re.compile(r"\?").search,
@@ -42,8 +43,8 @@ def read_verdict(row: Mapping[str, Any], blank: str) -> Verdict:
     verdict = Verdict(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, example)
     sent = _words(suggested if row["action"] == "accepted" else edited or "")
     for sentence in sentences(suggested):
-        if cleaned := scrubber.clean(sentence):
-            wanted = _words(sentence)
+        wanted = _words(sentence)
+        if len(wanted) >= _LEAST_WORDS and (cleaned := scrubber.clean(sentence)):
             (verdict.kept if 2 * len(wanted & sent) > len(wanted) else verdict.dropped).append(cleaned)
     return verdict
 
@@ -80,7 +81,6 @@ def habits(verdicts: Iterable[Verdict]) -> dict[str, Any]:
     if not 0.75 <= ratio <= 1.33:
         found.append("shorter" if ratio < 1 else "longer")
     for name, has in _TRAITS.items():
-        # What staff send decides, with edits as proof that it is meant: a habit outlasts the need to correct for it.
         share = sum(bool(has(after)) for _, _, after in edits) / len(edits)
         shift = sum(bool(has(after)) - bool(has(before)) for _, before, after in edits)
         if shift >= LEAST_CUSTOMERS and share >= 0.7:
