@@ -114,10 +114,11 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
     """Add or overwrite these chunks. With `only`, the document's others go. Unchanged text keeps its vectors."""
     await connection.execute(
         """
-        CREATE TEMPORARY TABLE staged (
+        CREATE TEMPORARY TABLE IF NOT EXISTS staged (
             id uuid PRIMARY KEY, chunk_index integer, content text, token_count integer, start_char integer,
             end_char integer, metadata json, original_content text
-        ) ON COMMIT DROP
+        ) ON COMMIT DROP;
+        TRUNCATE staged
         """
     )
     await connection.copy_records_to_table("staged", records=_in_slices(chunks))
