@@ -17,6 +17,7 @@ from brain.model.errors import ModelError
 from config.errors import Unavailable
 
 OWN_LOGGERS = ("gateway", "adapters", "brain", "storage", "config")
+REPEAT_SECONDS = 10
 _SAFE = (PlatformError, ModelError, Unavailable)
 _SAFE_FIELDS = ("errno", "sqlstate", "table_name", "column_name", "constraint_name")
 _LEADING_WORDS = re.compile(r"(?:[A-Za-z/]{1,20}[,.]?(?: |$|(?=[:\n])))*")
@@ -25,6 +26,7 @@ _LEADING_WORDS = re.compile(r"(?:[A-Za-z/]{1,20}[,.]?(?: |$|(?=[:\n])))*")
 def start_logging(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(Lines(as_json=not sys.stderr.isatty()))
+    handler.addFilter(_Repeats())
     logging.basicConfig(level=max(logging.WARNING, logging.getLevelName(level)), handlers=[handler], force=True)
     for name in OWN_LOGGERS:
         logging.getLogger(name).setLevel(level)
@@ -34,6 +36,23 @@ def start_logging(level: str) -> None:
 
 def _log_crash(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     logging.getLogger(__name__).critical("ScapBot stopped on an error.", exc_info=(kind, error, trace))
+
+
+class _Repeats(logging.Filter):
+    """An outage, or a stranger's requests, can raise the same warning many times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._period, self._seen = 0, set[str]()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno != logging.WARNING:
+            return True
+        if (period := int(record.created // REPEAT_SECONDS)) != self._period:
+            self._period, self._seen = period, set()
+        is_new = (message := _message(record)) not in self._seen
+        self._seen.add(message)
+        return is_new
 
 
 class Lines(logging.Formatter):

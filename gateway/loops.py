@@ -45,7 +45,7 @@ async def repeat(step: Callable[[], Awaitable[Any]], every: float, signal: async
             if not isinstance(error, OUTAGES):
                 log.exception("A background loop failed, and goes on.")
             elif not failing:
-                log.warning("A store is away (%s); waiting for it.", error)
+                log.warning("Background work waits for a store that is away: %s", error)
             failing = True
             await asyncio.sleep(0.3)
         await wait_for_signal(signal, every)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
+from gateway.cluster import job_slots
 from gateway.jobs import alerts, conversations, data, housekeeping, knowledge, learning, orders, platforms
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
 from storage.jobs import job_queue
@@ -14,15 +15,16 @@ from storage.jobs import job_queue
 if TYPE_CHECKING:
     from pgqueuer import PgQueuer
 
-AT_ONCE = 32
+AT_ONCE = 128
 
 
 async def run_jobs(app: App) -> None:
     """Returns when its connection is lost."""
     async with job_queue(app.db) as queue:
-        for module in (alerts, conversations, data, housekeeping, knowledge, learning, platforms, orders):
+        slots = job_slots.JobSlots(app.db)
+        for module in (job_slots, alerts, conversations, data, housekeeping, knowledge, learning, platforms, orders):
             for name, handler in module.jobs.handlers.items():
-                _add_job(queue, app, name, handler)
+                _add_job(queue, app, slots, name, handler)
             for name, (cron, task) in module.jobs.schedules.items():
                 _add_schedule(queue, app, name, cron, task)
         await queue.run(
@@ -34,7 +36,7 @@ async def run_jobs(app: App) -> None:
         )
 
 
-def _add_job(queue: "PgQueuer", app: App, name: str, handler: JobHandler) -> None:
+def _add_job(queue: "PgQueuer", app: App, slots: job_slots.JobSlots, name: str, handler: JobHandler) -> None:
     from pgqueuer import models
     from pgqueuer.executors import DatabaseRetryEntrypointExecutor
 
@@ -42,7 +44,8 @@ def _add_job(queue: "PgQueuer", app: App, name: str, handler: JobHandler) -> Non
 
     @queue.entrypoint(name, on_failure="hold", executor_factory=retrying)
     async def run(job: models.Job) -> None:
-        await handler(app, Job(orjson.loads(job.payload or b"{}"), job.attempts))
+        async with slots.taken_by(job):
+            await handler(app, Job(orjson.loads(job.payload or b"{}"), job.attempts))
 
 
 def _add_schedule(queue: "PgQueuer", app: App, name: str, cron: str, task: ScheduleHandler) -> None:

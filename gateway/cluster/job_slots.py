@@ -1,0 +1,67 @@
+"""Keeps one shop's slow jobs, such as downloads from a platform that hangs, from taking every slot."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from gateway.app import App
+from gateway.jobs.registry import Jobs
+from storage import job_load
+from storage.database import Database
+
+if TYPE_CHECKING:
+    from pgqueuer import models
+
+PER_TENANT = 10  # fewer than the pool has connections
+PATIENCE_SECONDS = 1  # the longest that a job keeps a slot while it waits for its shop's turn
+RETURN_GAP_SECONDS = 0.02
+
+jobs = Jobs()
+
+
+@jobs.schedule("forget_finished_jobs", "* * * * *")
+async def forget_finished_jobs(app: App) -> None:
+    await job_load.forget_finished(app.db)
+
+
+@dataclass(slots=True)
+class _Share:
+    turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(PER_TENANT))
+    jobs: int = 0
+    last_return: float = 0
+
+
+class JobSlots:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._shares: dict[str | None, _Share] = {}
+
+    @asynccontextmanager
+    async def taken_by(self, job: "models.Job") -> AsyncIterator[None]:
+        """A job that gets no turn soon goes back to the queue, which does not count as an attempt."""
+        from pgqueuer.errors import RetryRequested
+
+        tenant = (job.headers or {}).get("tenant")
+        share = self._shares.setdefault(tenant, _Share())
+        share.jobs += 1
+        try:
+            try:
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    await share.turns.acquire()
+            except TimeoutError:
+                await job_load.uncount_attempt(self._db, job.id)
+                now = time.monotonic()
+                share.last_return = max(now + PATIENCE_SECONDS, share.last_return + RETURN_GAP_SECONDS)
+                raise RetryRequested(timedelta(seconds=share.last_return - now), "its shop is busy") from None
+            try:
+                yield
+            finally:
+                share.turns.release()
+        finally:
+            share.jobs -= 1
+            if not share.jobs:
+                del self._shares[tenant]
