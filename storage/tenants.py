@@ -21,6 +21,7 @@ OWNED = {
     "document_id": "documents",
     "chunk_id": "document_chunks",
     "product_id": "products",
+    "gap_id": "gaps",
     "order_id": "orders",
     "webhook_id": "webhooks",
 }

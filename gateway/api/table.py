@@ -18,6 +18,8 @@ from gateway.api import (
     dashboard,
     data,
     failures,
+    gaps,
+    imports,
     keys,
     knowledge,
     learning,
@@ -53,6 +55,8 @@ ROUTES: list[Route] = [
         modules,
         orders,
         webhooks,
+        gaps,
+        imports,
     )
     for route in module.routes
 ]

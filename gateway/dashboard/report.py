@@ -23,12 +23,12 @@ WEEKS = 13
 
 
 async def catch_up(app: App, assistant_id: UUID) -> None:
-    _, timezone = await _shop_of(app, assistant_id)
+    _, timezone = await shop_of(app, assistant_id)
     await stored.catch_up(app.db, assistant_id, timezone)
 
 
 async def metrics(app: App, assistant_id: UUID, period: Period) -> Metrics:
-    db, (tenant_id, timezone) = app.db, await _shop_of(app, assistant_id)
+    db, (tenant_id, timezone) = app.db, await shop_of(app, assistant_id)
     span = _span(period, timezone)
     before = span.first - timedelta(len(span.days))
     first_week = _monday(min(span.first, span.last - timedelta(weeks=WEEKS - 1)))
@@ -70,7 +70,8 @@ async def metrics(app: App, assistant_id: UUID, period: Period) -> Metrics:
     )
 
 
-async def _shop_of(app: App, assistant_id: UUID) -> tuple[UUID, str]:
+async def shop_of(app: App, assistant_id: UUID) -> tuple[UUID, str]:
+    """The shop's id and time zone."""
     tenant = await tenants.get(app.db, (await assistants.get(app.db, assistant_id))["tenant_id"])
     return tenant["id"], ShopSettings(**tenant["settings"]).timezone
 

@@ -8,7 +8,7 @@ import orjson
 
 from gateway.app import App
 from gateway.cluster import job_slots
-from gateway.jobs import alerts, conversations, data, housekeeping, knowledge, learning, orders, platforms
+from gateway.jobs import alerts, conversations, data, housekeeping, insights, knowledge, learning, orders, platforms
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
 from storage.jobs import job_queue
 
@@ -22,7 +22,18 @@ async def run_jobs(app: App) -> None:
     """Returns when its connection is lost."""
     async with job_queue(app.db) as queue:
         slots = job_slots.JobSlots(app.db)
-        for module in (job_slots, alerts, conversations, data, housekeeping, knowledge, learning, platforms, orders):
+        for module in (
+            job_slots,
+            alerts,
+            conversations,
+            data,
+            housekeeping,
+            knowledge,
+            learning,
+            platforms,
+            orders,
+            insights,
+        ):
             for name, handler in module.jobs.handlers.items():
                 _add_job(queue, app, slots, name, handler)
             for name, (cron, task) in module.jobs.schedules.items():

@@ -1,0 +1,30 @@
+"""Keeping metrics and gaps near the present, so that little is left to do when someone asks."""
+
+from gateway import dashboard, gaps
+from gateway.app import App
+from gateway.jobs.registry import Job, Jobs
+from storage import insights
+from storage.gaps import prune
+
+jobs = Jobs()
+
+
+@jobs.schedule("plan_insights", "3-59/5 * * * *")
+async def plan_insights(app: App) -> None:
+    await insights.enqueue_for_active(app.db, "update_insights")
+
+
+@jobs.schedule("prune_gaps", "41 * * * *")
+async def prune_gaps(app: App) -> None:
+    await prune(app.db)
+
+
+@jobs.job("update_insights")
+async def update_insights(app: App, job: Job) -> None:
+    await dashboard.catch_up(app, job.id("assistant_id"))
+    await gaps.catch_up(app, job.id("assistant_id"))
+
+
+@jobs.job("check_gaps")
+async def check_gaps(app: App, job: Job) -> None:
+    await gaps.ask_model(app, job.id("assistant_id"))
