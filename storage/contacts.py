@@ -24,8 +24,13 @@ async def save_profile(db: Queries, contact_id: UUID, profile: dict[str, Any]) -
 async def pin(db: Queries, contact_id: UUID, facts: dict[str, str | None]) -> dict[str, str]:
     """None takes a fact away. Gives all that is now pinned."""
     pinned: dict[str, str] = await db.fetchval(
-        """UPDATE contacts SET pinned_facts = jsonb_strip_nulls(pinned_facts || $2), updated_at = now()
-           WHERE id = $1 RETURNING pinned_facts""",
+        """WITH pinned AS (
+               UPDATE contacts k SET pinned_facts = jsonb_strip_nulls(pinned_facts || $2), updated_at = now()
+               WHERE id = $1 RETURNING pinned_facts, contact_words(k) AS words
+           ), indexed AS (
+               UPDATE conversation_words SET words = pinned.words FROM pinned
+               WHERE part = -1 AND conversation_id IN (SELECT id FROM conversations WHERE contact_id = $1))
+           SELECT pinned_facts FROM pinned""",
         *(contact_id, facts),
     )
     return pinned

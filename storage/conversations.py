@@ -5,9 +5,18 @@ from uuid import UUID
 
 from storage.database import Queries, Row
 
-_CONVERSATIONS = """
-    SELECT c.*, may_answer(c, p) AS may_answer, p.ai_mode_config, p.name AS platform_name,
-           c.paused_until = 'infinity' AS paused_for_good,
+# Handed over or, in the past week, left with suggestions that no reply from staff has followed.
+IS_WAITING = """(c.status = 'open' AND (c.handoff_at IS NOT NULL OR (
+    c.answered_seq > c.staff_seq AND NOT c.ai_mode_active AND c.sentiment_count > 0
+    AND c.last_message_at > now() - interval '7 days')))"""
+URGENCY = f"CASE WHEN {IS_WAITING} THEN 1 + c.priority ELSE 0 END"
+
+CONVERSATIONS = f"""
+    SELECT c.*, may_answer(c, p) AS may_answer, p.ai_mode_config, p.name AS platform_name, p.type AS platform_type,
+           c.paused_until = 'infinity' AS paused_for_good, coalesce(c.paused_until > now(), false) AS paused,
+           {URGENCY} AS urgency,
+           (SELECT coalesce(jsonb_agg(jsonb_build_object('id', t.id, 'name', t.name) ORDER BY t.name), '[]')
+            FROM conversation_tags JOIN tags t ON t.id = tag_id WHERE conversation_id = c.id) AS tags,
            jsonb_build_object('id', k.id, 'external_id', k.external_id, 'name', k.name, 'phone', k.phone,
                               'email', k.email, 'language', k.language, 'avatar_url', k.avatar_url,
                               'pinned_facts', k.pinned_facts) AS contact
@@ -21,6 +30,9 @@ _ATTACHMENTS = """(
 _MESSAGES = f"""
     SELECT m.id, m.seq, m.direction, m.sender_type, m.sender_id, m.content_type, m.content, m.external_id,
            m.reply_to_external_id, m.metadata, m.created_at, {_ATTACHMENTS},
+           CASE WHEN m.handled_by = 'ai' AND m.direction = 'outbound' THEN (
+               SELECT id FROM ai_suggestions WHERE conversation_id = m.conversation_id AND created_at <= m.created_at
+               ORDER BY created_at DESC LIMIT 1) END AS decision_id,
            CASE WHEN held THEN 'failed' WHEN m.status = 'pending' AND o.lease IS NOT NULL THEN 'sending'
                 ELSE m.status::text END AS status,
            CASE WHEN held THEN 'credentials' ELSE m.error_code END AS error_code,
@@ -32,14 +44,14 @@ _MESSAGES = f"""
 
 
 async def get(db: Queries, conversation_id: UUID) -> Row:
-    (row,) = await db.fetch(_CONVERSATIONS + " WHERE c.id = $1", conversation_id)
+    (row,) = await db.fetch(CONVERSATIONS + " WHERE c.id = $1", conversation_id)
     return row
 
 
 async def of_assistant(db: Queries, assistant_id: UUID, before: tuple[datetime, UUID], limit: int) -> list[Row]:
     """The most recently active first."""
     return await db.fetch(
-        _CONVERSATIONS
+        CONVERSATIONS
         + """ WHERE c.assistant_id = $1 AND (c.last_message_at, c.id) < ($2, $3)
               ORDER BY c.last_message_at DESC, c.id DESC LIMIT $4""",
         *(assistant_id, *before, limit),
@@ -52,7 +64,7 @@ async def named(db: Queries, tenant_id: UUID, name: str) -> list[Row]:
     is_prefix = 6 <= len(digits) <= 32 and set(digits) <= set("0123456789abcdef")
     low, high = (UUID(digits.ljust(32, fill)) if is_prefix else None for fill in "0f")
     return await db.fetch(
-        _CONVERSATIONS
+        CONVERSATIONS
         + """ WHERE c.tenant_id = $1 AND c.status = 'open' AND c.id IN (
                   SELECT id FROM conversations WHERE id BETWEEN $2 AND $3
                   UNION
@@ -65,7 +77,7 @@ async def named(db: Queries, tenant_id: UUID, name: str) -> list[Row]:
 async def with_staff(db: Queries, tenant_id: UUID, limit: int) -> list[Row]:
     """The past week's conversations that wait for a person or are paused, newest first."""
     return await db.fetch(
-        _CONVERSATIONS
+        CONVERSATIONS
         + """ WHERE c.assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND c.status = 'open'
                 AND c.last_message_at > now() - interval '7 days'
                 AND (c.handoff_at IS NOT NULL OR c.paused_until > now())

@@ -1,13 +1,14 @@
 """Reply templates: a shop's ready answers, for one assistant or for all of them."""
 
 from dataclasses import astuple, dataclass, field
+from typing import Any
 from uuid import UUID
 
 from config.errors import Conflict, NotFound
 from storage.database import Database, Queries, transaction
 
 MOST_TEMPLATES = 200  # for each assistant: every one is tried on every message
-_COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables"
+_COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables, t.image"
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Template:
     keywords: list[str] = field(default_factory=list)
     intent_tags: list[str] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)  # values for the placeholders in `content`
+    image: dict[str, Any] | None = None  # a stored file, which goes with it when staff send it
 
 
 async def for_assistant(db: Queries, assistant_id: UUID) -> list[Template]:
@@ -48,10 +50,10 @@ async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Templat
             "UPDATE ai_assistants SET knowledge_version = knowledge_version + 1 WHERE id = $1", assistant_id
         )
         added = await connection.fetchval(
-            """INSERT INTO templates (id, name, content, keywords, intent_tags, variables, tenant_id, assistant_id,
-                                      created_by)
-               SELECT $1, $2, $3, $4, $5, $6, tenant_id, id, $8 FROM ai_assistants
-               WHERE id = $7 AND (SELECT count(*) FROM templates WHERE assistant_id = $7) < $9
+            """INSERT INTO templates (id, name, content, keywords, intent_tags, variables, image, tenant_id,
+                                      assistant_id, created_by)
+               SELECT $1, $2, $3, $4, $5, $6, $7, tenant_id, id, $9 FROM ai_assistants
+               WHERE id = $8 AND (SELECT count(*) FROM templates WHERE assistant_id = $8) < $10
                RETURNING id""",
             *(*astuple(template), assistant_id, user_id, MOST_TEMPLATES),
         )
@@ -60,8 +62,8 @@ async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Templat
 
 
 async def replace(db: Queries, template: Template) -> None:
-    change = """UPDATE templates SET (name, content, keywords, intent_tags, variables, updated_at)
-                    = ($2, $3, $4, $5, $6, now()) WHERE id = $1"""
+    change = """UPDATE templates SET (name, content, keywords, intent_tags, variables, image, updated_at)
+                    = ($2, $3, $4, $5, $6, $7, now()) WHERE id = $1"""
     await db.execute(_announced(change), *astuple(template))
 
 

@@ -16,6 +16,8 @@ OWNED = {
     "user_id": "users",
     "invitation_id": "invitations",
     "key_id": "api_keys",
+    "tag_id": "tags",
+    "note_id": "conversation_notes",
     "template_id": "templates",
     "knowledge_base_id": "knowledge_bases",
     "document_id": "documents",

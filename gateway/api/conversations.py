@@ -1,7 +1,8 @@
 """Conversations, their messages, and what the assistant decided in them."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
@@ -9,11 +10,13 @@ from pydantic import BaseModel, Field, StringConstraints
 from adapters.outgoing import Template
 from config.assistant import AiModeConfig, AssistantConfig, Phrase, Strict
 from gateway import conversations as staff
-from gateway import links
+from gateway import inbox, links
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.assistants import is_assistants_shift
 from gateway.flow.replies import store_outbound_file
+from gateway.learning.feedback import note_seen
 from storage import contacts, conversations
+from storage import inbox as stored_inbox
 from storage.database import Row
 
 routes = Routes()
@@ -33,16 +36,26 @@ class Contact(BaseModel):
     pinned_facts: dict[str, str]
 
 
+class Tag(BaseModel):
+    id: UUID
+    name: str
+
+
 class Conversation(BaseModel):
     id: UUID
     assistant_id: UUID
     platform_id: UUID
+    platform_type: str
+    platform_name: str
     contact: Contact
     thread: str
     status: Literal["open", "closed"]
     ai_mode_active: bool = Field(description="Whether the assistant would answer here now.")
     handoff_reason: str | None = Field(description="Set while the customer waits for a person.")
+    paused: bool
+    urgency: int = Field(description="0 unless it waits for a person; 4 is an unhappy customer.")
     assigned_to: UUID | None
+    tags: list[Tag]
     topic: str | None
     intent: str | None
     priority: int
@@ -54,7 +67,12 @@ class Conversation(BaseModel):
     last_message_preview: str | None
 
 
+Shown = TypeVar("Shown", bound=Conversation)
+
+
 class ConversationChanges(Strict):
+    status: Literal["open", "closed"] | None = Field(None, description="Once closed, a new message starts another.")
+    assigned_to: UUID | None = Field(None, description="Null takes it from whoever has it.")
     paused: bool | None = Field(None, description="True lasts until set to false, which also ends a hand-over.")
     pinned_facts: dict[
         Literal["name", "phone", "email", "address", "size", "order", "notes"],
@@ -80,6 +98,8 @@ class Message(BaseModel):
     seq: int
     direction: Literal["inbound", "outbound"]
     sender_type: Literal["contact", "ai", "agent", "system"]
+    sender_id: UUID | None
+    decision_id: UUID | None = Field(description="For the assistant's: see GET /suggestions/{id}.")
     content_type: str
     content: str
     status: Literal["received", "pending", "sending", "sent", "delivered", "read", "failed"]
@@ -92,6 +112,10 @@ class Message(BaseModel):
     created_at: datetime
 
 
+class MessagePaging(Paging):
+    after_seq: int = Field(0, ge=0, lt=2**31, description="Where the first page starts.")
+
+
 class ApprovedTemplate(Strict):
     name: Phrase
     language: Phrase
@@ -102,6 +126,7 @@ class Reply(Strict):
     text: str = ""
     choices: list[Phrase] = Field([], max_length=20, description="Quick replies.")
     template: ApprovedTemplate | None = Field(None, description="WhatsApp's, for outside its reply window.")
+    image_of: UUID | None = Field(None, description="The id of one of the shop's templates, whose image goes too.")
 
 
 class Suggestion(BaseModel):
@@ -123,9 +148,9 @@ class Decision(Suggestion):
     context: dict[str, Any] | None = Field(description="What went into the prompt.")
 
 
-def _conversation(row: Row, config: AssistantConfig) -> Conversation:
+def shown(model: type[Shown], row: Row | Mapping[str, Any], config: AssistantConfig) -> Shown:
     on_shift = is_assistants_shift(config, AiModeConfig(**row["ai_mode_config"]), datetime.now(UTC))
-    return Conversation(**{**row, "ai_mode_active": row["may_answer"] and on_shift})
+    return model(**{**row, "ai_mode_active": row["may_answer"] and on_shift})
 
 
 def _message(call: Call, row: Row) -> Message:
@@ -142,18 +167,22 @@ async def list_conversations(call: Call, assistant_id: UUID, query: Paging) -> P
     """The most recently active first."""
     config = (await call.app.assistants.current(assistant_id)).config
     rows = await conversations.of_assistant(call.app.db, assistant_id, query.place(Newest, NEWEST), query.limit + 1)
-    return query.page([_conversation(row, config) for row in rows], lambda item: (item.last_message_at, item.id))
+    return query.page([shown(Conversation, row, config) for row in rows], lambda item: (item.last_message_at, item.id))
 
 
 @routes.get("/conversations/{conversation_id}")
 async def get(call: Call, conversation_id: UUID) -> Conversation:
     row = await conversations.get(call.app.db, conversation_id)
-    return _conversation(row, (await call.app.assistants.current(row["assistant_id"])).config)
+    return shown(Conversation, row, (await call.app.assistants.current(row["assistant_id"])).config)
 
 
 @routes.patch("/conversations/{conversation_id}")
 async def change(call: Call, conversation_id: UUID, body: ConversationChanges) -> Conversation:
     db = call.app.db
+    if "assigned_to" in body.model_fields_set:
+        await inbox.assign(db, call.user.tenant_id, conversation_id, body.assigned_to)
+    if body.status:
+        await (stored_inbox.close if body.status == "closed" else stored_inbox.reopen)(db, conversation_id)
     if body.paused is not None:
         await conversations.set_paused(db, conversation_id, body.paused)
     if body.pinned_facts:
@@ -163,9 +192,11 @@ async def change(call: Call, conversation_id: UUID, body: ConversationChanges) -
 
 
 @routes.get("/conversations/{conversation_id}/messages")
-async def list_messages(call: Call, conversation_id: UUID, query: Paging) -> Page[Message]:
+async def list_messages(call: Call, conversation_id: UUID, query: MessagePaging) -> Page[Message]:
     """Oldest first."""
-    rows = await conversations.messages(call.app.db, conversation_id, query.place(int, 0), query.limit + 1)
+    rows = await conversations.messages(
+        call.app.db, conversation_id, query.place(int, query.after_seq), query.limit + 1
+    )
     return query.page([_message(call, row) for row in rows], lambda item: item.seq)
 
 
@@ -183,8 +214,9 @@ async def reply(call: Call, conversation_id: UUID) -> Message:
     else:
         body = await call.json(Reply)
         template = Template(**body.template.model_dump()) if body.template else None
+        image = await inbox.copy_of_template_image(app, user.tenant_id, body.image_of) if body.image_of else None
         message_id = await staff.reply(
-            app, conversation_id, user.id, body.text, choices=body.choices, template=template
+            app, conversation_id, user.id, body.text, file=image, choices=body.choices, template=template
         )
     return _message(call, await conversations.message(app.db, conversation_id, message_id))
 
@@ -194,6 +226,7 @@ async def list_suggestions(call: Call, conversation_id: UUID, query: Paging) -> 
     """What the assistant offered to staff, newest first."""
     before = query.place(Newest, NEWEST)
     rows = await conversations.decisions(call.app.db, conversation_id, before, query.limit + 1, for_staff=True)
+    await note_seen(call.app, rows[: query.limit])
     return query.page([Suggestion(**row) for row in rows], lambda item: (item.created_at, item.id))
 
 

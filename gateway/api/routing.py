@@ -14,6 +14,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar, get_type_hints
+from urllib.parse import quote
 
 import orjson
 from aiohttp import BodyPartReader, web
@@ -23,6 +24,7 @@ from config.errors import Forbidden, Refusal, TooLarge, Unauthorized
 from config.permissions import Permission
 from config.validation import Model, validated
 from gateway.app import App
+from gateway.media import UNKNOWN_TYPE
 from storage import tenants, users
 from storage.encoding import storable, storable_text
 from storage.users import User
@@ -32,6 +34,7 @@ MAX_JSON = 2**20
 MAX_FIELDS = 20
 COOKIE = "scapbot_session"
 CSRF_HEADER = "X-CSRF-Token"
+_SHOWN = ("image/jpeg", "image/png", "image/gif", "image/webp", "audio/", "video/")
 
 Item = TypeVar("Item")
 Place = TypeVar("Place")
@@ -163,6 +166,19 @@ class Route:
         if "body" in self.hints:
             arguments["body"] = await call.json(self.hints["body"])
         return await self.handler(call, **arguments)
+
+
+def file_response(filename: str, mime_type: str, content: bytes) -> web.Response:
+    """Shown if a browser can do so without running anything, and otherwise a download."""
+    is_shown = mime_type.startswith(_SHOWN) and "xml" not in mime_type
+    headers = {
+        "Content-Type": mime_type if is_shown or mime_type == "application/pdf" else UNKNOWN_TYPE,
+        "Content-Disposition": f"{'inline' if is_shown else 'attachment'}; filename*=UTF-8''{quote(filename, safe='')}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "private, max-age=3600",
+    }
+    return web.Response(body=content, headers=headers)
 
 
 def token_of(request: web.Request) -> str:

@@ -20,6 +20,7 @@ from gateway.api import (
     failures,
     gaps,
     imports,
+    inbox,
     keys,
     knowledge,
     learning,
@@ -28,11 +29,13 @@ from gateway.api import (
     orders,
     platforms,
     sessions,
+    setup,
     templates,
     webhooks,
 )
 from gateway.api.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
 from gateway.app import App
+from storage.signals import inbox_topic
 
 Json = dict[str, Any]
 ROUTES: list[Route] = [
@@ -40,6 +43,8 @@ ROUTES: list[Route] = [
     for module in (
         accounts,
         sessions,
+        inbox,
+        setup,
         assistants,
         chat,
         platforms,
@@ -83,6 +88,9 @@ def api_routes(app: App) -> list[web.RouteDef]:
 async def _answer(app: App, route: Route, request: web.Request) -> web.StreamResponse:
     call = PublicCall(app, request) if route.is_public else Call(app, request, await signed_in(app, request))
     result = await route.run(call)
+    if isinstance(call, Call) and request.method not in ("GET", "HEAD"):
+        # Open inboxes look again, and their streams check that each reader may still be there.
+        app.signals.broadcast(inbox_topic(call.user.tenant_id))
     # No other site can send that header, so none can sign a browser in as someone else.
     if isinstance(result, accounts.Session) and CSRF_HEADER in request.headers:
         return await sessions.as_cookie(call, result)

@@ -1,19 +1,24 @@
 """Reply templates."""
 
 from dataclasses import asdict, replace
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID, uuid4
 
+from aiohttp import web
 from pydantic import AfterValidator, Field, StringConstraints
 
 from brain.reply.keyless import INTENTS
 from config.assistant import Strict
+from config.errors import Refusal
 from config.validation import Name
-from gateway.api.routing import Call, Page, Paging, Routes
+from gateway import inbox
+from gateway.api.routing import PREFIX, Call, Page, Paging, Routes, file_response
+from gateway.flow.replies import store_outbound_file
 from storage import templates as stored
 from storage.database import transaction
 
 routes = Routes()
+MAX_IMAGE = 5 * 2**20
 
 
 def _known_intent(tag: str) -> str:
@@ -46,10 +51,12 @@ class TemplateChanges(Strict):
 
 class Template(NewTemplate):
     id: UUID
+    image_url: str | None = Field(description="Under the API, with the same sign-in.")
 
 
 def _shown(template: stored.Template) -> Template:
-    return Template.model_construct(**asdict(template))
+    url = f"{PREFIX}/templates/{template.id}/image?v={template.image['id']}" if template.image else None
+    return Template.model_construct(**asdict(template), image_url=url)
 
 
 @routes.get("/assistants/{assistant_id}/templates")
@@ -80,4 +87,38 @@ async def change(call: Call, template_id: UUID, body: TemplateChanges) -> Templa
 
 @routes.delete("/templates/{template_id}", needs="knowledge")
 async def delete(call: Call, template_id: UUID) -> None:
+    await remove_image(call, template_id)
     await stored.remove(call.app.db, template_id)
+
+
+@routes.get("/templates/{template_id}/image")
+async def get_image(call: Call, template_id: UUID) -> web.Response:
+    image, content = await inbox.template_image(call.app, template_id)
+    return file_response(image["filename"], image["mime_type"], content)
+
+
+@routes.post("/templates/{template_id}/image", needs="knowledge", uploads=True)
+async def set_image(call: Call, template_id: UUID) -> Template:
+    """Such as a size chart or a bank's QR code. Staff send it with `image_of` in a reply; the assistant does not."""
+    if not call.is_multipart:
+        raise Refusal("Send the image as `file` in a multipart form.")
+    upload, files = await call.upload(MAX_IMAGE), call.app.files
+    image = await store_outbound_file(files, call.user.tenant_id, upload.content, upload.filename, upload.mime_type)
+    if image["kind"] != "image":
+        await files.delete(image["path"])
+        raise Refusal("The image must be a JPEG, PNG, GIF or WebP.", code="not_an_image")
+    return await _replace_image(call, template_id, image)
+
+
+@routes.delete("/templates/{template_id}/image", needs="knowledge")
+async def remove_image(call: Call, template_id: UUID) -> Template:
+    return await _replace_image(call, template_id, None)
+
+
+async def _replace_image(call: Call, template_id: UUID, image: dict[str, Any] | None) -> Template:
+    async with transaction(call.app.db) as connection:
+        before = await stored.get(connection, template_id, lock=True)
+        await stored.replace(connection, after := replace(before, image=image))
+    if before.image:
+        await call.app.files.delete(before.image["path"])
+    return _shown(after)

@@ -8,7 +8,18 @@ import orjson
 
 from gateway.app import App
 from gateway.cluster import job_slots
-from gateway.jobs import alerts, conversations, data, housekeeping, insights, knowledge, learning, orders, platforms
+from gateway.jobs import (
+    alerts,
+    conversations,
+    data,
+    housekeeping,
+    inbox,
+    insights,
+    knowledge,
+    learning,
+    orders,
+    platforms,
+)
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
 from storage.jobs import job_queue
 
@@ -28,6 +39,7 @@ async def run_jobs(app: App) -> None:
             conversations,
             data,
             housekeeping,
+            inbox,
             knowledge,
             learning,
             platforms,
