@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo install test lint lock bench
+.PHONY: demo install test test-pg16 lint lock bench
 
 demo: install
 	$(BIN)/scapbot demo $(if $(PORT),--port $(PORT))
@@ -12,6 +12,11 @@ install: .venv/runtime.installed
 test: lint
 	$(BIN)/python -m tests.chromium
 	$(BIN)/pytest -q -n 3
+
+# The oldest that is supported: PostgreSQL 16 with pgvector 0.7.
+test-pg16: .venv/checks.installed
+	$(BIN)/python -m tests.chromium
+	$(BIN)/pytest -q -n 2 --postgres=16
 
 lint: .venv/checks.installed
 	$(BIN)/ruff check .

@@ -8,6 +8,7 @@ from storage.database import Connection, Database, Queries, transaction
 
 CONTACTS_AT_ONCE = 20  # intake may be waiting for one of their locks
 SHOP_JOB = "delete_shop"
+NOBODY = "(erased)"  # the external id of the contact who takes over the orders of a platform's erased customers
 
 # Each is given the contacts' conversations.
 _TRACES = (
@@ -50,8 +51,8 @@ async def erase_contacts(
     async with transaction(db) as connection:
         people = await connection.fetch(
             """SELECT id FROM contacts WHERE tenant_id = $1 AND id = ANY ($2) AND coalesce(last_contact < $3, true)
-               ORDER BY platform_id, external_id FOR UPDATE""",
-            *(tenant_id, contact_ids, silent_since),
+               AND external_id <> $4 ORDER BY platform_id, external_id FOR UPDATE""",
+            *(tenant_id, contact_ids, silent_since, NOBODY),
         )
         ids = [person["id"] for person in people]
         conversations = await connection.fetchval(
@@ -62,6 +63,8 @@ async def erase_contacts(
         await _drop_jobs(connection, tenant_id, ids, conversations)
         await _blank_mentions(connection, tenant_id, conversations, notice)
         await _forget_examples(connection, conversations)
+        await _disown_orders(connection, ids)
+        await drop_gaps(connection, conversations)
         for statement in _TRACES:
             await connection.execute(statement, conversations)
         paths = await drop_files(connection, conversations)
@@ -83,31 +86,67 @@ async def drop_files(connection: Connection, conversations: list[UUID], before: 
     return [row["path"] for row in rows]
 
 
+async def drop_gaps(connection: Connection, conversations: list[UUID], before: datetime | None = None) -> None:
+    """A gap holds words of its first question. If that goes, the others' questions are grouped again."""
+    await connection.execute(
+        """WITH theirs AS (
+               SELECT q.gap_id FROM messages m JOIN gap_questions q ON q.message_id = m.id
+               WHERE m.conversation_id = ANY ($1) AND m.created_at < coalesce($2::timestamptz, 'infinity')
+                 AND q.message_time = (SELECT min(message_time) FROM gap_questions WHERE gap_id = q.gap_id)),
+           freed AS (UPDATE gap_questions SET gap_id = NULL WHERE gap_id IN (SELECT gap_id FROM theirs))
+           DELETE FROM gaps WHERE id IN (SELECT gap_id FROM theirs)""",
+        *(conversations, before),
+    )
+
+
+async def _disown_orders(connection: Connection, contacts: list[UUID]) -> None:
+    """Their lines and sums stay, for the shop's books and its stock."""
+    await connection.execute(
+        """INSERT INTO contacts (tenant_id, platform_id, external_id)
+           SELECT DISTINCT k.tenant_id, k.platform_id, $2::text FROM orders o JOIN contacts k ON k.id = o.contact_id
+           WHERE k.id = ANY ($1) ON CONFLICT DO NOTHING""",
+        *(contacts, NOBODY),
+    )
+    await connection.execute(
+        """UPDATE orders o SET contact_id = nobody.id, name = NULL, phone = NULL, address = NULL, note = NULL,
+                               tracking_number = NULL, version = version + 1
+           FROM contacts k JOIN contacts nobody ON nobody.platform_id = k.platform_id AND nobody.external_id = $2
+           WHERE k.id = ANY ($1) AND o.contact_id = k.id""",
+        *(contacts, NOBODY),
+    )
+
+
 def _codes(conversations: list[UUID]) -> list[str]:
     """An alert names its conversation by the start of the id."""
     return [conversation.hex[:8] for conversation in conversations]
 
 
 async def _drop_jobs(connection: Connection, tenant_id: UUID, contacts: list[UUID], conversations: list[UUID]) -> None:
+    """Those that name them in any way."""
     await connection.execute(
-        """DELETE FROM pgqueuer j WHERE headers ->> 'tenant' = $1::uuid::text
-             AND entrypoint NOT IN ('erase_contact', 'delete_file') AND EXISTS (
-               SELECT FROM (SELECT unnest($3::text[]) UNION ALL SELECT unnest($2::uuid[])::text
-                            UNION ALL SELECT to_json(external_id)::text FROM contacts WHERE id = ANY ($2)) names (name)
-               WHERE position(convert_to(name, 'UTF8') IN j.payload) > 0)""",
+        """DELETE FROM pgqueuer WHERE id IN (
+               SELECT j.id FROM pgqueuer j, convert_from(payload, 'UTF8') arguments
+               WHERE headers ->> 'tenant' = $1::uuid::text AND entrypoint NOT IN ('erase_contact', 'delete_file') AND (
+                   EXISTS (SELECT FROM unnest($3::text[]) code WHERE strpos(arguments, code) > 0)
+                   OR EXISTS (SELECT FROM contacts k WHERE k.id = ANY ($2) AND (
+                       strpos(arguments, k.id::text) > 0 OR strpos(arguments, k.platform_id::text) > 0
+                                                        AND strpos(arguments, to_json(k.external_id)::text) > 0))))""",
         *(tenant_id, contacts, _codes(conversations)),
     )
 
 
 async def _blank_mentions(connection: Connection, tenant_id: UUID, conversations: list[UUID], notice: str) -> None:
     await connection.execute(
-        """WITH blanked AS (
-               UPDATE messages SET content = $3, raw_payload = NULL, metadata = '{}'
+        """WITH found AS (
+               SELECT id, created_at, conversation_id, left(content, 160) AS preview FROM messages
                WHERE conversation_id = ANY (ARRAY(
                          SELECT c.id FROM users u JOIN contacts k ON k.user_id = u.id
                          JOIN conversations c ON c.contact_id = k.id WHERE u.tenant_id = $1))
-                 AND content LIKE ANY ($2) RETURNING conversation_id)
-           UPDATE conversations c SET last_message_preview = $3 FROM blanked b WHERE c.id = b.conversation_id""",
+                 AND content LIKE ANY ($2)),
+           blanked AS (UPDATE messages m SET content = $3, raw_payload = NULL, metadata = '{}'
+                       FROM found f WHERE m.id = f.id AND m.created_at = f.created_at)
+           UPDATE conversations c SET last_message_preview = $3
+           FROM found f WHERE c.id = f.conversation_id AND c.last_message_preview = f.preview""",
         *(tenant_id, [f"%{code}%" for code in _codes(conversations)], notice),
     )
 

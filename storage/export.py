@@ -3,7 +3,7 @@
 import asyncio
 import re
 import zipfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import IO
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from storage.backup.saving import pieces_of, plain_files
 from storage.database import Connection, Database, transaction
 from storage.files import PIECE, FileStore
 from storage.home import SHOP_FOLDERS
+from storage.vault import SEALED
 
 # Sign-ins, fingerprints of credentials, work in progress, and vectors, which any model makes again from the text.
 LEFT_OUT = frozenset(
@@ -53,8 +54,7 @@ async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUI
             await asyncio.to_thread(member.write, bytes(waiting))
             waiting.clear()
 
-    shown = [name for name, kind in table.columns.items() if kind not in _NOT_TEXT and not _SECRET_COLUMN.search(name)]
-    rows = f"SELECT {', '.join(map(schema.quoted, shown))} FROM {table.sql} WHERE {table.shop_rows}"
+    rows = f"SELECT {', '.join(_shown(table))} FROM {table.sql} WHERE {table.shop_rows}"
     await connection.copy_from_query(
         f"SELECT to_json(r) FROM ({rows}) r",
         tenant_id,
@@ -65,6 +65,13 @@ async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUI
         delimiter="\x02",
     )
     member.write(waiting)
+
+
+def _shown(table: schema.Table) -> Iterator[str]:
+    for name, kind in table.columns.items():
+        column = schema.quoted(name)
+        if kind not in _NOT_TEXT and not _SECRET_COLUMN.search(name):
+            yield f"CASE WHEN {column} !~ '^{SEALED}$' THEN {column} END AS {column}" if kind == "text" else column
 
 
 async def _add(archive: zipfile.ZipFile, name: str, pieces: AsyncIterator[bytes]) -> None:

@@ -21,6 +21,8 @@ _AGED = (
     "DELETE FROM sentiment_scores WHERE conversation_id = ANY ($1) AND coalesce(entity_time, created_at) < $2",
     "DELETE FROM conversation_summaries WHERE conversation_id = ANY ($1) AND message_start_time < $2",
     "DELETE FROM alerts WHERE conversation_id = ANY ($1) AND created_at < $2",
+    """DELETE FROM webhook_deliveries
+       WHERE contact_id IN (SELECT contact_id FROM conversations WHERE id = ANY ($1)) AND created_at < $2""",
 )
 
 
@@ -64,5 +66,6 @@ async def trim_conversations(db: Database, tenant_id: UUID, before: datetime) ->
                 conversation_id,
             ):
                 await erasure.drop_files(connection, [conversation_id], before)
+                await erasure.drop_gaps(connection, [conversation_id], before)
                 for statement in _AGED:
                     await connection.execute(statement, [conversation_id], before)

@@ -70,6 +70,7 @@ async def forget_sealed(connection: Connection) -> None:
     await connection.execute(
         """DELETE FROM install_facts WHERE name = 'signing key';
            DELETE FROM tokens WHERE purpose = 'oauth';
+           DELETE FROM webhooks;
            DELETE FROM applied_values WHERE path LIKE 'platform %';
            UPDATE messages m SET status = 'failed', error_code = 'disconnected' FROM outbox o
            WHERE m.id = o.message_id AND m.created_at = o.message_time AND m.status = 'pending';

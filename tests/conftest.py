@@ -1,7 +1,6 @@
 import asyncio
 import os
 from contextlib import AsyncExitStack
-from urllib.parse import quote
 from uuid import uuid4
 
 import asyncpg
@@ -11,7 +10,8 @@ from hypothesis import settings as hypothesis_settings
 
 from config.settings import Settings
 from storage.database import open_database
-from storage.embedded import USER, EmbeddedServer
+from storage.embedded import EmbeddedServer
+from storage.programs import POSTGRES_VERSION
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -29,19 +29,19 @@ NOWHERE = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", default=POSTGRES_VERSION, help="The major version of the tests' database server.")
+
+
 @pytest.fixture(scope="session")
-async def postgres(tmp_path_factory):
+async def postgres(tmp_path_factory, pytestconfig):
     """A server with a migrated database, `postgres`, which each test copies. Gives a database's URL by its name."""
     home = tmp_path_factory.mktemp("postgres")
-    server = EmbeddedServer(home, fsync="off")
+    server = EmbeddedServer(home, pytestconfig.getoption("postgres"), fsync="off")
     await asyncio.to_thread(server.join)
-
-    def url(database):
-        return f"postgresql://{USER}@/{database}?host={quote(str(server.socket_folder))}"
-
-    async with open_database(Settings(_env_file=None, home=home, database_url=url("postgres"))):
+    async with open_database(Settings(_env_file=None, home=home, database_url=server.url())):
         pass
-    yield url
+    yield server.url
     await asyncio.to_thread(server.leave)
 
 

@@ -154,7 +154,7 @@ def delete_shop(shop: ShopEmail, yes: Yes = False) -> None:
 
     async def delete(app: "App") -> None:
         tenant_id = (await shop_by_email(app, shop))["id"]
-        await erasing.doom_shop(app, tenant_id)
+        await erasing.doom_shop(app, tenant_id, delay=3600)  # the job is for the case that this command dies
         await erasing.delete_shop(app, tenant_id)
 
     _confirm(f"Delete {shop} and all its data for good?", yes)

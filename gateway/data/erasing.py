@@ -37,11 +37,11 @@ async def apply_retention(app: App, tenant_id: UUID) -> None:
     await retention.trim_conversations(app.db, tenant_id, before)
 
 
-async def doom_shop(app: App, tenant_id: UUID) -> None:
+async def doom_shop(app: App, tenant_id: UUID, delay: float = 0) -> None:
     """From here on nobody can sign in to it, and a job sees the deletion through."""
     async with transaction(app.db) as connection:
         await operator.set_suspended(connection, tenant_id, True)
-        await jobs.enqueue(connection, erasure.SHOP_JOB, tenant_id, {"tenant_id": tenant_id}, once=str(tenant_id))
+        await jobs.enqueue(connection, erasure.SHOP_JOB, tenant_id, {"tenant_id": tenant_id}, delay=delay)
 
 
 async def delete_shop(app: App, tenant_id: UUID) -> None:

@@ -1,0 +1,67 @@
+import re
+
+import pytest
+from pydantic import SecretStr
+
+from config.errors import Refusal
+from storage.rotation import rotate
+from storage.vault import SEALED, Vault
+from tests.data import ANSWER, QUESTION, all_rows, scapbot, stocked_shop
+from tests.emulators import website
+from tests.harness import Gateway, ask, received, say
+
+OLD, NEW = "o" * 32, "n" * 32
+
+
+async def test_bots_widgets_and_sign_ins_go_on_and_the_old_key_opens_nothing(settings, telegram):
+    gateway, site = await Gateway.start(settings, **telegram.settings), website.Emulator()
+    await site.start()
+    (shop, bot), widget = await stocked_shop(gateway, telegram), site.new_account()
+    await shop.connect("website", widget)
+    visitor, old = await widget.new_customer(), (settings.home / "secret.key").read_text()
+    await say(widget, visitor, QUESTION)
+    await gateway.settle()
+    await gateway.db.execute("UPDATE platforms SET cursor = jsonb_build_object('a', credentials) WHERE type = 'website'")
+    with pytest.raises(Refusal, match="stop it first"):
+        await rotate(settings)
+    await gateway.stop()
+
+    assert (await scapbot(settings, "rotate-key"))[0] == 0
+
+    with pytest.raises(Refusal, match="secret key"):
+        await Gateway.start(settings, secret_key=old)
+    gateway = await Gateway.start(settings, port=int(shop.url.rpartition(":")[2]), **telegram.settings)
+    try:
+        shop.http, sealed = gateway.http, re.findall(SEALED, str(await all_rows(gateway.db)))
+        assert len(sealed) == 8 and all(map(gateway.app.vault.opens, sealed)) and not any(map(Vault(old).opens, sealed))
+        assert await ask(bot, await bot.new_customer(), QUESTION) == ANSWER
+        assert await received(widget, visitor, 1) == [ANSWER]
+        assert await ask(widget, visitor, QUESTION) == ANSWER
+        domains = {"allowed_domains": ["shop.example", "other.example"]}
+        await shop.patch(f"/platforms/{widget.platform['id']}", {"credentials": domains})
+    finally:
+        await site.stop()
+        await gateway.stop()
+
+
+async def test_the_operators_key_needs_a_successor_from_the_operator(settings):
+    settings = settings.model_copy(update={"secret_key": SecretStr(OLD)})
+    await (await Gateway.start(settings)).stop()
+    for new, words in ((None, "SCAPBOT_NEW_SECRET_KEY"), ("short", "32 characters")):
+        with pytest.raises(Refusal, match=words):
+            await rotate(settings, new)
+    await rotate(settings, NEW)
+    with pytest.raises(Refusal, match="not the one"):
+        await rotate(settings, NEW)
+    await (await Gateway.start(settings, secret_key=NEW)).stop()
+
+
+async def test_a_rotation_that_died_after_its_commit_is_finished_by_the_next(settings):
+    await (await Gateway.start(settings)).stop()
+    key = settings.home / "secret.key"
+    old = key.read_text()
+    await rotate(settings)
+    key.rename(key.with_suffix(".next"))
+    key.write_text(old)
+    await rotate(settings)
+    await (await Gateway.start(settings)).stop()
