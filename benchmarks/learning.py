@@ -34,7 +34,8 @@ replies AS (
 sent AS (
     INSERT INTO messages (id, tenant_id, assistant_id, conversation_id, platform_id, seq, direction, content_type,
                           content, sender_type, status, created_at)
-    SELECT reply_id, tenant_id, assistant_id, id, platform_id, seq, 'outbound', 'text', $3, 'ai', 'sent', at FROM replies),
+    SELECT reply_id, tenant_id, assistant_id, id, platform_id, seq, 'outbound', 'text', $3, 'ai', 'sent', at
+    FROM replies),
 offered AS (
     INSERT INTO ai_suggestions (id, tenant_id, assistant_id, conversation_id, trigger_message_id, trigger_message_time,
                                 suggestions, auto_sent, created_at, seen_at)

@@ -1,7 +1,8 @@
 """A seeded simulation: does the strategy that sells come to lead the suggestions?
 
-Run with `python -m benchmarks.simulation [--seed N] [--plot FILE.svg]`. The gateway and its database are real. Viber and
-the model are emulators, staff always accept the first suggestion, and customers buy by a coin that favours one strategy.
+Run with `python -m benchmarks.simulation [--seed N] [--plot FILE.svg]`. The gateway and its database are real. Viber
+and the model are emulators, staff always accept the first suggestion, and customers buy by a coin that favours one
+strategy.
 """
 
 import argparse
@@ -52,7 +53,7 @@ def obedient(strategies: dict[str, str]) -> Any:
 
 
 async def simulate(
-    gateway: Gateway, platform: Any, model: ModelEmulator, best_place: int, *, learning: bool, seed: int, days: int
+    gateway: Gateway, platform: Any, model: ModelEmulator, best_place: int, *, learning: bool, seed: int
 ) -> Run:
     """`best_place` is where the strategy that sells stands among the three suggestions of day one, from 0."""
     shop, account = await gateway.sign_up(), platform.new_account()
@@ -76,7 +77,7 @@ async def simulate(
             await shop.post(f"{path}/outcomes", {"type": "order_completed", "outcome_id": customer, "value": 300_000})
         return heard, buys
 
-    for day in range(days):
+    for day in range(DAYS):
         customers = [f"seed{seed}-day{day}-{number}=" for number in range(CUSTOMERS_A_DAY)]
         account.users |= {customer: {"id": customer, "name": "Khách", "api_version": 10} for customer in customers}
         await asyncio.gather(*(say(account, customer, QUESTION) for customer in customers))
@@ -125,7 +126,7 @@ async def measure(home: Path, seed: int) -> list[tuple[Run, Run]]:
         gateway = await Gateway.start(Settings(_env_file=None, home=home), **platform.settings, **model.settings)
         try:
             runs = [
-                await simulate(gateway, platform, model, place, learning=learning, seed=seed, days=DAYS)
+                await simulate(gateway, platform, model, place, learning=learning, seed=seed)
                 for place in (1, 2)
                 for learning in (True, False)
             ]

@@ -31,7 +31,8 @@ async def store_starters(connection: Connection, digest: str, files: dict[str | 
         for position, starter in enumerate(file.patterns)
     ]
     await connection.execute(
-        "UPDATE global_patterns SET is_active = false WHERE NOT is_pooled; UPDATE industry_templates SET is_active = false"
+        """UPDATE global_patterns SET is_active = false WHERE NOT is_pooled;
+           UPDATE industry_templates SET is_active = false"""
     )
     await connection.execute(
         """WITH given AS (SELECT * FROM jsonb_to_recordset($1) AS g (industry text, type text, key text, data jsonb)),
@@ -61,11 +62,12 @@ _RECORDS = """
                sum(e.reward) OVER same_intent / nullif(sum(e.weight) OVER same_intent, 0) AS usual
         FROM ai_learning_patterns p JOIN ai_assistants a ON a.id = p.assistant_id,
         jsonb_to_record(p.pattern_data -> 'evidence') AS e (weight float, reward float, converted integer),
-        LATERAL (SELECT split_part(p.pattern_key, ':', 1) AS intent, split_part(p.pattern_key, ':', 2) AS strategy) named
+        LATERAL (SELECT split_part(p.pattern_key, ':', 1) AS intent,
+                        split_part(p.pattern_key, ':', 2) AS strategy) named
         WHERE p.pattern_data ? 'evidence' WINDOW same_intent AS (PARTITION BY a.id, intent))
     SELECT own.tenant_id, own.pattern_key AS key, strategy, i.industry_id AS industry,
            coalesce(i.template_type, g.pattern_type, 'response_template') AS type,
-           (SELECT coalesce(settings -> 'share_learning' = 'true', false) FROM tenants WHERE id = own.tenant_id) AS shares,
+           (SELECT settings @> '{"share_learning": true}' FROM tenants WHERE id = own.tenant_id) AS shares,
            sum(own.sample_count) AS samples, sum(converted)::float / sum(own.sample_count) AS success,
            coalesce(sum(reward - usual * weight), 0) / (sum(weight) + $2) AS lift, avg(avg_order_value) AS order_value
     FROM own
@@ -104,7 +106,8 @@ _TRACK = """
         UPDATE industry_templates SET (usage_count, success_rate) = (
             SELECT coalesce(max(uses), 0), max(success) FILTER (WHERE shops >= $1)
             FROM used WHERE industry = industry_id AND strategy = template_key))
-    UPDATE global_patterns SET last_aggregated_at = now(), (usage_count, sample_count, contributor_count, success_rate) = (
+    UPDATE global_patterns
+    SET last_aggregated_at = now(), (usage_count, sample_count, contributor_count, success_rate) = (
         SELECT coalesce(max(uses), 0), coalesce(max(samples) FILTER (WHERE shops >= $1), 0), coalesce(max(shops), 0),
                max(success) FILTER (WHERE shops >= $1)
         FROM used WHERE industry IS NULL AND strategy = pattern_key)

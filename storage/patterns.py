@@ -61,7 +61,8 @@ async def announce(db: Queries, assistant_id: UUID | None) -> None:
 
 
 _ORIGIN = """
-    LEFT JOIN global_patterns g ON g.is_active AND NOT g.is_pooled AND g.pattern_key = split_part(p.pattern_key, ':', -1)
+    LEFT JOIN global_patterns g ON g.is_active AND NOT g.is_pooled
+         AND g.pattern_key = split_part(p.pattern_key, ':', -1)
     LEFT JOIN industry_templates i ON i.is_active AND i.template_key = split_part(p.pattern_key, ':', -1)
          AND i.industry_id = (SELECT industry_id FROM ai_assistants WHERE id = $1)"""
 

@@ -31,7 +31,8 @@ async def converse(database):
                                                  trigger_message_time, suggestions, created_at)
                      SELECT $1, $2, id, id, now(), '[]', now() - age * interval '1 day'
                      FROM c, unnest($5::integer[]) age RETURNING *),
-               f AS (INSERT INTO ai_feedback (tenant_id, assistant_id, conversation_id, suggestion_id, action, created_at)
+               f AS (INSERT INTO ai_feedback (tenant_id, assistant_id, conversation_id, suggestion_id, action,
+                                              created_at)
                      SELECT $1, $2, conversation_id, id, $6, created_at FROM s)
                SELECT id FROM c""",
             *(tenant, assistant, platform, uuid4().hex, ages, action),
