@@ -3,7 +3,6 @@ import json
 
 from adapters.website.adapter import RULES
 from gateway.flow.replies import compose
-from gateway.learning.feedback import note_seen
 from storage import outbox
 from tests.harness import FAQ
 
@@ -63,14 +62,18 @@ async def test_only_the_newest_suggestions_that_staff_saw_are_ignored(open_count
     async def write(turn, text="Để em xem ạ"):
         await shop.post(f"/conversations/{turn['conversation_id']}/messages", {"text": text})
 
+    async def fetch(*turns):
+        for turn in turns:
+            await shop.get(f"/conversations/{turn['conversation_id']}/suggestions")
+
     unseen = await counter.hear()
     await write(unseen)
-    await note_seen(app, [unseen])  # too late
+    await fetch(unseen)  # too late
     await write(unseen)
     older = await counter.hear()
     newer = await counter.hear("Giá sao shop?", older["customer"])
     copied, elsewhere = await counter.hear(), await counter.hear()
-    await note_seen(app, [older, newer, copied, elsewhere])
+    await fetch(newer, copied, elsewhere)
     await write(newer)
     await write(copied, copied["suggestions"][1])
     assert [(row["suggestion_id"], row["action"], row["pattern_key"]) for row in await counter.verdicts()] == [
