@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from pgqueuer import models
 
 PER_TENANT = 10  # fewer than the pool has connections
-PATIENCE_SECONDS = 1  # the longest that a job keeps a slot while it waits for its shop's turn
+REST_SECONDS = 0.1  # after each of a pile of jobs, which would otherwise take the CPU from replies
+PATIENCE_SECONDS = 2  # the longest that a job keeps a slot while it waits for its shop's turn
 RETURN_GAP_SECONDS = 0.02
 
 jobs = Jobs()
@@ -60,7 +61,8 @@ class JobSlots:
             try:
                 yield
             finally:
-                share.turns.release()
+                rest = REST_SECONDS if share.jobs > PER_TENANT else 0
+                asyncio.get_running_loop().call_later(rest, share.turns.release)
         finally:
             share.jobs -= 1
             if not share.jobs:

@@ -51,6 +51,11 @@ class Outbox:
         self._claims = Batcher(self._claim)
         self._results = Batcher(self._settle)
 
+    @property
+    def unwritten(self) -> int:
+        """Claims and results that wait for the database."""
+        return len(self._claims) + len(self._results)
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         with self._app.signals.watch("outbox") as due:

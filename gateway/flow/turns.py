@@ -23,6 +23,10 @@ from storage.signals import inbox_topic
 AT_ONCE = 2500
 AT_ONCE_PER_TENANT = 1000
 CLAIM = 100
+# Where there are several shops, each gets a step of turns at a time, and past its fair share only while there is slack.
+STEP, FAIR_SHARE = 8, 16
+BUSY_SECONDS = 0.002  # of CPU, in one round of the event loop
+SLACK_WAIT_SECONDS = 0.02
 DRAIN_SECONDS = 5
 log = logging.getLogger(__name__)
 
@@ -49,16 +53,30 @@ class Turns:
 
     async def _claim_while_due(self, due: asyncio.Event) -> None:
         while True:
-            room = min(CLAIM, AT_ONCE - len(self._working))
-            if room > 0 and await self._claim(room) == room:
+            room, per_tenant = min(CLAIM, AT_ONCE - len(self._working)), AT_ONCE_PER_TENANT
+            if self._app.connections.tenant_count > 1:
+                room = min(room, STEP * max(1, len(self._per_tenant)))
+                if max(self._per_tenant.values(), default=0) >= FAIR_SHARE and not await self._finds_slack():
+                    per_tenant = FAIR_SHARE
+            if room > 0 and (await self._claim(room, per_tenant) == room or per_tenant == FAIR_SHARE):
                 continue
             # A quiet time ends with no signal, so look often while customers are writing.
             if await wait_for_signal(due, 0.05 if time.monotonic() - self._last_activity < 6 else 0.5):
                 self._last_activity = time.monotonic()
 
-    async def _claim(self, most: int) -> int:
+    async def _finds_slack(self) -> bool:
+        """Whether the process soon has a moment to spare. Work taken on beyond that only queues, ahead of others'."""
+        deadline = time.monotonic() + SLACK_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            before = time.thread_time()
+            await asyncio.sleep(0.001)
+            if time.thread_time() - before < BUSY_SECONDS and len(self._finished) + self._outbox.unwritten < STEP:
+                return True
+        return False
+
+    async def _claim(self, most: int, per_tenant: int) -> int:
         lease = uuid4()
-        crowded = [tenant for tenant, count in self._per_tenant.items() if count >= AT_ONCE_PER_TENANT]
+        crowded = [tenant for tenant, count in self._per_tenant.items() if count >= per_tenant]
         rows = await turns.claim(self._app.db, lease, most, crowded)
         for row in rows:
             turn = Turn.claimed(row, lease)

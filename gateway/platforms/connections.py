@@ -1,6 +1,7 @@
 """The adapters that this process runs, kept in step with the database."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Collection
 from uuid import UUID
 
@@ -40,6 +41,11 @@ class Connections:
         self._db, self._vault, self._outside, self._host_for = db, vault, outside, host_for
         self._by_id: dict[UUID, Connection] = {}
         self._by_account: dict[tuple[str, str], Connection] = {}
+        self._per_tenant: Counter[UUID] = Counter()
+
+    @property
+    def tenant_count(self) -> int:
+        return len(self._per_tenant)
 
     def loaded(self) -> list[Connection]:
         return list(self._by_id.values())
@@ -76,6 +82,9 @@ class Connections:
 
     def _forget(self, platform_id: UUID) -> None:
         if connection := self._by_id.pop(platform_id, None):
+            self._per_tenant[connection.tenant_id] -= 1
+            if not self._per_tenant[connection.tenant_id]:
+                del self._per_tenant[connection.tenant_id]
             for key in _account_keys(connection):
                 if self._by_account.get(key) is connection:
                     del self._by_account[key]
@@ -90,6 +99,7 @@ class Connections:
             log.error("Platform %s has settings that this version cannot read; connect it again.", row["id"])
             return None
         self._by_id[connection.id] = connection
+        self._per_tenant[connection.tenant_id] += 1
         self._by_account |= dict.fromkeys(_account_keys(connection), connection)
         return connection
 
