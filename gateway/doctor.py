@@ -51,7 +51,7 @@ def _database(app: App, counts: Row) -> Finding:
     if (free := shutil.disk_usage(home).free) < LEAST_FREE_BYTES:
         return False, f"{line}, with only {free // 2**20} MB free in {home}. Make room, or set a retention."
     if EmbeddedServer(home).version != POSTGRES_VERSION:
-        return True, f"{line}, embedded in {home}. To move to {POSTGRES_VERSION}, back up and restore into a new home."
+        return True, f"{line}, embedded in {home}. docs/operations.md says how to move to {POSTGRES_VERSION}."
     return True, f"{line}, embedded in {home}, up to date."
 
 
@@ -63,7 +63,9 @@ async def _files(app: App) -> Finding:
         await app.files.delete(path)
     except (Refusal, FileNotFoundError) as error:
         folder = app.settings.home / "files"
-        remedy = f"Check the owner of {folder}, and the disk." if is_local else "Check SCAPBOT_FILES_URL and its bucket."
+        remedy = (
+            f"Check the owner of {folder}, and the disk." if is_local else "Check SCAPBOT_FILES_URL and its bucket."
+        )
         return False, f"Files: {error if isinstance(error, Refusal) else 'a stored file was lost.'} {remedy}"
     return True, f"Files: the {app.files.bucket} store writes, reads and deletes."
 

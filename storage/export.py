@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Iterator
 from typing import IO
 from uuid import UUID
 
-from config.errors import Conflict
 from config.settings import Settings
 from storage import schema
 from storage.backup.saving import pieces_of, plain_files
@@ -16,10 +15,10 @@ from storage.files import PIECE, FileStore
 from storage.home import SHOP_FOLDERS
 from storage.vault import SEALED
 
-# Sign-ins, fingerprints of credentials, work in progress, and vectors, which any model makes again from the text.
+# Sign-ins, fingerprints of credentials, work in progress, and the vectors and indexes that follow from the text.
 LEFT_OUT = frozenset(
-    {"tokens", "applied_values", "event_keys", "message_updates", "turns", "outbox"}
-    | {"message_embeddings", "document_embeddings"}
+    {"tokens", "applied_values", "event_keys", "message_updates", "turns", "outbox", "staff_typing"}
+    | {"message_embeddings", "document_embeddings", "conversation_words", "search_marks"}
 )
 _SECRET_COLUMN = re.compile("password|secret|credentials|(key|token)_hash|reply_context")
 _NOT_TEXT = ("bytea", "halfvec", "tsvector")
@@ -32,8 +31,6 @@ async def write_zip(db: Database, settings: Settings, tenant_id: UUID, file: IO[
                 """SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
                    SET LOCAL idle_in_transaction_session_timeout = '1min'"""
             )
-            if not await connection.fetchval("SELECT pg_try_advisory_xact_lock(hashtext($1))", f"export {tenant_id}"):
-                raise Conflict("An export of this shop is already being made; wait for it.")
             for table in (await schema.tables(connection)).values():
                 if table.shop_rows and table.name not in LEFT_OUT:
                     with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:

@@ -6,7 +6,9 @@ from uuid import UUID
 from storage.database import Database, Queries, Row, transaction
 
 # A withdrawn reply gave way to staff, and a word to staff has its own way round.
-_FAILED = "m.status = 'failed' AND m.error_code IS DISTINCT FROM 'withdrawn' AND m.handled_by IS DISTINCT FROM 'command'"
+_FAILED = (
+    "m.status = 'failed' AND m.error_code IS DISTINCT FROM 'withdrawn' AND m.handled_by IS DISTINCT FROM 'command'"
+)
 
 
 async def jobs(db: Queries, limit: int) -> list[Row]:
@@ -59,7 +61,9 @@ async def send(db: Queries, tenant_id: UUID | None, message_id: UUID) -> Row | N
 async def retry_send(db: Database, message: Row) -> bool:
     """False unless it had failed. A person asks for this, so a paused assistant does not hold it back."""
     async with transaction(db) as connection:
-        await connection.execute("SELECT FROM conversations WHERE id = $1 FOR NO KEY UPDATE", message["conversation_id"])
+        await connection.execute(
+            "SELECT FROM conversations WHERE id = $1 FOR NO KEY UPDATE", message["conversation_id"]
+        )
         return bool(
             await connection.fetchval(
                 f"""WITH again AS (

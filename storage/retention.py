@@ -20,6 +20,7 @@ _AGED = (
     "DELETE FROM ai_contexts WHERE conversation_id = ANY ($1) AND created_at < $2",
     "DELETE FROM sentiment_scores WHERE conversation_id = ANY ($1) AND coalesce(entity_time, created_at) < $2",
     "DELETE FROM conversation_summaries WHERE conversation_id = ANY ($1) AND message_start_time < $2",
+    "DELETE FROM conversation_notes WHERE conversation_id = ANY ($1) AND created_at < $2",
     "DELETE FROM alerts WHERE conversation_id = ANY ($1) AND created_at < $2",
     """DELETE FROM webhook_deliveries
        WHERE contact_id IN (SELECT contact_id FROM conversations WHERE id = ANY ($1)) AND created_at < $2""",
@@ -55,7 +56,8 @@ async def trim_conversations(db: Database, tenant_id: UUID, before: datetime) ->
         """SELECT ARRAY(SELECT id FROM conversations c
            WHERE assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND created_at < $2
              AND (EXISTS (SELECT FROM messages WHERE conversation_id = c.id AND created_at < $2)
-                  OR EXISTS (SELECT FROM ai_contexts WHERE conversation_id = c.id AND created_at < $2)))""",
+                  OR EXISTS (SELECT FROM ai_contexts WHERE conversation_id = c.id AND created_at < $2)
+                  OR EXISTS (SELECT FROM conversation_notes WHERE conversation_id = c.id AND created_at < $2)))""",
         *(tenant_id, before),
     )
     for conversation_id in aged:

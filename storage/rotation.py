@@ -2,12 +2,13 @@
 
 import re
 
-from config.errors import Refusal
+from config.errors import Conflict, Refusal
 from config.settings import Settings
 from storage import schema
 from storage.alone import plain_connection, require_alone
 from storage.database import Connection
 from storage.home import KEY_FILE, existing_key, save_key
+from storage.valkey import ASIDE, WAITING, Valkey
 from storage.vault import SEALED, WRONG_KEY, Vault, sealed_signing_key
 
 _MAY_HOLD_SEALS = ("text", "character varying", "jsonb")
@@ -23,6 +24,7 @@ async def rotate(settings: Settings, new_key: str | None = None) -> int:
     waiting = settings.home / "secret.next"
     async with plain_connection(settings) as connection, connection.transaction():
         await require_alone(connection)
+        await _require_empty_stream(settings)
         if "install_facts" not in await schema.tables(connection) or not (
             sealed := await sealed_signing_key(connection)
         ):
@@ -36,6 +38,17 @@ async def rotate(settings: Settings, new_key: str | None = None) -> int:
     if not settings.secret_key:
         waiting.replace(settings.home / KEY_FILE)
     return count
+
+
+async def _require_empty_stream(settings: Settings) -> None:
+    if settings.valkey_url:
+        valkey = Valkey(settings.valkey_url.get_secret_value())
+        try:
+            waiting = await valkey.length(WAITING) + await valkey.length(ASIDE)
+        finally:
+            await valkey.close()
+        if waiting:
+            raise Conflict(f"Valkey holds {waiting} webhooks under the present key; serve until they are stored.")
 
 
 async def seal_anew(connection: Connection, old: Vault, new: Vault) -> int:

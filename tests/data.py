@@ -60,13 +60,16 @@ async def busy_customer(gateway, shop: Shop, bot):
     suggestion = (await shop.suggestions(chat))[0]
     await shop.post(f"/suggestions/{suggestion['id']}/feedback", {"action": "edited", "text": f"Dạ {mark} ạ"})
     await shop.post(f"{path}/messages", data=form(f"invoice of {mark}".encode(), f"{mark}.txt"))
+    await shop.post(f"{path}/notes", {"text": f"Khách quen {mark}"})
     await shop.patch(path, {"pinned_facts": {"address": f"5 Hàng Gai {mark}"}})
     await shop.post(f"{path}/outcomes", {"type": "order_completed", "outcome_id": uuid4().hex, "value": 250_000})
     await gateway.settle()
     await eventually(lambda: db.fetchval("SELECT bool_and(status = 'ready') FROM attachments"))
     order = await db.fetchrow(_ORDER, *ids)
     for statement in _BACKGROUND:
-        await db.execute(f"WITH given AS (SELECT *, $2::text AS mark FROM conversations WHERE id = $1) {statement}", *ids)
+        await db.execute(
+            f"WITH given AS (SELECT *, $2::text AS mark FROM conversations WHERE id = $1) {statement}", *ids
+        )
     return Customer(chat, mark, conversation["contact"]["id"], conversation["id"], dict(order))
 
 
@@ -91,6 +94,7 @@ _BACKGROUND = (
             message_start_time, message_end_id, message_end_time, message_count, summary, model_used)
         SELECT g.tenant_id, g.assistant_id, g.id, 0, m.id, m.created_at, m.id, m.created_at, 1, mark, 'm'
         FROM {_FIRST}""",
+    "SELECT index_conversations(assistant_id, '0', 100) FROM given",
     """INSERT INTO ai_contexts (id, tenant_id, assistant_id, conversation_id, context, token_count)
        SELECT gen_random_uuid(), tenant_id, assistant_id, id, mark, 1 FROM given""",
     f""", gap AS (INSERT INTO gaps (id, tenant_id, assistant_id, terms)
@@ -121,7 +125,7 @@ async def tables_naming(db, *words):
 
 async def all_rows(db):
     return {
-        name: await db.fetchval(f"SELECT array_agg(to_jsonb(t)::text ORDER BY t::text COLLATE \"C\") FROM {table.sql} t")
+        name: await db.fetchval(f'SELECT array_agg(to_jsonb(t)::text ORDER BY t::text COLLATE "C") FROM {table.sql} t')
         for name, table in (await schema.tables(db)).items()
     }
 
@@ -134,7 +138,11 @@ def all_files(home):
 def environment(settings=None, **more):
     given = settings.model_dump(exclude_defaults=True) if settings else {}
     plain = {name: getattr(value, "get_secret_value", value.__str__)() for name, value in (given | more).items()}
-    return dict(os.environ) | {"PYTHONPATH": str(ROOT)} | {f"SCAPBOT_{name.upper()}": value for name, value in plain.items()}
+    return (
+        dict(os.environ)
+        | {"PYTHONPATH": str(ROOT)}
+        | {f"SCAPBOT_{name.upper()}": value for name, value in plain.items()}
+    )
 
 
 async def scapbot(settings, *arguments, **more):

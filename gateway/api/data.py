@@ -10,7 +10,7 @@ from aiohttp import web
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
-from config.errors import Forbidden, Refusal
+from config.errors import Conflict, Forbidden, Refusal
 from config.validation import Email
 from gateway.api.routing import Call, Routes
 from gateway.data import erasing
@@ -19,6 +19,8 @@ from storage.files import PIECE
 from storage.home import make_home
 
 routes = Routes()
+_exporting: set[UUID] = set()
+_room_to_export = asyncio.Semaphore(2)
 
 
 class Deletion(Strict):
@@ -32,11 +34,22 @@ class Deleting(BaseModel):
 @routes.get("/shop/export", needs="settings")
 async def export_shop(call: Call) -> web.StreamResponse:
     """A zip of everything that the shop has, without passwords, keys or credentials."""
+    if (tenant_id := call.user.tenant_id) in _exporting:
+        raise Conflict("An export of this shop is under way; wait for it.")
+    _exporting.add(tenant_id)
+    try:
+        return await _send_export(call)
+    finally:
+        _exporting.remove(tenant_id)
+
+
+async def _send_export(call: Call) -> web.StreamResponse:
+    """Through a file, so that a slow download holds no database connection."""
     app = call.app
     make_home(app.settings.home)
-    # Through a file, so that a slow download holds no database connection.
     with tempfile.TemporaryFile(dir=app.settings.home) as file:
-        await export.write_zip(app.db, app.settings, call.user.tenant_id, file)
+        async with _room_to_export:
+            await export.write_zip(app.db, app.settings, call.user.tenant_id, file)
         name = f"scapbot-export-{datetime.now(UTC):%Y-%m-%d}.zip"
         headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
         response = web.StreamResponse(headers=headers)

@@ -21,7 +21,9 @@ def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of eac
     async def show(app: "App") -> None:
         jobs, sends = await stored.jobs(app.db, limit), await stored.sends(app.db, None, None, limit)
         for job in jobs:
-            typer.echo(f"job  {job['id']}  {job['failed_at']:%Y-%m-%d %H:%M}  {job['shop']}  {job['name']}: {job['error']}")
+            typer.echo(
+                f"job  {job['id']}  {job['failed_at']:%Y-%m-%d %H:%M}  {job['shop']}  {job['name']}: {job['error']}"
+            )
         for send in sends:
             cause = f"{send['platform']}: {send['error_message'] or send['error_code']}"
             typer.echo(f"send {send['id']}  {send['created_at']:%Y-%m-%d %H:%M}  {send['shop']}  {cause}")

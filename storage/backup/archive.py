@@ -17,9 +17,8 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import IO, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
@@ -38,7 +37,7 @@ class Manifest(BaseModel):
     migrations: list[str]
     tables: dict[str, list[str]]
     sequences: dict[str, int]
-    months: Annotated[list[datetime], Field(max_length=1200)]  # the partitions of `messages`
+    months: list[AwareDatetime]  # the partitions of `messages`
     sealed_signing_key: str | None  # tells the right secret key from a wrong one
     secret_key: str | None = Field(repr=False)
 

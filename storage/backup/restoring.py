@@ -40,20 +40,19 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
         raise Refusal(_NO_KEY)
     make_home(settings.home)
     try:
-        async with AsyncExitStack() as undo, plain_connection(settings) as connection:
-            async with connection.transaction():
-                await _make_tables(connection, manifest)
-                await _load(connection, path, Placer(settings, undo))
-                await migrate(connection)
-                if not its_key:
-                    await rotation.forget_sealed(connection)
-                elif not own_key:
-                    undo.callback((settings.home / KEY_FILE).unlink, missing_ok=True)
-                    save_key(settings.home / KEY_FILE, its_key)
-                elif own_key != its_key:
-                    await rotation.seal_anew(connection, Vault(its_key), Vault(own_key))
-                await connection.execute("ANALYZE")
-                undo.pop_all()  # a commit whose answer is lost may have happened
+        async with AsyncExitStack() as undo, plain_connection(settings) as connection, connection.transaction():
+            await _make_tables(connection, manifest)
+            await _load(connection, path, Placer(settings, undo))
+            await migrate(connection)
+            if not its_key:
+                await rotation.forget_sealed(connection)
+            elif not own_key:
+                undo.callback((settings.home / KEY_FILE).unlink, missing_ok=True)
+                save_key(settings.home / KEY_FILE, its_key)
+            elif own_key != its_key:
+                await rotation.seal_anew(connection, Vault(its_key), Vault(own_key))
+            await connection.execute("ANALYZE")
+            undo.pop_all()  # a commit whose answer is lost may have happened
     except LOST_CONNECTIONS:
         raise
     except asyncpg.PostgresError as error:
@@ -67,9 +66,9 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
 async def _make_tables(connection: Connection, manifest: Manifest) -> None:
     """As they were when the backup was made. Later migrations run once the rows are in."""
     await require_alone(connection)
-    if present := await schema.tables(connection):
-        if "tenants" not in present or await connection.fetchval("SELECT EXISTS (SELECT FROM tenants)"):
-            raise Conflict("This database is in use; restore into an empty home or database.")
+    present = await schema.tables(connection)
+    if present and ("tenants" not in present or await connection.fetchval("SELECT EXISTS (SELECT FROM tenants)")):
+        raise Conflict("This database is in use; restore into an empty home or database.")
     await connection.execute(LEDGER)
     applied = {row[0] for row in await connection.fetch("SELECT name FROM schema_migrations")}
     scripts = {script.name: script for script in files("storage").joinpath("migrations").iterdir()}

@@ -65,7 +65,9 @@ async def test_backlog_failed_jobs_files_and_backups(telegram, start_gateway, tm
     await shop.connect("telegram", bot)
     await say(bot, await bot.new_customer(), QUESTION)
     await enqueue(gateway.db, "delete_file", UUID(shop.tenant_id), {})
-    await gateway.db.execute("UPDATE turns SET due_at = now() - interval '5 min'; UPDATE pgqueuer SET status = 'failed'")
+    await gateway.db.execute(
+        "UPDATE turns SET due_at = now() - interval '5 min'; UPDATE pgqueuer SET status = 'failed'"
+    )
     webhook = dict(bot.webhook)
 
     status, output, _ = await scapbot(gateway.app.settings, "doctor", public_url="")

@@ -16,6 +16,7 @@ from pydantic import SecretStr
 
 from config.errors import Refusal
 from config.settings import Settings
+from gateway.app import open_app
 from gateway.jobs.data import back_up
 from storage import migrate, schema
 from storage.alone import plain_connection
@@ -24,6 +25,7 @@ from storage.backup.saving import save
 from storage.database import open_database
 from storage.embedded import EmbeddedServer
 from storage.files import FileStore
+from storage.programs import POSTGRES_VERSION
 from tests.data import ANSWER, QUESTION, all_files, all_rows, busy_customer, scapbot, stocked_shop
 from tests.emulators import telegram as telegram_emulator
 from tests.harness import Gateway, ask, say
@@ -128,18 +130,21 @@ async def test_from_the_embedded_database_to_an_external_16_and_s3(archive, data
         await assert_still_works(settings, *shop)
 
 
-async def test_a_home_keeps_its_major_version_until_it_is_restored_into_a_new_one(tmp_path):
-    old, new = (Settings(_env_file=None, home=tmp_path / name) for name in ("old", "new"))
-    server = EmbeddedServer(old.home, "16", fsync="off")
+async def test_a_home_keeps_its_major_version_until_it_is_restored(tmp_path):
+    settings = Settings(_env_file=None, home=tmp_path / "home")
+    server = EmbeddedServer(settings.home, "16", fsync="off")
     await asyncio.to_thread(server.join)
     await asyncio.to_thread(server.leave)
-    async with open_database(old) as db:
-        assert (await db.fetchval("SHOW server_version")).startswith("16")
-        await db.execute("INSERT INTO tenants (name, email) VALUES ('Tiệm', 'a@example.com')")
-    await save(old, tmp_path / "backup")
-    await restore(new, tmp_path / "backup")
-    async with open_database(new) as db:
-        assert await db.fetchval("SELECT name || left(current_setting('server_version'), 2) FROM tenants") == "Tiệm18"
+    async with open_app(settings) as app:
+        assert (await app.db.fetchval("SHOW server_version")).startswith("16")
+        await app.db.execute("INSERT INTO tenants (name, email) VALUES ('Tiệm', 'a@example.com')")
+        await app.files.put("a/b", b"kept")
+    await save(settings, tmp_path / "backup")
+    (settings.home / "postgres").rename(settings.home / "postgres.old")
+    await restore(settings, tmp_path / "backup")
+    async with open_app(settings) as app:
+        found = await app.db.fetchval("SELECT name || left(current_setting('server_version'), 2) FROM tenants")
+        assert (found, await app.files.get("a/b")) == (f"Tiệm{POSTGRES_VERSION}", b"kept")
 
 
 async def test_a_backup_under_load_is_one_moment_of_the_database(start_gateway, telegram, empty, tmp_path):
@@ -157,7 +162,9 @@ async def test_a_backup_under_load_is_one_moment_of_the_database(start_gateway, 
     assert counted == stored and people < await gateway.db.fetchval("SELECT count(*) FROM conversations")
 
 
-async def test_the_operators_key_stays_out_and_its_loss_costs_only_credentials(start_gateway, telegram, empty, tmp_path):
+async def test_the_operators_key_stays_out_and_its_loss_costs_only_credentials(
+    start_gateway, telegram, empty, tmp_path
+):
     gateway, path = await start_gateway(**telegram.settings, secret_key=KEY), tmp_path / "backup"
     await stocked_shop(gateway, telegram)
     await save(gateway.app.settings, path)

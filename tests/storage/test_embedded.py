@@ -99,7 +99,9 @@ async def test_simultaneous_first_starts_share_one_database_and_the_last_out_sto
     assert not (home / "postgres/postmaster.pid").exists()
 
 
-async def test_sigterm_finishes_the_reply_under_way_and_does_not_wait_for_a_stuck_one(new_serve, http, telegram, tmp_path):
+async def test_sigterm_finishes_the_reply_under_way_and_does_not_wait_for_a_stuck_one(
+    new_serve, http, telegram, tmp_path
+):
     async with running_model() as model:
         serve = new_serve(tmp_path / "home", **telegram.settings, **model.settings, embedding_model="")
         await serve.start()

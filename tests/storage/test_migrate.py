@@ -58,7 +58,9 @@ async def test_simultaneous_migrations_apply_each_file_once(settings):
 
 async def test_a_migration_that_fails_changes_nothing(settings, monkeypatch):
     scripts, broken = migrate._scripts, {"9998.sql": "CREATE TABLE half (x int)", "9999.sql": "SELECT 1 / 0"}
-    monkeypatch.setattr(migrate, "_scripts", lambda folder: scripts(folder) | (broken if folder == "migrations" else {}))
+    monkeypatch.setattr(
+        migrate, "_scripts", lambda folder: scripts(folder) | (broken if folder == "migrations" else {})
+    )
     async with plain_connection(settings) as connection:
         with pytest.raises(asyncpg.DivisionByZeroError):
             await migrate.migrate(connection)

@@ -5,7 +5,9 @@ from pydantic import SecretStr
 
 from config.errors import Refusal
 from storage.rotation import rotate
+from storage.valkey import WAITING, Valkey
 from storage.vault import SEALED, Vault
+from tests.cluster.valkey_server import running_valkey
 from tests.data import ANSWER, QUESTION, all_rows, scapbot, stocked_shop
 from tests.emulators import website
 from tests.harness import Gateway, ask, received, say
@@ -21,7 +23,9 @@ async def test_bots_widgets_and_sign_ins_go_on_and_the_old_key_opens_nothing(set
     visitor, old = await widget.new_customer(), (settings.home / "secret.key").read_text()
     await say(widget, visitor, QUESTION)
     await gateway.settle()
-    await gateway.db.execute("UPDATE platforms SET cursor = jsonb_build_object('a', credentials) WHERE type = 'website'")
+    await gateway.db.execute(
+        "UPDATE platforms SET cursor = jsonb_build_object('a', credentials) WHERE type = 'website'"
+    )
     with pytest.raises(Refusal, match="stop it first"):
         await rotate(settings)
     await gateway.stop()
@@ -65,3 +69,13 @@ async def test_a_rotation_that_died_after_its_commit_is_finished_by_the_next(set
     key.write_text(old)
     await rotate(settings)
     await (await Gateway.start(settings)).stop()
+
+
+async def test_webhooks_that_wait_in_valkey_hold_it_back(settings):
+    await (await Gateway.start(settings)).stop()
+    async with running_valkey() as server:
+        valkey = Valkey(server.url)
+        await valkey.add(WAITING, [(b"sealed with the present key", 1000)])
+        await valkey.close()
+        with pytest.raises(Refusal, match="Valkey holds 1"):
+            await rotate(settings.model_copy(update={"valkey_url": SecretStr(server.url)}))

@@ -51,6 +51,7 @@ async def test_erasing_a_contact_leaves_no_trace_of_them_and_all_of_another(gate
     assert await tables_naming(gateway.db, gone.mark) >= {
         *("contacts", "messages", "attachments", "alerts", "ai_feedback", "ai_contexts", "conversation_summaries"),
         *("orders", "webhook_deliveries", "gaps", "ai_learning_patterns", "message_updates", "pgqueuer"),
+        *("conversation_notes", "conversation_words"),
     }
     others = await tables_naming(gateway.db, kept.mark)
 
@@ -144,7 +145,10 @@ async def test_retention_takes_what_is_old_and_only_where_it_is_set(gateway, tel
     assert [message["content"] for message in await shop.messages(returning.chat)] == [QUESTION, ANSWER]
     # Who they are stays while they are a customer: the name is also in each new payload and prompt.
     remaining = await tables_naming(db, returning.mark) - {"pgqueuer", "message_updates"}
-    assert remaining <= {"contacts", "orders", "messages", "ai_contexts"}
+    assert remaining <= {"contacts", "orders", "messages", "ai_contexts", "conversation_words"}
+    assert not await db.fetchval(
+        "SELECT count(*) FROM conversation_words WHERE part >= 0 AND words @@ $1::text::tsquery", returning.mark
+    )
     assert await db.fetchval("SELECT count(*) FROM contacts WHERE user_id IS NOT NULL") == 1
 
     async def only_documents_are_left():
