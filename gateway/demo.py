@@ -20,7 +20,7 @@ EMAIL = "demo@example.com"
 
 def demo_settings(settings: Settings) -> Settings:
     """It shares the operator's model, and none of their data."""
-    apart = dict.fromkeys(("database_url", "secret_key", "public_url", "files_url"))
+    apart = dict.fromkeys(("database_url", "secret_key", "public_url", "files_url", "backup_folder", "valkey_url"))
     return settings.model_copy(update={"home": settings.home / "demo", **apart})
 
 
