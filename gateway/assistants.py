@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -10,12 +11,14 @@ from pydantic import Field
 
 from brain.learning.playbook import Playbook
 from brain.reply.decision import Assistant
+from brain.reply.ordering.sale import Sale
 from brain.words import fold
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.validation import Name, merged
 from gateway.caching import Stamped
 from gateway.meter import Meter
+from gateway.orders.sales import Modules, load_modules
 from storage import assistants
 from storage.database import Database, Queries, Row, transaction
 
@@ -79,16 +82,24 @@ class Assistants:
     def __init__(self, db: Database, meter: Meter) -> None:
         self._db, self._meter = db, meter
         self._cache = Stamped(self._load)
+        self._modules = Stamped(partial(load_modules, db))
 
-    async def get(self, assistant_id: UUID, stamp: Hashable, knowledge_version: int) -> Assistant:
+    async def modules(self, assistant_id: UUID, stamp: Hashable, row: Row) -> Modules:
+        """`row` has the assistant's versions. An order reloads these alone."""
+        return await self._modules.get(assistant_id, (stamp, row["knowledge_version"], row["sales_version"]))
+
+    async def get(
+        self, assistant_id: UUID, stamp: Hashable, knowledge_version: int, sale: Sale | None = None
+    ) -> Assistant:
         """From the cache while `stamp`, the row's `updated_at`, stays the same."""
         tenant_id, shop_name, config, playbook = await self._cache.get(assistant_id, stamp)
         is_spent = await self._meter.is_spent(tenant_id)
-        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook)
+        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook, sale)
 
     async def current(self, assistant_id: UUID) -> Assistant:
         row = await assistants.get(self._db, assistant_id)
-        return await self.get(assistant_id, row["updated_at"], row["knowledge_version"])
+        modules = await self.modules(assistant_id, row["updated_at"], row)
+        return await self.get(assistant_id, row["updated_at"], row["knowledge_version"], modules.sale)
 
     async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook]:
         row = await assistants.get(self._db, assistant_id)

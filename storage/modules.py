@@ -30,7 +30,7 @@ async def of_assistant(db: Queries, assistant_id: UUID) -> dict[str, Row]:
 
 async def touch(db: Queries, assistant_id: UUID) -> None:
     """Lock the assistant, and make every process load its modules and stock again. Its search index stays."""
-    await db.execute("UPDATE ai_assistants SET updated_at = clock_timestamp() WHERE id = $1", assistant_id)
+    await db.execute("UPDATE ai_assistants SET sales_version = sales_version + 1 WHERE id = $1", assistant_id)
 
 
 async def activate(db: Queries, assistant_id: UUID, module: str, expires_at: datetime | None) -> None:
@@ -70,4 +70,4 @@ async def define_plans(db: Database, plans: dict[str, Plan]) -> None:
         if wanted != {row["name"]: tuple(row) for row in await connection.fetch("SELECT * FROM plans")}:
             await connection.execute("DELETE FROM plans")
             await connection.executemany("INSERT INTO plans VALUES ($1, $2, $3)", list(wanted.values()))
-            await connection.execute("UPDATE ai_assistants SET updated_at = clock_timestamp()")
+            await connection.execute("UPDATE ai_assistants SET sales_version = sales_version + 1")

@@ -17,6 +17,8 @@ from brain.model.usage import embedding_usage
 from brain.reply import prompt
 from brain.reply.decision import Assistant, Decision, Said, Situation, Usage
 from brain.reply.keyless import Draft, answer_keyless
+from brain.reply.ordering import reading
+from brain.reply.ordering.taker import OrderTaker
 from brain.reply.pack import Pack, build_pack
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
@@ -64,10 +66,14 @@ class Brain:
         chat = None if situation.assistant.budget_spent else self._chat
         turn = Turn(situation)
         turn.apply_rules(keyless=chat is None)
-        if chat is None or (turn.decision.handoff and not situation.staff_will_choose):
-            turn.take_draft(await self._draft(turn, await self._search(turn, embed=False)))
+        index = await self._library.index(situation.assistant.id, situation.assistant.knowledge_version)
+        taker = OrderTaker.of(turn, index)
+        if taker and taker.take_plain_yes():
+            pass
+        elif chat is None or (turn.decision.handoff and not situation.staff_will_choose):
+            turn.take_draft(await self._draft(turn, await self._search(turn, embed=False), taker))
         elif not turn.greet():
-            await self._consult(chat, turn)
+            await self._consult(chat, turn, taker)
         turn.decision.generation_ms = max(0, time.time_ns() - started) // 10**6
         if self._tracer:
             self._tracer.record(situation, turn.decision, started)
@@ -108,7 +114,7 @@ class Brain:
                 return f"Model {model!r}: {error} {remedy}"
         return None
 
-    async def _consult(self, chat: Chat, turn: Turn) -> None:
+    async def _consult(self, chat: Chat, turn: Turn, taker: OrderTaker | None) -> None:
         situation, decision, budget = turn.situation, turn.decision, self._settings.llm_context_tokens
         findings = await self._search(turn, embed=True)
         decision.query_vector = findings.vector
@@ -116,11 +122,16 @@ class Brain:
             model, prices = self._settings.embedding_model, self._settings.llm_prices
             decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
         instructions = prompt.instructions(situation.assistant)
-        schema, max_tokens = prompt.SCHEMA, 800
+        hits, lineup = _merged(findings), turn.lineup
+        ordering = taker if taker and taker.is_wanted(hits) else None
+        if taker and taker.terms:
+            instructions += reading.TERMS + taker.terms
+        if ordering:
+            instructions, situation = instructions + reading.INSTRUCTIONS, ordering.told()
         if situation.staff_will_choose:
             instructions += prompt.ASK_FOR_ALTERNATIVES
-            schema, max_tokens = prompt.SCHEMA_WITH_ALTERNATIVES, 1600
-        hits, lineup = _merged(findings), turn.lineup
+        schema = prompt.schema(alternatives=situation.staff_will_choose, order=bool(ordering))
+        max_tokens = 800 + 800 * situation.staff_will_choose + 400 * bool(ordering)
         plays = steering.plays_for_model(lineup, turn.text, hits, staff_will_choose=situation.staff_will_choose)
         instructions += steering.instructions(lineup, plays)
         wording = steering.shop_wording(lineup, plays)
@@ -137,9 +148,9 @@ class Brain:
             answer = await chat.ask(question, turn.config.model)
         except ModelError as error:
             log.warning("No answer from the model for assistant %s: %s", situation.assistant.id, error)
-            turn.take_failure(error, await self._draft(turn, findings))
+            turn.take_failure(error, await self._draft(turn, findings, taker))
         else:
-            turn.take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
+            (ordering or turn).take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
             decision.patterns = steering.label(answer.replies, plays)
         decision.context = pack.context
 
@@ -178,7 +189,7 @@ class Brain:
             self._db, situation.assistant.id, situation.contact_id, vector, skip=skip, limit=MAX_RECALLED
         )
 
-    async def _draft(self, turn: Turn, findings: Findings) -> Draft:
+    async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> Draft:
         assistant = turn.situation.assistant
         index = await self._library.index(assistant.id, assistant.knowledge_version)
         cached = self._templates.pop(assistant.id, None)
@@ -187,7 +198,8 @@ class Brain:
         self._templates[assistant.id] = cached
         if len(self._templates) > _TEMPLATES_CACHED:
             del self._templates[next(iter(self._templates))]
-        return await answer_keyless(turn.situation, turn.signals, index, findings, cached[1])
+        draft = await answer_keyless(turn.situation, turn.signals, index, findings, cached[1])
+        return taker.add_to(draft) if taker else draft
 
 
 def _merged(findings: Findings) -> list[Hit]:

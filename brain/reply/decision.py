@@ -6,6 +6,8 @@ from typing import Any, Literal
 from uuid import UUID
 
 from brain.learning.playbook import Playbook
+from brain.reply.ordering.draft import Draft, Step
+from brain.reply.ordering.sale import Sale
 from config.assistant import AiModeConfig, AssistantConfig
 
 Json = dict[str, Any]
@@ -25,6 +27,7 @@ class Assistant:
     knowledge_version: int  # rises with every change to what the assistant knows
     budget_spent: bool = False  # this month's; the assistant then answers keyless
     playbook: Playbook = field(default_factory=Playbook.empty)
+    sale: Sale | None = None
 
 
 @dataclass(slots=True)
@@ -52,6 +55,7 @@ class Situation:
     referral: str | None = None  # the words of the ad or post that the customer came from
     contact_id: UUID | None = None  # None where nothing is stored, as in the playground
     message_count: int = 0  # in the whole conversation
+    draft: Draft | None = None  # the order that is being gathered
     turn_name: str | None = None  # the same whenever this turn is worked out; it decides whether the turn explores
 
 
@@ -99,6 +103,7 @@ class Decision:
     facts: dict[str, str] = field(default_factory=dict)  # newly stated by the customer, to pin; may include email
     sources: list[Source] = field(default_factory=list)
     image_url: str | None = None  # one of the shop's own images, to send with the reply
+    order: Step | None = None  # None leaves the draft as it is
     context: Context | None = None
     usage: list[Usage] = field(default_factory=list)  # empty in keyless mode
     query_vector: tuple[str, bytes] | None = None  # the embedding model, and the question's vector as float16

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import orjson
@@ -11,6 +12,7 @@ from brain.model.answers import object_in, schema_of, text_of, texts_of
 from brain.model.errors import Fault, ModelError
 from brain.reply.decision import Assistant, Json
 from brain.reply.keyless import INTENTS
+from brain.reply.ordering.reading import MEMBER as ORDER
 
 STAFF_MARK = "[staff] "
 _LANGUAGES = {"vi": "Vietnamese", "en": "English"}
@@ -67,8 +69,15 @@ _MEMBERS: dict[str, Json] = {
     "facts": schema_of(**dict.fromkeys(("name", "address", "size", "order"), _TEXT_OR_NULL)),
 }
 _ALTERNATIVES = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
-SCHEMA = orjson.Fragment(orjson.dumps(schema_of(**_MEMBERS)))
-SCHEMA_WITH_ALTERNATIVES = orjson.Fragment(orjson.dumps(schema_of(**_MEMBERS, alternatives=_ALTERNATIVES)))
+
+
+@cache
+def schema(*, alternatives: bool, order: bool) -> orjson.Fragment:
+    more = ({"order": ORDER} if order else {}) | ({"alternatives": _ALTERNATIVES} if alternatives else {})
+    return orjson.Fragment(orjson.dumps(schema_of(**_MEMBERS, **more)))
+
+
+SCHEMA = schema(alternatives=False, order=False)
 
 
 @dataclass(slots=True)
@@ -85,6 +94,7 @@ class Answer:
     sources: list[int]
     image: int | None
     facts: dict[str, str]
+    order: Any = None  # as given
 
 
 def language_name(code: str) -> str:
@@ -132,6 +142,7 @@ def read_answer(content: str) -> Answer:
         sources=[number for number in sources if type(number) is int] if isinstance(sources, list) else [],
         image=image if type(image) is int else None,
         facts={name: text_of(value) for name, value in facts.items() if value} if isinstance(facts, dict) else {},
+        order=given.get("order"),
     )
 
 

@@ -40,6 +40,7 @@ class Turn:
         self.signals = signals = read_signals([self.text])
         self.lineup = situation.assistant.playbook.line_up(signals.intent, self.text, situation.turn_name)
         language = signals.language or situation.profile.get("language") or config.language
+        self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
         self.decision = Decision(
             reply="",
             intent=signals.intent,
@@ -121,6 +122,7 @@ class Turn:
         situation = self.situation
         pinned = situation.pinned | self.signals.facts
         shop_words = [self.config.system_prompt, self.config.greeting_message, pinned.pop("notes", None)]
+        shop_words += self.order_words
         shop_words += [_ends_of(said.text) for said in pack.history if said.role == "staff"]
         customer_words = [_ends_of(words_of(said)) for said in pack.history if said.role == "customer"]
         recent = [_ends_of(words_of(said)) for said in reversed(pack.history[-_TALK:])]

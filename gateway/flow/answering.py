@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from datetime import UTC, datetime
+from functools import partial
 from uuid import uuid4
 
 from adapters.contract import Typist
@@ -20,6 +21,7 @@ from gateway.assistants import is_assistants_shift
 from gateway.flow.replies import compose, store_outbound_file
 from gateway.flow.situation import Turn
 from gateway.flow.typing_sign import Typing
+from gateway.orders.checkout import check_out, draft_record
 from gateway.platforms.connection import Connection
 
 MAX_ATTEMPTS = 4
@@ -47,9 +49,11 @@ class Answerer:
                 return _outcome(turn, "command") | {"parts": compose(rules, answer)}, None
             turn.keep_first(next((index for index, command in enumerate(found) if command), len(found)))
 
-        assistant = await self._app.assistants.get(
-            row["assistant_id"], row["assistant_updated_at"], row["knowledge_version"]
-        )
+        assistants, stamp = self._app.assistants, row["assistant_updated_at"]
+        modules = await assistants.modules(row["assistant_id"], stamp, row)
+        if not modules.may_chat(datetime.now(UTC)):
+            return _outcome(turn, "nothing"), None
+        assistant = await assistants.get(row["assistant_id"], stamp, row["knowledge_version"], modules.sale)
         may_send = (
             row["may_answer"]
             and row["staff_seq"] < turn.unanswered[-1].seq
@@ -72,6 +76,13 @@ class Answerer:
         outcome = _outcome(turn, "reply" if may_send else "suggest") | _record(turn, situation, decision)
         if may_send:
             outcome["parts"] = await self._parts(connection, rules, decision)
+        if step := decision.order:
+            outcome |= draft_record(
+                step, outcome.get("parts", []), is_sent=not (rules.single_reply or decision.handoff)
+            )
+            if step.is_confirmed and step.draft and may_send and not decision.handoff:
+                first_seq, parts_of = turn.unanswered[0].seq, partial(compose, rules)
+                outcome = await check_out(self._app.db, step.draft, outcome, first_seq, decision.language, parts_of)
         return outcome, decision.query_vector and decision.query_vector[1]
 
     async def _parts(self, connection: Connection, rules: Rules, decision: Decision) -> list[Json]:

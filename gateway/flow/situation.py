@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from brain.reply.decision import Assistant, Said, Situation
+from brain.reply.ordering.draft import Draft
 from config.assistant import AiModeConfig
 from config.texts import translations
 from storage.database import Row
@@ -75,5 +76,6 @@ class Turn:
             referral=" ".join(referral[key] for key in ("title", "text") if referral.get(key)) or None,
             contact_id=row["contact_id"],
             message_count=row["message_count"],
+            draft=row["order_draft"] and Draft.current(row["order_draft"], datetime.now(UTC)),
             turn_name=f"{row['customer_id']}/{self.unanswered[0].seq}",
         )

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID, uuid4
@@ -12,7 +12,8 @@ from brain.reply.ordering.draft import DETAILS, LASTS, Draft, Line
 from brain.reply.ordering.pricing import work_out
 from brain.reply.ordering.sale import Sale
 from config.errors import Conflict, Forbidden, NotFound, Refusal
-from config.selling import MAX_MONEY
+from config.selling import MAX_MONEY, Selling
+from config.validation import validated
 from gateway.orders.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
 from gateway.orders.profile import refresh_profile
 from gateway.orders.sales import sale_of
@@ -68,11 +69,11 @@ async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOr
         given, lines = new.model_dump(exclude_unset=True), new.lines
         if (draft := Draft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
             given = draft.model_dump(include={*DETAILS, "note", "promotion_code"}) | given
-            lines = lines or [GivenLine(**dict(line)) for line in draft.lines]
+            lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
         if not lines:
             raise Refusal("lines: give at least one.")
         settled = await _settled(connection, conversation["assistant_id"], lines, [])
-        fields = given | _amounts(settled, given, sale, datetime.now(UTC))
+        fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
         fields |= {"id": new.id or uuid4(), "created_by": staff_id, "confirmed_by": "staff"}
         return await place(connection, conversation, sale, settled, fields)
 
@@ -82,8 +83,13 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
     if not sale.is_active(datetime.now(UTC)):
         raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
     await _draw(connection, conversation["assistant_id"], _counted(lines), is_sold=False)
-    order = fields | {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
+    order = (
+        {"set_by_staff": []}
+        | fields
+        | {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
+    )
     order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
+    order["rules"] = sale.selling.model_dump(mode="json", exclude_defaults=True)
     while not await book.add(connection, order | {"code": _new_code()}):
         if await book.find(connection, order["id"]):
             raise Conflict("id: it is taken.")
@@ -93,7 +99,7 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
 
 
 async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
-    """Amounts are worked out again, by the promotions of the order's own day, only if what they rest on changes."""
+    """Amounts that staff have not set are worked out again, by the rules that the order was made under."""
     async with transaction(db) as connection:
         row = await book.lock(connection, order_id)
         order, sale = Order(**row), await sale_of(connection, row["assistant_id"])
@@ -109,7 +115,7 @@ async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
         if not (given := {name: value for name, value in given.items() if value != before[name]}):
             return order
         if given.keys() & _PRICED_BY:
-            given |= _amounts(lines, before | given, sale, order.created_at)
+            given |= _amounts(lines, before | given, Selling(**row["rules"]), sale.day(order.created_at))
         if given.pop("lines", None):
             difference = _counted(lines) + _counted(order.lines, -1)
             await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
@@ -178,9 +184,9 @@ async def _settled(db: Queries, assistant_id: UUID, given: list[GivenLine], befo
     return lines
 
 
-def _amounts(lines: list[Line], given: Json, sale: Sale, when: datetime) -> Json:
+def _amounts(lines: list[Line], given: Json, selling: Selling, day: date) -> Json:
     own: dict[str, Decimal] = {name: given[name] for name in _ADJUSTABLE if given.get(name) is not None}
-    amounts = dict(work_out(lines, given.get("address"), given.get("promotion_code"), sale.selling, sale.day(when)))
+    amounts = dict(work_out(lines, given.get("address"), given.get("promotion_code"), selling, day))
     if own.get("discount", amounts["discount"]) != amounts["discount"]:
         amounts["promotion"] = None
     amounts |= own
@@ -205,9 +211,10 @@ async def _announce(connection: Connection, order_id: UUID, sale: Sale, event: s
     row = await book.get(connection, order_id)
     order = Order(**row)
     await modules.touch(connection, order.assistant_id)
-    if order.conversation_id:
+    # The outcome outlives a deleted conversation, and is then found through any other of the assistant's.
+    if conversation_id := order.conversation_id or await book.any_conversation(connection, order.assistant_id):
         outcome = cast("outcomes.OutcomeType", f"order_{order.status}")
-        await outcomes.record(connection, order.conversation_id, outcome, str(order.id), order.total)
+        await outcomes.record(connection, conversation_id, outcome, str(order.id), order.total)
     await refresh_profile(connection, order.contact_id, sale.selling)
     await webhooks.queue(
         connection, row["tenant_id"], order.contact_id, f"order.{event}", order.model_dump(mode="json")

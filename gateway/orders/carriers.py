@@ -28,8 +28,8 @@ _REFERENCE_COLUMN = re.compile(r"\b(?:ma|so hieu|van don|code|id|order|tracking|
 # Whole phrases only: "giao không thành công" and "đang hoàn" end nothing.
 _ENDINGS: dict[Ending, re.Pattern[str]] = {
     "returned": re.compile(
-        r"(?:da )?(?:chuyen hoan|hoan(?: hang| tra)?|tra hang|phat hoan) thanh cong|da (?:chuyen hoan|hoan|tra)(?: hang)?"
-        r"|da doi soat cong no tra hang|returned(?: to (?:sender|seller|shop))?"
+        r"(?:da )?(?:chuyen hoan|hoan(?: hang| tra)?|tra hang|phat hoan) thanh cong"
+        r"|da (?:chuyen hoan|hoan|tra)(?: hang)?|da doi soat cong no tra hang|returned(?: to (?:sender|seller|shop))?"
     ),
     "completed": re.compile(
         r"(?:da )?(?:giao|phat)(?: hang)? thanh cong|da (?:giao|phat)(?: hang)?(?: (?:chua|da) doi soat)?"
@@ -70,7 +70,7 @@ async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], lis
             parcels.append(Parcel(row, list(dict.fromkeys(references)), next(iter(statuses), "")))
     if not any(parcel.status for parcel in parcels):
         raise Refusal(
-            "The file needs a header with a column for the order's code or tracking number, such as "
+            "The file needs rows under a header with a column for the order's code or tracking number, such as "
             '"Mã đơn hàng", and one for the status, such as "Trạng thái" or "Status".'
         )
     return parcels, [note for note in reading.skipped if re.search(r"more cells|never closed|hidden|garbled", note)]

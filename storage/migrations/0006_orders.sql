@@ -9,6 +9,9 @@ CREATE TABLE plans (
 -- NULL: as the plan says.
 ALTER TABLE tenants ALTER max_assistants DROP NOT NULL, ALTER max_assistants DROP DEFAULT;
 
+-- Rises with each change to its modules, its selling rules or its stock.
+ALTER TABLE ai_assistants ADD sales_version bigint NOT NULL DEFAULT 0;
+
 -- The order that is being gathered. It lives here so that a turn reads it with no further query.
 ALTER TABLE conversations ADD order_draft jsonb;
 CREATE INDEX ON conversations (assistant_id) WHERE order_draft IS NOT NULL;
@@ -49,6 +52,7 @@ CREATE TABLE orders (
     total numeric(15, 2) NOT NULL CHECK (total = subtotal - discount + coalesce(shipping_fee, 0)),
     promotion text,
     promotion_code text,
+    rules jsonb NOT NULL, -- the shipping rules and promotions of its day, by which a correction is priced
     set_by_staff text[] NOT NULL DEFAULT '{}', -- of discount and shipping_fee: those that no rule may change
     created_by uuid REFERENCES users ON DELETE SET NULL,
     confirmed_by text NOT NULL CHECK (confirmed_by IN ('customer', 'staff')),

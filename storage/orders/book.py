@@ -29,7 +29,8 @@ async def lock_conversation(connection: Connection, conversation_id: UUID) -> Ro
         conversation_id,
     )
     row = await connection.fetchrow(
-        "SELECT id, tenant_id, assistant_id, contact_id, order_draft FROM conversations WHERE id = $1 FOR NO KEY UPDATE",
+        """SELECT id, tenant_id, assistant_id, contact_id, order_draft FROM conversations
+           WHERE id = $1 FOR NO KEY UPDATE""",
         conversation_id,
     )
     if row is None:
@@ -108,7 +109,7 @@ async def of_contact(db: Queries, contact_id: UUID) -> list[Row]:
 async def add(connection: Connection, order: Json) -> bool:
     """False if its id or code is taken. `order` has the columns by name."""
     columns = f"""id, tenant_id, assistant_id, conversation_id, contact_id, code, currency, created_by, confirmed_by,
-                  {_EDITABLE}"""
+                  rules, {_EDITABLE}"""
     return bool(
         await connection.fetchval(
             f"""INSERT INTO orders ({columns}) SELECT {columns} FROM jsonb_populate_record(NULL::orders, $1)
@@ -209,3 +210,12 @@ async def read_back_statuses(db: Queries, conversation_id: UUID, message_ids: li
         *(conversation_id, message_ids, answer_seq),
     )
     return [row[0] for row in rows]
+
+
+async def has_written_since(db: Queries, conversation_id: UUID, seq: int) -> bool:
+    return bool(await db.fetchval("SELECT due_seq > $2 FROM turns WHERE conversation_id = $1", conversation_id, seq))
+
+
+async def any_conversation(db: Queries, assistant_id: UUID) -> UUID | None:
+    found: UUID | None = await db.fetchval("SELECT id FROM conversations WHERE assistant_id = $1 LIMIT 1", assistant_id)
+    return found

@@ -8,7 +8,7 @@ $$;
 -- A new plan holds at once on every process.
 CREATE OR REPLACE FUNCTION note_new_plan() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE ai_assistants SET updated_at = clock_timestamp() WHERE tenant_id = new.id;
+    UPDATE ai_assistants SET sales_version = sales_version + 1 WHERE tenant_id = new.id;
     RETURN NULL;
 END $$;
 CREATE OR REPLACE TRIGGER plan_changed AFTER UPDATE OF plan ON tenants

@@ -6,7 +6,7 @@ CREATE TYPE claimed_turn AS (
     through_seq integer, message_count integer, may_answer boolean, unsure boolean, replies_sent integer,
     replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
-    knowledge_version bigint, summaries jsonb, messages jsonb
+    knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, messages jsonb
 );
 
 -- Leases due turns, each tenant's oldest first and the tenants in rotation, with all that the brain needs.
@@ -53,7 +53,7 @@ BEGIN
            (SELECT coalesce(sum(replies_in_hour), 0)::integer FROM conversations
             WHERE contact_id = k.id AND hour_started_at > now() - interval '1 hour'),
            c.customer_wrote_at, c.reply_context, c.referral, k.name, k.language, k.customer_profile, k.pinned_facts,
-           a.updated_at, a.knowledge_version,
+           a.updated_at, a.knowledge_version, a.sales_version, c.order_draft,
            CASE WHEN c.summarised_seq > 0 THEN (
                SELECT jsonb_agg(jsonb_build_array(id, summary) ORDER BY chunk_index)
                FROM (SELECT * FROM conversation_summaries WHERE conversation_id = c.id
@@ -85,7 +85,8 @@ CREATE TYPE finished_turn AS (
     seen_seq integer, -- the newest message that needed an answer when the turn began
     through_seq integer, -- the turn deals with all up to here
     trigger_seq integer, trigger_id uuid, trigger_time timestamptz,
-    plan text, -- 'reply', 'suggest', 'command' or 'nothing'
+    plan text, -- 'reply', 'suggest', 'command' or 'nothing'; 'finished' if it was committed with an order
+    order_draft jsonb, -- in an array, so that [null] can drop it
     parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text, sentiment numeric,
     emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
     model text, generation_ms integer, contact_changes jsonb,
@@ -124,7 +125,7 @@ BEGIN
         WHERE t.conversation_id = f.conversation_id AND t.lease = f.lease FOR UPDATE OF t;
 
         IF NOT FOUND THEN
-            verdicts := verdicts || 'lost'::text;
+            verdicts := verdicts || CASE f.plan WHEN 'finished' THEN 'reply' ELSE 'lost' END;
             CONTINUE;
         ELSIF f.plan = 'reply' AND NOT now_is.may_send THEN
             f.plan := 'suggest';
@@ -183,6 +184,9 @@ BEGIN
         IF f.plan = 'reply' AND f.handoff IS NOT NULL THEN
             PERFORM hand_over(f.conversation_id, f.handoff, f.question);
         END IF;
+        IF f.order_draft IS NOT NULL THEN
+            PERFORM keep_order_draft(f.conversation_id, f.order_draft -> 0);
+        END IF;
         IF f.contact_changes IS NOT NULL THEN
             UPDATE contacts SET pinned_facts = pinned_facts || (f.contact_changes -> 'facts'),
                                 phone = coalesce(f.contact_changes #>> '{facts,phone}', phone),
@@ -229,6 +233,7 @@ BEGIN
     )
     INSERT INTO alerts (tenant_id, kind, platform_id, conversation_id, detail)
     SELECT tenant_id, 'handoff', platform_id, conversation, question FROM handed;
+    PERFORM queue_handoff_webhooks(conversation, reason, question);
 END $$;
 
 -- What was decided and from what: enough to answer "why did it say that?".

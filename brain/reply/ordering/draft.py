@@ -1,5 +1,6 @@
 """An order as it is being gathered."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -62,3 +63,12 @@ class Draft(BaseModel):
 
 def products_in(lines: list[Line]) -> str:
     return "; ".join(f"{line.quantity} × {line.title}" for line in lines)
+
+
+@dataclass(slots=True)
+class Step:
+    """What a turn did to the draft. The reply that goes with it never says that an order exists."""
+
+    draft: Draft | None  # None: the customer gave it up
+    reads_back: bool = False
+    is_confirmed: bool = False  # by the customer's words; the gateway has yet to place it

@@ -16,7 +16,7 @@ class Wording:
     def say(self, name: str, /, **values: object) -> str:
         return say(f"orders.{name}", self._language, **values)
 
-    def money(self, amount: Decimal) -> str:
+    def money(self, amount: Decimal | float) -> str:
         if self._selling.currency == "VND":
             return f"{amount:,.0f}đ".replace(",", ".")
         return f"{amount:,.{0 if amount == int(amount) else 2}f} {self._selling.currency}"

@@ -20,7 +20,7 @@ async def test_staff_make_and_correct_an_order(store):
     order = await shop.patch(path, {"lines": [SHIRT | {"quantity": 2}], "address": "Huế", "version": 2})
     assert (order["subtotal"], order["discount"], order["shipping_fee"]) == (600_000, 5000, 30_000)
     await store.sell(shipping={"fee": 1})
-    assert (await shop.patch(path, {"note": "Gọi trước", "lines": order["lines"]}))["total"] == order["total"]
+    assert (await shop.patch(path, {"address": "Vinh", "lines": order["lines"]}))["total"] == order["total"]
 
     await shop.patch(path, {"note": "Muộn", "version": 2}, expect=409)
     await shop.patch(path, {"discount": 700_000}, expect=400)
@@ -82,6 +82,14 @@ async def test_an_outcome_with_the_callers_own_id_counts_once(store):
     assert outcome == {"type": "order_completed", "outcome_id": "POS-7", "value": 120_000, "order_id": None}
     assert await store.gateway.db.fetchval("SELECT sum(value) FROM outcomes") == 120_000
     await store.shop.post(path, {"type": "order_completed", "outcome_id": "POS-8", "value": -1}, expect=400)
+
+
+async def test_an_order_still_counts_once_its_conversation_is_deleted(store):
+    order, db = await store.order(await store.conversation()), store.gateway.db
+    await store.conversation()
+    await db.execute("DELETE FROM conversations WHERE id = $1", order["conversation_id"])
+    await store.move(order, "completed")
+    assert await db.fetchval("SELECT sum(value) FROM outcomes WHERE type = 'order_completed'") == order["total"]
 
 
 STEPS = st.tuples(
