@@ -1,6 +1,8 @@
 """The one client for OpenAI-compatible APIs. It makes a single attempt; callers decide what to try again."""
 
 import asyncio
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import aiohttp
@@ -12,6 +14,7 @@ from config.settings import Settings
 
 Json = dict[str, Any]
 OPENAI_URL = "https://api.openai.com/v1"
+MAX_EVENT = 2**21  # bytes
 
 
 class ModelClient:
@@ -46,14 +49,49 @@ class ModelClient:
         options = {"headers": {"Content-Type": "multipart/form-data"}}
         return await self._call(path, timeout, body=fields, files=[("file", file)], options=options)
 
+    async def stream(self, path: str, body: Json, *, silence: float) -> AsyncGenerator[Json, None]:
+        """Each server-sent event, which must come within `silence` seconds of the last; keep-alives do not count."""
+        clock = asyncio.get_running_loop().time
+        with self._failures():
+            async with asyncio.timeout_at(deadline := clock() + silence):
+                url, content = self.base_url + path, orjson.dumps(body)
+                response = await self._api.post(url, cast_to=self._raw_response, content=content, stream=True)
+            try:
+                is_whole = "json" in response.headers.get("content-type", "")  # from a server that cannot stream
+                pieces, rest = response.aiter_bytes(), b""
+                while len(rest) <= MAX_EVENT:
+                    async with asyncio.timeout_at(deadline):
+                        piece = await anext(pieces, None)
+                    if piece is None:
+                        if is_whole:
+                            yield _answer(rest, response)
+                        return
+                    # Split as bytes: a piece may end inside a letter, and text has more line ends than this one.
+                    *lines, rest = [rest + piece] if is_whole else (rest + piece).split(b"\n")
+                    for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
+                        if data == b"[DONE]":
+                            return
+                        if data:
+                            yield _answer(data, response)
+                            deadline = clock() + silence
+                raise ModelError(Fault.UNUSABLE)
+            finally:
+                await response.aclose()
+
     async def close(self) -> None:
         await self._api.close()
 
     async def _call(self, path: str, timeout: float, **request: Any) -> Json:
-        try:
+        with self._failures():
             async with asyncio.timeout(timeout):
                 # A ready body, a whole URL and a raw response skip the package's costly conversions.
                 response = await self._api.post(self.base_url + path, cast_to=self._raw_response, **request)
+        return _answer(response.content, response)
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
         except self._refused as error:
             raise classify(error.status_code, error.body, error.response.headers) from None
         except TimeoutError:
@@ -62,15 +100,18 @@ class ModelClient:
             raise ModelError(Fault.UNAVAILABLE) from None
         except ValueError:  # a key that cannot stand in a header
             raise ModelError(Fault.BAD_KEY) from None
-        try:
-            answer = orjson.loads(response.content)
-        except orjson.JSONDecodeError:
-            answer = None
-        if not isinstance(answer, dict):
-            raise ModelError(Fault.UNAVAILABLE, response.status_code)
-        if answer.get("error"):
-            raise classify(response.status_code, answer["error"], response.headers)
-        return answer
+
+
+def _answer(content: bytes, response: Any) -> Json:
+    try:
+        answer = orjson.loads(content)
+    except orjson.JSONDecodeError:
+        answer = None
+    if not isinstance(answer, dict):
+        raise ModelError(Fault.UNAVAILABLE, response.status_code)
+    if answer.get("error"):
+        raise classify(response.status_code, answer["error"], response.headers)
+    return answer
 
 
 def chat_client(settings: Settings) -> ModelClient | None:

@@ -17,7 +17,7 @@ import re
 import struct
 import zlib
 from collections import defaultdict, deque
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -74,6 +74,17 @@ class Body:
     content: bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+class Stream:
+    """Server-sent events, one for each piece of text.
+
+    A piece may also be bytes to send as they are, a dict that is a whole event, or an async function to wait for.
+    `end` is the finish reason; None closes the stream without one, and `HangUp` breaks the connection.
+    """
+
+    def __init__(self, *pieces, end="stop", usage=USAGE):
+        self.pieces, self.end, self.usage = pieces, end, usage
 
 
 class Trickle:
@@ -199,6 +210,11 @@ def bag_of_words(text, dimensions):
 
 async def _play(step, request, body):
     match step:
+        case Stream():
+            return await _stream(step, request, body)
+        case Answer() if body.get("stream"):
+            await asyncio.sleep(step.delay)
+            return await _stream(Stream(*re.findall(r"\s*\S+", step.reply), usage=step.usage), request, body)
         case Answer():
             await asyncio.sleep(step.delay)
             return _completion(Content(step.content(body)), body, step.usage)
@@ -218,6 +234,25 @@ async def _play(step, request, body):
                 await response.write(b"\n")
                 await asyncio.sleep(0.02)
     return web.json_response(step)
+
+
+async def _stream(step, request, body):
+    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+    await response.prepare(request)
+    pieces = [b": still here\n\n", {"choices": [{"index": 0, "delta": {"role": "assistant"}}]}, *step.pieces]
+    if isinstance(step.end, str):
+        pieces.append({"choices": [{"index": 0, "delta": {}, "finish_reason": step.end}]})
+        pieces += [{"choices": [], "usage": step.usage}] * ("stream_options" in body) + [b"data: [DONE]\n\n"]
+    with suppress(ConnectionResetError):
+        for piece in pieces:
+            if isinstance(piece, str):
+                piece = {"choices": [{"index": 0, "delta": {"content": piece}, "finish_reason": None}]}
+            if isinstance(piece, dict):
+                piece = f"data: {json.dumps(piece, ensure_ascii=False)}\n\n".encode()
+            await (piece() if callable(piece) else response.write(piece))
+    if step.end is HangUp:
+        request.transport.abort()
+    return response
 
 
 def _completion(content, body, usage):
