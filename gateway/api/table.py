@@ -30,6 +30,7 @@ from gateway.api import (
     platforms,
     sessions,
     setup,
+    studio,
     templates,
     webhooks,
 )
@@ -55,6 +56,7 @@ ROUTES: list[Route] = [
         learning,
         keys,
         operator,
+        studio,
         templates,
         dashboard,
         modules,

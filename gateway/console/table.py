@@ -9,12 +9,13 @@ from aiohttp import web
 from config.errors import Refusal, Unauthorized
 from gateway.api.routing import PublicCall, Route
 from gateway.app import App
-from gateway.console import assets, entrance, start
+from gateway.console import assets, entrance, start, studio
 from gateway.console.routing import Section, open_view, render_public
 
 MODULES = (
     entrance,
     start,
+    studio,
 )
 PAGES: list[tuple[str, Route]] = [(module.pages.subject, page) for module in MODULES for page in module.pages]
 # Each is shown, at /NAME, to those who may open that page. A phone's bar has the first four.

@@ -1,0 +1,125 @@
+"""The plan: what the owner has said about the shop, and what is still open."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from brain.reply.check.figures import read_figures
+from brain.reply.check.grounds import Grounds
+from config.errors import Refusal
+from config.texts import say
+from config.validation import validated
+from storage.encoding import storable
+
+TOPICS = ("delivery", "payment", "returns", "hours", "contact", "other")
+MAX_PRODUCTS = 100
+BLOCK = re.compile(r"```spec\b(.*?)(?:```|\Z)", re.DOTALL)
+
+Text = Annotated[
+    str, BeforeValidator(lambda given: given or ""), StringConstraints(strip_whitespace=True, max_length=600)
+]
+
+
+def _as_list(given: Any) -> Any:
+    return [one for one in (given if isinstance(given, list) else [given]) if one]
+
+
+Facts = Annotated[list[Text], BeforeValidator(_as_list), Field(max_length=30)]
+
+
+class _Lenient(BaseModel):
+    """Models write null for "nothing", a number for a price and one sentence for a list."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid")
+
+
+class Product(_Lenient):
+    name: Annotated[Text, Field(min_length=1)]
+    variant: Text = ""
+    price: Text = Field("", description="Empty until the owner has given it.")
+    description: Text = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.variant})" if self.variant else self.name
+
+
+class Spec(_Lenient):
+    shop_name: Text = ""
+    about: Text = ""
+    language: str = Field("vi", pattern="^(vi|en)$")
+    tone: Text = ""
+    products: list[Product] = Field([], max_length=MAX_PRODUCTS)
+    delivery: Facts = []
+    payment: Facts = []
+    returns: Facts = []
+    hours: Facts = []
+    contact: Facts = []
+    other: Facts = []
+    open: Annotated[list[Text], BeforeValidator(_as_list)] = Field([], description="What the owner has not said.")
+
+    def facts(self) -> list[str]:
+        products = [f"{one.label}\n{priced(one.price)}\n{one.description}" for one in self.products]
+        return [self.shop_name, self.about, self.tone, *products, *(f for t in TOPICS for f in getattr(self, t))]
+
+
+def priced(price: str) -> str:
+    """With the word before it, a bare number reads as a price."""
+    return f"giá {price}" if price else ""
+
+
+def read_spec(text: str) -> Spec:
+    try:
+        return validated(Spec, storable(json.loads(text, strict=False)))
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"It is not JSON: {error}.") from None
+
+
+class Sources:
+    """The reply's check on figures, and times of day too: a shop's hours are a fact like any other."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._grounds = Grounds([], list(texts))
+        self._hours = {hour for text in self._grounds.shop_words for hour, _ in _hours_in(text, "clock", "hour")}
+
+    def unfounded(self, text: str) -> list[str]:
+        times = [written for hour, written in _hours_in(text, "clock") if hour not in self._hours]
+        return self._grounds.unfounded(text) + times
+
+
+def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:
+    """On a clock's face, since "9 giờ tối" is 21:00."""
+    return [(int(figure.value) // 60 % 12, figure.text) for figure in read_figures(text) if figure.kind in kinds]
+
+
+def grounded(spec: Spec, sources: Sources) -> tuple[Spec, list[str]]:
+    """The plan with each statement whose figure the owner never gave left open, and those figures."""
+    invented: list[str] = []
+    still_open = list(spec.open)
+
+    def kept(text: str, subject: str, as_read: str = "") -> str:
+        if not (figures := sources.unfounded(as_read or text)):
+            return text
+        invented.extend(figures)
+        still_open.append(subject)
+        return ""
+
+    def topic(name: str) -> str:
+        return say(f"studio.{name}", spec.language)
+
+    changes: dict[str, Any] = {name: kept(getattr(spec, name), topic(name)) for name in ("about", "tone")}
+    changes["products"] = [
+        Product(
+            name=one.name,
+            variant=one.variant,
+            price=kept(one.price, f"{topic('price')}: {one.label}", priced(one.price)),
+            description=kept(one.description, one.label),
+        )
+        for one in spec.products
+        if kept(one.label, topic("products"))
+    ]
+    changes |= {name: [fact for fact in getattr(spec, name) if kept(fact, topic(name))] for name in TOPICS}
+    return spec.model_copy(update={**changes, "open": list(dict.fromkeys(still_open))}), invented

@@ -1,0 +1,157 @@
+"""Studio: building an assistant and a storefront by chatting."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from uuid import UUID
+
+import orjson
+from aiohttp import web
+from pydantic import BaseModel, Field
+
+from brain.model.client import Json
+from brain.studio.problems import refusal
+from brain.studio.spec import Spec
+from config.errors import Refusal
+from gateway.api.routing import Call, Routes
+from gateway.apply.pack import Target
+from gateway.loops import cancel
+from gateway.playground import ChatMessage
+from gateway.studio import live, storefront, work
+from gateway.studio.project import Project
+
+log = logging.getLogger(__name__)
+routes = Routes()
+
+PATH = "/assistants/{assistant_id}/studio"
+WATCH_SECONDS, HEARTBEAT_SECONDS = 0.2, 15
+_STREAM = {"Content-Type": "text/event-stream; charset=utf-8", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+
+class History(BaseModel):
+    messages: list[ChatMessage] = Field([], max_length=5000)
+
+
+class Seen(BaseModel):
+    digest: str = Field(description="Of the difference that was shown.")
+
+
+class Overview(BaseModel):
+    has_model: bool
+    spec: Spec | None
+    files: dict[str, str] = Field(description="The last good build.")
+    is_current: bool = Field(description="The build follows the plan as it is now.")
+    damage: str | None = Field(description="Why the build cannot be read; generate it again.")
+    preview_url: str | None
+    has_widget: bool = Field(description="The assistant has a website platform, whose widget the download holds.")
+    can_undo: bool
+
+
+def _project(call: Call, assistant_id: UUID) -> Project:
+    return Project(call.app, call.user.tenant_id, assistant_id)
+
+
+def _target(call: Call, assistant_id: UUID) -> Target:
+    return Target(call.app, call.user.tenant_id, assistant_id, call.user.id)
+
+
+@routes.get(PATH, needs="settings")
+async def overview(call: Call, assistant_id: UUID) -> Overview:
+    project, files, damage = _project(call, assistant_id), {}, None
+    state = await project.load()
+    if build := state.build:
+        try:
+            files = await project.files(state)
+        except Refusal as refused:
+            build, damage = None, str(refused)
+    return Overview(
+        has_model=work.has_model(call.app.settings),
+        spec=state.spec,
+        files=files,
+        is_current=build is not None and build.spec == state.spec,
+        damage=damage,
+        preview_url=storefront.preview_path(project, build.name) if build else None,
+        has_widget=bool(await storefront.widget_tag(project)),
+        can_undo=state.undo is not None,
+    )
+
+
+@routes.post(f"{PATH}/chat", needs="settings")
+async def chat(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
+    """The planner's next turn, as server-sent events: `delta`, then `done` with the plan once there is one."""
+    return await _stream(call, assistant_id, "chat", body)
+
+
+@routes.post(f"{PATH}/generate", needs="settings")
+async def generate(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
+    """Builds from the plan. Server-sent events: `delta`, `file` and `check`, then `done` with the check's result."""
+    return await _stream(call, assistant_id, "generate", body)
+
+
+@routes.post(f"{PATH}/edit", needs="settings")
+async def edit(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
+    """Changes the files that the last message concerns. Events as for `generate`."""
+    return await _stream(call, assistant_id, "edit", body)
+
+
+@routes.get(f"{PATH}/difference", needs="settings")
+async def difference(call: Call, assistant_id: UUID) -> live.Difference:
+    """What applying the last good build would change."""
+    project = _project(call, assistant_id)
+    return await live.difference(project, await project.load(), _target(call, assistant_id))
+
+
+@routes.post(f"{PATH}/apply", needs="settings")
+async def apply(call: Call, assistant_id: UUID, body: Seen) -> live.Outcome:
+    """409 if the difference is no longer the one that was seen."""
+    return await live.apply(_project(call, assistant_id), _target(call, assistant_id), body.digest)
+
+
+@routes.post(f"{PATH}/undo", needs="settings")
+async def undo(call: Call, assistant_id: UUID) -> live.Outcome:
+    """Puts back what the last apply replaced."""
+    return await live.undo(_project(call, assistant_id), _target(call, assistant_id))
+
+
+@routes.get(f"{PATH}/storefront.zip", needs="settings")
+async def download(call: Call, assistant_id: UUID) -> web.Response:
+    content = await storefront.as_zip(_project(call, assistant_id))
+    headers = {"Content-Disposition": 'attachment; filename="storefront.zip"', "Cache-Control": "no-store"}
+    return web.Response(body=content, content_type="application/zip", headers=headers)
+
+
+async def _stream(call: Call, assistant_id: UUID, kind: work.Kind, body: History) -> web.StreamResponse:
+    response = web.StreamResponse(headers=_STREAM)
+
+    async def emit(name: str, data: Json) -> None:
+        await response.write(b"event: %s\ndata: %s\n\n" % (name.encode(), orjson.dumps(data)))
+
+    with suppress(ConnectionResetError):
+        try:
+            async with work.prepared(_project(call, assistant_id), kind, body.messages) as job:
+                await response.prepare(call.request)
+                result = await _while_heard(asyncio.create_task(job.run(emit)), call.request, response)
+        except Exception as error:
+            if not response.prepared or isinstance(error, ConnectionResetError):
+                raise
+            if not isinstance(error, Refusal):  # the status has been sent, so the server's own handler cannot answer
+                log.exception("Studio failed for assistant %s.", assistant_id)
+            result = {"ok": False, **(error if isinstance(error, Refusal) else refusal("broke")).body}
+        await emit("done", result)  # once the project is free, so that the next call may follow at once
+    return response
+
+
+async def _while_heard(task: asyncio.Task[Json], request: web.Request, response: web.StreamResponse) -> Json:
+    """A caller who has left stops the model, even one that is silent just now."""
+    beat = time.monotonic()
+    try:
+        while not (await asyncio.wait([task], timeout=WATCH_SECONDS))[0]:
+            if request.transport is None or request.transport.is_closing():
+                raise ConnectionResetError
+            if time.monotonic() - beat > HEARTBEAT_SECONDS:
+                beat = time.monotonic()
+                await response.write(b":\n\n")
+        return task.result()
+    finally:
+        await cancel([task])

@@ -1,0 +1,23 @@
+"""Studio's page, and the storefront's preview."""
+
+from aiohttp import web
+
+from brain.studio.spec import TOPICS
+from gateway.api import studio as api
+from gateway.api.routing import PublicCall
+from gateway.console.routing import Pages, View
+from gateway.studio import storefront
+
+pages = Pages("studio")
+
+
+@pages.get("/studio", needs="settings")
+async def studio(view: View) -> web.Response:
+    project = await api.overview(view, view.assistant.id)
+    difference = await api.difference(view, view.assistant.id) if project.files else None
+    return view.render("studio.html", project=project, difference=difference, topics=TOPICS)
+
+
+@pages.get("/studio/preview/{ticket}/{name}")
+async def preview(call: PublicCall, ticket: str, name: str) -> web.Response:
+    return await storefront.preview(call.app, ticket, name)

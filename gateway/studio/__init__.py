@@ -1,0 +1,1 @@
+"""Studio at work for one assistant: its project folder, its streams, and going live."""
