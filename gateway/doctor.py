@@ -1,6 +1,7 @@
 """What works and what does not, each failure with its remedy. It changes nothing on any platform."""
 
 import asyncio
+import os
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -84,7 +85,11 @@ def _work(counts: Row) -> list[Finding]:
 def _backups(app: App) -> Finding:
     if not (folder := app.settings.backup_folder):
         return True, "Backups: none is scheduled. Set SCAPBOT_BACKUP_FOLDER for one a day."
-    if not (made := daily_backups(folder.expanduser())):
+    folder = folder.expanduser().absolute()
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        return False, f"Backups: cannot write to {folder}. Give it to this user, or change SCAPBOT_BACKUP_FOLDER."
+    if not (made := daily_backups(folder)):
         return True, f"Backups: none yet in {folder}; one is made at 20:30 UTC while the gateway runs."
     if time.time() - made[-1].stat().st_mtime > 2 * 86400:
         return False, f"Backups: the newest is {made[-1]}. Try `scapbot backup` into that folder, to see what fails."

@@ -3,16 +3,13 @@
 import asyncio
 import re
 import zipfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import IO
 from uuid import UUID
 
-from config.settings import Settings
 from storage import schema
-from storage.backup.saving import pieces_of, plain_files
 from storage.database import Connection, Database, transaction
 from storage.files import PIECE, FileStore
-from storage.home import SHOP_FOLDERS
 from storage.vault import SEALED
 
 # Sign-ins, fingerprints of credentials, work in progress, and the vectors and indexes that follow from the text.
@@ -24,7 +21,7 @@ _SECRET_COLUMN = re.compile("password|secret|credentials|(key|token)_hash|reply_
 _NOT_TEXT = ("bytea", "halfvec", "tsvector")
 
 
-async def write_zip(db: Database, settings: Settings, tenant_id: UUID, file: IO[bytes]) -> None:
+async def write_zip(db: Database, files: FileStore, tenant_id: UUID, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         async with transaction(db) as connection:
             await connection.execute(
@@ -35,11 +32,10 @@ async def write_zip(db: Database, settings: Settings, tenant_id: UUID, file: IO[
                 if table.shop_rows and table.name not in LEFT_OUT:
                     with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
                         await _copy_rows(connection, table, tenant_id, member)
-        async for path, _, pieces in FileStore(settings).contents(str(tenant_id)):
-            await _add(archive, f"files/{path}", pieces)
-        for folder in SHOP_FOLDERS:
-            for found, opened in plain_files(settings.home / folder / str(tenant_id)):
-                await _add(archive, str(found.relative_to(settings.home)), pieces_of(opened))
+        async for path, _, pieces in files.contents(str(tenant_id)):
+            with archive.open(f"files/{path}", "w", force_zip64=True) as member:
+                async for piece in pieces:
+                    await asyncio.to_thread(member.write, piece)
 
 
 async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUID, member: IO[bytes]) -> None:
@@ -69,9 +65,3 @@ def _shown(table: schema.Table) -> Iterator[str]:
         column = schema.quoted(name)
         if kind not in _NOT_TEXT and not _SECRET_COLUMN.search(name):
             yield f"CASE WHEN {column} !~ '^{SEALED}$' THEN {column} END AS {column}" if kind == "text" else column
-
-
-async def _add(archive: zipfile.ZipFile, name: str, pieces: AsyncIterator[bytes]) -> None:
-    with archive.open(name, "w", force_zip64=True) as member:
-        async for piece in pieces:
-            await asyncio.to_thread(member.write, piece)

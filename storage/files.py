@@ -89,12 +89,18 @@ class FileStore:
     async def contents(self, folder: str | None = None) -> AsyncIterator[tuple[str, int, AsyncIterator[bytes]]]:
         """Each file's path, size and pieces. One that is deleted meanwhile is left out."""
         async for path in self.paths(folder):
+            if not self._url and self._leads_out(path):
+                continue
             try:
                 with self._failures(may_be_missing=True):
                     found = await self._store.get_async(path)
             except FileNotFoundError:
                 continue
             yield path, found.meta["size"], self._pieces(found.stream(PIECE))
+
+    def _leads_out(self, path: str) -> bool:
+        """Whether it is a link out of its shop's folder. That folder itself may be one, to another disk."""
+        return not (self._folder / path).resolve().is_relative_to((self._folder / path.partition("/")[0]).resolve())
 
     async def _pieces(self, stream: Any) -> AsyncIterator[bytes]:
         with self._failures():

@@ -13,7 +13,6 @@ from config.errors import Unavailable
 from config.settings import Settings
 
 KEY_FILE = "secret.key"
-SHOP_FOLDERS = ("studio",)  # in the home, beside the file store; each holds a folder for each tenant's id
 
 
 def make_home(home: Path) -> None:

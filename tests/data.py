@@ -32,9 +32,7 @@ async def stocked_shop(gateway, telegram):
     await shop.post("/webhooks", {"url": f"{gateway.url}/no-such-hook?token=HOOKTOKEN", "events": ["order.created"]})
     shop.api_key = (await shop.post("/keys", {"name": "till", "role": "agent"}))["key"]
     shop.staff_chat = await shop.link(bot)
-    project = gateway.app.settings.home / "studio" / shop.tenant_id / "trang chủ"
-    project.mkdir(parents=True)
-    (project / "index.html").write_text(f"<h1>{shop.email}</h1>")
+    await gateway.app.files.put(f"{shop.tenant_id}/studio/trang chủ/index.html", f"<h1>{shop.email}</h1>".encode())
     return shop, bot
 
 
@@ -131,7 +129,7 @@ async def all_rows(db):
 
 
 def all_files(home):
-    paths = [path for folder in ("files", "studio") for path in (home / folder).rglob("*") if path.is_file()]
+    paths = [path for path in (home / "files").rglob("*") if path.is_file()]
     return {str(path.relative_to(home)): path.read_bytes() for path in paths}
 
 

@@ -49,7 +49,7 @@ async def _send_export(call: Call) -> web.StreamResponse:
     make_home(app.settings.home)
     with tempfile.TemporaryFile(dir=app.settings.home) as file:
         async with _room_to_export:
-            await export.write_zip(app.db, app.settings, call.user.tenant_id, file)
+            await export.write_zip(app.db, app.files, call.user.tenant_id, file)
         name = f"scapbot-export-{datetime.now(UTC):%Y-%m-%d}.zip"
         headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
         response = web.StreamResponse(headers=headers)

@@ -102,7 +102,7 @@ def export(shop: ShopEmail, file: Path) -> None:
             raise Refusal(f"{file} is not a plain file; name the zip to write.")
         try:
             with written_whole(file.resolve()) as opened:
-                await write_zip(app.db, app.settings, tenant_id, opened)
+                await write_zip(app.db, app.files, tenant_id, opened)
         except OSError as error:
             raise Refusal(f"Cannot write {file} ({error.strerror}).") from None
 

@@ -1,7 +1,5 @@
 """Erasing a contact, ageing out old messages, and deleting a shop."""
 
-import asyncio
-import shutil
 from contextlib import suppress
 from uuid import UUID
 
@@ -11,7 +9,6 @@ from gateway.app import App
 from gateway.platforms import manage
 from storage import erasure, jobs, operator, platforms, retention, tenants
 from storage.database import transaction
-from storage.home import SHOP_FOLDERS
 from storage.signals import inbox_topic
 
 
@@ -50,6 +47,3 @@ async def delete_shop(app: App, tenant_id: UUID) -> None:
     await erasure.delete_shop(app.db, tenant_id)
     app.signals.broadcast("platforms")
     await app.files.delete_folder(str(tenant_id))
-    for folder in SHOP_FOLDERS:
-        with suppress(FileNotFoundError):
-            await asyncio.to_thread(shutil.rmtree, app.settings.home / folder / str(tenant_id))

@@ -2,8 +2,7 @@
 
 manifest.json         first
 tables/NAME/NUMBER    the table in COPY's binary format, in parts, since tar needs each size in advance
-files/PATH            the file store
-home/FOLDER/PATH      Studio's projects
+files/PATH            the file store, with Studio's projects
 end                   last, so that a shortened archive is known
 """
 
@@ -24,11 +23,9 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from config.errors import Refusal
 from storage.files import PIECE
-from storage.home import SHOP_FOLDERS
 
 MANIFEST, END = "manifest.json", "end"
-_SEGMENT = r"/(?!\.\.?(?:/|$))[^/\x00]+"
-_ENTRY = re.compile(rf"tables/[^/]+/\d+|files(?:{_SEGMENT})+|home/(?:{'|'.join(SHOP_FOLDERS)})(?:{_SEGMENT})+")
+_ENTRY = re.compile(r"tables/[^/]+/\d+|files(?:/(?!\.\.?(?:/|$))[^/\x00]+)+")
 
 
 class Manifest(BaseModel):
@@ -81,7 +78,7 @@ def _padding(size: int) -> bytes:
 class Entry:
     """It can be read until the next one is taken."""
 
-    kind: str  # tables, files or home
+    kind: str  # tables or files
     path: str
     content: IO[bytes]
 

@@ -5,7 +5,6 @@ ever run, and any supported PostgreSQL can take any other's backup.
 """
 
 import asyncio
-import shutil
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, suppress
 from importlib.resources import files
@@ -65,10 +64,9 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
 
 async def _make_tables(connection: Connection, manifest: Manifest) -> None:
     """As they were when the backup was made. Later migrations run once the rows are in."""
+    await _require_empty(connection)  # first too, so that nobody stops a gateway in vain
     await require_alone(connection)
-    present = await schema.tables(connection)
-    if present and ("tenants" not in present or await connection.fetchval("SELECT EXISTS (SELECT FROM tenants)")):
-        raise Conflict("This database is in use; restore into an empty home or database.")
+    await _require_empty(connection)
     await connection.execute(LEDGER)
     applied = {row[0] for row in await connection.fetch("SELECT name FROM schema_migrations")}
     scripts = {script.name: script for script in files("storage").joinpath("migrations").iterdir()}
@@ -81,6 +79,12 @@ async def _make_tables(connection: Connection, manifest: Manifest) -> None:
         await connection.execute(scripts[name].read_text(encoding="utf-8"))
     await connection.execute(files("storage").joinpath("routines/partitions.sql").read_text(encoding="utf-8"))
     await connection.execute("SELECT make_message_partitions(m, m) FROM unnest($1::timestamptz[]) m", manifest.months)
+
+
+async def _require_empty(connection: Connection) -> None:
+    present = await schema.tables(connection)
+    if present and ("tenants" not in present or await connection.fetchval("SELECT EXISTS (SELECT FROM tenants)")):
+        raise Conflict("This database is in use; restore into an empty home or database.")
 
 
 async def _load(connection: Connection, path: Path, placer: "Placer") -> None:
@@ -132,35 +136,16 @@ class Placer:
     """Puts files back, and has `undo` remove each shop's folder that was not there before."""
 
     def __init__(self, settings: Settings, undo: AsyncExitStack) -> None:
-        self._home, self._store, self._undo = settings.home, FileStore(settings), undo
+        self._store, self._undo = FileStore(settings), undo
         self._seen: set[str] = set()
 
     async def place(self, entry: Entry) -> None:
-        if entry.kind == "files":
-            folder = entry.path.partition("/")[0]
-            if self._is_new(f"files/{folder}") and not await anext(self._store.paths(folder), None):
+        if (folder := entry.path.partition("/")[0]) not in self._seen:
+            self._seen.add(folder)
+            if not await anext(self._store.paths(folder), None):
                 self._undo.push_async_callback(self._remove, folder)
-            await self._store.put(entry.path, entry.pieces())
-            return
-        folder = "/".join(entry.path.split("/")[:2])
-        if self._is_new(f"home/{folder}") and not (self._home / folder).exists():
-            self._undo.callback(_remove_path, self._home / folder)
-        target = self._home / entry.path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("wb") as file:
-            shutil.copyfileobj(entry.content, file)
-
-    def _is_new(self, folder: str) -> bool:
-        is_new = folder not in self._seen
-        self._seen.add(folder)
-        return is_new
+        await self._store.put(entry.path, entry.pieces())
 
     async def _remove(self, folder: str) -> None:
         with suppress(Refusal, OSError, ValueError):  # the failure that led here is the one to report
             await self._store.delete_folder(folder)
-
-
-def _remove_path(path: Path) -> None:
-    shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        path.unlink()

@@ -1,13 +1,9 @@
 """Making a backup, while the gateway serves or not."""
 
-import os
 import re
-import stat
-from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import IO
 
 from config.errors import Refusal
 from config.settings import Settings
@@ -16,7 +12,7 @@ from storage.alone import plain_connection
 from storage.backup.archive import MANIFEST, Manifest, Writer
 from storage.database import Connection
 from storage.files import PIECE, FileStore
-from storage.home import SHOP_FOLDERS, existing_key, written_whole
+from storage.home import existing_key, written_whole
 from storage.vault import Vault, sealed_signing_key
 
 _DAILY = re.compile(r"scapbot-\d{4}-\d\d-\d\d\.tar\.gz")
@@ -36,10 +32,6 @@ async def save(settings: Settings, path: Path, *, with_key: bool = True) -> Mani
                 manifest = await _add_database(archive, connection, key)
             async for name, size, pieces in FileStore(settings).contents():
                 await archive.add_pieces(f"files/{name}", size, pieces)
-            for folder in SHOP_FOLDERS:
-                for found, opened in plain_files(settings.home / folder):
-                    size = os.fstat(opened.fileno()).st_size
-                    await archive.add_pieces(f"home/{found.relative_to(settings.home)}", size, pieces_of(opened))
     except ConnectionError:
         raise
     except OSError as error:
@@ -92,24 +84,6 @@ async def _add_table(archive: Writer, connection: Connection, table: schema.Tabl
     columns = ", ".join(map(schema.quoted, table.columns))
     await connection.copy_from_query(f"SELECT {columns} FROM {table.sql}", output=gather, format="binary")
     await flush()
-
-
-def plain_files(folder: Path) -> Iterator[tuple[Path, IO[bytes]]]:
-    """Each open for reading. Links are not followed: they may lead out of a shop's folder."""
-    for parent, _, names in os.walk(folder):
-        for path in (Path(parent, name) for name in names):
-            try:
-                file = path.open("rb") if stat.S_ISREG(path.lstat().st_mode) else None
-            except FileNotFoundError:
-                continue
-            if file:
-                with file:
-                    yield path, file
-
-
-async def pieces_of(file: IO[bytes]) -> AsyncIterator[bytes]:
-    while piece := file.read(PIECE):
-        yield piece
 
 
 def daily_backups(folder: Path) -> list[Path]:

@@ -85,3 +85,9 @@ async def test_a_database_that_is_away_and_a_wrong_key(start_gateway):
         status, output, errors = await scapbot(settings, "doctor", **{name: value})
         assert status == 1 and output.startswith("FAIL") and f"SCAPBOT_{name.upper()}" in output
         assert "hunter2" not in output + errors
+
+
+async def test_a_backup_folder_that_cannot_be_made(start_gateway, tmp_path):
+    (tmp_path / "file").touch()
+    [line] = await failures((await start_gateway(role="web", backup_folder=tmp_path / "file" / "backups")).app)
+    assert "SCAPBOT_BACKUP_FOLDER" in line

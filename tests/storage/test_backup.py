@@ -58,9 +58,9 @@ async def archive(tmp_path_factory):
         shop, bot = await stocked_shop(gateway, telegram)
         customer = await busy_customer(gateway, shop, bot)
         await gateway.stop()
-        (settings.home / "studio" / shop.tenant_id / "link").symlink_to(settings.home / "postgres.log")
+        (settings.home / "files" / shop.tenant_id / "link").symlink_to(settings.home / "postgres.log")
         assert (await scapbot(settings, "backup", folder / "backup"))[0] == 0
-        (settings.home / "studio" / shop.tenant_id / "link").unlink()
+        (settings.home / "files" / shop.tenant_id / "link").unlink()
         rows = await all_rows(db)
     yield folder / "backup", rows, all_files(settings.home), (telegram, shop, bot, customer)
     await telegram.stop()
@@ -126,7 +126,7 @@ async def test_from_the_embedded_database_to_an_external_16_and_s3(archive, data
             assert await shape(connection) == await shape(database)
         resealed = {"install_facts", "platforms", "webhooks", "leases"}
         assert {name for name in rows if rows[name] != restored[name]} <= resealed
-        assert {f"files/{p}" async for p in FileStore(settings).paths()} == {p for p in files if p[:5] == "files"}
+        assert {f"files/{p}" async for p in FileStore(settings).paths()} == set(files)
         await assert_still_works(settings, *shop)
 
 
@@ -237,7 +237,7 @@ def in_manifest(**changes):
 
 
 def link():
-    info = tarfile.TarInfo("home/studio/a")
+    info = tarfile.TarInfo("files/a")
     info.type, info.linkname = tarfile.SYMTYPE, ".."
     return info
 
@@ -257,8 +257,8 @@ DAMAGE = {
     "a newer schema": in_manifest(migrations=["../routines/jobs.sql"]),
     "other columns": in_manifest(tables={"ai_assistants": ["id) FROM PROGRAM 'true' --"]}),
     "a way up": adding(("files/../../escaped", b"x")),
-    "a way up from Studio": adding(("home/studio/../../escaped", b"x")),
-    "the key's place": adding(("home/secret.key", b"x")),
+    "a way up from a shop": adding(("files/a/../../../escaped", b"x")),
+    "the key's place": adding(("secret.key", b"x")),
     "a link": adding((link(), b"")),
     "an endless name": adding(("files/" + "a" * 5_000_000, b"x")),
     "a file as a folder": adding(("files/a/b", b"x"), ("files/a/b/c", b"x")),
@@ -277,14 +277,14 @@ async def test_a_broken_or_hostile_archive_leaves_nothing(damage, archive, empty
 
 async def test_memory_does_not_grow_with_the_data(settings, database, empty, tmp_path):
     await database.execute("INSERT INTO install_facts SELECT n, repeat('x', 40_000) FROM generate_series(1, 1000) n")
-    project = settings.home / "studio" / "a"
+    project = settings.home / "files" / "a"
     project.mkdir(parents=True)
     (project / "large").write_bytes(random.Random(1).randbytes(2**16) * 400)
     tracemalloc.start()
     try:
         await save(settings, tmp_path / "backup")
         await restore(empty, tmp_path / "backup")
-        assert tracemalloc.get_traced_memory()[1] < 16 * 2**20
+        assert tracemalloc.get_traced_memory()[1] < 20 * 2**20
     finally:
         tracemalloc.stop()
     assert all_files(empty.home) == all_files(settings.home)

@@ -52,4 +52,4 @@ async def test_a_gateway_keeps_serves_and_erases_its_files_in_s3(s3, start_gatew
     assert await tables_naming(gateway.db, "s3cret") == set()
 
     await shop.delete(f"/contacts/{customer.contact_id}")
-    assert {path.split("/")[1] async for path in gateway.app.files.paths()} == {"documents"}
+    assert {path.split("/")[1] async for path in gateway.app.files.paths()} == {"documents", "studio"}

@@ -151,10 +151,10 @@ async def test_retention_takes_what_is_old_and_only_where_it_is_set(gateway, tel
     )
     assert await db.fetchval("SELECT count(*) FROM contacts WHERE user_id IS NOT NULL") == 1
 
-    async def only_documents_are_left():
+    async def no_attachment_is_left():
         return not any("attachments" in path for path in all_files(gateway.app.settings.home))
 
-    await eventually(only_documents_are_left)
+    await eventually(no_attachment_is_left)
     assert await ask(bot, returning.chat, QUESTION) == ANSWER
 
 
