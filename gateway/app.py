@@ -13,7 +13,7 @@ from gateway.assistants import Assistants
 from gateway.cluster.spool import Spool
 from gateway.doorman import Doorman
 from gateway.flow.intake import Intake
-from gateway.loops import cancel
+from gateway.loops import cancel, within
 from gateway.meter import Meter
 from gateway.monitoring import Metrics, WatchedMeter
 from gateway.outside import CALL_SECONDS, Outside
@@ -67,7 +67,7 @@ class App:
     async def close(self) -> None:
         await cancel(self._unfinished, CALL_SECONDS)
         with suppress(*OUTAGES):
-            await self.meter.flush()
+            await within(1, self.meter.flush())
         await self.signals.flush()
         await self.brain.close()
         await self.library.close()

@@ -1,6 +1,8 @@
 """The connection to PostgreSQL, embedded or external."""
 
 import asyncio
+import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -40,6 +42,7 @@ BAD_VALUES = (asyncpg.DataError, asyncpg.ProgramLimitExceededError, asyncpg.NotN
 DEADLOCKS = (asyncpg.TransactionRollbackError,)
 
 POOL_SIZE = 16
+SILENCE_SECONDS = 30
 SESSION = {
     "application_name": "scapbot",
     "timezone": "UTC",
@@ -98,9 +101,20 @@ def _as_outage(connect: Connect) -> Connect:
 def _external(url: str) -> Connect:
     async def connect(*_: Any, **options: Any) -> "asyncpg.Connection[Row]":
         connection: asyncpg.Connection[Row] = await asyncpg.connect(url, server_settings=SESSION, **options)
+        _notice_silence(connection)
         return connection
 
     return connect
+
+
+def _notice_silence(connection: "asyncpg.Connection[Row]") -> None:
+    """A server that vanishes closes nothing. Left alone, the kernel would wait for it from 15 minutes to for ever."""
+    link = connection._transport.get_extra_info("socket")  # type: ignore[attr-defined]
+    if link.family != socket.AF_UNIX and sys.platform == "linux":
+        link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 10)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 5)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SILENCE_SECONDS * 1000)
 
 
 def _embedded(server: EmbeddedServer) -> Connect:

@@ -8,8 +8,10 @@ from storage.database import Queries
 Json = dict[str, Any]
 
 
-async def store_messages(db: Queries, messages: list[Json]) -> None:
-    await db.execute("SELECT store_messages($1, $2)", list({row["platform_id"] for row in messages}), messages)
+async def store_messages(db: Queries, messages: list[Json]) -> set[UUID]:
+    """Gives those of their platforms that are connected. Nothing is stored for the others."""
+    platform_ids = list({row["platform_id"] for row in messages})
+    return set(await db.fetchval("SELECT store_messages($1, $2)", platform_ids, messages))
 
 
 async def store_updates(db: Queries, updates: list[Json]) -> None:

@@ -11,3 +11,4 @@ async def uncount_attempt(db: Queries, job_id: int) -> None:
 async def forget_finished(db: Queries) -> None:
     """The log takes several rows for each job. Only those of failures are of use later."""
     await db.execute("DELETE FROM pgqueuer_log WHERE status IN ('queued', 'picked', 'successful')")
+    await db.execute("DELETE FROM pgqueuer_statistics")

@@ -50,7 +50,7 @@ class Signals:
 
     async def flush(self) -> None:
         if self._sender:
-            await self._sender
+            await asyncio.wait([self._sender], timeout=0.5)
 
     async def listen(self) -> None:
         """Returns when the connection is lost."""

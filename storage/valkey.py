@@ -159,7 +159,7 @@ class Valkey:
 
     async def _attempt(self, *command: Any) -> Any:
         try:
-            return await self._client.execute_command(*command)  # type: ignore[no-untyped-call]
+            return await self._client.execute_command(*command)
         except self._refused as error:  # such as for want of memory: it still answers
             raise Unavailable(f"Valkey refused a command ({type(error).__name__}).") from None
         except self._lost as error:

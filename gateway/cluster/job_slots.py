@@ -39,7 +39,7 @@ class _Share:
 class JobSlots:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._shares: dict[str | None, _Share] = {}
+        self._shares: dict[object, _Share] = {}
 
     @asynccontextmanager
     async def taken_by(self, job: "models.Job") -> AsyncIterator[None]:

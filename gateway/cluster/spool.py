@@ -61,7 +61,13 @@ class Spool:
         webhook, platform_id = delivery.webhook, delivery.platform_id
         body = base64.b64encode(webhook.body).decode()
         headers = [(storable_text(name), storable_text(value)) for name, value in webhook.headers.items()]
-        fields = [delivery.type, platform_id and str(platform_id), body, headers, list(map(str, delivery.verified_for))]
+        fields = [
+            delivery.type_name,
+            platform_id and str(platform_id),
+            body,
+            headers,
+            list(map(str, delivery.verified_for)),
+        ]
         return self._vault.seal(fields).encode()
 
     async def _look(self, askers: list[None]) -> list[bool]:

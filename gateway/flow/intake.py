@@ -19,6 +19,10 @@ MAX_WAITING = 20_000
 log = logging.getLogger(__name__)
 
 
+class Outdated(Unavailable):
+    """The account was disconnected a moment ago, and may by now be another shop's."""
+
+
 class Intake:
     def __init__(self, db: Database, files: FileStore, signals: Signals) -> None:
         self._db, self._files, self._signals = db, files, signals
@@ -31,6 +35,8 @@ class Intake:
             raise Unavailable("The gateway is overloaded; try again shortly.", retry_after=5)
         try:
             await self._submit(connection, events)
+        except Outdated:
+            raise
         except OUTAGES as error:
             raise Unavailable("The event could not be stored; try again shortly.") from error
 
@@ -73,10 +79,11 @@ class Intake:
     async def _store(self, connection: Connection, messages: list[Json], updates: list[Json]) -> None:
         # Messages first: the same delivery may hold a message and its edit.
         for batcher, rows in ((self._messages, messages), (self._updates, updates)):
-            failure = None
+            failure: Exception | None = None
             for stored in [batcher.add(row) for row in rows]:
                 try:
-                    await stored
+                    if not await stored:
+                        failure = Outdated("This platform has just been disconnected.")
                 except BAD_VALUES as error:
                     _log_dropped(connection, error)
                 except Exception as error:  # noqa: BLE001 - raised below, once the rest have been awaited
@@ -102,14 +109,14 @@ class Intake:
                 kept.append(event)
         return kept
 
-    async def _store_messages(self, rows: list[Json]) -> list[None]:
-        await intake.store_messages(self._db, rows)
+    async def _store_messages(self, rows: list[Json]) -> list[bool]:
+        connected = await intake.store_messages(self._db, rows)
         self._signals.wake_one("turns")
-        return [None] * len(rows)
+        return [row["platform_id"] in connected for row in rows]
 
-    async def _store_updates(self, rows: list[Json]) -> list[None]:
+    async def _store_updates(self, rows: list[Json]) -> list[bool]:
         await intake.store_updates(self._db, rows)
-        return [None] * len(rows)
+        return [True] * len(rows)
 
 
 def _log_dropped(connection: Connection, error: Exception) -> None:

@@ -13,6 +13,7 @@ from adapters.registry import ADAPTERS, adapter_type
 from config.errors import NotFound, Unavailable
 from gateway.app import App
 from gateway.cluster.spool import Spool
+from gateway.flow.intake import Outdated
 from gateway.loops import within
 from gateway.platforms.connections import TypeDirectory, webhook_path
 from gateway.platforms.reception import Delivery, Share, events_of, verified_shares
@@ -92,7 +93,11 @@ class _Hooks:
             await within(STORE_SECONDS, self._store(shares))
 
     async def _verify_and_store(self, delivery: Delivery) -> None:
-        await self._store(await verified_shares(self._app.connections, delivery))
+        try:
+            await self._store(await verified_shares(self._app.connections, delivery))
+        except Outdated:
+            await self._app.connections.sync()
+            await self._store(await verified_shares(self._app.connections, delivery))
 
     async def _store(self, shares: list[Share]) -> None:
         if len(shares) == 1:

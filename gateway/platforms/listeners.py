@@ -11,11 +11,12 @@ from adapters.contract import Listener
 from adapters.errors import PlatformError
 from config.errors import Refusal
 from gateway.app import App
-from gateway.loops import cancel
+from gateway.loops import cancel, within
 from gateway.platforms.connection import Connection
 from storage import leases
 from storage.database import OUTAGES
 
+RENEW_WITHIN = leases.LEASE.total_seconds() - leases.RENEW_SECONDS
 log = logging.getLogger(__name__)
 
 
@@ -31,7 +32,10 @@ class Listeners:
             for connection in self._app.connections.loaded()
             if isinstance(connection.adapter, Listener) and connection.adapter.listens and not connection.is_dead
         }
-        held = await leases.hold(self._app.db, wanted, self._token) if wanted else set()
+        try:
+            held = await within(RENEW_WITHIN, leases.hold(self._app.db, wanted, self._token)) if wanted else set()
+        except OUTAGES:  # what it fetched could not be stored, and it would contend with the next owner
+            held = set()
         mine = {wanted[name].id: wanted[name] for name in held}
         outdated = [key for key, (connection, _) in self._running.items() if mine.get(key) is not connection]
         await cancel([self._running.pop(key)[1] for key in outdated])
@@ -41,7 +45,7 @@ class Listeners:
     async def stop(self) -> None:
         await cancel([task for _, task in self._running.values()])
         with suppress(*OUTAGES):
-            await leases.release(self._app.db, self._token)
+            await within(0.5, leases.release(self._app.db, self._token))
 
     async def _listen(self, connection: Connection) -> None:
         pause = 0.25

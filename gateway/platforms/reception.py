@@ -25,14 +25,14 @@ class ScreeningFailed(Unavailable):
 
 @dataclass(slots=True)
 class Delivery:
-    type: str
+    type_name: str
     platform_id: UUID | None  # None on a URL that all accounts share
     webhook: Webhook
     verified_for: Collection[UUID] = ()  # accounts whose secret it matched on arrival, and may have changed since
 
     @property
     def kind(self) -> type[Receiver]:
-        return cast("type[Receiver]", adapter_type(self.type))
+        return cast("type[Receiver]", adapter_type(self.type_name))
 
     def verifies(self, connection: Connection) -> bool:
         try:
@@ -52,7 +52,7 @@ class Delivery:
             for item in self.kind.split(payload):
                 items.append(item)
         except MISSHAPEN as error:
-            log.warning("Part of a %s webhook has an unknown shape (%s).", self.type, type(error).__name__)
+            log.warning("Part of a %s webhook has an unknown shape (%s).", self.type_name, type(error).__name__)
         return items
 
 
@@ -61,7 +61,7 @@ async def verified_shares(connections: Connections, delivery: Delivery) -> list[
     if delivery.platform_id is None:
         return await _on_shared_url(connections, delivery)
     connection = await connections.get(delivery.platform_id)
-    if connection and connection.type != delivery.type:
+    if connection and connection.type != delivery.type_name:
         raise NotFound("There is no such webhook.")
     if connection and not delivery.verifies(connection):
         connection = await connections.reload(delivery.platform_id)  # its secret may have just changed
@@ -75,10 +75,10 @@ async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[S
     items: dict[str, list[Json]] = {}
     for account, item in delivery.split():
         items.setdefault(account, []).append(item)
-    named = await connections.find(delivery.type, items)
+    named = await connections.find(delivery.type_name, items)
     verified = {account: connection for account, connection in named.items() if delivery.verifies(connection)}
     if doubted := named.keys() - verified.keys():
-        named = await connections.find(delivery.type, doubted, fresh=True)
+        named = await connections.find(delivery.type_name, doubted, fresh=True)
         verified |= {account: connection for account, connection in named.items() if delivery.verifies(connection)}
         if named and not verified:
             raise _bad_signature(delivery)
@@ -86,7 +86,7 @@ async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[S
 
 
 def _bad_signature(delivery: Delivery) -> Refusal:
-    log.warning("A %s webhook had a wrong signature, and was not stored.", delivery.type)
+    log.warning("A %s webhook had a wrong signature, and was not stored.", delivery.type_name)
     refusal = Refusal("The signature does not match.", code="bad_signature")
     refusal.status = delivery.kind.bad_signature_status
     return refusal

@@ -8,13 +8,17 @@ CREATE TYPE arrival AS (
 );
 
 -- Stores the messages that are new, with their contacts and conversations, and makes their turns due.
-CREATE OR REPLACE FUNCTION store_messages(platform_ids uuid[], batch jsonb) RETURNS void LANGUAGE plpgsql
+-- Gives the platforms that are connected: nothing is stored for any other.
+DROP FUNCTION IF EXISTS store_messages;
+CREATE FUNCTION store_messages(platform_ids uuid[], batch jsonb) RETURNS uuid[] LANGUAGE plpgsql
 SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     extra record;
+    connected uuid[];
 BEGIN
     -- Waits for a move or a disconnect under way, so that the statement below sees its result.
-    PERFORM FROM platforms WHERE id = ANY (platform_ids) ORDER BY id FOR KEY SHARE;
+    SELECT coalesce(array_agg(id) FILTER (WHERE status <> 'disconnected'), '{}') INTO connected
+    FROM (SELECT id, status FROM platforms WHERE id = ANY (platform_ids) ORDER BY id FOR KEY SHARE) locked;
 
     FOR extra IN
         WITH given AS (
@@ -110,6 +114,7 @@ BEGIN
                                 extra.contact_id::text);
         END IF;
     END LOOP;
+    RETURN connected;
 END $$;
 
 -- For each echo, our own message that it repeats, or NULL. One snapshot sees a send either under way or with its id.
