@@ -6,12 +6,13 @@ from uuid import UUID
 from pydantic import Field
 
 from config.assistant import Strict
-from config.errors import Conflict, Forbidden, NotFound
+from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.texts import say
 from config.validation import Email, Name
 from gateway import accounts, assistants
+from gateway.app import App
 from storage import assistants as stored_assistants
-from storage import operator, tenants, tokens, users
+from storage import modules, operator, tenants, tokens, users
 from storage.database import Database, Row, transaction
 from storage.users import User
 
@@ -27,7 +28,7 @@ class NewShop(Strict):
 
 
 class ShopChanges(Strict):
-    plan: Name | None = Field(None, description="One that SCAPBOT_PLAN_BUDGETS does not name has no limit.")
+    plan: Name | None = None
     suspended: bool | None = None
 
 
@@ -47,28 +48,30 @@ async def find(db: Database, by: User, tenant: str) -> Row:
     return shop
 
 
-async def create_shop(db: Database, by: User, new: NewShop) -> tuple[UUID, str | None]:
+async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str | None]:
     """The shop's id, and the code with which its owner chooses a password, unless they already have one."""
     require(by)
     first = assistants.NewAssistant(name=say("accounts.default_assistant", "vi"), slug="default", industry=new.industry)
-    async with transaction(db) as connection:
+    _require_known(app, new.plan)
+    async with transaction(app.db) as connection:
         await users.lock_sign_ups(connection)
         known = next((row["password_hash"] for row in await users.sign_ins(connection, new.email)), None)
         tenant_id, owner_id = await accounts.add_shop(connection, new.name, new.email, new.email, known, first)
-        await tenants.set_plan(connection, tenant_id, new.plan)
+        await modules.assign_plan(connection, tenant_id, new.plan, None)
         await operator.note(connection, tenant_id, by.email, "created")
         if known:
             return tenant_id, None
         return tenant_id, await tokens.issue(connection, "reset", accounts.INVITATION_LASTS, user_id=owner_id)
 
 
-async def change(db: Database, by: User, shop: Row, changes: ShopChanges) -> None:
+async def change(app: App, by: User, shop: Row, changes: ShopChanges) -> None:
     if changes.suspended and shop["has_operator"]:
         raise Conflict("Suspending an operator's own shop would lock them out.", code="operators_shop")
-    async with transaction(db) as connection:
+    async with transaction(app.db) as connection:
         present = await tenants.get(connection, shop["id"], lock=True)
         if changes.plan and changes.plan != present["plan"]:
-            await tenants.set_plan(connection, shop["id"], changes.plan)
+            _require_known(app, changes.plan)
+            await modules.assign_plan(connection, shop["id"], changes.plan, None)
             await operator.note(connection, shop["id"], by.email, "plan", changes.plan)
         if changes.suspended == (present["status"] == "active"):
             await operator.set_suspended(connection, shop["id"], bool(changes.suspended))
@@ -95,6 +98,11 @@ async def reset_code(db: Database, by: User, shop: Row, email: str) -> str:
         for place in places:
             await operator.note(connection, place["tenant_id"], by.email, "reset_link", email)
         return await tokens.issue(connection, "reset", RESET_LASTS, user_id=user_id)
+
+
+def _require_known(app: App, plan: str) -> None:
+    if app.settings.plans and plan not in app.settings.plans:
+        raise Refusal(f"plan: choose one of {', '.join(app.settings.plans)}.")
 
 
 def _require_active(shop: Row) -> None:

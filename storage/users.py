@@ -79,7 +79,7 @@ async def sign_ins(db: Queries, email: str) -> list[Row]:
     """One row for each shop that this email belongs to, oldest first and the suspended last."""
     return await db.fetch(
         """SELECT u.id, u.tenant_id, u.password_hash, t.name AS shop FROM users u JOIN tenants t ON t.id = u.tenant_id
-           WHERE u.email = $1 AND u.status <> 'visitor' ORDER BY t.status <> 'active', u.created_at""",
+           WHERE u.email = $1 ORDER BY t.status <> 'active', u.created_at""",
         email,
     )
 

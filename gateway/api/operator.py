@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
+from aiohttp import web
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
 from config.shop import Budget
 from config.validation import Email, Name
 from gateway import operator
+from gateway.api import sessions
 from gateway.api.accounts import Member, Session
 from gateway.api.routing import Call, Page, Paging, Routes
 from storage import operator as stored
@@ -66,6 +68,7 @@ class TenantFilter(Paging):
 
 class Visit(Strict):
     reason: Name = Field(description="The shop sees it in its log.")
+    in_browser: bool = Field(False, description="For the console: the visit takes the place of this sign-in's cookie.")
 
 
 class Person(Strict):
@@ -95,7 +98,7 @@ async def list_tenants(call: Call, query: TenantFilter) -> Page[Tenant]:
 
 @routes.post("/operator/tenants", status=201)
 async def create_tenant(call: Call, body: operator.NewShop) -> CreatedTenant:
-    tenant_id, code = await operator.create_shop(call.app.db, call.user, body)
+    tenant_id, code = await operator.create_shop(call.app, call.user, body)
     shop = _tenant(call, await operator.find(call.app.db, call.user, str(tenant_id)))
     return CreatedTenant(**dict(shop), url=code and _reset_url(call, code))
 
@@ -112,15 +115,19 @@ async def get_tenant(call: Call, tenant: str) -> TenantReport:
 @routes.patch("/operator/tenants/{tenant}")
 async def change_tenant(call: Call, tenant: str, body: operator.ShopChanges) -> TenantReport:
     """A suspended shop has no sign-ins, replies or model calls. What its customers write is still stored."""
-    await operator.change(call.app.db, call.user, await operator.find(call.app.db, call.user, tenant), body)
+    await operator.change(call.app, call.user, await operator.find(call.app.db, call.user, tenant), body)
     return await get_tenant(call, tenant)
 
 
 @routes.post("/operator/tenants/{tenant}/visits", status=201)
-async def enter(call: Call, tenant: str, body: Visit) -> Session:
+async def enter(call: Call, tenant: str, body: Visit) -> Session | web.Response:
     """An hour's sign-in as an admin of the shop, who cannot change its team, make keys or link a chat."""
     shop = await operator.find(call.app.db, call.user, tenant)
-    return Session(**asdict(await operator.enter(call.app.db, call.user, shop, body.reason)))
+    session = await operator.enter(call.app.db, call.user, shop, body.reason)
+    if not body.in_browser:
+        return Session(**asdict(session))
+    await sessions.sign_out(call)
+    return sessions.with_cookie(call, session.token)
 
 
 @routes.post("/operator/tenants/{tenant}/reset-links", status=201)

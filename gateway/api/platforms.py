@@ -12,6 +12,7 @@ from config.assistant import AiModeConfig
 from config.errors import Refusal
 from config.settings import Settings
 from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.app import App
 from gateway.platforms import manage, oauth
 from gateway.platforms.connections import webhook_url
 from storage import platforms, tenants
@@ -70,24 +71,23 @@ def _can_sign_in(kind: type[OAuth], settings: Settings) -> bool:
         return False
 
 
+def describe_type(app: App, name: str) -> PlatformType:
+    kind = adapter_type(name)
+    shares_url = issubclass(kind, Receiver) and kind.shares_url
+    return PlatformType(
+        type=name,
+        credentials=kind.credentials_type.model_json_schema(),
+        options=kind.options_type.model_json_schema(),
+        oauth=issubclass(kind, OAuth),
+        oauth_ready=issubclass(kind, OAuth) and _can_sign_in(kind, app.settings),
+        webhook_url=webhook_url(app.settings, name, "") if shares_url else None,
+        setup=kind.setup(app.outside, app.base_url, None),
+    )
+
+
 @routes.get("/platform-types", needs="platforms")
 async def list_types(call: Call, query: Paging) -> Page[PlatformType]:
-    app, types = call.app, []
-    for name in ADAPTERS:
-        kind = adapter_type(name)
-        shares_url = issubclass(kind, Receiver) and kind.shares_url
-        types.append(
-            PlatformType(
-                type=name,
-                credentials=kind.credentials_type.model_json_schema(),
-                options=kind.options_type.model_json_schema(),
-                oauth=issubclass(kind, OAuth),
-                oauth_ready=issubclass(kind, OAuth) and _can_sign_in(kind, app.settings),
-                webhook_url=webhook_url(app.settings, name, "") if shares_url else None,
-                setup=kind.setup(app.outside, app.base_url, None),
-            )
-        )
-    return query.slice(types)
+    return query.slice([describe_type(call.app, name) for name in ADAPTERS])
 
 
 @routes.get("/platforms")

@@ -9,12 +9,33 @@ from aiohttp import web
 from config.errors import Refusal, Unauthorized
 from gateway.api.routing import PublicCall, Route
 from gateway.app import App
-from gateway.console import assets, entrance, start, studio
+from gateway.console import (
+    assets,
+    dashboard,
+    entrance,
+    inbox,
+    knowledge,
+    operator,
+    orders,
+    patterns,
+    platforms,
+    settings,
+    start,
+    studio,
+)
 from gateway.console.routing import Section, open_view, render_public
 
 MODULES = (
     entrance,
     start,
+    inbox,
+    orders,
+    knowledge,
+    dashboard,
+    platforms,
+    patterns,
+    settings,
+    operator,
     studio,
 )
 PAGES: list[tuple[str, Route]] = [(module.pages.subject, page) for module in MODULES for page in module.pages]

@@ -1,0 +1,46 @@
+"""What the assistant knows, what it lacks, and trying it."""
+
+from uuid import UUID
+
+from aiohttp import web
+
+from brain.knowledge.reading import MAX_FILE_BYTES
+from config.texts import texts_of
+from gateway import imports
+from gateway.api import gaps
+from gateway.api import knowledge as api
+from gateway.api.routing import Paging
+from gateway.console.routing import Pages, View
+
+pages = Pages("knowledge_page")
+
+
+@pages.get("/knowledge", needs="knowledge")
+async def documents(view: View, query: api.DocumentFilter) -> web.Response:
+    found = await api.list_documents(view, view.assistant.id, query)
+    return view.render("knowledge/documents.html", documents=found, megabytes=MAX_FILE_BYTES >> 20)
+
+
+@pages.get("/knowledge/documents/{document_id}", needs="knowledge")
+async def document(view: View, document_id: UUID, query: Paging) -> web.Response:
+    return view.render(
+        "knowledge/document.html",
+        document=await api.get_document(view, document_id),
+        chunks=await api.list_chunks(view, document_id, query),
+    )
+
+
+@pages.get("/knowledge/playground", needs="knowledge")
+async def playground(view: View) -> web.Response:
+    return view.render("knowledge/playground.html", labels=texts_of("labels", view.language))
+
+
+@pages.get("/knowledge/gaps", needs="knowledge")
+async def unanswered(view: View, query: gaps.GapQuery) -> web.Response:
+    found = await gaps.list_gaps(view, view.assistant.id, query)
+    return view.render("knowledge/gaps.html", gaps=found, is_open=query.status == "open")
+
+
+@pages.get("/knowledge/imports", needs="knowledge")
+async def past_chats(view: View) -> web.Response:
+    return view.render("knowledge/imports.html", megabytes=imports.MAX_FILE_BYTES >> 20)

@@ -1,0 +1,45 @@
+"""Connecting platforms, and looking after them."""
+
+from uuid import UUID
+
+from aiohttp import web
+
+from adapters.registry import ADAPTERS
+from config.errors import NotFound
+from gateway.api import platforms as api
+from gateway.api.routing import Paging
+from gateway.console import platform_forms
+from gateway.console.routing import Pages, View
+
+pages = Pages("platforms_page")
+
+
+@pages.get("/platforms", needs="ai_mode")
+async def connected(view: View, query: Paging) -> web.Response:
+    return view.render("platforms/list.html", platforms=await api.list_all(view, query), types=ADAPTERS)
+
+
+@pages.get("/platforms/new/{type_name}", needs="platforms")
+async def guide(view: View, type_name: str) -> web.Response:
+    if type_name not in ADAPTERS:
+        raise NotFound("There is no such kind of platform.")
+    return view.render(
+        "platforms/new.html",
+        kind=api.describe_type(view.app, type_name),
+        credentials=platform_forms.credentials(type_name),
+        is_reachable=bool(view.app.settings.public_url) or type_name in platform_forms.WITHOUT_PUBLIC_URL,
+    )
+
+
+@pages.get("/platforms/{platform_id}", needs="platforms")
+async def one(view: View, platform_id: UUID) -> web.Response:
+    platform = await api.get(view, platform_id)
+    if platform.status == "disconnected":
+        raise web.HTTPSeeOther(f"/platforms/new/{platform.type}")
+    return view.render(
+        "platforms/one.html",
+        platform=platform,
+        kind=api.describe_type(view.app, platform.type),
+        credentials=platform_forms.credentials(platform.type),
+        options=platform_forms.options(platform.type),
+    )
