@@ -30,6 +30,7 @@ async def stocked_shop(gateway, telegram):
     await shop.teach()
     await shop.connect("telegram", bot, send_rate=0)
     await shop.post("/webhooks", {"url": f"{gateway.url}/no-such-hook?token=HOOKTOKEN", "events": ["order.created"]})
+    await shop.post(f"{shop.assistant}/modules/sale")
     shop.api_key = (await shop.post("/keys", {"name": "till", "role": "agent"}))["key"]
     shop.staff_chat = await shop.link(bot)
     await gateway.app.files.put(f"{shop.tenant_id}/studio/trang chủ/index.html", f"<h1>{shop.email}</h1>".encode())
@@ -63,23 +64,14 @@ async def busy_customer(gateway, shop: Shop, bot):
     await shop.post(f"{path}/outcomes", {"type": "order_completed", "outcome_id": uuid4().hex, "value": 250_000})
     await gateway.settle()
     await eventually(lambda: db.fetchval("SELECT bool_and(status = 'ready') FROM attachments"))
-    order = await db.fetchrow(_ORDER, *ids)
+    details = dict.fromkeys(("name", "address", "note", "tracking_number"), mark)
+    order = await shop.post(f"{path}/orders", {"lines": [{"name": "Áo", "unit_price": 250_000}], **details})
     for statement in _BACKGROUND:
         await db.execute(
             f"WITH given AS (SELECT *, $2::text AS mark FROM conversations WHERE id = $1) {statement}", *ids
         )
-    return Customer(chat, mark, conversation["contact"]["id"], conversation["id"], dict(order))
+    return Customer(chat, mark, conversation["contact"]["id"], conversation["id"], order)
 
-
-_ORDER = """
-    WITH made AS (
-        INSERT INTO orders (id, tenant_id, assistant_id, conversation_id, contact_id, code, name, phone, address, note,
-                            tracking_number, currency, subtotal, discount, total, confirmed_by)
-        SELECT gen_random_uuid(), tenant_id, assistant_id, id, contact_id, left(md5(id::text), 6), $2, $2, $2, $2, $2,
-               'VND', 250000, 0, 250000, 'staff' FROM conversations WHERE id = $1 RETURNING *),
-    lines AS (INSERT INTO order_lines (order_id, position, assistant_id, name, quantity, unit_price, is_reserved)
-              SELECT id, 1, assistant_id, 'Áo', 1, total, true FROM made)
-    SELECT id, total, queue_webhooks(tenant_id, contact_id, 'order.created', to_jsonb(made)) FROM made"""
 
 # What models and nightly jobs would have added in time.
 _FIRST = "given g JOIN messages m ON m.conversation_id = g.id AND m.seq = 1"
