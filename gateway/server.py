@@ -23,7 +23,6 @@ from gateway.jobs.runner import run_jobs
 from gateway.loops import repeat, running
 from gateway.meter import FLUSH_SECONDS
 from gateway.monitoring import metrics_route
-from gateway.pages.routes import page_routes
 from gateway.platforms.hooks import platform_routes
 from gateway.platforms.listeners import Listeners
 from storage import intake, modules, platforms
@@ -71,7 +70,7 @@ async def serving(
         site = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_BODY)
         site.add_routes(_health_routes(app, role))
         if role != "worker":
-            site.add_routes([*platform_routes(app), *api_routes(app), *page_routes(app), *console_routes(app), *more_routes])
+            site.add_routes([*platform_routes(app), *api_routes(app), *console_routes(app), *more_routes])
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

@@ -39,3 +39,11 @@ async def redeem(db: Queries, token: str, *purposes: Purpose) -> Row | None:
            RETURNING purpose, user_id, data""",
         *(digest(token), purposes),
     )
+
+
+async def peek(db: Queries, token: str, *purposes: Purpose) -> Row | None:
+    """As `redeem`, but the token stays good."""
+    return await db.fetchrow(
+        "SELECT purpose, user_id, data FROM tokens WHERE token_hash = $1 AND purpose = ANY ($2) AND expires_at > now()",
+        *(digest(token), purposes),
+    )

@@ -6,6 +6,8 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from brain.words import fold
+
 Context = Any  # Jinja's, which is imported only when a page is first shown
 Number = float | Decimal
 
@@ -44,9 +46,8 @@ def when(context: Context, moment: datetime) -> str:
 
 def span(context: Context, seconds: float) -> str:
     """In its largest whole unit."""
-    unit, size = next(pair for pair in (("days", 86400), ("hours", 3600), ("minutes", 60), ("minutes", 0))
-                      if seconds >= pair[1] or not pair[1])  # fmt: skip
-    return str(context["t"](f"console.{unit}", count=int(seconds // size) if size else 1))
+    unit, size = ("days", 86400) if seconds >= 2 * 86400 else ("hours", 3600) if seconds >= 3600 else ("minutes", 60)
+    return str(context["t"](f"console.{unit}", count=max(1, int(seconds // size))))
 
 
 def ago(context: Context, moment: datetime) -> str:
@@ -56,9 +57,25 @@ def ago(context: Context, moment: datetime) -> str:
     return str(context["t"]("console.just_now" if seconds < 60 else "console.ago", span=span(context, seconds)))
 
 
+def age(context: Context, moment: datetime) -> str:
+    """As `ago`, where there is little room."""
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    return span(context, seconds) if 60 <= seconds <= 7 * 86400 else ago(context, moment)
+
+
+def around(_: Context, text: str, wanted: str) -> str:
+    """A line's worth of the text, from a little before the words that were searched for."""
+    start = fold(text).find(fold(wanted).strip()) - 14
+    return text[:160] if start < 10 else "…" + text[start : start + 160]
+
+
+def combined(_: Context, first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    return first | second
+
+
 def initials(_: Context, name: str) -> str:
     letters = [word[0] for word in name.split() if word[0].isalpha()]
-    return "".join(letters[:1] + letters[1:][-1:]).upper() or "#"
+    return "".join(letters[:1] + letters[1:][-1:]).upper()
 
 
 def hue(_: Context, name: object) -> int:
@@ -66,4 +83,4 @@ def hue(_: Context, name: object) -> int:
     return zlib.crc32(str(name).encode(errors="replace")) % 6
 
 
-FILTERS = (number, money, percent, local, day, clock, when, span, ago, initials, hue)
+FILTERS = (number, money, percent, local, day, clock, when, span, ago, age, around, combined, initials, hue)

@@ -53,6 +53,7 @@ class Section:
 @dataclass(slots=True)
 class View(Call):
     subject: str
+    shop: str
     assistant: Assistant  # the one chosen in the switcher
     assistants: list[Assistant]
     shops: list[Row]
@@ -80,8 +81,10 @@ def render_public(call: PublicCall, template: str, /, status: int = 200, **value
 
 async def open_view(app: App, request: web.Request, subject: str, sections: list[Section]) -> View:
     user = await signed_in(app, request)
-    own = [Assistant(**row) for row in await assistants.of_tenant(app.db, user.tenant_id)]
+    rows = await assistants.of_tenant(app.db, user.tenant_id)
+    own = [Assistant(**row) for row in rows]
+    shop = rows[0]["shop_name"]
     chosen = next((one for one in own if str(one.id) == request.cookies.get("assistant")), own[0])
     shops = await users.sign_ins(app.db, user.email)
     allowed = [section for section in sections if section.page.allows(user)]
-    return View(app, request, user, subject, chosen, own, shops, allowed)
+    return View(app, request, user, subject, shop, chosen, own, shops, allowed)

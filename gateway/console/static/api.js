@@ -70,12 +70,19 @@ export async function load(address) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
+let refreshes = 0;
+let drawn = 0;
+
 /**
  * Bring the elements with these ids up to date from the server, then fire `refreshed` on the document.
  * Focus, scrolling, open dialogs, what is being typed and all within a [data-keep] stay as they are.
  */
 export async function refresh(ids = ["main"]) {
-  const page = await load(location.href);
+  const [address, turn] = [location.href, ++refreshes];
+  const page = await load(address);
+  if (address !== location.href || (turn < drawn && ids.includes("main"))) return; // a later one has overtaken it
+  if (ids.includes("main")) drawn = turn;
+  document.title = page.title;
   for (const id of ids) {
     const [shown, fresh] = [document.getElementById(id), page.getElementById(id)];
     if (shown && fresh) morph(shown, fresh);

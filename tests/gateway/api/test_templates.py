@@ -14,7 +14,9 @@ async def test_each_change_holds_from_the_next_message(start_gateway):
     assert (await chat(shop, "xin stk"))["action"] == "handoff"
 
     template = await shop.post(f"{shop.assistant}/templates", BANK, expect=201)
-    assert await shop.items(f"{shop.assistant}/templates") == [{**BANK, "intent_tags": [], "id": template["id"]}]
+    assert await shop.items(f"{shop.assistant}/templates") == [
+        {**BANK, "intent_tags": [], "image_url": None, "id": template["id"]}
+    ]
     assert (await chat(shop, "xin stk"))["reply"] == "Chuyển vào A nhé."
 
     path = f"/templates/{template['id']}"

@@ -1,1 +1,0 @@
-"""What people open in a browser: the front page, sign-up, the OAuth picker and stored files."""

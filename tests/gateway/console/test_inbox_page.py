@@ -1,0 +1,133 @@
+import struct
+import zlib
+
+import pytest
+from playwright.async_api import expect
+
+from tests.emulators.base import eventually
+from tests.gateway.console.browsing import DESKTOP, PHONE
+from tests.harness import FAQ, form, say
+
+(SHIPPING, FEE), (OPENING, HOURS), (RETURNS, POLICY) = FAQ.items()
+MARKUP = "<img src=x onerror=alert(1)><b>đậm</b>"
+
+
+def png(side=120):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    pixels = zlib.compress((b"\0" + b"\xd9\xb8\x9c" * side) * side)
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+
+
+async def thread_of(desk):
+    return f"/inbox/{(await desk.conversation())['id']}"
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+async def test_a_days_work_in_one_conversation(desk, open_console, device):
+    shop, bot = desk.shop, desk.bot
+    chart = await shop.post(f"{shop.assistant}/templates", {"name": "Bảng size", "content": "Gửi {name} bảng size ạ."})
+    console = await open_console(shop, "/inbox/images", device=device)
+    page = console.page
+    await page.get_by_label("Bảng size").set_input_files({"name": "s.png", "mimeType": "image/png", "buffer": png()})
+    await expect(page.locator(f"#image-{chart['id']} img")).to_be_visible()
+    await console.check("template-images")
+    await page.goto("/inbox")
+    await console.check("inbox-empty")
+
+    await say(bot, await bot.new_customer(MARKUP), f"cho mình gặp nhân viên {MARKUP}")
+    await desk.ask(SHIPPING)
+    await expect(page.locator(".chat")).to_contain_text([MARKUP, FEE])
+    await expect(page.locator(".chat").first).to_contain_text("Muốn gặp người")
+    await console.check("inbox-list")
+    await page.locator(".chat", has_text="Lan").click()
+    await page.get_by_role("link", name="Vì sao?").click()
+    await expect(page.locator("#why")).to_contain_text(FEE)
+    await console.check("why")
+    await page.keyboard.press("Escape")
+
+    await page.get_by_role("button", name="Tiếp nhận").click()
+    await expect(page.get_by_role("button", name="Giao lại AI")).to_be_visible()
+    box, send = page.get_by_label("Nội dung"), page.get_by_role("button", name="Gửi", exact=True)
+    await box.press("/")
+    await expect(page.get_by_label("Tìm mẫu")).to_be_focused()
+    await page.keyboard.type("bang")
+    await console.check("templates")
+    await page.keyboard.press("Enter")
+    await expect(box).to_have_value("Gửi Lan bảng size ạ.")
+    await send.click()
+    await expect(page.locator(".said.agent img")).to_have_js_property("naturalWidth", 120)
+
+    await page.locator(".modes").get_by_text("Ghi chú").click()
+    await box.fill("Khách quen, nhớ tặng quà")
+    await send.click()
+    await expect(page.locator(".private")).to_contain_text("Khách quen")
+    await page.locator(".modes").get_by_text("Trả lời").click()
+    await box.fill("đang gõ dở")
+    await desk.say(OPENING)
+    await expect(page.locator(".offer")).to_contain_text(HOURS)
+    await expect(box).to_have_value("đang gõ dở")
+    await expect(box).to_be_focused()
+    await console.check("thread")
+    await (page.keyboard.press("Alt+1") if device is DESKTOP else page.get_by_label("Gửi gợi ý 1").tap())
+    await expect(page.locator(".offer")).to_have_count(0)
+    assert (await desk.received(3))[2] == HOURS
+    assert not any("Khách quen" in text for text in await desk.all_received())
+
+    bot.block(desk.customer)
+    await send.click()
+    await expect(page.locator(".said.failed")).to_contain_text("Khách đã chặn shop")
+    await console.check("failed")
+    if device is PHONE:
+        await page.get_by_role("button", name="Khách hàng và đơn").click()
+    await page.get_by_label("Thêm nhãn").fill("VIP")
+    await page.keyboard.press("Enter")
+    await page.get_by_role("button", name="Sửa thông tin đã ghim").click()
+    await page.locator("#facts").get_by_label("Size").fill("M")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#pinned dd")).to_have_text(["M"])
+    await console.check("customer")
+    await page.keyboard.press("Escape")
+    await page.get_by_role("button", name="Xong").click()
+    await expect(page.get_by_role("button", name="Mở lại")).to_be_visible()
+    now = await desk.conversation()
+    assert (now["status"], now["unread_count"], now["assigned_to"]) == ("closed", 0, shop.user_id)
+    assert [tag["name"] for tag in now["tags"]] == ["VIP"]
+
+    await page.goto("/inbox")
+    await page.get_by_label("Tìm kiếm").fill("mo cua luc")
+    await page.locator(".chat", has_text=OPENING).click()
+    await expect(page.locator(".said.found")).to_contain_text(OPENING)
+
+
+async def test_colleagues_see_each_other_type_and_a_removed_one_is_put_out(desk, open_console):
+    await desk.ask(SHIPPING)
+    agent = await desk.shop.invite("agent")
+    theirs, own = await open_console(agent, await thread_of(desk)), await open_console(desk.shop, await thread_of(desk))
+    await theirs.page.get_by_label("Nội dung").fill("Dạ")
+    await expect(own.page.locator("#typing")).to_have_text("agent đang soạn trả lời…")
+    await expect(theirs.page.locator("#typing")).to_be_empty()
+    theirs.expect_refusal(401)
+    await desk.shop.delete(f"/users/{agent.user_id}")
+    await expect(theirs.page.get_by_role("heading")).to_have_text("Đăng nhập")
+
+
+async def test_what_came_while_the_gateway_was_away_shows_on_reconnecting(desk, telegram, start_gateway, open_console):
+    await desk.ask(SHIPPING)
+    console = await open_console(desk.shop, await thread_of(desk))
+    page, path = console.page, f"/conversations/{(await desk.conversation())['id']}/messages"
+    await page.get_by_label("Nội dung").fill("chưa gửi")
+    await desk.gateway.stop()
+    await expect(page.locator("#offline")).to_be_visible()
+
+    other = await start_gateway(**telegram.settings)
+    other.token = desk.shop.token
+    await other.post(path, data=form(b"%PDF", f"{MARKUP[:28]}.pdf", text="Hóa đơn đây ạ"))
+    await eventually(lambda: other.db.fetchval("SELECT NOT EXISTS (SELECT FROM outbox)"))
+    await start_gateway(**telegram.settings, port=int(console.url.rpartition(":")[2]))
+    await expect(page.locator(".said.agent")).to_contain_text([MARKUP[:28]])
+    await expect(page.locator("#offline")).to_be_hidden()
+    await expect(page.get_by_label("Nội dung")).to_have_value("chưa gửi")
+    console.errors[:] = [error for error in console.errors if "net::ERR_" not in error]
