@@ -83,11 +83,8 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
     if not sale.is_active(datetime.now(UTC)):
         raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
     await _draw(connection, conversation["assistant_id"], _counted(lines), is_sold=False)
-    order = (
-        {"set_by_staff": []}
-        | fields
-        | {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
-    )
+    order: Json = {"set_by_staff": [], **fields}
+    order |= {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
     order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
     order["rules"] = sale.selling.model_dump(mode="json", exclude_defaults=True)
     while not await book.add(connection, order | {"code": _new_code()}):
@@ -177,7 +174,7 @@ async def _settled(db: Queries, assistant_id: UUID, given: list[GivenLine], befo
             raise NotFound(f"lines.{number}: there is no such product.")
         name, variant, sku = ((listed or dict(one))[field] for field in ("name", "variant", "sku"))
         prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
-        price = next((price for price in (*prices, listed and listed["price"]) if price is not None), None)
+        price = next((price for price in (*prices, listed["price"] if listed else None) if price is not None), None)
         if price is None:
             raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
         lines.append(Line(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))

@@ -39,10 +39,11 @@ async def lock_conversation(connection: Connection, conversation_id: UUID) -> Ro
 
 
 async def lock(connection: Connection, order_id: UUID) -> Row:
-    """An order is guarded by its contact's lock, which a change needs anyway for the profile."""
+    """With its contact, whose profile follows each change."""
     await connection.execute(
         "SELECT FROM contacts WHERE id = (SELECT contact_id FROM orders WHERE id = $1) FOR NO KEY UPDATE", order_id
     )
+    await connection.execute("SELECT FROM orders WHERE id = $1 FOR NO KEY UPDATE", order_id)
     return await get(connection, order_id)
 
 

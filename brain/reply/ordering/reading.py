@@ -75,7 +75,7 @@ def _phrases(section: str) -> Phrases:
 
 def _labels(section: str, text: str) -> set[str]:
     """Those of the phrases in the text, and "other" if it has more words."""
-    labels = set()
+    labels: set[str] = set()
     for part in clauses(text):
         found = _phrases(section).scan(part)
         labels.update(label for phrase in found for label in phrase.labels)

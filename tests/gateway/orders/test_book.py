@@ -124,6 +124,7 @@ async def test_revenue_is_the_sum_of_completed_orders(store):
                       (SELECT (customer_profile -> 'total_spent')::numeric FROM contacts)"""
         )
         assert list(counted) == [revenue] * 3
+        assert (await shop.get(f"{shop.assistant}/metrics"))["outcomes"]["revenue"] == revenue
         taken = sum(quantity for status, quantity in expected.values() if status in ("created", "completed"))
         assert (await store.shirts_left() or 1000) == 1000 - taken
 

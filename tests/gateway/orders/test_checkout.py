@@ -109,7 +109,7 @@ async def test_a_read_back_that_never_went_out_confirms_nothing(chat, model):
 
 
 @pytest.mark.parametrize(
-    "meanwhile", ["customer_retracts", "customer_thanks", "staff_reply", "lease_lost", "staff_order"]
+    "meanwhile", ["customer_retracts", "customer_thanks", "staff_reply", "lease_lost", "new_fee", "staff_order"]
 )
 async def test_what_happens_during_the_confirming_turn_never_doubles_or_invents_an_order(
     chat, model, monkeypatch, meanwhile
@@ -123,6 +123,8 @@ async def test_what_happens_during_the_confirming_turn_never_doubles_or_invents_
             await say(chat.site, customer, "khoan đã" if meanwhile == "customer_retracts" else "cảm ơn shop")
         elif meanwhile == "staff_reply":
             await chat.shop.reply(customer, "Chị chờ em chút")
+        elif meanwhile == "new_fee":
+            await chat.sell(shipping={"fee": 45_000})
         elif meanwhile == "lease_lost":
             await chat.gateway.db.execute("UPDATE turns SET lease = NULL, due_at = now()")
         else:
