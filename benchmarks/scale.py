@@ -7,7 +7,7 @@
 import asyncio
 import sys
 import time
-from itertools import count
+from itertools import count, cycle
 
 import uvloop
 
@@ -17,6 +17,7 @@ from tests.emulators.base import eventually
 
 START_SECONDS = 5
 SOAK_RATE = 20
+VOCABULARY = 3000  # a new word in every message would measure the caches of words filling up to their bounds
 MOST_GROWTH = 1.1  # of memory, and of the tables beyond a megabyte, from the run's second quarter to its last
 LITTER = ["turns", "outbox", "message_updates", "leases", "pgqueuer", "pgqueuer_log", "pgqueuer_statistics"]
 
@@ -42,6 +43,7 @@ async def start(platforms: int) -> bool:
 async def soak(minutes: int) -> bool:
     async with running_town(1, error_rate=0.02, valkey=True) as town:
         accounts = [(await town.open_shop(name, pause_minutes=0.01))[1][0] for name in ("facebook", "line") * 10]
+        town.numbers = cycle(range(VOCABULARY))
         samples, customers, began = [], [], time.monotonic()
         for written in count(1):
             if written % 10 == 1:  # customers come and go

@@ -12,7 +12,7 @@ import signal
 import tempfile
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -88,7 +88,7 @@ class Town:
         self.model, self.facebook, self.line = model.ModelEmulator(), facebook.Emulator(), line.Emulator()
         self.model.default, self.model_delay, self.injected_errors = self._answer, 0.05, 0
         self.on_attempt: Callable[[Attempt], None] = lambda _: None
-        self._numbers = count()
+        self.numbers: Iterator[int] = count()  # for the markers
 
     async def open_shop(self, type_name: str, accounts: int = 1, **config: object) -> tuple[Shop, list[Any]]:
         shop = await Shop.sign_up(self.http, self.processes[0].url, **config)
@@ -97,7 +97,7 @@ class Town:
     async def write(self, customer: Customer) -> str:
         """Deliver one message, again and again as a platform does, until it is acknowledged. Gives its marker."""
         async with customer.writing:
-            marker = f"zq{str(next(self._numbers)).translate(_AS_LETTERS)}q"
+            marker = f"zq{str(next(self.numbers)).translate(_AS_LETTERS)}q"
             delivery = customer.account.message(customer.id, f"Cho mình hỏi mẫu {marker} nhé")
             path = urlsplit(customer.account.platform["webhook_url"]).path
             while True:
