@@ -64,7 +64,9 @@ async def serve_demo(app: App, listener: socket.socket) -> None:
     async def storefront(_: web.Request) -> web.Response:
         widget = await _widget(app)
         page = templates("config", "sample").get_template("storefront.html")
-        return web.Response(text=page.render(widget_id=widget["external_id"] if widget else ""), content_type="text/html")
+        return web.Response(
+            text=page.render(widget_id=widget["external_id"] if widget else ""), content_type="text/html"
+        )
 
     def greeting() -> str:
         phones = (URL.build(scheme="http", host=address, port=port, path="/demo") for address in addresses)

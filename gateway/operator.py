@@ -12,7 +12,7 @@ from config.validation import Email, Name
 from gateway import accounts, assistants
 from gateway.app import App
 from storage import assistants as stored_assistants
-from storage import modules, operator, tenants, tokens, users
+from storage import operator, tenants, tokens, users
 from storage.database import Database, Row, transaction
 from storage.users import User
 
@@ -57,7 +57,7 @@ async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str | Non
         await users.lock_sign_ups(connection)
         known = next((row["password_hash"] for row in await users.sign_ins(connection, new.email)), None)
         tenant_id, owner_id = await accounts.add_shop(connection, new.name, new.email, new.email, known, first)
-        await modules.assign_plan(connection, tenant_id, new.plan, None)
+        await tenants.set_plan(connection, tenant_id, new.plan)
         await operator.note(connection, tenant_id, by.email, "created")
         if known:
             return tenant_id, None
@@ -71,7 +71,7 @@ async def change(app: App, by: User, shop: Row, changes: ShopChanges) -> None:
         present = await tenants.get(connection, shop["id"], lock=True)
         if changes.plan and changes.plan != present["plan"]:
             _require_known(app, changes.plan)
-            await modules.assign_plan(connection, shop["id"], changes.plan, None)
+            await tenants.set_plan(connection, shop["id"], changes.plan)
             await operator.note(connection, shop["id"], by.email, "plan", changes.plan)
         if changes.suspended == (present["status"] == "active"):
             await operator.set_suspended(connection, shop["id"], bool(changes.suspended))

@@ -78,7 +78,7 @@ async def shop(view: View) -> web.Response:
     return _render(
         view,
         "shop",
-        shop=await accounts.get_shop(view),
+        tenant=await accounts.get_shop(view),
         usage=await accounts.month_usage(view),
         zones=_zones(view.user.timezone),
         deeds=await operator.shop_log(view, Paging(limit=20)),
