@@ -123,7 +123,8 @@ async def note_checked(db: Queries, version: int, answered: dict[UUID, bool]) ->
 
 async def note_models_verdict(db: Queries, gap_id: UUID, passages: str, is_answered: bool) -> None:
     await db.execute(
-        """UPDATE gaps SET passages = $2, is_answered_by_model = $3, status = CASE WHEN $3 THEN 'answered' ELSE 'open' END
+        """UPDATE gaps SET passages = $2, is_answered_by_model = $3,
+                           status = CASE WHEN $3 THEN 'answered' ELSE 'open' END
            WHERE id = $1 AND status = 'open'""",
         *(gap_id, passages, is_answered),
     )

@@ -72,7 +72,8 @@ async def add(db: Database, platform_id: UUID, batch: Batch) -> int:
 
 _CHATS = """
     WITH given AS (
-        SELECT g.*, p.tenant_id, p.assistant_id FROM platforms p, unnest($2::uuid[], $3::text[], $4::text[]) g (id, key, name)
+        SELECT g.*, p.tenant_id, p.assistant_id
+        FROM platforms p, unnest($2::uuid[], $3::text[], $4::text[]) g (id, key, name)
         WHERE p.id = $1
     ), people AS (
         INSERT INTO contacts (id, tenant_id, platform_id, external_id, name)

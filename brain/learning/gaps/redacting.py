@@ -10,9 +10,10 @@ from brain.reply.keyless.facts import stated_facts
 from brain.words import WORD, fold
 
 _GONE = "\0"
-_TITLES = frozenset({"anh", "chi", "em", "co", "chu", "bac", "ban", "ong", "ba", "be", "a", "c", "e"})
-_SALUTATIONS = frozenset({"chao", "hi", "hello", "dear", "mr", "mrs", "ms", "thanks"})
-_NO_NAMES = _TITLES | _SALUTATIONS | {"shop", "i", "da", "oi"}
+_TITLES = frozenset({"anh", "chị", "chi", "em", "cô", "chú", "bác", "bạn", "ông", "bà", "bé"})
+_SALUTATIONS = frozenset({"chào", "chao", "hi", "hello", "dear", "mr", "mrs", "ms", "thanks"})
+_MAYBE_TITLES = frozenset(map(fold, _TITLES)) | {"a", "c", "e"}  # "ban" may be "bán", so only a known name goes
+_NO_NAMES = _MAYBE_TITLES | _SALUTATIONS | {"shop", "i", "da", "oi"}
 # An email address, a number as long as a phone's or an account's, or a code such as an order's.
 _REFERENCE = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{3,80}\w|(?<![\w.,])(?:\+\d|0)(?:[ .-]?\d){8,13}|(?<![\w.,])\d{9,}"
@@ -80,13 +81,15 @@ class Redactor:
             before, this, after = plain[place - 1 : place + 2]
             follows = place > 1 and sentence[words[place - 2].end() : word.start()] in (" ", ". ")
             is_known = this in self._names
-            is_named = follows and (in_name or before in _TITLES | _SALUTATIONS)
+            previous = words[place - 2][0] if follows else ""
+            # A title with a capital, inside a sentence, is part of a place's name: "Hai Bà Trưng".
+            is_titled = (previous.lower() if place == 2 else previous) in _TITLES or previous.lower() in _SALUTATIONS
+            is_named = is_titled or (in_name and follows) or (is_known and previous.lower() in _MAYBE_TITLES | _TITLES)
             # Beside another capital, a customer's name is part of something else: "Hà" in "Hà Nội".
             stands_alone = capital[place] and not (capital[place + 1] or (follows and place > 2 and capital[place - 1]))
             is_addressed = place > 1 or sentence[word.end() :].startswith(",")
             in_name = (
-                # "Có" folds to a title, and what follows it is more often a brand than a person.
-                (is_named and (is_known or capital[place]) and (before != "co" or words[place - 2][0].lower() == "cô"))
+                (is_named and (is_known or capital[place]))
                 or (is_known and stands_alone and is_addressed)
                 or (after == "oi" and (is_known or capital[place]))
                 or (this, after) in self._full_names

@@ -101,7 +101,7 @@ def _read_file(name: str, content: bytes, export: Export, hints: Hints) -> None:
     _check_size(len(content))
     text = (decode(content) or "").lstrip("\ufeff")
     start = text[:1000].lstrip()
-    if not start or start.startswith("<") or "\0" in start:
+    if not start or start.startswith("<"):
         raise Refusal(_NO_CHATS, code="no_chats")
     if not re.match(r"\{|\[\s*[\[{\]]", start):
         table.read(text, export, hints)

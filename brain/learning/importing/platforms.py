@@ -83,7 +83,9 @@ def _telegram(thread: Json, export: Export, hints: Hints) -> None:
     # A private chat has the id of the other person.
     key = str(thread.get("id"))[:40]
     chat = export.chat("telegram", _text(key), _text(thread.get("name")))
-    for message in politely(messages):
+    authors = [str(message.get("from_id", "")).removeprefix("user") for message in messages]
+    sides_are_told = key in authors or len(set(authors) - {""}) == 1
+    for message, author in politely(zip(messages, authors, strict=True)):
         text = message.get("text") if message.get("type") == "message" else ""
         if isinstance(text, list):
             pieces = (piece.get("text") if isinstance(piece, dict) else piece for piece in text)
@@ -93,5 +95,7 @@ def _telegram(thread: Json, export: Export, hints: Hints) -> None:
             with suppress(ValueError):
                 at = datetime.fromisoformat(_text(message.get("date")))
                 at = at if at.tzinfo else at.replace(tzinfo=ZoneInfo(hints.timezone))
-        author = str(message.get("from_id", "")).removeprefix("user")
-        export.add(chat, Line(_text(message.get("from")), _text(text), at, author != key if author else None))
+        export.add(
+            chat,
+            Line(_text(message.get("from")), _text(text), at, author != key if author and sides_are_told else None),
+        )

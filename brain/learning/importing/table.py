@@ -19,7 +19,8 @@ _COLUMNS = {
     "side": r"role|direction|side|sender type|vai tro|chieu|huong|loai nguoi gui",
     "sender": r"(?:sender|from|author|speaker|user)(?: name)?|sent by|name|(?:ten )?nguoi (?:gui|nhan tin)|ten|tu",
     "date": r"date(?: sent)?|day|ngay(?: gui| tao)?",
-    "time": r"time(?: ?stamp)?(?: ms)?|date ?time|(?:sent|created)(?: at| time)?|(?:thoi (?:gian|diem)|(?:ngay )?gio)(?: gui)?",
+    "time": r"time(?: ?stamp)?(?: ms)?|date ?time|(?:sent|created)(?: at| time)?"
+    r"|(?:thoi (?:gian|diem)|(?:ngay )?gio)(?: gui)?",
 }
 _SHOP = re.compile(r"shop|page|staff|agent|admin|seller|assistant|bot|out(?:bound|going)?|nhan vien|nv|cua hang|di|gui")
 _CUSTOMER = re.compile(r"customer|client|contact|user|buyer|visitor|in(?:bound|coming)?|khach(?: hang)?|kh|den|nhan")
@@ -59,7 +60,7 @@ def _records(rows: list[Row], export: Export) -> dict[int, Cells]:
             break
     else:
         raise Refusal(
-            "No header row was found. A chat file needs the columns conversation, sender and message, and may have time.",
+            "No header row was found. It needs the columns conversation, sender and message, and may have time.",
             code="no_header",
         )
     records = {}
