@@ -10,7 +10,7 @@ from gateway.app import App
 from gateway.flow.replies import store_outbound_file
 from gateway.learning.feedback import note_seen
 from storage import conversations, inbox, templates, tenants, users
-from storage.database import Database
+from storage.database import Database, Queries
 
 TYPING_LASTS = timedelta(seconds=6)
 INDEXED_AFTER = timedelta(minutes=2)  # of quiet, so that a talk under way is not indexed again and again
@@ -53,7 +53,7 @@ async def copy_of_template_image(app: App, tenant_id: UUID, template_id: UUID) -
     return await store_outbound_file(app.files, tenant_id, content, image["filename"], image["mime_type"])
 
 
-async def index_quiet_conversations(db: Database, quiet: timedelta = INDEXED_AFTER) -> None:
+async def index_quiet_conversations(db: Queries, quiet: timedelta = INDEXED_AFTER) -> None:
     """Assistants take turns, so that one with a long past holds up no other."""
     behind = await inbox.unindexed_assistants(db)
     while behind:

@@ -104,7 +104,7 @@ BEGIN
     END IF;
 END $$;
 
--- Contacts who have all the words, then conversations with the phrase or, failing that, with all its words.
+-- Contacts who have all the words, then conversations with the phrase or, failing both, with all its words.
 -- The last word may be unfinished.
 CREATE OR REPLACE FUNCTION search_inbox(assistant uuid, typed text, most integer)
 RETURNS TABLE (id uuid, found_seq integer, found_text text) LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
@@ -133,8 +133,8 @@ BEGIN
         UNION ALL SELECT conversation_id, active_at FROM matching_parts(assistant, true, all_words, most)
     ) people ORDER BY last_message_at DESC LIMIT most;
 
-    FOREACH wanted IN ARRAY ARRAY(SELECT q FROM unnest(ARRAY[spelled::tsquery, nullif(all_words, spelled::tsquery)]) q
-                                  WHERE q IS NOT NULL) LOOP
+    FOREACH wanted IN ARRAY CASE WHEN FOUND OR all_words = spelled::tsquery THEN ARRAY[spelled::tsquery]
+                                 ELSE ARRAY[spelled::tsquery, all_words] END LOOP
         SELECT array_agg(id), array_agg(part) INTO hits, parts FROM (
             SELECT * FROM (
                 (SELECT id, part, last_message_at FROM (

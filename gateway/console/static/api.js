@@ -14,11 +14,27 @@ export class Refusal extends Error {
   }
 }
 
+let callsUnderWay = 0;
+let isLeaving = false;
+
+export function leaveFor(address) {
+  isLeaving = true;
+  location.assign(address);
+}
+
+/** Shows the sign-in page, unless this page's own call is just trading the sign-in for another. */
+export function signedOut() {
+  setTimeout(() => (callsUnderWay ? signedOut() : isLeaving || location.reload()), 50);
+}
+
 async function reach(address, options) {
+  callsUnderWay++;
   try {
     return await fetch(address, options);
   } catch (error) {
     throw error.name === "AbortError" ? error : new Refusal({ code: "offline", message: t("offline") }, 0);
+  } finally {
+    callsUnderWay--;
   }
 }
 
@@ -29,7 +45,7 @@ export async function request(method, path, body, options = {}) {
   const response = await reach(`/api/v1${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body, ...options });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({ error: { code: "offline", message: t("offline") } }));
-  if (error.code === "unauthorized") location.reload();
+  if (error.code === "unauthorized") signedOut();
   throw new Refusal(error, response.status);
 }
 
@@ -65,7 +81,10 @@ export function confirmed(question) {
 /** A page of the console, parsed. */
 export async function load(address) {
   const response = await reach(address);
-  if (new URL(response.url).pathname === "/login") location.reload();
+  if (new URL(response.url).pathname === "/login") {
+    signedOut();
+    throw new Refusal({ code: "unauthorized", message: "Sign in again." }, 401);
+  }
   if (response.status >= 500) throw new Refusal({ code: "offline", message: t("offline") }, response.status);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }

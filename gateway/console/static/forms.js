@@ -18,7 +18,7 @@
 // Elsewhere: data-open="ID" and data-close for dialogs; data-copy; data-prefer="COOKIE";
 // data-poll on an element with an id refreshes it each second for as long as the server sends that attribute.
 
-import { Refusal, api, confirmed, element, refresh, t, toast } from "./api.js";
+import { Refusal, api, confirmed, element, leaveFor, refresh, t, toast } from "./api.js";
 
 const pieces = (text, between) => text.split(between).map((piece) => piece.trim()).filter(Boolean);
 const CONVERT = { number: Number, range: Number, json: JSON.parse, lines: (text) => pieces(text, "\n"), commas: (text) => pieces(text, /[,\n]/) };
@@ -88,7 +88,7 @@ function showRefusal(source, refusal) {
 async function finish(source, answer) {
   const { then, show, done } = source.dataset;
   if (done) toast(done);
-  if (then && then !== "stay") return location.assign(then.replace(/\{([\w.]+)\}/g, (_, name) => fieldOf(answer, name)));
+  if (then && then !== "stay") return leaveFor(then.replace(/\{([\w.]+)\}/g, (_, name) => fieldOf(answer, name)));
   source.closest("dialog")?.close();
   if (!then) {
     await refresh().catch((error) => toast(error.message, "bad"));

@@ -1,6 +1,6 @@
 // Keeps the inbox live, and moves about in it without loading pages. The server draws everything.
 
-import { api, load, refresh, toast } from "./api.js";
+import { api, load, refresh, signedOut, toast } from "./api.js";
 import { restoreDraft } from "./inbox-composer.js";
 import "./inbox-order.js";
 
@@ -41,7 +41,7 @@ function listen() {
   if (document.hidden) return void (timer = setInterval(update, HIDDEN_POLL_MS));
   stream = new EventSource("/api/v1/inbox/stream");
   stream.addEventListener("change", update);
-  stream.addEventListener("end", () => location.reload());
+  stream.addEventListener("end", () => (stream.close(), signedOut()));
   stream.onerror = () => {
     stream.close();
     showOffline(true);

@@ -46,6 +46,13 @@ class Console:
     def expect_refusal(self, *statuses):
         self._expected.update(statuses)
 
+    async def type_in(self, *values):
+        """By keys alone: into the field that has the focus and those after it, then Enter."""
+        await self.page.locator("input:focus").wait_for()
+        for place, value in enumerate(values, 1):
+            await self.page.keyboard.insert_text(value)
+            await self.page.keyboard.press("Tab" if place < len(values) else "Enter")
+
     async def check(self, name):
         """Labels, contrast and width, in both themes."""
         faults = []
@@ -57,4 +64,4 @@ class Console:
             faults += [
                 f"{scheme}: {fault}" for fault in await self.page.evaluate(AUDIT, self.page.viewport_size["width"])
             ]
-        assert faults + self.errors == []
+        assert not faults + self.errors, "\n".join([name, *faults, *self.errors])

@@ -15,7 +15,7 @@ async def test_signing_in_leads_back_to_the_page_and_signing_out_ends_the_token(
     console = await open_console(gateway, "/inbox?view=mine")
     page = console.page
     console.expect_refusal(401)
-    await page.keyboard.type(f"{shop.email}\twrong password\n")
+    await console.type_in(shop.email, "wrong password")
     await expect(page.get_by_role("alert")).to_have_text("Email hoặc mật khẩu không đúng.")
     await console.check("login")
     await page.get_by_label("Mật khẩu").fill(PASSWORD)
@@ -42,7 +42,7 @@ async def test_an_invited_agent_sees_only_their_pages_and_can_switch_to_their_ow
     page = console.page
     await expect(page.get_by_role("heading")).to_have_text("Tham gia Tiệm Mây")
     await console.check("invitation")
-    await page.keyboard.type(f"Thu\t{own.email}\t{PASSWORD}\n")
+    await console.type_in("Thu", own.email, PASSWORD)
     await expect(page).to_have_url("/inbox")
     await expect(page.locator(".rail a[href='/knowledge']")).to_have_count(0)
     await console.check("inbox-empty")
@@ -63,7 +63,7 @@ async def test_a_reset_link_works_once_and_ends_other_sign_ins(start_gateway, op
     code = await tokens.issue(gateway.db, "reset", timedelta(hours=1), user_id=UUID(shop.user_id))
     console = await open_console(gateway, f"/reset?token={code}")
     await console.check("reset")
-    await console.page.keyboard.type("một mật khẩu khác\n")
+    await console.type_in("một mật khẩu khác")
     await expect(console.page).to_have_url("/start")
     await shop.get("/me", expect=401)
     await gateway.post("/login", {"email": shop.email, "password": "một mật khẩu khác"})

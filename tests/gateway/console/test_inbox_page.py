@@ -111,7 +111,7 @@ async def test_colleagues_see_each_other_type_and_a_removed_one_is_put_out(desk,
     await expect(theirs.page.locator("#typing")).to_be_empty()
     theirs.expect_refusal(401)
     await desk.shop.delete(f"/users/{agent.user_id}")
-    await expect(theirs.page.get_by_role("heading")).to_have_text("Đăng nhập")
+    await expect(theirs.page.locator("h1")).to_have_text("Đăng nhập")
 
 
 async def test_what_came_while_the_gateway_was_away_shows_on_reconnecting(desk, telegram, start_gateway, open_console):
