@@ -51,7 +51,7 @@ _NOT_FIGURES = re.compile(
     r"|\btháng \d\d?(?= năm)|(?<![\d.,])\d\d?([/.-])\d\d?\1(?:20)?\d\d\b(?![ .-]?\d)|\b\d\d?/\d\d?(?= (?:năm|ngày))"
     r"|\b(?:địa chỉ|dia chi|số nhà|hẻm|ngõ|căn hộ):? \d{1,4}[a-zđ]?\b"
     r"|\b(?:bé|trẻ|babies|baby|kids?)(?: (?:từ|trên|dưới|được|nhà mình))? \d\d?(?: ?- ?\d\d?)? tháng"
-    r"|\bchúc [^.!?\n\d]{0,30}(?:một|1) (?:ngày|tuần|năm)"
+    r"|\b(?:yên|an) tâm 100 ?%|\bchúc [^.!?\n\d]{0,30}(?:một|1) (?:ngày|tuần|năm)"
     r"|\b(?:chờ|đợi)(?: \w+){0,3} (?:một|1) phút|\bone minute,? please"
     r"|\b(?:báo|nhắn|nói|gọi|alo)(?: (?!trước|trong|sau|khoảng|tầm|vòng)\w+){0,3} (?:một|1) tiếng"
 )

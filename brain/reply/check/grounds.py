@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 
 from brain.knowledge.content import Chunk
 from brain.reply.check.figures import Figure, read_figures
+from brain.reply.check.roles import is_budget, product_priced
 from brain.reply.check.totals import Item, Totals, item
-from brain.words import fold
+from brain.words import WORD, fold
 
 _FREE = re.compile(r"mien phi|free")
 
@@ -46,11 +47,15 @@ class Grounds:
         totals = None
         for figure in figures:
             if figure.kind not in ("money", "bare"):
-                if not self._is_stated(figure, stated):
+                if not (self._is_stated(figure, stated) or self._is_markdown(figure, figures)):
                     unfounded.append(figure.text)
                 continue
+            if self._is_budget(figure, figures) or self._is_markdown(figure, figures):
+                continue
             value = self._stated_amount(figure, stated)
-            if value is None and figure.key in currencies:
+            if value is not None and self._is_anothers(figure, value, reply, stated):
+                value = None
+            elif value is None and figure.key in currencies:
                 totals = totals or self._totals(reply, stated)
                 value = next((value for value in _values(figure) if totals.allow(figure, value, amounts)), None)
             if value is None:
@@ -109,6 +114,44 @@ class Grounds:
             return figure.value
         return next((value for value in _values(figure) if value in amounts), None)
 
+    def _is_budget(self, figure: Figure, figures: list[Figure]) -> bool:
+        """The customer's limit, read back beside a price that is within it."""
+        if not is_budget(figure.lead):
+            return False
+        limits = {value for own in self._customer_figures if own.kind in ("money", "bare") for value in _values(own)}
+        prices = [_values(other)[0] for other in figures if other.kind == "money" and not is_budget(other.lead)]
+        return _values(figure)[0] in limits and any(price <= max(limits) for price in prices)
+
+    def _is_markdown(self, figure: Figure, figures: list[Figure]) -> bool:
+        """What a row's sale price saves, as an amount or a rate, in a reply that gives that price."""
+        if figure.role != "off":
+            return False
+        quoted = {value for other in figures if other.kind in ("money", "bare") for value in _values(other)}
+        for chunk in self.chunks:
+            if chunk.product and (price := chunk.product.price) and price in quoted:
+                for old in (old for old in _amounts_in(chunk.text) if old > price):
+                    if figure.value == (round((old - price) / old * 100) if figure.kind == "percent" else old - price):
+                        return True
+        return False
+
+    def _is_anothers(self, figure: Figure, value: Decimal, reply: str, stated: list[Figure]) -> bool:
+        """Whether a product is named in full, and priced at what is only another's price, a fee or a threshold."""
+        names = {_plain(chunk.product.name) for chunk in self.chunks if chunk.product}
+        name = product_priced(figure.lead, names) if figure.role is None else None
+        if name is None:
+            return False
+        own = {amount for text in self.shop_words for amount in _amounts_in(text)}
+        items = []
+        for chunk in self.chunks:
+            if name in _plain(chunk.text):
+                own |= _amounts_in(chunk.text)
+            elif not chunk.product:  # prose may call the product something shorter
+                own |= {each.price for each in _items_in(chunk.text, "")}
+            if chunk.product and chunk.product.price and name in _plain(chunk.product.name):
+                items.append(item(chunk.product.price, chunk.product.name))
+        own |= {each.price for each in items}
+        return value not in own and not self._totals_of(items, reply, stated).allow(figure, value, [])
+
     def _totals(self, reply: str, stated: list[Figure]) -> Totals:
         items = [item(price, name) for price, name in self._products()]
         for chunk in self.chunks:
@@ -116,9 +159,20 @@ class Grounds:
             items += _items_in(chunk.text, name)
         for text in self.shop_words:
             items += _items_in(text, "")
+        return self._totals_of(items, reply, stated)
+
+    def _totals_of(self, items: list[Item], reply: str, stated: list[Figure]) -> Totals:
         talk = [reply, *self.talk]
         said = {value for text in talk for figure in read_figures(text) for value in _values(figure)}
         return Totals(items, stated, talk, said)
+
+
+def _plain(text: str) -> str:
+    return " ".join(WORD.findall(fold(text)))
+
+
+def _amounts_in(text: str) -> set[Decimal]:
+    return {value for figure in _figures(text) if figure.kind in ("money", "bare") for value in _values(figure)}
 
 
 def _items_in(text: str, subject: str) -> list[Item]:

@@ -49,6 +49,11 @@ CASES = [
     (HI, "Đơn từ 300k được freeship", "300k", "Đơn từ 500.000đ thì ship 0đ"),
     (HI, "Khăn lụa 149.000 USD", "149.000 usd", "Khăn lụa 149.000 VNĐ/cái"),
     (HI, "Em để 300 cho chị nha", "300", "Giá 350 một cái"),
+    # A real amount on the wrong product
+    (HI, "Dạ áo sơ mi linen giá 420.000đ ạ", "420.000đ", "Dạ áo sơ mi linen size M giá 350.000đ ạ"),
+    (HI, "Quần jean ống rộng: 500k", "500k", "Quần jean ống rộng: 420k, đơn từ 500k miễn phí ship"),
+    (HI, "Áo khoác dạ chỉ 30k", "30k", "Phí ship áo khoác dạ là 30k"),
+    (HI, "Áo sơ mi linen 350k, áo khoác dạ 420k", "420k", "Áo sơ mi linen 350k, áo khoác dạ 1tr2"),
     # In words
     (HI, "Áo sơ mi ba trăm nghìn ạ", "300000", "Áo sơ mi ba trăm năm mươi nghìn ạ"),
     (HI, "Áo sơ mi hai trăm rưỡi ạ", "250", "Áo sơ mi ba trăm rưỡi ạ"),
@@ -109,6 +114,10 @@ CASES = [
     ("gọi 0912345678 nhé", "Số của shop là 0912345678", "0912345678", "Nhân viên của shop sẽ gọi số 0912345678"),
     ("mail lan@mail.example", "Gửi về lan@mail.vn", "lan@mail.vn", "Gửi về lan@mail.example"),
     ("đặt 5 ngày rồi", "Shop giao trong 5 ngày", "5 ngày", "Xin lỗi vì mình đã chờ 5 ngày"),
+    ("áo nào dưới 400k", "Dạ áo sơ mi dưới 400k ạ", "400k", "Dạ dưới 400k thì có áo sơ mi 350k ạ"),
+    ("mình có 300k", "Với ngân sách 300k có áo sơ mi 350k", "300k", "Với ngân sách 300k có mũ cói 95k"),
+    ("tầm 300-400k", "Áo sơ mi tầm giá 400k, mũ 95k", "400k", "Trong tầm giá 300-400k có áo sơ mi 350k"),
+    ("mua 10 ngày rồi", "Dạ 10 ngày vẫn đổi được", "10 ngày", "Shop đổi trong 7 ngày, đơn của mình đã 10 ngày"),
     # Totals
     ("áo sơ mi", "Áo 700k, có 2 màu", "700k", "2x350k=700k"),
     ("áo sơ mi", "2*350k = 710k", "710k", "2*350k = 700k, hay 350k*2"),
@@ -140,6 +149,7 @@ NO_FIGURES = [
     "Có size 38 39 40 41, size 39 giờ còn 3 đôi ạ",
     "Mẫu này còn 125 ạ",
     "Chúc chị một ngày vui vẻ!",
+    "Chị yên tâm 100% ạ",
     "Chị đợi em một phút, có gì báo em một tiếng nhé",
     "Thứ 2 tuần sau, ngày 5 tháng 3 năm 2027, tức 05/03/2027 ạ",
     "Bé 6 tháng mặc vừa ạ, bé 2 tuổi thì chật",
@@ -180,6 +190,21 @@ def test_the_shops_other_words_are_sources():
     reply = "Dạ riêng chị được giảm 20%, áo sơ mi còn 280k ạ"
     assert grounds(shop_words=["Em giảm 20% cho chị nhé"]).unfounded(reply) == []
     assert grounds().unfounded(reply) == ["20%", "280k"]
+
+
+def test_a_sale_price_gives_its_saving():
+    row = Chunk("Tên: Áo thun\nGiá gốc: 199000\nGiá sale: 149000", product=Product("Áo thun", price=Decimal(149_000)))
+    check = Grounds([row], [])
+    assert check.unfounded("Áo thun giảm 25%, từ 199k còn 149k, tiết kiệm 50.000đ") == []
+    assert check.unfounded("Áo thun giảm 30%, từ 199k còn 149k, tiết kiệm 60k") == ["30%", "60k"]
+    assert check.unfounded("Em giảm 25% cho chị") == ["25%"]
+
+
+def test_a_total_may_happen_to_be_another_products_price():
+    check = Grounds([*CHUNKS, product("Váy lụa", 700_000), product("Đầm dạ hội", 770_000)], [])
+    for reply in ("2 áo sơ mi linen là 700k", "Áo sơ mi linen và quần jean ống rộng là 770k"):
+        assert check.unfounded(reply) == []
+    assert check.unfounded("Áo sơ mi linen là 700k") == ["700k"]
 
 
 def test_totals_let_few_amounts_through():
