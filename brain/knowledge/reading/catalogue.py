@@ -12,6 +12,11 @@ from brain.money import header_unit, parse_price
 _NO_PRICE = re.compile(r"[-–—x]?|0+(?:[.,]0+)? ?(?:đ|₫|vn[dđ])?|n/?a|không|none|null", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[\d.,]+")
 _COUNT = re.compile(r"(\d{1,3}(?:[., ]\d{3}){1,2}|\d{1,9})(?:[.,]0{1,2})?(?: [^\W\d]+)?")
+_GONE = re.compile(
+    r"(?:t[ạa]m |đã )?h[ếe]t h[àa]ng|tạm hết|(?:tạm )?(?:ng[ừưu]ng|dừng) (?:b[áa]n|kinh doanh)"
+    r"|out of stock|sold out|discontinued",
+    re.IGNORECASE,
+)
 _NAMED = re.compile(rf"ten(?: (?:{GOODS}))*|.*name")
 _URL = re.compile(r"https?://(?:(?![,;|]\s*https?://)\S)+")
 
@@ -55,7 +60,9 @@ class Columns:
         """The product, and whether its row states a price that could not be settled."""
         price, doubtful = self._price(cells)
         variant = " / ".join(self.texts(Role.VARIANT, cells)) or None
-        stock = _stock(self.first(Role.STOCK, cells) or "")
+        # A status or a note, under whatever header.
+        is_gone = any(len(cell) < 20 and _GONE.fullmatch(cell) for cell in cells)
+        stock = 0 if is_gone else _stock(self.first(Role.STOCK, cells) or "")
         return Product(name, self.first(Role.SKU, cells), variant, price, stock, self.image(cells)), doubtful
 
     def _price(self, cells: list[str]) -> tuple[Decimal | None, bool]:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
 
-from brain.knowledge.reading.columns import kind_of, role_of
+from brain.knowledge.reading.columns import PRICES, Role, kind_of, role_of
 from brain.knowledge.reading.document import Paragraph, Row, Table
-from brain.money import find_amounts
+from brain.money import find_amounts, parse_price
 
 _DIGIT = re.compile(r"\d")
 _UNIT_NOTE = re.compile(r"(?:đơn vị(?: tính| giá| tiền)?|đvt|unit|giá tính (?:bằng|theo)|prices in)\b[^|\n]*", re.I)
 _UNIT = re.compile(r"[(\[].{1,20}[)\]]|[-–$€£%₫đ]|vn[dđ]|usd|eur|kg|cm|cái|pcs|(?:nghìn|ngàn|triệu|đồng| )+", re.I)
+_SIZE = re.compile(r"(?:gi[áa] )?(?:(?:size|sz|cỡ|ly) )?(x{0,3}[sl]|m|nhỏ|vừa|lớn)", re.I)
 _LOOK_AHEAD = 20
 
 
@@ -35,7 +36,28 @@ def unit_in(text: str) -> str:
 
 
 def divide(table: Table) -> Iterator[Part | Paragraph]:
-    rows = [row for row in table.rows if any(row.cells)]
+    unit = ""
+    for rows in _side_by_side([row for row in table.rows if any(row.cells)]):
+        parts = list(_stacked(rows, unit))
+        unit = next((part.unit for part in parts if isinstance(part, Part)), "")  # the title's holds for each list
+        yield from parts
+
+
+def _side_by_side(rows: list[Row]) -> list[list[Row]]:
+    """Cuts apart lists that stand next to each other under the same header. Titles stay with the first."""
+    top = _first_row(rows, 0)
+    header = rows[top].cells if top < len(rows) else []
+    first = next(filter(None, header), "")
+    # A merged cell repeats its text too, but right beside itself.
+    starts = [at for at, cell in enumerate(header) if cell == first and (not at or header[at - 1] != first)]
+    spans = list(pairwise([*starts, None]))
+    if len(spans) < 2 or not all(kind_of(header[start:end]) for start, end in spans):
+        return [rows]
+    lists = [[replace(row, cells=row.cells[start:end]) for row in rows[top:]] for start, end in spans]
+    return [[row for row in each if any(row.cells)] for each in (rows[:top] + lists[0], *lists[1:])]
+
+
+def _stacked(rows: list[Row], unit: str) -> Iterator[Part | Paragraph]:
     start = 0
     while start < len(rows):
         top = _first_row(rows, start)
@@ -50,9 +72,31 @@ def divide(table: Table) -> Iterator[Part | Paragraph]:
                 start -= 1
         body = [row for row in rows[first:start] if not header or row.cells != rows[top].cells]
         if body:
-            yield Part(header, body, unit_in("\n".join(note.text for note in notes)))
+            yield _row_for_each_size(Part(header, body, unit_in("\n".join(note.text for note in notes)) or unit))
         elif not kind_of(header):
             yield Paragraph(" | ".join(values(rows[top])), rows[top].page)
+
+
+def _row_for_each_size(part: Part) -> Part:
+    """Reads a menu with a column of prices for each size as a catalogue, if every one of those cells is a price."""
+    sizes = {at: found[1] for at, name in enumerate(part.header) if (found := _SIZE.fullmatch(name))}
+    others = [at for at in range(len(part.header)) if at not in sizes]
+    roles = {role_of(part.header[at]) for at in others}
+    if len(sizes) < 2 or Role.NAME not in roles or roles & PRICES:
+        return part
+    rows = []
+    for row in part.rows:
+        if len(row.cells) > len(part.header):
+            return part
+        cells = row.cells + [""] * (len(part.header) - len(row.cells))
+        kept = [cells[at] for at in others]
+        priced = [at for at in sizes if cells[at].strip("-–—x") and len(values(row)) > 1]
+        if any((parse_price(cells[at], part.unit) or 0) < 1000 for at in priced):
+            return part
+        rows += [replace(row, cells=[*kept, sizes[at], cells[at]]) for at in priced] or [replace(row, cells=kept)]
+    if all(len(row.cells) == len(others) for row in rows):
+        return part
+    return Part([*(part.header[at] for at in others), "Size", "Giá"], rows, part.unit)
 
 
 def _first_row(rows: list[Row], start: int) -> int:

@@ -70,7 +70,7 @@ def test_files_as_shops_save_them(content):
         ("Giá ship;Giá", "30k;350k", 350_000),
         ("Giá;Giá KM", "500k;600k", None),
         ("Giá;Giá KM;Ngày hết KM", "500k;400k;01/02/2020", None),
-        ("Giá size M;Giá size L", "30k;35k", None),
+        ("Giá tại quán;Giá mang về", "30k;35k", None),
         ("Đánh giá;Giá trị;Giảm giá;Giá", "4.5;900k;50k;350k", 350_000),
         ("Giá", "300-350k", None),
         ("Giá", "350", None),
@@ -175,3 +175,27 @@ def test_no_cell_is_lost(rows, separator):
     rows = [[f"{cell}x{number}{column}" for column, cell in enumerate(row)] for number, row in enumerate(rows)]
     text = "".join(all_text(table(as_csv([["Tên", "Giá", "Ghi chú"], *rows], separator))).split())
     assert all("".join(cell.split()) in text for row in rows for cell in row)
+
+
+def test_lists_side_by_side_are_read_apart():
+    text = "ĐVT: nghìn đồng\nSản phẩm,Giá,,Sản phẩm,Giá\nKẹp tóc,25,,Mũ cói,120\nVớ,15,,,\n"
+    assert [chunk.product for chunk in table(text).chunks if chunk.product] == [
+        Product(name, price=price) for name, price in (("Kẹp tóc", 25_000), ("Vớ", 15_000), ("Mũ cói", 120_000))
+    ]
+
+
+@pytest.mark.parametrize("sizes", ["Size M,Size L", "M,L", "Giá size M,Giá size L"])
+def test_a_menu_has_a_product_for_each_size(sizes):
+    reading = table(f"Món,{sizes}\nTRÀ,,\nTrà sữa,30k,38k\nTrà đào,-,42.000đ\n")
+    assert [(one.name, one.variant, one.price) for chunk in reading.chunks if (one := chunk.product)] == [
+        *(("Trà sữa", "M", 30_000), ("Trà sữa", "L", 38_000), ("Trà đào", "L", 42_000))
+    ]
+
+
+def test_counts_for_each_size_are_no_prices():
+    assert products(table("Tên sản phẩm,M,L\nÁo thun,12,30\nÁo len,5,7\n")) == []
+
+
+@pytest.mark.parametrize(("note", "stock"), [("Hết hàng", 0), ("NGỪNG BÁN", 0), ("Hết size 38", None), ("", None)])
+def test_a_status_or_note_can_say_that_a_product_is_gone(note, stock):
+    assert table(f"Tên,Giá,Tình trạng\nGiày da,550k,{note}\n").chunks[0].product.stock == stock
