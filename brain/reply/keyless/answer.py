@@ -26,6 +26,7 @@ _SENTENCE_END = re.compile(r"(?<=[?!\n])(?![?!])|(?<=\.)\s")
 _CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", re.I)
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao"})
 _QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what", "which", "will"})
+_IN_WORDS = ("text", "button", "sticker")  # a tap says what its button says
 _MOST_QUESTIONS = 4
 _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
 _BUILT_IN_PLACE = 50  # chunks and questions; more are read off the event loop
@@ -116,13 +117,15 @@ class _Turn:
         name = self._values.get("name") or situation.profile.get("name") or ""
         shop = situation.assistant.shop_name
         self._values |= {"name": name, "customer_name": name, "shop": shop, "shop_name": shop}
-        self._has_media = any(said.content_type not in ("text", "sticker") for said in situation.unanswered)
+        self._has_media = any(said.content_type not in _IN_WORDS for said in situation.unanswered)
         # Beside a photo, "cái này" means what is in the photo.
         self._may_follow_up = not self._has_media
         self.considered: list[_Answer] = []
 
     def draft(self) -> Draft:
-        written = [said.text for said in self._situation.unanswered if said.content_type != "sticker"]
+        # Coordinates ask nothing, and would hide the question beside them.
+        burst = [said for said in self._situation.unanswered if said.content_type != "sticker"]
+        written = ["" if said.content_type == "location" else said.text for said in burst]
         text = "\n".join(written).strip() if written else "👍"  # a sticker alone is a nod
         if not text or len(text) > _LONGEST_BURST:
             return Draft()
@@ -202,7 +205,7 @@ class _Turn:
     def _from_catalogue(self, text: str) -> list[_Answer]:
         answers = []
         for offer in self._shelf.catalogue.offers(text, self._subject):
-            if any(item.product.price or item.product.stock is not None for item in offer.items):
+            if any(item.product.price or item.in_stock is not None for item in offer.items):
                 reply, whole = quote(offer.items, self._language)
                 images = {item.product.image_url for item in offer.items} - {None}
                 answers.append(

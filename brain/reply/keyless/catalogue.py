@@ -29,6 +29,7 @@ _OTHER_PRODUCT = frozenset({"khac", "kia", "other", "another"})
 _HIDDEN_NOUNS = frozenset({"vay", "quan", "tui", "nen", "the", "ban", "day", "do"})
 _TAKING = frozenset({"lay", "mua", "take", "want"})
 _STOCK_WORDS = frozenset({"con", "co", "het", "have", "got", "come", "sell", "ban", "available"})
+_IN_STOCK = re.compile(r": (?:c[òo]n h[àa]ng|(?:hàng )?có sẵn|sẵn hàng|in stock)$", re.IGNORECASE | re.MULTILINE)
 _SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
 
 
@@ -37,6 +38,13 @@ class Item:
     source: Entry
     product: Product
     variant: list[Word]
+
+    @property
+    def in_stock(self) -> bool | None:
+        """By its count or, failing that, by a cell that says so."""
+        if self.product.stock is not None:
+            return self.product.stock > 0
+        return True if _IN_STOCK.search(self.source.chunk.text) else None
 
 
 @dataclass(slots=True, eq=False)
@@ -115,7 +123,7 @@ class Catalogue:
         for said in reversed(history[-_FOLLOW_UP_REACH:]):
             if said.role == "assistant":
                 continue
-            if said.content_type != "text" or len(said.text) > _LONGEST_QUESTION:
+            if said.content_type not in ("text", "button") or len(said.text) > _LONGEST_QUESTION:
                 return None
             parts = clauses(said.text)
             if courtesy_of(parts):
@@ -258,7 +266,7 @@ def _may_name_another(rest: Question) -> bool:
 
 
 def _lacks_stock(items: list[Item]) -> bool:
-    return any(item.product.stock is None for item in items)
+    return any(item.in_stock is None for item in items)
 
 
 def _has_colour(variants: str) -> bool:

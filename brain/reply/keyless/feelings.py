@@ -17,7 +17,7 @@ _EMOTION = {
     "praise": "joy",
     "thanks": "gratitude",
 }
-_GRAMMAR = frozenset({"intensifier", "negator", "supposing", "asking", "happened"})
+_GRAMMAR = frozenset({"intensifier", "negator", "supposing", "asking", "shopping", "happened"})
 _QUESTION_ENDS = frozenset({"khong", "chu"})
 _INTENSIFIED = 1.3
 _WARMTH_OFFSET = 0.35  # "thanks" at the end of a complaint does not undo it
@@ -73,11 +73,14 @@ class _Clause:
         closing = max((place for place, plain in enumerate(plains) if plain in _QUESTION_ENDS), default=-1)
         asks = closing >= max(len(plains) - 3, 1) and "co" in plains[:closing]
         self._asked = range(plains.index("co"), closing) if asks else range(0)
+        shops = any("shopping" in marker.labels for marker in markers)
+        self._doubtful = {place for place, word in enumerate(wording.words) if shops and not word.marks}
         self._about_policy = "happened" not in said and (asks or "asking" in said)
 
     def weigh(self, cue: Found) -> tuple[str, float] | None:
         kind = cue.labels[0]
-        if cue.start in self._asked or cue.start >= self._supposed_from:
+        is_doubtful = self._doubtful.issuperset(range(cue.start, cue.end))
+        if is_doubtful or cue.start in self._asked or cue.start >= self._supposed_from:
             return (kind, _STRENGTH["friction"]) if kind in ("anger", "disappointment") else None
         if kind in _WARMTH:
             denied = kind == "praise" and cue.start in self._negated

@@ -1,12 +1,16 @@
 """Catalogue rows, put into words."""
 
+import re
 from decimal import Decimal
 
-from brain.money import find_amounts, header_unit
+from brain.knowledge.reading.columns import Role, role_of
+from brain.knowledge.reading.document import fold
+from brain.money import find_amounts, header_unit, parse_price
 from brain.reply.keyless.catalogue import Item
 from config.texts import say
 
 MOST_LINES = 12
+_PROMOTION = re.compile(r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|sale|discount|promotion)(?: (?:%|vnd|d))?")
 
 
 def quote(items: list[Item], language: str) -> tuple[str, bool]:
@@ -18,7 +22,7 @@ def quote(items: list[Item], language: str) -> tuple[str, bool]:
             variants.append(item.product.variant)
     name = items[0].product.name
     whole = len(lines) <= MOST_LINES and all(len(variants) <= MOST_LINES for variants in lines.values())
-    shown = [(", ".join(variants[:MOST_LINES]), details) for details, variants in lines.items()][:MOST_LINES]
+    shown = [(_listed(variants[:MOST_LINES]), details) for details, variants in lines.items()][:MOST_LINES]
     if len(shown) == 1:
         listed, details = shown[0]
         return say(
@@ -28,12 +32,30 @@ def quote(items: list[Item], language: str) -> tuple[str, bool]:
     return say("keyless.variants", language, product=name, lines=listing), whole
 
 
+def _listed(variants: list[str]) -> str:
+    """Names a colour once for all its sizes: "Trắng / S, M; Đen / M"."""
+    groups: dict[str, list[str]] = {}
+    for variant in variants:
+        shared, slash, last = variant.rpartition(" / ")
+        groups.setdefault(shared + slash, []).append(last)
+    return "; ".join(shared + ", ".join(lasts) for shared, lasts in groups.items())
+
+
 def _details(item: Item, language: str) -> str:
-    price, stock = item.product.price, item.product.stock
-    details = [say("keyless.price", language, amount=_amount(price, item.source.chunk.text))] if price else []
-    if stock is not None:
-        details.append(say("keyless.in_stock" if stock > 0 else "keyless.sold_out", language))
+    price, row = item.product.price, item.source.chunk.text
+    details = [say("keyless.price", language, amount=_amount(price, row)) + _promotion(row)] if price else []
+    if item.in_stock is not None:
+        details.append(say("keyless.in_stock" if item.in_stock else "keyless.sold_out", language))
     return ", ".join(details)
+
+
+def _promotion(row: str) -> str:
+    """A discount that the price does not include, in the shop's words: the price alone would be too high."""
+    cells = [line.partition(": ") for line in row.splitlines()]
+    if any(role_of(label) is Role.SALE and parse_price(value, label) for label, _, value in cells):
+        return ""
+    offers = (cell for cell in cells if _PROMOTION.fullmatch(fold(cell[0])) and re.search("[1-9]", cell[2]))
+    return "".join(f" ({''.join(offer)})" for offer in offers)
 
 
 def _amount(price: Decimal, row: str) -> str:

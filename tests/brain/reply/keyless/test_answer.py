@@ -103,3 +103,13 @@ async def test_any_burst_gives_a_sound_draft(burst):
     assert 0 <= drafted.confidence <= 1
     assert drafted.reply or drafted.confidence == 0
     assert len(set(drafted.suggestions)) == len(drafted.suggestions) <= 3
+
+
+async def test_a_tap_is_a_question_and_a_location_is_left_to_staff():
+    index = shop(faq("30k ạ", "Phí ship bao nhiêu?"))
+    tapped = await draft(index, Said("customer", "Phí ship bao nhiêu?", "button"))
+    assert (tapped.reply, tapped.incomplete) == ("30k ạ", False)
+    place = Said("customer", "10.77, 106.7", "location")
+    beside = await draft(index, place, "phí ship bao nhiêu")
+    assert (beside.reply, beside.confidence, beside.incomplete) == ("30k ạ", 0.99, True)
+    assert (await draft(index, place)).reply is None

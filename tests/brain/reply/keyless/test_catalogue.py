@@ -1,6 +1,7 @@
 import pytest
 
 from brain.reply.decision import Said
+from tests.brain.knowledge.reading.samples import read
 from tests.brain.reply.keyless.support import draft, faq, product, sent, shop
 
 SHOP = shop(
@@ -150,3 +151,23 @@ async def test_stock_is_asked_of_the_catalogue_and_never_of_the_size_chart():
 
 async def test_a_price_and_an_faq_in_one_burst():
     assert await sent(SHOP, "áo thun giá bao nhiêu", "phí ship bao nhiêu") == f"{TEE}\n\nPhí ship 30k."
+
+
+async def test_a_colour_is_named_once_for_its_sizes():
+    index = shop(*(product("Áo len", 200000, variant=variant) for variant in ("Hồng / S", "Be / M", "Hồng / M")))
+    assert "(Hồng / S, M; Be / M)" in await sent(index, "áo len giá bao nhiêu")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "question", "details"),
+    [
+        ("Khuyến mãi", "Giảm 20%", "giày da giá bn", "giá 550.000đ (Khuyến mãi: Giảm 20%)"),
+        ("Giảm giá", "0%", "giày da giá bn", "giá 550.000đ"),
+        ("Giảm giá,Giá sau giảm", "20%,440.000đ", "giày da giá bn", "giá 440.000đ"),
+        ("Tình trạng", "Còn hàng", "giày da còn không", "giá 550.000đ, còn hàng"),
+        ("Tình trạng", "Hết hàng", "giày da còn không", "giá 550.000đ, tạm hết hàng"),
+    ],
+)
+async def test_a_rows_discount_and_status_are_told(header, cells, question, details):
+    index = shop(*read(f"Tên,Giá,{header}\nGiày da,550.000đ,{cells}\n", "giá.csv").chunks)
+    assert await sent(index, question) == f"Dạ, Giày da: {details} ạ."

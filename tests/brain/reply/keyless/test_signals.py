@@ -128,3 +128,21 @@ def test_any_text_gives_sound_signals(texts):
     assert signals.intent in INTENTS
     assert -1 <= signals.sentiment <= 1
     assert all(signals.facts.values())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("doi tra the nao", "minh muon doi tra", "phi doi tra", "mat day chuyen con k", "vai toan lua ha shop"),
+        *("giao mai không shop", "dat hang gia bao nhieu", "áo bo tay giá bn", "long vong tay bao nhieu cm"),
+    ],
+)
+def test_a_shops_words_are_no_complaint_for_their_lack_of_diacritics(text):
+    assert read_signals([text]).sentiment > -0.5
+
+
+@pytest.mark.parametrize(
+    "text", ["shop dối trá", "đồ mất dạy", "shop lua dao", "chan qua", "qua dang", "lừa đảo bao nhiêu người rồi"]
+)
+def test_their_look_alikes_still_are(text):
+    assert read_signals([text]).intent == "complaint"
