@@ -8,6 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from adapters.text import without_markdown
+from brain.knowledge.content import Hit
 from brain.reply.decision import Decision, Said, Situation
 from brain.reply.keyless import read_signals
 from config.errors import Refusal
@@ -41,3 +42,12 @@ async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Deci
     app.meter.count(assistant.tenant_id, decision.usage)
     decision.reply = without_markdown(decision.reply)
     return decision
+
+
+async def search(app: App, assistant_id: UUID, question: str, context: str = "", limit: int = 5) -> list[Hit]:
+    """Counted against the shop's budget, and by words alone once that is spent."""
+    assistant = await app.assistants.current(assistant_id)
+    version, embed = assistant.knowledge_version, not assistant.budget_spent
+    found = await app.library.find(assistant_id, version, [question], context=context, limit=limit, embed=embed)
+    app.meter.count(assistant.tenant_id, app.library.usage(found))
+    return found.hits[0]

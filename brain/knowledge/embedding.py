@@ -7,9 +7,14 @@ from uuid import UUID
 
 from brain.knowledge.content import Chunk
 from brain.knowledge.records import chunk_of
+from brain.model.client import ModelClient
 from brain.model.embeddings import BATCH_SECONDS, Embedder
 from brain.model.errors import Fault, ModelError
+from brain.model.usage import embedding_usage
+from brain.reply.decision import Usage
 from brain.words import spelled_in_place
+from config.settings import Settings
+from storage import usage
 from storage.database import Database, Row
 from storage.knowledge import chunks, documents, vectors
 from storage.knowledge.changes import announce, changing
@@ -24,6 +29,15 @@ _WINDOW, _STRIDE = 60, 40  # words
 _FIRST_CHUNKS, _FIRST_SECONDS = 4, 8
 
 
+class PricedEmbedder(Embedder):
+    def __init__(self, client: ModelClient, settings: Settings) -> None:
+        super().__init__(client, settings)
+        self._prices = settings.llm_prices
+
+    def usage(self, tokens: int) -> Usage:
+        return embedding_usage(self.model, tokens, self._prices)
+
+
 def passages(chunk: Chunk, dimensions: int) -> list[str]:
     """The texts that stand for a chunk. It is as near to a question as the nearest of them."""
     text = chunk.answer or chunk.text
@@ -35,7 +49,9 @@ def passages(chunk: Chunk, dimensions: int) -> list[str]:
     return [*map(spelled_in_place, chunk.questions), *windows]
 
 
-async def embed_document(db: Database, embedder: Embedder, document_id: UUID, progress: Progress | None = None) -> None:
+async def embed_document(
+    db: Database, embedder: PricedEmbedder, document_id: UUID, progress: Progress | None = None
+) -> None:
     """Embeds what has no vector of the present model. Raises `ModelError`, and keeps what was done until then."""
     document = await documents.find(db, document_id)
     if document is None or not document["version"]:
@@ -46,7 +62,9 @@ async def embed_document(db: Database, embedder: Embedder, document_id: UUID, pr
     after, count, seconds = -1, _FIRST_CHUNKS, _FIRST_SECONDS
     while True:
         if rows := await chunks.without_vectors(db, document, space.model, space.dimensions, after, count):
-            await _embed_chunks(db, embedder, space, rows, seconds)
+            tokens = await _embed_chunks(db, embedder, space, rows, seconds)
+            used = embedder.usage(tokens)
+            await usage.add(db, [(document["tenant_id"], used.model, 1, used.input_tokens, 0, used.cost)])
             after, count, seconds = rows[-1]["chunk_index"], embedder.batch_size, BATCH_SECONDS
             if progress:
                 progress(f"embedding {after + 1:,} of {document['chunk_count']:,}")
@@ -60,7 +78,8 @@ async def embed_document(db: Database, embedder: Embedder, document_id: UUID, pr
         after = -1
 
 
-async def _embed_chunks(db: Database, embedder: Embedder, space: Space, rows: list[Row], seconds: float) -> None:
+async def _embed_chunks(db: Database, embedder: Embedder, space: Space, rows: list[Row], seconds: float) -> int:
+    """Gives the tokens used."""
     texts = await asyncio.to_thread(lambda: [passages(chunk_of(row), space.dimensions) for row in rows])
     embedded = await embedder.embed([text for parts in texts for text in parts], seconds)
     if embedded.vectors.shape[1] != space.dimensions:
@@ -68,3 +87,4 @@ async def _embed_chunks(db: Database, embedder: Embedder, space: Space, rows: li
     halves = (vector.tobytes() for vector in embedded.vectors.astype("<f2"))
     async with changing(db, space.assistant_id) as connection:
         await vectors.store(connection, space, rows, [list(islice(halves, len(parts))) for parts in texts])
+    return embedded.tokens

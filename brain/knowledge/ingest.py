@@ -13,12 +13,11 @@ from uuid import UUID, uuid4
 
 from brain.knowledge.content import Reading
 from brain.knowledge.crawling import Fetch
-from brain.knowledge.embedding import Progress, embed_document
+from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.reading import MAX_FILE_BYTES, read_file
 from brain.knowledge.records import chunk_of, staged_version
 from brain.knowledge.slices import politely
 from brain.knowledge.sources import Link, Source, Text, read_page, read_site, require_room
-from brain.model.embeddings import Embedder
 from brain.model.errors import ModelError
 from brain.words import is_english, typed_words
 from config.errors import Refusal, TooLarge
@@ -48,7 +47,7 @@ def _quietly(_: str) -> None:
 
 
 class Ingest:
-    def __init__(self, db: Database, files: FileStore, fetch: Fetch, embedder: Embedder | None) -> None:
+    def __init__(self, db: Database, files: FileStore, fetch: Fetch, embedder: PricedEmbedder | None) -> None:
         self._db, self._files, self._fetch, self._embedder = db, files, fetch, embedder
 
     async def add(self, tenant_id: UUID, assistant_id: UUID, source: Source, base: str | None = None) -> Added:

@@ -6,11 +6,13 @@ from uuid import UUID
 from brain.knowledge import editing
 from brain.knowledge.content import Findings
 from brain.knowledge.crawling import Fetch
+from brain.knowledge.embedding import PricedEmbedder
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
 from brain.knowledge.ingest import Ingest
 from brain.knowledge.meaning import fused
 from brain.knowledge.shelves import Shelves
-from brain.model.embeddings import embedder_for
+from brain.model.client import embedding_client
+from brain.reply.decision import Usage
 from config.settings import Settings
 from storage import assistants
 from storage.database import Database
@@ -24,7 +26,8 @@ _CONTEXT_EMBEDDED = 200  # characters
 class Library:
     def __init__(self, db: Database, files: FileStore, settings: Settings, fetch: Fetch) -> None:
         self._db = db
-        self.embedder = embedder_for(settings)
+        client = embedding_client(settings)
+        self.embedder = PricedEmbedder(client, settings) if client else None
         self.shelves = Shelves(db, settings, self.embedder.model if self.embedder else None)
         self.ingest = Ingest(db, files, fetch, self.embedder)
 
@@ -68,6 +71,9 @@ class Library:
                         scores[place] = fused(match, await shelf.vectors.nearness(vector, match))
         findings.hits = [index.best(each, match.named, limit) for each, match in zip(scores, matches, strict=True)]
         return findings
+
+    def usage(self, findings: Findings) -> list[Usage]:
+        return [self.embedder.usage(findings.embedding_tokens)] if self.embedder and findings.embedding_tokens else []
 
     async def keep_warm(self, assistant_id: UUID) -> None:
         """After a change, rebuild an index that is in use, so that no customer has to wait for it."""

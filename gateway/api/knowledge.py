@@ -16,10 +16,10 @@ from brain.knowledge.sources import File, Link, Source, Text
 from config.assistant import Strict
 from config.errors import Refusal
 from config.validation import Name, validated
+from gateway import playground
 from gateway.api.routing import Call, Page, Paging, Routes
 from storage.database import Row
 from storage.knowledge import bases, chunks, documents
-from storage.knowledge.changes import current_version
 
 routes = Routes()
 
@@ -327,8 +327,7 @@ async def teach(call: Call, assistant_id: UUID, body: Lesson) -> Chunk:
 
 @routes.post("/assistants/{assistant_id}/search")
 async def search(call: Call, assistant_id: UUID, body: Search) -> Page[Found]:
-    version = await current_version(call.app.db, assistant_id)
-    found = await call.app.library.find(assistant_id, version, [body.query], context=body.context, limit=body.limit)
+    hits = await playground.search(call.app, assistant_id, body.query, body.context, body.limit)
     return Page(
         items=[
             Found(
@@ -338,6 +337,6 @@ async def search(call: Call, assistant_id: UUID, body: Search) -> Page[Found]:
                 score=hit.score,
                 **_content(hit.chunk),
             )
-            for hit in found.hits[0]
+            for hit in hits
         ]
     )

@@ -173,11 +173,10 @@ async def _try(app: "App", assistant_id: "UUID", case: "Case") -> list[str]:
     """The marks that one question earns. Prints it if it went badly."""
     from brain.knowledge.evaluation import says
     from gateway import playground
-    from storage.knowledge.changes import current_version
 
     decision = await playground.ask(app, assistant_id, [playground.ChatMessage(role="user", content=case.question)])
-    found = await app.library.find(assistant_id, await current_version(app.db, assistant_id), [case.question])
-    has_it = [says(hit.chunk.answer or hit.chunk.text, case.expected) for hit in found.hits[0] if case.expected]
+    hits = await playground.search(app, assistant_id, case.question)
+    has_it = [says(hit.chunk.answer or hit.chunk.text, case.expected) for hit in hits if case.expected]
     if decision.handoff:
         mark = "Handed over" if case.expected else "Rightly handed over"
     else:

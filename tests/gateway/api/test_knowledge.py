@@ -3,6 +3,7 @@ from aiohttp import web
 
 from tests.brain.knowledge.shop import CATALOGUE
 from tests.emulators.base import eventually, listen
+from tests.emulators.model import running_model
 from tests.harness import form
 
 
@@ -113,3 +114,17 @@ async def test_a_url_on_a_private_host_is_read_only_if_allowed(start_gateway, al
         assert (await search(shop, "bao hanh"))[0]["title"] == "Bảo hành"
     else:
         assert "private" in document["error_message"] and not visits
+
+
+async def test_embedding_documents_and_searches_is_metered(start_gateway):
+    async with running_model() as model:
+        gateway = await start_gateway(**model.settings)
+        shop = await gateway.sign_up()
+
+        async def calls_above(count):
+            return await gateway.db.fetchval("SELECT sum(calls) > $1 FROM model_usage WHERE input_tokens > 0", count)
+
+        await shop.upload(CATALOGUE.encode(), "giá.csv")
+        await eventually(lambda: calls_above(0))
+        await search(shop, "quần jean")
+        await eventually(lambda: calls_above(1))
