@@ -11,7 +11,7 @@ from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, Message
 from adapters.fields import lines, object_in, objects_in, text_in
-from adapters.meta.graph import Graph, NodeId, Secret, if_permitted
+from adapters.meta.graph import Graph, GraphError, NodeId, Secret, if_permitted
 from adapters.meta.webhook import MetaAdapter, MetaOptions, misdirected, on_standby, require_public_url
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.whatsapp import sending
@@ -19,6 +19,7 @@ from adapters.whatsapp.failures import FAILURES
 from adapters.whatsapp.messages import read_error, read_message, read_status, split_change
 
 _MEDIA_DOMAINS = (".fbsbx.com", ".facebook.com", ".fbcdn.net", ".whatsapp.net")
+_INVALID_VALUE = 131009
 
 
 class NumberCredentials(Credentials):
@@ -40,6 +41,16 @@ def is_meta_host(url: str, api_url: str) -> bool:
     return False
 
 
+async def _may_send_from(graph: Graph, number_id: str) -> bool:
+    """Marks no real message as read. Meta objects to its id only once it has accepted the token for this number."""
+    body = {"messaging_product": "whatsapp", "status": "read", "message_id": "wamid.0"}
+    try:
+        await graph.request("POST", number_id, "messages", body=body)
+    except GraphError as error:
+        return error.code == _INVALID_VALUE
+    return True
+
+
 class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
     credentials_type = NumberCredentials
     options_type = MetaOptions
@@ -58,7 +69,14 @@ class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
     @classmethod
     async def identify(cls, credentials: NumberCredentials, services: Services) -> Identity:
         number_id, fields = credentials.phone_number_id, "id,display_phone_number,verified_name"
-        number = await credentials.graph(services).confirm(number_id, number_id, fields, "whatsapp.unconfirmed")
+        graph = credentials.graph(services)
+        try:
+            number = await graph.confirm(number_id, number_id, fields, "whatsapp.unconfirmed")
+        except PlatformError as error:
+            # A 404 without Meta's error comes from a proxy that relays only messaging calls.
+            if error.detail != "HTTP 404" or not await _may_send_from(graph, number_id):
+                raise
+            number = {}
         return Identity(
             number_id, text_in(number, "verified_name") or text_in(number, "display_phone_number") or number_id
         )

@@ -20,6 +20,17 @@ async def test_a_number_is_claimed_only_with_its_token_and_that_apps_secret(adap
         assert (error.failure, error.advice) == (Failure.CREDENTIALS, "whatsapp.unconfirmed")
 
 
+@pytest.mark.parametrize(("code", "is_confirmed"), [(131009, True), (100, False), (190, False)])
+async def test_behind_a_proxy_for_messages_alone_the_send_call_confirms_a_number(adapter, number, code, is_confirmed):
+    number.emulator.refusals[(number.id,)] = web.HTTPNotFound()
+    number.emulator.refusals[number.id, "messages"] = Refused(code)
+    identifying = adapter.identify(NumberCredentials(**number.credentials), adapter.services)
+    if is_confirmed:
+        assert await identifying == Identity(number.id, number.id)
+    else:
+        assert (await failure_of(identifying)).advice == "whatsapp.unconfirmed"
+
+
 async def test_connecting_and_leaving_change_nothing_that_other_tools_depend_on(adapter, number):
     await adapter.upkeep()
     await adapter.release()
