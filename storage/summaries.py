@@ -5,19 +5,17 @@ from uuid import UUID
 
 from storage.database import Queries, Row
 
-SPAN = 50
-KEPT_WHOLE = 10  # the newest are never summarised; routines/turns.sql asks for a summary at SPAN + KEPT_WHOLE
+SPAN = 50  # as in routines/turns.sql
 
 
 async def next_span(db: Queries, conversation_id: UUID) -> Row | None:
-    """The assistant, the span's start, and the summary before it; None until a whole span is old enough."""
+    """The assistant, the span's start, and the summary before it; None until a whole span has been answered."""
     return await db.fetchrow(
         """SELECT assistant_id, summarised_seq,
                   (SELECT summary FROM conversation_summaries WHERE conversation_id = $1
                    ORDER BY chunk_index DESC LIMIT 1) AS earlier
-           FROM conversations WHERE id = $1 AND answered_seq - summarised_seq >= $2
-             AND message_count - summarised_seq >= $2 + $3""",
-        *(conversation_id, SPAN, KEPT_WHOLE),
+           FROM conversations WHERE id = $1 AND answered_seq - summarised_seq >= $2""",
+        *(conversation_id, SPAN),
     )
 
 

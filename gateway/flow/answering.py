@@ -114,7 +114,7 @@ def _outcome(turn: Turn, plan: str) -> Json:
     }
     if turn.unanswered and plan != "nothing":
         last = turn.unanswered[-1]
-        outcome |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.unanswered_since}
+        outcome |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.created_at}
     return outcome
 
 

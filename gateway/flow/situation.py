@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from uuid import UUID
 
 from brain.reply.decision import Assistant, Said, Situation
@@ -19,38 +19,33 @@ ROLES: dict[str, Literal["customer", "assistant", "staff"]] = {
 }
 
 
-class Stored(NamedTuple):
-    """One message of a claimed turn, in the order of routines/turns.sql."""
+class Unanswered(NamedTuple):
+    """In the order of routines/turns.sql."""
 
     seq: int
     id: str
-    sender_type: str
     content_type: str
     content: str
-    needs_answer: bool
-    unanswered_since: str | None
-    media: dict[str, Any] | None
+    created_at: str
+    media_text: str | None
+    is_media_pending: bool | None
 
-    def said(self) -> Said:
-        text = self.content
-        if self.content_type != "text" and text in translations("placeholders"):
-            text = ""
-        return Said(ROLES[self.sender_type], text, self.content_type, UUID(self.id), (self.media or {}).get("text"))
+
+def _said(sender_type: str, content: str, content_type: str, message_id: UUID, media_text: str | None) -> Said:
+    is_placeholder = content_type != "text" and content in translations("placeholders")
+    return Said(ROLES[sender_type], "" if is_placeholder else content, content_type, message_id, media_text)
 
 
 @dataclass(slots=True)
 class Turn:
     row: Row
     lease: UUID
-    messages: list[Stored]
-    unanswered: list[Stored]  # those that this turn deals with
+    unanswered: list[Unanswered]  # those that this turn deals with
     through_seq: int
 
     @classmethod
     def claimed(cls, row: Row, lease: UUID) -> "Turn":
-        messages = [Stored(*fields) for fields in row["messages"] or ()]
-        unanswered = [message for message in messages if message.unanswered_since]
-        return cls(row, lease, messages, unanswered, row["through_seq"])
+        return cls(row, lease, [Unanswered(*fields) for fields in row["unanswered"] or ()], row["through_seq"])
 
     def keep_first(self, count: int) -> None:
         """Leave the later messages to the next turn."""
@@ -60,11 +55,11 @@ class Turn:
 
     def situation(self, assistant: Assistant, ai_mode: AiModeConfig, staff_will_choose: bool) -> Situation:
         row, referral = self.row, self.row["referral"] or {}
-        history = [m for m in self.messages if not m.unanswered_since and m.content_type not in ("reaction", "notice")]
+        history = (row[f"history_{column}"] or () for column in ("senders", "texts", "types", "ids", "media"))
         return Situation(
             assistant=assistant,
-            unanswered=[message.said() for message in self.unanswered],
-            history=[message.said() for message in history],
+            unanswered=[_said("contact", m.content, m.content_type, UUID(m.id), m.media_text) for m in self.unanswered],
+            history=list(map(_said, *history)),
             now=datetime.now(UTC),
             staff_will_choose=staff_will_choose,
             ai_mode=ai_mode,

@@ -100,7 +100,7 @@ class Turns:
     async def _take(self, turn: Turn) -> None:
         row = turn.row
         try:
-            if any(message.media and message.media["pending"] for message in turn.unanswered):
+            if any(message.is_media_pending for message in turn.unanswered):
                 await self._release(turn, 0.3, failed=False)  # its photo or voice note is still being read
                 return
             connection = await self._app.connections.get(row["platform_id"])

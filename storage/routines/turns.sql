@@ -6,8 +6,17 @@ CREATE TYPE claimed_turn AS (
     through_seq integer, message_count integer, may_answer boolean, unsure boolean, replies_sent integer,
     replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
-    knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, messages jsonb
+    knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, unanswered jsonb,
+    -- The history, column by column: arrays are read far faster than JSON, and it is most of the row.
+    history_ids uuid[], history_senders text[], history_types text[], history_texts text[], history_media text[]
 );
+
+-- What was seen in a message's photos, or heard in its voice note.
+CREATE OR REPLACE FUNCTION media_text(message uuid) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT string_agg(coalesce(ai_description, ai_transcript), ' ' ORDER BY position)
+            FROM attachments WHERE message_id = message);
+END $$;
 
 -- Leases due turns, each tenant's oldest first and the tenants in rotation, with all that the brain needs.
 CREATE OR REPLACE FUNCTION claim_turns(token uuid, most integer, lease_for interval, crowded uuid[])
@@ -58,26 +67,37 @@ BEGIN
                SELECT jsonb_agg(jsonb_build_array(id, summary) ORDER BY chunk_index)
                FROM (SELECT * FROM conversation_summaries WHERE conversation_id = c.id
                      ORDER BY chunk_index DESC LIMIT 3) newest) END,
-           (SELECT jsonb_agg(jsonb_build_array(
-                       m.seq, m.id, m.sender_type, m.content_type, m.content, m.needs_answer,
-                       CASE WHEN m.needs_answer AND m.seq > c.answered_seq THEN m.created_at END,
-                       CASE WHEN m.content_type IN ('image', 'audio') THEN (
-                           SELECT jsonb_build_object(
-                               'text', string_agg(coalesce(ai_description, ai_transcript), ' ' ORDER BY position),
-                               'pending', bool_or(status = 'pending' AND created_at > now() - interval '25s'))
-                           FROM attachments WHERE message_id = m.id) END) ORDER BY m.seq)
-            FROM messages m
-            WHERE m.conversation_id = c.id AND m.seq > span.after AND m.seq <= span.through
-              AND m.created_at <= now() + interval '1 hour'
-              AND m.status <> 'failed' AND m.handled_by IS DISTINCT FROM 'command')
+           said.unanswered, said.ids, said.senders, said.types, said.texts, said.media
     FROM unnest(chosen) wanted (id)
     JOIN turns t ON t.conversation_id = wanted.id
     JOIN conversations c ON c.id = wanted.id
     JOIN contacts k ON k.id = c.contact_id
     JOIN platforms p ON p.id = c.platform_id
     JOIN ai_assistants a ON a.id = c.assistant_id,
-    LATERAL (SELECT least(c.answered_seq, greatest(c.summarised_seq, c.answered_seq - 70)) AS after,
-                    least(c.message_count, c.answered_seq + 100) AS through) span;
+    -- History goes back to the last summary, and ten messages into it.
+    LATERAL (SELECT greatest(c.summarised_seq - 10, c.answered_seq - 50) AS after,
+                    least(c.message_count, c.answered_seq + 100) AS through) span,
+    LATERAL (
+        SELECT jsonb_agg(jsonb_build_array(seq, id, content_type, content, created_at, media, CASE WHEN has_media THEN
+                   EXISTS (SELECT FROM attachments WHERE message_id = m.id AND status = 'pending'
+                                                     AND created_at > now() - interval '25s') END))
+                   FILTER (WHERE is_new) AS unanswered,
+               array_agg(id) FILTER (WHERE NOT is_new) AS ids,
+               array_agg(sender_type::text) FILTER (WHERE NOT is_new) AS senders,
+               array_agg(content_type) FILTER (WHERE NOT is_new) AS types,
+               array_agg(content) FILTER (WHERE NOT is_new) AS texts,
+               array_agg(media) FILTER (WHERE NOT is_new) AS media
+        FROM (SELECT seq, id, sender_type, content_type, content, created_at,
+                     needs_answer AND seq > c.answered_seq AS is_new, content_type IN ('image', 'audio') AS has_media,
+                     CASE WHEN content_type IN ('image', 'audio') THEN media_text(id) END AS media
+              FROM messages
+              WHERE conversation_id = c.id AND seq > span.after AND seq <= span.through
+                -- These two bounds only spare the other months' partitions.
+                AND created_at BETWEEN c.created_at - interval '1 day' AND now() + interval '1 day'
+                AND status <> 'failed' AND handled_by IS DISTINCT FROM 'command'
+                AND (needs_answer OR content_type NOT IN ('reaction', 'notice'))
+              ORDER BY seq) m
+    ) said;
 END $$;
 
 CREATE TYPE finished_turn AS (
@@ -87,8 +107,8 @@ CREATE TYPE finished_turn AS (
     trigger_seq integer, trigger_id uuid, trigger_time timestamptz,
     plan text, -- 'reply', 'suggest', 'command' or 'nothing'; 'finished' if it was committed with an order
     order_draft jsonb, -- in an array, so that [null] can drop it
-    parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text, sentiment numeric,
-    emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
+    parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text,
+    sentiment numeric, emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
     model text, generation_ms integer, contact_changes jsonb,
     context_id uuid, context text, context_tokens integer, message_ids uuid[], summary_ids uuid[], chunk_ids uuid[],
     contact_context jsonb, vector_index integer, embedding_model text, patterns_used jsonb,
@@ -195,7 +215,7 @@ BEGIN
                                 language = f.language, updated_at = now()
             WHERE id = f.contact_id;
         END IF;
-        IF now_is.message_count + size - now_is.summarised_seq >= 60 THEN
+        IF f.through_seq - now_is.summarised_seq >= 50 THEN
             PERFORM enqueue_job('summarise', f.tenant_id, jsonb_build_object('conversation_id', f.conversation_id),
                                 f.conversation_id::text);
         END IF;

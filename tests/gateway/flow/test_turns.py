@@ -249,7 +249,7 @@ async def test_a_long_conversation_is_summarised_and_keeps_its_phone_number(mode
     last = model_desk.model.calls()[-1]
     assert "Khách hỏi về áo" in last.prompt
     assert "0912345678" in last.prompt
-    assert len(last.body["messages"]) < 30
+    assert len(last.body["messages"]) == 4 + 66 - 40  # all since the summary, and ten messages into it
     assert (await model_desk.conversation())["contact"]["phone"] == "0912345678"
 
 
