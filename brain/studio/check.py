@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from brain.money import parse_price
@@ -33,11 +34,12 @@ def check(build: Files, spec: Spec) -> list[Problem]:
         problems += _products(rows_of(build[CATALOGUE])[1:], spec)
     if INDEX in pages and spec.products and not any(page.has_catalogue for page in pages.values()):
         problems.append(Problem(INDEX, "no_catalogue"))
+    given = {(str(figure.kind), figure.key) for fact in spec.facts() for figure in read_figures(fact)}
     for path, page in pages.items():
         problems += [Problem(path, "not_allowed", found) for found in dict.fromkeys(page.forbidden)]
         problems += [Problem(path, "unbalanced", found) for found in page.unbalanced[:1]]
         problems += [Problem(path, "bad_link", link) for link in page.stylesheets if f"site/{link}" not in sheets]
-        problems += [Problem(path, "bad_link", link) for link in page.links if not _leads(link, page, pages, spec)]
+        problems += [Problem(path, "bad_link", link) for link in page.links if not _leads(link, page, pages, given)]
     for path, text in sheets.items():
         problems += [Problem(path, "not_allowed", found) for found in dict.fromkeys(css_fetches(text))]
         problems += [Problem(path, "unbalanced", "{ }")] * (text.count("{") != text.count("}"))
@@ -46,7 +48,7 @@ def check(build: Files, spec: Spec) -> list[Problem]:
     sources = Sources(spec.facts())
     for path, texts in wording.items():
         texts = list(dict.fromkeys(texts))
-        if figures := [figure for text in texts for figure in sources.unfounded(text)]:
+        if figures := list(islice(chain.from_iterable(map(sources.unfounded, texts)), MAX_PROBLEMS)):
             problems.append(Problem(path, "invented", ", ".join(dict.fromkeys(figures))))
         if left := [found for text in texts for found in _PLACEHOLDER.findall(text)]:
             problems.append(Problem(path, "placeholder", ", ".join(dict.fromkeys(left))))
@@ -85,7 +87,7 @@ def _amounts(price: str) -> set[Decimal | None]:
     return {amount, amount * 1000} if amount and price.isdigit() and amount < 1000 else {amount}
 
 
-def _leads(link: str, page: Page, pages: dict[str, Page], spec: Spec) -> bool:
+def _leads(link: str, page: Page, pages: dict[str, Page], given: set[tuple[str, str]]) -> bool:
     """To a place in the site, or to an address or number that the owner gave."""
     scheme, colon, rest = link.partition(":")
     if not colon:
@@ -97,4 +99,4 @@ def _leads(link: str, page: Page, pages: dict[str, Page], spec: Spec) -> bool:
     written = link if scheme.startswith("http") else rest
     kind = "number" if scheme == "tel" else "link"
     whole = [one.key for one in read_figures(written) if one.kind == kind and one.text in (written, written[:-1])]
-    return any(known.kind == kind and known.key in whole for known in read_figures("\n".join(spec.facts())))
+    return any((kind, key) in given for key in whole)

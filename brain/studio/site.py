@@ -37,7 +37,10 @@ class Page(HTMLParser):
         self.unbalanced: list[str] = []
         self.has_catalogue = False
         self.feed(text.replace("<![", "&lt;!["))  # which the parser would raise on
-        self.close()
+        if "<" in self.rawdata:  # a tag with no end, which `close` would take quadratic time over
+            self.unbalanced.append("<")
+        else:
+            self.close()
         self.unbalanced += [f"<{tag}>" for tag in self._open]
         self.html = "".join(self._parts) + self._widget
         self.lines = [" ".join(line.split()) for line in "".join(self._words).split("\0") if line.strip()]

@@ -32,7 +32,13 @@ def items_of(pack: Pack, build: Files) -> Json:
     for path, name in DOCUMENTS.items():
         if pack.chunks[path]:
             items[f"document {name}"] = {"file": build[path], "edits": []}
-    return items | {f"template {one.name}": {**one.model_dump(), "variables": {}} for one in pack.templates}
+    for one in pack.templates:
+        items[f"template {one.name}"] = _fields(templates.Template(UUID(int=0), **one.model_dump()))
+    return items
+
+
+def _fields(template: templates.Template) -> Json:
+    return {name: value for name, value in asdict(template).items() if value and name != "id"}
 
 
 class Target:
@@ -43,7 +49,7 @@ class Target:
 
     async def read(self, keys: list[str]) -> Json:
         config = (await stored_assistants.get(self._db, self._id))["config"]
-        own = {one.id: asdict(one) for one in await templates.for_assistant(self._db, self._id)}
+        own = {one.id: _fields(one) for one in await templates.for_assistant(self._db, self._id)}
         found: Json = {}
         for key in keys:
             kind, _, name = key.partition(" ")
@@ -52,8 +58,7 @@ class Target:
             elif kind == "document":
                 found[key] = await self._read_document(name)
             else:
-                stored = own.get(uuid5(self._id, name))
-                found[key] = stored and {field: value for field, value in stored.items() if field != "id"}
+                found[key] = own.get(uuid5(self._id, name))
         return found
 
     async def write(self, items: Json) -> None:

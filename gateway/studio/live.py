@@ -1,13 +1,14 @@
 """Going live: the difference, applying it, and undoing that."""
 
 import asyncio
+import csv
 from difflib import unified_diff
 from typing import Any, Literal
 
 import orjson
 from pydantic import BaseModel, Field
 
-from brain.studio.pack import read_pack
+from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
 from gateway.apply.ledger import Json
@@ -77,10 +78,20 @@ def _lines(kind: str, value: Any) -> list[str]:
         return []
     if kind == "document":
         edits = [f"✎ {edit['edited']}" if edit["edited"] else f"✕ {edit['original']}" for edit in value["edits"]]
-        return [*value["file"].splitlines(), *edits]
+        return [*_rows(value["file"]), *edits]
+    if kind == "template":
+        others = {name: part for name, part in value.items() if name not in ("name", "content")}
+        return [value["content"], *_lines("", others)]
     if isinstance(value, dict):
         return [f"{name}: {', '.join(_lines('', part))}" for name, part in value.items() if part not in ([], {})]
     return list(value) if isinstance(value, list) else str(value).splitlines()
+
+
+def _rows(text: str) -> list[str]:
+    try:
+        return [" · ".join(filter(None, row)) for row in rows_of(text)[1:]]
+    except csv.Error:  # the owner has uploaded another file under its name
+        return text.splitlines()
 
 
 async def apply(project: Project, target: Target, seen: str) -> Outcome:
