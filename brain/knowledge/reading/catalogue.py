@@ -17,6 +17,7 @@ _GONE = re.compile(
     r"|out of stock|sold out|discontinued",
     re.IGNORECASE,
 )
+_LOWEST = re.compile(r"gia (?:chi )?tu|price from")
 _NAMED = re.compile(rf"ten(?: (?:{GOODS}))*|.*name")
 _URL = re.compile(r"https?://(?:(?![,;|]\s*https?://)\S)+")
 
@@ -30,6 +31,7 @@ class Columns:
         self._places: dict[Role | None, list[int]] = {}
         for index, name in enumerate(part.header):
             self._places.setdefault(role_of(name) if name else None, []).append(index)
+        self._lowest = {at for at, name in enumerate(part.header) if _LOWEST.fullmatch(fold(name.partition("(")[0]))}
         self._settle_base_price(part)
         self.has_retail_price = any(self.of(role) for role in (Role.SALE, Role.PRICE, Role.LIST))
         self.withheld = self.of(Role.COST) + (self.of(Role.WHOLESALE) if self.has_retail_price else [])
@@ -51,6 +53,8 @@ class Columns:
         return found[0].rstrip(",;") if found else None
 
     def amount(self, at: int, cell: str) -> Decimal | None:
+        if at in self._lowest:
+            return None
         price = parse_price(cell, self._unit_of(at))
         if price and price < 1000 and _BARE_NUMBER.fullmatch(cell) and self._is_dong_by_default(at):
             return None  # "350" under "Giá" may mean 350 nghìn

@@ -69,6 +69,7 @@ class _Mention:
     certain: bool
     item: Item | None = None  # named by its SKU
     whole: bool = True
+    is_likely: bool = True  # more than one stray word of the name, as "hóa đơn" has of "Đầm hoa"
 
 
 def _words(text: str) -> list[Word]:
@@ -109,7 +110,7 @@ class Catalogue:
             return []
         parts = clauses(text)
         mentions = self._mentions(parts)
-        offers = [_offer(mention, parts, text) for mention in mentions[:3]]
+        offers = [_offer(mention, parts, text) for mention in mentions[:3] if mention.is_likely]
         if not any(mention.certain for mention in mentions) and (family := subject()):
             follow_up = _offer(_Mention(family, set(), True), parts, text)
             if follow_up.clear:
@@ -201,7 +202,7 @@ def _by_name(family: Family, words: list[Word]) -> _Mention:
         and (head in best or (head.plain in _GARMENTS and family.name[1] in best))
         and not any(plain in _MODEL_WORDS or any(map(str.isdigit, plain)) for plain in omitted)
     )
-    return _Mention(family, set(best.values()), certain, whole=False)
+    return _Mention(family, set(best.values()), certain, whole=False, is_likely=len(best) > 1 or head in best)
 
 
 def _variant_places(mention: _Mention, parts: list[Wording]) -> set[int]:

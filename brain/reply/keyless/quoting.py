@@ -3,13 +3,15 @@
 import re
 from decimal import Decimal
 
-from brain.knowledge.reading.columns import Role, role_of
+from brain.knowledge.reading.columns import PRICES, Role, role_of
 from brain.knowledge.reading.document import fold
 from brain.money import find_amounts, header_unit, parse_price
 from brain.reply.keyless.catalogue import Item
 from config.texts import say
 
 MOST_LINES = 12
+_TERMS = re.compile(r"\S/(?!price)\w|\b\d+ ?(?:k?g|ml|l|lít)\b|\b(?:vat|thuế|thuê|mỗi|per|tax)\b", re.IGNORECASE)
+_UNIT = re.compile(r"dvt|don vi(?: tinh)?|unit")
 _PROMOTION = re.compile(r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|sale|discount|promotion)(?: (?:%|vnd|d))?")
 
 
@@ -43,15 +45,30 @@ def _listed(variants: list[str]) -> str:
 
 def _details(item: Item, language: str) -> str:
     price, row = item.product.price, item.source.chunk.text
-    details = [say("keyless.price", language, amount=_amount(price, row)) + _promotion(row)] if price else []
+    details = [_price(price, row, language)] if price else []
     if item.in_stock is not None:
         details.append(say("keyless.in_stock" if item.in_stock else "keyless.sold_out", language))
     return ", ".join(details)
 
 
-def _promotion(row: str) -> str:
-    """A discount that the price does not include, in the shop's words: the price alone would be too high."""
+def _price(price: Decimal, row: str, language: str) -> str:
+    """With what the row says that it is for: "65.000đ" alone would mislead under "Giá (100g)"."""
     cells = [line.partition(": ") for line in row.splitlines()]
+    priced = [(label, value) for label, _, value in cells if role_of(label) in PRICES]
+    label, value = next(
+        (cell for cell in priced if any(amount.value == price for amount in find_amounts(cell[1]))),
+        priced[0] if len(priced) == 1 else ("", ""),
+    )
+    amount = _amount(price, row)
+    if _TERMS.search(label):
+        return f"{label[0].lower()}{label[1:]} {amount}{_promotion(cells)}"
+    units = (text for name, _, text in cells if _UNIT.fullmatch(fold(name)) and header_unit(text) == header_unit(""))
+    unit = value.partition("/")[2].partition(" (=")[0].strip(" .") or next(units, "")
+    return say("keyless.price", language, amount=f"{amount}/{unit}" if unit else amount) + _promotion(cells)
+
+
+def _promotion(cells: list[tuple[str, str, str]]) -> str:
+    """A discount that the price does not include, in the shop's words: the price alone would be too high."""
     if any(role_of(label) is Role.SALE and parse_price(value, label) for label, _, value in cells):
         return ""
     offers = (cell for cell in cells if _PROMOTION.fullmatch(fold(cell[0])) and re.search("[1-9]", cell[2]))

@@ -162,6 +162,8 @@ async def test_a_colour_is_named_once_for_its_sizes():
     ("header", "cells", "question", "details"),
     [
         ("Khuyến mãi", "Giảm 20%", "giày da giá bn", "giá 550.000đ (Khuyến mãi: Giảm 20%)"),
+        ("ĐVT", "đôi", "giày da bao nhiêu 1 chiếc", "giá 550.000đ/đôi"),
+        ("ĐVT", "VNĐ", "e ơi cho c hỏi giày da giá sao", "giá 550.000đ"),
         ("Giảm giá", "0%", "giày da giá bn", "giá 550.000đ"),
         ("Giảm giá,Giá sau giảm", "20%,440.000đ", "giày da giá bn", "giá 440.000đ"),
         ("Tình trạng", "Còn hàng", "giày da còn không", "giá 550.000đ, còn hàng"),
@@ -171,3 +173,24 @@ async def test_a_colour_is_named_once_for_its_sizes():
 async def test_a_rows_discount_and_status_are_told(header, cells, question, details):
     index = shop(*read(f"Tên,Giá,{header}\nGiày da,550.000đ,{cells}\n", "giá.csv").chunks)
     assert await sent(index, question) == f"Dạ, Giày da: {details} ạ."
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "told"),
+    [
+        ("Giá (100g)", "65k", "giá (100g) 65.000đ"),
+        ("Giá/kg", "650000", "giá/kg 650.000đ"),
+        ("Giá", "650.000đ/kg", "giá 650.000đ/kg"),
+        ("Giá chưa VAT", "650000", "giá chưa VAT 650.000đ"),
+        ("Giá từ", "650000", None),
+    ],
+)
+async def test_a_price_is_told_with_its_terms(header, cell, told):
+    index = shop(*read(f"Tên,{header}\nKhô bò,{cell}\n", "giá.csv").chunks)
+    assert await sent(index, "khô bò giá bao nhiêu") == (told and f"Dạ, Khô bò: {told} ạ.")
+
+
+async def test_a_stray_word_of_a_name_suggests_no_product():
+    index = shop(product("Đầm hoa nhí", 490000))
+    assert (await draft(index, "có xuất hóa đơn không")).suggestions == []
+    assert (await draft(index, "đầm giá sao")).suggestions
