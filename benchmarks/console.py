@@ -32,8 +32,8 @@ SEARCHES = {
 }
 # Notes when each message was drawn, by the clock that this process reads too.
 WATCH = """window.drawn = {};
-new MutationObserver(() => { drawn[[...document.querySelectorAll(".said .written")].at(-1).textContent] ??= Date.now() })
-    .observe(document.querySelector("#log"), {childList: true, subtree: true})"""
+const newest = () => [...document.querySelectorAll(".said .written")].at(-1).textContent;
+new MutationObserver(() => (drawn[newest()] ??= Date.now())).observe(log, {childList: true, subtree: true})"""
 
 
 async def report(label: str, attempt: Callable[[int], Awaitable[float]]) -> None:

@@ -120,7 +120,7 @@ export function morph(shown, fresh) {
   if (shown.matches("dialog[open]")) return;
   for (const name of new Set([...shown.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (name === "open" || name === "aria-busy" || value === shown.getAttribute(name)) continue;
     if (value === null) shown.removeAttribute(name);
     else shown.setAttribute(name, value);
     if (name === "checked") shown.checked = value !== null;

@@ -28,7 +28,7 @@ async function update() {
       isStale = true;
       await sleep(2000);
     }
-    if (round > 1) await sleep(4 * (performance.now() - began));
+    if (round > 4) await sleep(4 * (performance.now() - began));
   }
   isUpdating = false;
 }

@@ -8,7 +8,7 @@
 
   for (const one of shown("a[href], button, input, select, textarea, summary")) {
     const isField = one.matches("input, select, textarea");
-    const text = isField ? [...one.labels].map((label) => label.textContent).join("") : one.textContent;
+    const text = isField ? [...one.labels].map((label) => label.textContent).join("") : one.textContent + (one.querySelector("img")?.alt ?? "");
     if (!text.trim() && !one.ariaLabel && !one.hasAttribute("aria-labelledby")) faults.push(`no label: ${brief(one)}`);
   }
   for (const one of shown("img:not([alt])")) faults.push(`no alt: ${brief(one)}`);

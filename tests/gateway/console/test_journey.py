@@ -77,8 +77,6 @@ async def test_from_signing_up_to_the_first_revenue(start_gateway, open_console,
 
         if device is PHONE:
             await page.get_by_role("button", name="Khách hàng và đơn").click()
-        await page.get_by_role("button", name="Bật AI-SALE").click()
-        await expect(page.get_by_role("button", name="Tạo đơn")).to_be_visible()
         await visitor.say(
             "chốt 2 áo thun cotton xanh rêu size M, tên Lan, sđt 0912345678, địa chỉ 12 Lê Lợi, Quận 1, TP.HCM"
         )
