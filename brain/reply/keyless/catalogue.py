@@ -230,12 +230,10 @@ def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
     rest = _rest(parts, mention.places | places, text)
     prices = {(tuple(item.variant), item.product.price) for item in items}
     one_price_each = len(prices) == len({variant for variant, _ in prices})
-    return Offer(
-        items, mention.certain and one_price_each and _answers(items, rest, bool(wanted), bool(mention.places))
-    )
+    return Offer(items, mention.certain and one_price_each and _answers(items, rest, wanted, bool(mention.places)))
 
 
-def _answers(items: list[Item], rest: Question, variant_named: bool, product_named: bool) -> bool:
+def _answers(items: list[Item], rest: Question, wanted: list[Word], product_named: bool) -> bool:
     """Whether these rows tell all that the rest of the message asks."""
     plains = {word.plain for word in rest.spelling}
     labels = rest.labels - {"ask_way", "done"}  # "giá sao", "hết hàng chưa"
@@ -243,7 +241,10 @@ def _answers(items: list[Item], rest: Question, variant_named: bool, product_nam
         return False
     if (not product_named and _may_name_another(rest)) or plains & _OTHER_PRODUCT:
         return False
-    asks_price = "price" in labels or ("ask_amount" in labels and not plains & {"con", "many", "size"})
+    variant_named = bool(wanted)
+    # "Size bao nhiêu" asks which sizes there are, and "size L bao nhiêu" the price.
+    counted = {"con", "many"} if any(_SIZE.fullmatch(word.plain) for word in wanted) else {"con", "many", "size"}
+    asks_price = "price" in labels or ("ask_amount" in labels and not plains & counted)
     asks_stock = "stock" in labels or (not asks_price and bool(plains & _STOCK_WORDS))
     if asks_price or (items[0].product.sku and product_named and not plains):
         return all(item.product.price for item in items) and not (asks_stock and _lacks_stock(items))

@@ -194,3 +194,9 @@ async def test_a_stray_word_of_a_name_suggests_no_product():
     index = shop(product("Đầm hoa nhí", 490000))
     assert (await draft(index, "có xuất hóa đơn không")).suggestions == []
     assert (await draft(index, "đầm giá sao")).suggestions
+
+
+async def test_how_much_after_a_size_asks_its_price():
+    index = shop(*read("Món,Size M,Size L\nTrà đào,30k,38k\n", "menu.csv").chunks)
+    assert await sent(index, "trà đào size L bao nhiêu") == "Dạ, Trà đào (L): giá 38.000đ ạ."
+    assert await sent(index, "trà đào size bao nhiêu") is None
