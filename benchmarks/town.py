@@ -159,6 +159,7 @@ async def running_town(processes: int, *, seed: int = 1, error_rate: float = 0, 
             stack.push_async_callback(emulator.stop)
             settings |= emulator.settings
         town.model.requests = town.facebook.calls = deque(maxlen=1)
+        town.facebook._conversations = lambda *_: []  # catching up from them would hide a lost webhook
         town.http = await stack.enter_async_context(ClientSession(connector=TCPConnector(limit=0)))
         town.processes = [Serve(folder / "home", **settings) for _ in range(processes)]
         for process in town.processes:

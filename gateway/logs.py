@@ -39,19 +39,20 @@ def _log_crash(kind: type[BaseException], error: BaseException, trace: Traceback
 
 
 class _Repeats(logging.Filter):
-    """An outage, or a stranger's requests, can raise the same warning many times a second."""
+    """An outage, or a stranger's requests, can raise the same warning or library's error many times a second."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._period, self._seen = 0, set[str]()
+        self._period, self._seen = 0, set[object]()
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.levelno != logging.WARNING:
+        if record.levelno != logging.WARNING and _is_own(record):
             return True
         if (period := int(record.created // REPEAT_SECONDS)) != self._period:
             self._period, self._seen = period, set()
-        is_new = (message := _message(record)) not in self._seen
-        self._seen.add(message)
+        line = (_message(record), record.exc_info and record.exc_info[0])
+        is_new = line not in self._seen
+        self._seen.add(line)
         return is_new
 
 
@@ -70,8 +71,12 @@ class Lines(logging.Formatter):
         return json.dumps({**line, "process": record.process, **({"trace": trace} if trace else {})})
 
 
+def _is_own(record: logging.LogRecord) -> bool:
+    return record.name.partition(".")[0] in OWN_LOGGERS
+
+
 def _message(record: logging.LogRecord) -> str:
-    if record.name.partition(".")[0] not in OWN_LOGGERS:
+    if not _is_own(record):
         words = _LEADING_WORDS.match(str(record.msg))
         return f"{words[0].strip() if words else ''} ({record.filename}:{record.lineno})".strip()
     if not (record.args and isinstance(record.args, tuple)):
