@@ -63,7 +63,7 @@ class Target:
 
     async def write(self, items: Json) -> None:
         """Documents first, since they are the likeliest to fail."""
-        named = [(*key.split(" ", 1), value) for key, value in items.items()]
+        named = [(key.partition(" ")[0], key.partition(" ")[2], value) for key, value in items.items()]
         for kind, name, value in named:
             if kind == "document":
                 await self._write_document(name, value)
