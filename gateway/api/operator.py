@@ -5,14 +5,12 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from aiohttp import web
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
 from config.shop import Budget
 from config.validation import Email, Name
 from gateway import operator
-from gateway.api import sessions
 from gateway.api.accounts import Member, Session
 from gateway.api.routing import Call, Page, Paging, Routes
 from storage import operator as stored
@@ -68,7 +66,6 @@ class TenantFilter(Paging):
 
 class Visit(Strict):
     reason: Name = Field(description="The shop sees it in its log.")
-    in_browser: bool = Field(False, description="For the console: the visit takes the place of this sign-in's cookie.")
 
 
 class Person(Strict):
@@ -120,14 +117,10 @@ async def change_tenant(call: Call, tenant: str, body: operator.ShopChanges) -> 
 
 
 @routes.post("/operator/tenants/{tenant}/visits", status=201)
-async def enter(call: Call, tenant: str, body: Visit) -> Session | web.Response:
+async def enter(call: Call, tenant: str, body: Visit) -> Session:
     """An hour's sign-in as an admin of the shop, who cannot change its team, make keys or link a chat."""
     shop = await operator.find(call.app.db, call.user, tenant)
-    session = await operator.enter(call.app.db, call.user, shop, body.reason)
-    if not body.in_browser:
-        return Session(**asdict(session))
-    await sessions.sign_out(call)
-    return sessions.with_cookie(call, session.token)
+    return Session(**asdict(await operator.enter(call.app.db, call.user, shop, body.reason)))
 
 
 @routes.post("/operator/tenants/{tenant}/reset-links", status=201)

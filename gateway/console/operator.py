@@ -2,10 +2,11 @@
 
 from aiohttp import web
 
-from gateway.api import assistants, learning
+from gateway.api import assistants
 from gateway.api import operator as api
 from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
+from gateway.learning import pooling
 
 pages = Pages("operator_page")
 
@@ -33,5 +34,5 @@ async def shop(view: View, tenant: str) -> web.Response:
 
 
 @pages.get("/operator/patterns", operator=True)
-async def shared_patterns(view: View, query: learning.LongPaging) -> web.Response:
-    return view.render("operator/patterns.html", patterns=await learning.list_shared(view, query))
+async def shared_patterns(view: View) -> web.Response:
+    return view.render("operator/patterns.html", patterns=await pooling.listed(view.app, view.user))

@@ -31,7 +31,7 @@ class Story:
         self._script, self._platform, self._staff_id, self._now = script, platform, staff_id, now
         self._rows: Rows = defaultdict(list)
         self._dice, self._selling = random.Random(7), Selling(**script["selling"])
-        self._faq = {question: answer for question, answer in _table("faq.csv")}
+        self._faq = {row[0]: row[1] for row in _table("faq.csv")}
         self._wordings = {pattern.key: pattern.wording.vi for pattern in starter_files()[None].patterns}
         self._products = [
             Line(sku=sku, name=name, variant=variant or None, unit_price=Decimal(price.strip("đ").replace(".", "")))
@@ -61,6 +61,8 @@ class Story:
             gap = dice.choices(script["gaps"], [len(gap["asked"]) for gap in script["gaps"]])[0]
             self._puzzle(chat, gap)
             chat.reply(gap["answer"], dice.uniform(60, 600))
+        elif luck > 0.94:  # a regular, whom staff serve by themselves
+            self._order(chat, dice.choice(self._products), age)
         else:
             self._shop(chat, age)
         if age > 2:
@@ -89,11 +91,14 @@ class Story:
         if dice.random() < 0.7:
             chat.ask(question["asked"], dice.uniform(20, 90))
             self._answer(chat, self._faq[question["faq"]], question["intent"], dice.choice(question["strategies"]))
-        if dice.random() < (0.42 if strategy == price["strategies"][0] else 0.18):
+        if has_ordered := dice.random() < (0.42 if strategy == price["strategies"][0] else 0.18):
             self._order(chat, product, age)
         if dice.random() < 0.4:
             chat.ask(dice.choice(script["thanks"]), dice.uniform(10, 60), sentiment=0.7)
-            chat.answer(script["welcome"], "thanks", DIRECT, dice.uniform(0.5, 1.5))
+            if has_ordered:  # a word that came after the order must not be credited with it
+                chat.reply(script["welcome"], dice.uniform(10, 60))
+            else:
+                chat.answer(script["welcome"], "thanks", DIRECT, dice.uniform(0.5, 1.5))
 
     def _answer(self, chat: Chat, fact: str, intent: str, strategy: str) -> None:
         dice, text = self._dice, f"{fact} {self._wordings.get(strategy, '')}".strip()

@@ -1,0 +1,14 @@
+"""The demo's history, for a test's own shop."""
+
+from uuid import UUID
+
+from gateway.sample import add_history
+from storage import platforms
+
+
+async def fill_history(gateway, shop):
+    """The shop's owner must be the operator. Gives the platform that the history is on."""
+    body = {"type": "website", "name": "Website", "credentials": {"allowed_domains": ["tiemmay.example"]}}
+    widget = await shop.post(f"{shop.assistant}/platforms", body | {"options": {"questions": ["Phí ship?"]}})
+    await add_history(gateway.app, await platforms.get(gateway.db, UUID(widget["id"])))
+    return widget
