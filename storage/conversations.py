@@ -14,7 +14,7 @@ URGENCY = f"CASE WHEN {IS_WAITING} THEN 1 + c.priority ELSE 0 END"
 CONVERSATIONS = f"""
     SELECT c.*, may_answer(c, p) AS may_answer, p.ai_mode_config, p.name AS platform_name, p.type AS platform_type,
            c.paused_until = 'infinity' AS paused_for_good, coalesce(c.paused_until > now(), false) AS paused,
-           {URGENCY} AS urgency,
+           {URGENCY} AS urgency, c.order_draft IS NOT NULL AS has_draft,
            (SELECT coalesce(jsonb_agg(jsonb_build_object('id', t.id, 'name', t.name) ORDER BY t.name), '[]')
             FROM conversation_tags JOIN tags t ON t.id = tag_id WHERE conversation_id = c.id) AS tags,
            jsonb_build_object('id', k.id, 'external_id', k.external_id, 'name', k.name, 'phone', k.phone,

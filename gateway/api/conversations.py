@@ -53,6 +53,7 @@ class Conversation(BaseModel):
     ai_mode_active: bool = Field(description="Whether the assistant would answer here now.")
     handoff_reason: str | None = Field(description="Set while the customer waits for a person.")
     paused: bool
+    has_draft: bool = Field(description="Whether an order is being gathered.")
     urgency: int = Field(description="0 unless it waits for a person; 4 is an unhappy customer.")
     assigned_to: UUID | None
     tags: list[Tag]

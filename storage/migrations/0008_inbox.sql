@@ -40,7 +40,8 @@ CREATE TABLE conversation_words (
     words tsvector NOT NULL,
     PRIMARY KEY (conversation_id, part)
 );
-CREATE INDEX ON conversation_words (assistant_id, (part < 0), active_at);
+CREATE INDEX ON conversation_words (assistant_id, active_at) WHERE part < 0;
+CREATE INDEX ON conversation_words (assistant_id, active_at) WHERE part >= 0;
 CREATE INDEX ON conversation_words USING gin (words) WHERE part < 0;
 CREATE INDEX ON conversation_words USING gin (words) WHERE part >= 0;
 

@@ -91,7 +91,8 @@ RETURNS SETOF conversation_words LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET plan_cache_mode = force_custom_plan SET work_mem = '32MB' AS $$
 DECLARE
     latest conversation_words[] := ARRAY(
-        SELECT w FROM (SELECT w FROM conversation_words w WHERE assistant_id = assistant AND (part < 0) = of_contacts
+        SELECT w FROM (SELECT w FROM conversation_words w
+                       WHERE assistant_id = assistant AND CASE WHEN of_contacts THEN part < 0 ELSE part >= 0 END
                        ORDER BY active_at DESC LIMIT 2000) newest
         WHERE (w).words @@ wanted LIMIT most);
 BEGIN

@@ -4,16 +4,17 @@ import { api, element, t } from "./api.js";
 
 const MOST_PAGES = 10; // of 200 products; any other is found by typing its name or SKU in full
 const titleOf = (product) => (product.variant ? `${product.name} (${product.variant})` : product.name);
+const written = (price) => price?.toLocaleString(document.documentElement.lang) ?? "";
 let known = new Map(); // a line's fields, and its price, by its title
 
 function addLine(form, line) {
   const name = element("input", { required: true, ariaLabel: t("product"), value: line ? titleOf(line) : "", autocomplete: "off" });
   const quantity = element("input", { type: "number", required: true, min: 1, ariaLabel: t("quantity"), value: line?.quantity ?? 1 });
-  const price = element("input", { type: "number", min: 0, step: "any", ariaLabel: t("price"), placeholder: line?.unit_price ?? "" });
+  const price = element("input", { type: "number", min: 0, step: "any", ariaLabel: t("price"), placeholder: written(line?.unit_price) });
   const remove = element("button", { type: "button", className: "quiet square", ariaLabel: t("remove") }, "×");
   const row = element("div", { className: "order-line" }, name, quantity, price, remove);
   name.setAttribute("list", "products");
-  name.oninput = () => (price.placeholder = known.get(name.value)?.price ?? "");
+  name.oninput = () => (price.placeholder = written(known.get(name.value)?.price));
   remove.onclick = () => (row.remove(), gather(form));
   form.querySelector(".lines").append(row);
   return name;

@@ -35,5 +35,8 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
-document.addEventListener("refreshed", () => document.querySelector(".setup li:not(.done) details")?.setAttribute("open", ""));
+document.addEventListener("refreshed", () => {
+  document.querySelector("#step-model.done details")?.removeAttribute("open");
+  document.querySelector(".setup li:not(.done) details")?.setAttribute("open", "");
+});
 addEventListener("focus", () => refresh().catch(() => {})); // back from linking a phone
