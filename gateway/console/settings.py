@@ -1,5 +1,6 @@
 """Settings: of the assistant, the shop, its team and one's own account."""
 
+from typing import Any
 from zoneinfo import available_timezones
 
 from aiohttp import web
@@ -31,7 +32,7 @@ def _tabs(view: View) -> list[str]:
     return [name for name, needs in _TABS.items() if view.user.may(needs)]
 
 
-def _render(view: View, tab: str, **values: object) -> web.Response:
+def _render(view: View, tab: str, **values: Any) -> web.Response:
     return view.render(f"settings/{tab}.html", tabs=_tabs(view), tab=tab, **values)
 
 

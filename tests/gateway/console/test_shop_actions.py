@@ -13,13 +13,12 @@ from tests.gateway.console.filling import fill_history
 from tests.harness import PASSWORD
 
 PRICES = "Tên,Giá,Tồn kho\nÁo thun,180.000đ,5\n".encode()
-CHATS = (
-    "conversation,sender,time,text\n"
-    + "".join(
-        f"{n},Khách {n},2025-03-0{n} 09:00,Shop có chỗ đậu ô tô không?\n{n},Mây,2025-03-0{n} 09:05,Dạ có chỗ đậu ô tô ạ.\n"
-        for n in (1, 2)
-    )
-).encode()
+CHATS = """conversation,sender,time,text
+1,Hà,2025-03-01 09:00,Shop có chỗ đậu ô tô không?
+1,Mây,2025-03-01 09:05,Dạ có chỗ đậu ô tô ạ.
+2,Vy,2025-03-02 09:00,Shop có chỗ đậu ô tô không?
+2,Mây,2025-03-02 09:05,Dạ có chỗ đậu ô tô ạ.
+""".encode()
 
 
 @pytest.fixture
