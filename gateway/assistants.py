@@ -92,8 +92,8 @@ class Assistants:
         self, assistant_id: UUID, stamp: Hashable, knowledge_version: int, sale: Sale | None = None
     ) -> Assistant:
         """From the cache while `stamp`, the row's `updated_at`, stays the same."""
-        tenant_id, shop_name, config, playbook = await self._cache.get(assistant_id, stamp)
-        is_spent = await self._meter.is_spent(tenant_id)
+        tenant_id, shop_name, config, playbook, has_budget = await self._cache.get(assistant_id, stamp)
+        is_spent = has_budget and await self._meter.is_spent(tenant_id)
         return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook, sale)
 
     async def current(self, assistant_id: UUID) -> Assistant:
@@ -101,7 +101,8 @@ class Assistants:
         modules = await self.modules(assistant_id, row["updated_at"], row)
         return await self.get(assistant_id, row["updated_at"], row["knowledge_version"], modules.sale)
 
-    async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook]:
+    async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook, bool]:
         row = await assistants.get(self._db, assistant_id)
         config = AssistantConfig.model_validate(row["config"])
-        return row["tenant_id"], row["shop_name"], config, await Playbook.load(self._db, assistant_id, config)
+        playbook, month = await Playbook.load(self._db, assistant_id, config), await self._meter.month(row["tenant_id"])
+        return row["tenant_id"], row["shop_name"], config, playbook, month.is_limited

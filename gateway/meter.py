@@ -1,5 +1,6 @@
 """Counts what each shop spends on models, against its monthly budget."""
 
+import asyncio
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from brain.reply.decision import Usage
 from config.settings import Settings
 from config.shop import Budget, ShopSettings
 from gateway.caching import Stamped
-from storage import alerts, tenants, usage
+from storage import alerts, usage
+from storage.batching import Batcher
 from storage.database import Database
 
 WARN_AT = 0.8
@@ -23,6 +25,10 @@ class Month:
     dollars: float
     budgets: tuple[Budget, ...]  # the plan's and the shop's own; the tighter one counts
 
+    @property
+    def is_limited(self) -> bool:
+        return any(budget != Budget() for budget in self.budgets)
+
     def share_used(self, more_tokens: int = 0, more_dollars: float = 0) -> float:
         return max(budget.share_used(self.tokens + more_tokens, self.dollars + more_dollars) for budget in self.budgets)
 
@@ -34,18 +40,12 @@ class Meter:
         self._db, self._plans = db, settings.plan_budgets
         self._unwritten: dict[UUID, dict[str, tuple[int, int, int, float]]] = {}
         self._months = Stamped(self.month)
-        self._flushes = 0
+        self._reads = Batcher(self._read)
+        self._flushes, self._flushing = 0, asyncio.Lock()
 
     def count(self, tenant_id: UUID, calls: Iterable[Usage]) -> None:
         for call in calls:
-            models = self._unwritten.setdefault(tenant_id, {})
-            count, tokens_in, tokens_out, cost = models.get(call.model, (0, 0, 0, 0))
-            models[call.model] = (
-                count + 1,
-                tokens_in + call.input_tokens,
-                tokens_out + call.output_tokens,
-                cost + call.cost,
-            )
+            self._add(tenant_id, call.model, 1, call.input_tokens, call.output_tokens, call.cost)
 
     async def is_spent(self, tenant_id: UUID) -> bool:
         month = await self._months.get(tenant_id, (self._flushes, int(time.monotonic())))
@@ -53,21 +53,34 @@ class Meter:
         return month.share_used(sum(used[1] + used[2] for used in unwritten), sum(used[3] for used in unwritten)) >= 1
 
     async def month(self, tenant_id: UUID) -> Month:
-        tenant, models = await tenants.get(self._db, tenant_id), await usage.month_by_model(self._db, tenant_id)
-        return Month(
-            tokens=sum(row["input_tokens"] + row["output_tokens"] for row in models),
-            dollars=sum(row["cost"] for row in models),
-            budgets=(self._plans.get(tenant["plan"], Budget()), ShopSettings(**tenant["settings"]).monthly_budget),
-        )
+        return await self._reads.add(tenant_id)
 
     async def flush(self) -> None:
-        totals, self._unwritten = self._unwritten, {}
-        if not totals:
-            return
-        await usage.add(self._db, [(tenant, name, *used) for tenant in totals for name, used in totals[tenant].items()])
-        self._flushes += 1
-        for tenant_id in totals:
-            month = await self._months.get(tenant_id, (self._flushes, int(time.monotonic())))
+        async with self._flushing:
+            if not (totals := {tenant: dict(models) for tenant, models in self._unwritten.items()}):
+                return
+            rows = [(tenant, model, *used) for tenant in totals for model, used in totals[tenant].items()]
+            await usage.add(self._db, rows)
+            # Only now, so that an outage loses no count.
+            for tenant, model, calls, tokens_in, tokens_out, cost in rows:
+                self._add(tenant, model, -calls, -tokens_in, -tokens_out, -cost)
+            self._flushes += 1
+        for tenant_id, month in zip(totals, await self._read(list(totals)), strict=True):
             if (share := month.share_used()) >= WARN_AT:
                 level = "spent" if share >= 1 else "low"
                 await alerts.add(self._db, tenant_id, "budget", level, f"budget {level} {datetime.now(UTC):%Y-%m}")
+
+    def _add(self, tenant_id: UUID, model: str, calls: int, tokens_in: int, tokens_out: int, cost: float) -> None:
+        models = self._unwritten.setdefault(tenant_id, {})
+        before = models.pop(model, (0, 0, 0, 0))
+        if before[0] + calls:
+            models[model] = (before[0] + calls, before[1] + tokens_in, before[2] + tokens_out, before[3] + cost)
+        elif not models:
+            del self._unwritten[tenant_id]
+
+    async def _read(self, tenant_ids: list[UUID]) -> list[Month]:
+        found = {}
+        for row in await usage.months(self._db, tenant_ids):
+            budgets = (self._plans.get(row["plan"], Budget()), ShopSettings(**row["settings"]).monthly_budget)
+            found[row["id"]] = Month(row["tokens"], row["dollars"], budgets)
+        return [found.get(tenant_id, Month(0, 0, (Budget(),))) for tenant_id in tenant_ids]

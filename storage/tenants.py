@@ -70,7 +70,12 @@ async def update(db: Queries, tenant_id: UUID, name: str, phone: str | None, set
 
 
 async def set_plan(db: Queries, tenant_id: UUID, plan: str) -> None:
-    await db.execute("UPDATE tenants SET plan = $2, updated_at = now() WHERE id = $1", tenant_id, plan)
+    # Assistants are cached with whether their shop has a budget.
+    await db.execute(
+        """WITH shop AS (UPDATE tenants SET plan = $2, updated_at = now() WHERE id = $1)
+           UPDATE ai_assistants SET updated_at = clock_timestamp() WHERE tenant_id = $1""",
+        *(tenant_id, plan),
+    )
 
 
 async def applied_values(db: Queries, tenant_id: UUID) -> dict[str, Any]:

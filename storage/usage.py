@@ -18,6 +18,18 @@ async def add(db: Queries, totals: list[tuple[UUID, str, int, int, int, float]])
     )
 
 
+async def months(db: Queries, tenant_ids: list[UUID]) -> list[Row]:
+    """This month's totals, with the plan and settings, of each of these shops that still exists."""
+    return await db.fetch(
+        f"""SELECT id, plan, settings, used.* FROM tenants t, LATERAL (
+                SELECT coalesce(sum(input_tokens + output_tokens), 0)::bigint AS tokens,
+                       coalesce(sum(cost), 0)::float AS dollars
+                FROM model_usage WHERE tenant_id = t.id AND {_THIS_MONTH}) used
+            WHERE id = ANY ($1)""",
+        tenant_ids,
+    )
+
+
 async def month_by_model(db: Queries, tenant_id: UUID) -> list[Row]:
     return await db.fetch(
         f"""SELECT model, sum(calls)::bigint AS calls, sum(input_tokens)::bigint AS input_tokens,

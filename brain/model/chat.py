@@ -99,7 +99,7 @@ class Chat:
                 else:
                     failures = failures or Counter()
                     failures[error.fault] += 1
-                    await _wait_or_raise(error, failures[error.fault], deadline)
+                    await wait_or_raise(error, failures[error.fault], deadline)
             else:
                 if dialect is not known:
                     self._remember(model, dialect, guessed)
@@ -147,7 +147,7 @@ def _too_long(error: ModelError) -> bool:
     return unnamed or error.fault is Fault.TOO_LONG
 
 
-async def _wait_or_raise(error: ModelError, count: int, deadline: float) -> None:
+async def wait_or_raise(error: ModelError, count: int, deadline: float) -> None:
     wait = error.retry_after
     if wait is None:
         wait = FIRST_WAIT * 2 ** (count - 1) * random.uniform(0.5, 1) if error.passing else 0

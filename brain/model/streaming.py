@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from typing import Any
 
-from brain.model.chat import NO_FALLBACK, Chat, Dialect, Question, _wait_or_raise
+from brain.model.chat import NO_FALLBACK, Chat, Dialect, Question, wait_or_raise
 from brain.model.client import Json, ModelClient
 from brain.model.errors import Fault, ModelError, classify
 from brain.model.usage import read_usage
@@ -75,7 +75,7 @@ class StreamingChat(Chat):
                     dialect = adapted
                 else:
                     failures[error.fault] += 1
-                    await _wait_or_raise(error, failures[error.fault], deadline)
+                    await wait_or_raise(error, failures[error.fault], deadline)
             else:
                 self._dialects[model] = dialect
                 return

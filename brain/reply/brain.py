@@ -48,6 +48,7 @@ class Brain:
         self._settings = settings
         self._db = db
         self._library = library
+        self._earlier = recall.Recall(db)
         self._client = client = chat_client(settings)
         self._chat = chat = Chat(client, settings) if client else None
         self._describer = Describer(client, chat, settings) if client and chat else None
@@ -184,9 +185,9 @@ class Brain:
         at_hand = [*situation.history, *situation.unanswered]
         if not (vector and situation.contact_id) or situation.message_count <= len(at_hand):
             return []
-        skip = [said.id for said in at_hand if said.id]
-        return await recall.similar_exchanges(
-            self._db, situation.assistant.id, situation.contact_id, vector, skip=skip, limit=MAX_RECALLED
+        skip = [said.id for said in at_hand if said.id and said.role == "customer"]
+        return await self._earlier.similar_exchanges(
+            situation.assistant.id, situation.contact_id, vector, skip=skip, limit=MAX_RECALLED
         )
 
     async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> Draft:

@@ -7,8 +7,8 @@ from multidict import CIMultiDict
 
 from adapters.contract import Webhook
 from config.errors import Unavailable
-from gateway.batching import Batcher
 from gateway.platforms.reception import Delivery
+from storage.batching import Batcher
 from storage.encoding import storable_text
 from storage.valkey import WAITING, Valkey
 from storage.vault import Vault

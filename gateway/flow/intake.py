@@ -7,10 +7,10 @@ from datetime import timedelta
 from adapters.errors import Failure, PlatformError
 from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Trouble, Unsend, Withdrawal
 from config.errors import Unavailable
-from gateway.batching import Batcher
 from gateway.flow import arrivals
 from gateway.platforms.connection import Connection
 from storage import contacts, erasure, intake, platforms
+from storage.batching import Batcher
 from storage.database import BAD_VALUES, OUTAGES, Database
 from storage.files import FileStore
 from storage.signals import Signals, inbox_topic

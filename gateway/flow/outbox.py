@@ -11,12 +11,12 @@ from uuid import UUID, uuid4
 
 from adapters.events import Json
 from gateway.app import App
-from gateway.batching import Batcher
 from gateway.cluster.pacing import Pace, SharedPlaces
 from gateway.flow.sending import attempt
 from gateway.loops import cancel, repeat, running, through_outage
 from gateway.platforms.connection import Connection
 from storage import outbox
+from storage.batching import Batcher
 from storage.database import OUTAGES, Row
 from storage.leases import LEASE, RENEW_SECONDS
 from storage.signals import inbox_topic

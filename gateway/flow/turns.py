@@ -10,12 +10,12 @@ from uuid import UUID, uuid4
 
 from adapters.events import Json
 from gateway.app import App
-from gateway.batching import Batcher
 from gateway.flow.answering import Answerer
 from gateway.flow.outbox import Outbox
 from gateway.flow.situation import Turn
 from gateway.loops import cancel, repeat, running, through_outage, wait_for_signal
 from storage import turns
+from storage.batching import Batcher
 from storage.database import OUTAGES
 from storage.leases import RENEW_SECONDS
 from storage.signals import inbox_topic

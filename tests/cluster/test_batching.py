@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import batching
-from gateway.batching import Batcher
+from storage.batching import Batcher
 
 ITEMS = range(batching.MAX_BATCH + 100)
 

@@ -4,7 +4,7 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from storage.recall import WINDOW, similar_exchanges
+from storage.recall import WINDOW, Recall
 from tests.brain.reply.shop import open_shop
 from tests.emulators.model import bag_of_words, running_model
 
@@ -56,7 +56,9 @@ class Customer:
         return message["id"]
 
     async def recall(self, text, skip=()):
-        found = await similar_exchanges(self.db, self.ids[1], self.id, (MODEL, vector(text)), skip=list(skip), limit=3)
+        found = await Recall(self.db).similar_exchanges(
+            self.ids[1], self.id, (MODEL, vector(text)), skip=list(skip), limit=3
+        )
         return [(exchange.question, exchange.answer) for exchange in found]
 
 
