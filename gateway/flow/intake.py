@@ -105,7 +105,9 @@ class Intake:
                 kept.append(event)
             elif own_id := next(matches):
                 kept.append(Receipt(event.key, "sent", target=event.external_id, outbox_id=own_id))
-            elif event.author != "ours":
+            elif event.author == "ours":  # remembered, since a later catch-up cannot tell who sent it
+                await intake.is_new(self._db, *arrivals.key_of(connection, event))
+            else:
                 kept.append(event)
         return kept
 

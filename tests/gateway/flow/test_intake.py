@@ -73,6 +73,12 @@ async def test_an_echo_settles_a_send_whose_outcome_is_unknown(desk):
     assert [(m["sender_type"], m["status"]) for m in await desk.messages()] == [("contact", "received"), ("ai", "sent")]
 
 
+async def test_our_own_echo_is_not_taken_for_staff_when_it_is_fetched_again(desk):
+    for author in ("ours", "staff"):
+        await submit(desk, Message("echo", Person(desk.customer), "Dạ", author=author, external_id="unknown"))
+    assert await desk.ask(SHIPPING) == FAQ[SHIPPING]
+
+
 async def test_an_automatic_greeting_does_not_pause_the_assistant(desk):
     await submit(desk, Message("g", Person(desk.customer), "Chào bạn!", author="automation"))
     assert await desk.ask(SHIPPING) == FAQ[SHIPPING]
