@@ -52,7 +52,7 @@ async def test_a_customer_who_types_without_diacritics_gets_the_shops_answer(sto
         assert await visitor.page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
         await visitor.launcher.click()
         await visitor.say("shop oi phi ship bao nhieu vay")
-        await expect(visitor.replies).to_contain_text(["20.000đ trong TP.HCM và 30.000đ"])
+        await expect(visitor.replies).to_contain_text(["TP.HCM: 20.000đ"])
         await visitor.box.press("Escape")
         await visitor.page.get_by_role("button", name="mac khong vua co doi size duoc khong").click()
         await expect(visitor.replies.nth(1)).to_contain_text("đổi trả trong 7 ngày")

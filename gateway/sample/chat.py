@@ -98,4 +98,6 @@ class Chat:
         self._say("system", notice, 1)
         self._decide(offered, intent, handoff_reason=reason)
         self.row |= {"handoff_reason": reason, "handoff_at": self.now, "unread_count": 1}
-        self.row["priority"] = 3 if reason == "negative" else 1
+        self.row["priority"] = 1
+        if reason == "negative":
+            self.row |= {"priority": 3, "paused_until": self.now + timedelta(minutes=30)}
