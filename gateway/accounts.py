@@ -119,12 +119,14 @@ async def add_shop(
 
 
 async def log_in(db: Database, email: str, password: str, tenant_id: UUID | None) -> Session:
-    """Into the person's oldest shop, unless `tenant_id` names another of theirs."""
-    row = next((row for row in await users.sign_ins(db, email) if tenant_id in (None, row["tenant_id"])), None)
-    matches = await asyncio.to_thread(_matches, row["password_hash"] if row else None, password)
-    if not (row and matches and await users.by_id(db, row["id"])):
+    """Into the person's oldest shop that is not suspended, unless `tenant_id` names another of theirs."""
+    rows = [row for row in await users.sign_ins(db, email) if tenant_id in (None, row["tenant_id"])]
+    if not await asyncio.to_thread(_matches, rows[0]["password_hash"] if rows else None, password):
         raise Unauthorized("The email or password is wrong.", code="wrong_password")
-    return await _start_session(db, row["id"], row["tenant_id"])
+    for row in rows:
+        if await users.by_id(db, row["id"]):
+            return await _start_session(db, row["id"], row["tenant_id"])
+    raise Unauthorized("This shop is suspended; ask the operator.", code="suspended")
 
 
 async def _start_session(db: Queries, user_id: UUID, tenant_id: UUID) -> Session:

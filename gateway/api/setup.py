@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from config.assistant import Strict
 from config.errors import Conflict
+from gateway.api.assistants import check_model
 from gateway.api.routing import Call, Routes
 from storage import inbox
 
@@ -32,9 +33,7 @@ async def get(call: Call, assistant_id: UUID) -> Setup:
 @routes.post("/assistants/{assistant_id}/setup", needs="platforms")
 async def finish_step(call: Call, assistant_id: UUID, body: Step) -> Setup:
     """`model` first asks the model, if there is one, and gives 409 if it does not answer."""
-    is_checked = body.step == "model" and (await get(call, assistant_id)).has_model
-    if is_checked and (fault := await call.app.brain.check_model()):
-        told = fault if call.user.is_operator else "The model does not answer; tell the operator."
-        raise Conflict(told, code="model_check")
+    if body.step == "model" and (check := await check_model(call)).result == "failing":
+        raise Conflict(check.problem or "The model does not answer; tell the operator.", code="model_check")
     await inbox.mark_step(call.app.db, assistant_id, body.step)
     return await get(call, assistant_id)

@@ -64,7 +64,7 @@ async def incomplete_documents(db: Queries, model: str, dimensions: int | None) 
     return await db.fetch(
         """
         SELECT id, tenant_id FROM documents
-        WHERE version > 0 AND status <> 'processing'
+        WHERE version > 0 AND status <> 'processing' AND tenant_id IN (SELECT id FROM tenants WHERE status = 'active')
           AND (embedding_model IS DISTINCT FROM $1 OR embedding_dimensions <> $2)
         ORDER BY row_number() OVER (PARTITION BY tenant_id ORDER BY updated_at) LIMIT 500
         """,

@@ -82,7 +82,8 @@ async def test_suspension_stops_sign_ins_replies_and_the_model_but_loses_no_mess
         await operator.patch(path, {"suspended": True})
         for caller in (shop, key):
             await caller.get("/me", expect=401)
-        await gateway.post("/login", {"email": shop.email, "password": PASSWORD}, expect=401)
+        refusal = await gateway.post("/login", {"email": shop.email, "password": PASSWORD}, expect=401)
+        assert refusal["error"]["code"] == "suspended"
         await eventually(lambda: gateway.app.meter.is_spent(UUID(shop.tenant_id)))
         await say(account, customer, "Shop ơi, còn ai không?")
         await gateway.settle()
