@@ -4,12 +4,11 @@ from datetime import timedelta
 from uuid import UUID
 
 from adapters.events import Json
-from brain.reply.keyless.templates import fill
 from config.errors import NotFound
 from gateway.app import App
 from gateway.flow.replies import store_outbound_file
 from gateway.learning.feedback import note_seen
-from storage import conversations, inbox, templates, tenants, users
+from storage import inbox, templates, tenants, users
 from storage.database import Database, Queries
 
 TYPING_LASTS = timedelta(seconds=6)
@@ -26,15 +25,6 @@ async def assign(db: Database, tenant_id: UUID, conversation_id: UUID, user_id: 
     if user_id and not ((user := await users.by_id(db, user_id)) and user.tenant_id == tenant_id):
         raise NotFound("There is no such user.")
     await inbox.assign(db, conversation_id, user_id)
-
-
-async def filled_templates(db: Database, conversation_id: UUID) -> list[tuple[templates.Template, str, bool]]:
-    """Each with its text for this customer, and whether every variable had a value."""
-    conversation = await conversations.get(db, conversation_id)
-    contact, shop = conversation["contact"], (await tenants.get(db, conversation["tenant_id"]))["name"]
-    known = {name: contact[name] for name in ("name", "phone", "email")} | contact["pinned_facts"]
-    known |= {"customer_name": known["name"], "shop": shop, "shop_name": shop, "notes": ""}  # notes are staff's own
-    return [(one, *fill(one, known)) for one in await templates.for_assistant(db, conversation["assistant_id"])]
 
 
 async def template_image(app: App, template_id: UUID) -> tuple[Json, bytes]:

@@ -19,7 +19,8 @@ CONVERSATIONS = f"""
             FROM conversation_tags JOIN tags t ON t.id = tag_id WHERE conversation_id = c.id) AS tags,
            jsonb_build_object('id', k.id, 'external_id', k.external_id, 'name', k.name, 'phone', k.phone,
                               'email', k.email, 'language', k.language, 'avatar_url', k.avatar_url,
-                              'pinned_facts', k.pinned_facts) AS contact
+                              'pinned_facts', k.pinned_facts, 'first_contact', k.first_contact,
+                              'last_contact', k.last_contact, 'message_count', k.message_count) AS contact
     FROM conversations c JOIN contacts k ON k.id = c.contact_id JOIN platforms p ON p.id = c.platform_id"""
 
 _ATTACHMENTS = """(
@@ -84,6 +85,17 @@ async def with_staff(db: Queries, tenant_id: UUID, limit: int) -> list[Row]:
               ORDER BY c.last_message_at DESC LIMIT $2""",
         *(tenant_id, limit),
     )
+
+
+async def last_words(db: Queries, conversation_ids: list[UUID]) -> dict[UUID, str]:
+    """The start of what each conversation's customer last wrote."""
+    rows = await db.fetch(
+        """SELECT c.id, left(m.content, 160) AS words FROM unnest($1::uuid[]) c (id), LATERAL (
+               SELECT content FROM messages WHERE conversation_id = c.id AND sender_type = 'contact'
+                 AND content_type NOT IN ('reaction', 'notice') ORDER BY seq DESC LIMIT 1) m""",
+        conversation_ids,
+    )
+    return {row["id"]: row["words"] for row in rows}
 
 
 async def set_paused(db: Queries, conversation_id: UUID, paused: bool) -> None:

@@ -1,6 +1,7 @@
 """Reply templates: a shop's ready answers, for one assistant or for all of them."""
 
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from config.errors import Conflict, NotFound
 from storage.database import Database, Queries, transaction
 
 MOST_TEMPLATES = 200  # for each assistant: every one is tried on every message
-_COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables, t.image"
+_COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables, t.image, t.use_count, t.last_used"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,12 @@ class Template:
     intent_tags: list[str] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)  # values for the placeholders in `content`
     image: dict[str, Any] | None = None  # a stored file, which goes with it when staff send it
+    use_count: int = 0
+    last_used: datetime | None = None
+
+    @property
+    def settable(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name not in ("use_count", "last_used")}
 
 
 async def for_assistant(db: Queries, assistant_id: UUID) -> list[Template]:
@@ -55,7 +62,7 @@ async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Templat
                SELECT $1, $2, $3, $4, $5, $6, $7, tenant_id, id, $9 FROM ai_assistants
                WHERE id = $8 AND (SELECT count(*) FROM templates WHERE assistant_id = $8) < $10
                RETURNING id""",
-            *(*astuple(template), assistant_id, user_id, MOST_TEMPLATES),
+            *(*template.settable.values(), assistant_id, user_id, MOST_TEMPLATES),
         )
         if added is None:
             raise Conflict(f"An assistant holds at most {MOST_TEMPLATES} templates; put more answers in an FAQ file.")
@@ -64,11 +71,15 @@ async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Templat
 async def replace(db: Queries, template: Template) -> None:
     change = """UPDATE templates SET (name, content, keywords, intent_tags, variables, image, updated_at)
                     = ($2, $3, $4, $5, $6, $7, now()) WHERE id = $1"""
-    await db.execute(_announced(change), *astuple(template))
+    await db.execute(_announced(change), *template.settable.values())
 
 
 async def remove(db: Queries, template_id: UUID) -> None:
     await db.execute(_announced("DELETE FROM templates WHERE id = $1"), template_id)
+
+
+async def note_sent(db: Queries, template_id: UUID) -> None:
+    await db.execute("SELECT note_templates_sent($1)", [template_id])
 
 
 def _announced(change: str) -> str:

@@ -34,6 +34,9 @@ class Contact(BaseModel):
     language: str | None
     avatar_url: str | None
     pinned_facts: dict[str, str]
+    first_contact: datetime
+    last_contact: datetime
+    message_count: int
 
 
 class Tag(BaseModel):
@@ -64,6 +67,9 @@ class Conversation(BaseModel):
     referral: dict[str, str | None] | None
     message_count: int
     unread_count: int
+    ai_handled_count: int = Field(description="Replies by the assistant.")
+    human_handled_count: int
+    closed_at: datetime | None
     last_message_at: datetime
     last_message_preview: str | None
 
@@ -128,6 +134,9 @@ class Reply(Strict):
     choices: list[Phrase] = Field([], max_length=20, description="Quick replies.")
     template: ApprovedTemplate | None = Field(None, description="WhatsApp's, for outside its reply window.")
     image_of: UUID | None = Field(None, description="The id of one of the shop's templates, whose image goes too.")
+    template_id: UUID | None = Field(
+        None, description="The shop's template that it was written from, to count its use."
+    )
 
 
 class Suggestion(BaseModel):
@@ -217,7 +226,14 @@ async def reply(call: Call, conversation_id: UUID) -> Message:
         template = Template(**body.template.model_dump()) if body.template else None
         image = await inbox.copy_of_template_image(app, user.tenant_id, body.image_of) if body.image_of else None
         message_id = await staff.reply(
-            app, conversation_id, user.id, body.text, file=image, choices=body.choices, template=template
+            app,
+            conversation_id,
+            user.id,
+            body.text,
+            file=image,
+            choices=body.choices,
+            template=template,
+            template_id=body.template_id or body.image_of,
         )
     return _message(call, await conversations.message(app.db, conversation_id, message_id))
 

@@ -15,6 +15,7 @@ from config.errors import Forbidden, Unauthorized
 from gateway import inbox
 from gateway.api.conversations import NEWEST, Conversation, Suggestion, Tag, shown
 from gateway.api.routing import Call, Page, Paging, Routes, signed_in
+from gateway.conversations import filled_templates
 from gateway.learning import patterns
 from gateway.loops import wait_for_signal
 from storage import conversations, feedback, tenants
@@ -244,7 +245,7 @@ async def list_filled_templates(call: Call, conversation_id: UUID, query: Paging
     return query.slice(
         [
             FilledTemplate(id=one.id, name=one.name, text=text, is_complete=is_complete, has_image=bool(one.image))
-            for one, text, is_complete in await inbox.filled_templates(call.app.db, conversation_id)
+            for one, text, is_complete in await filled_templates(call.app.db, conversation_id)
         ]
     )
 

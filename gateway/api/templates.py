@@ -1,6 +1,7 @@
 """Reply templates."""
 
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID, uuid4
 
@@ -51,6 +52,8 @@ class TemplateChanges(Strict):
 
 class Template(NewTemplate):
     id: UUID
+    use_count: int = Field(description="How often staff and the assistant have sent it.")
+    last_used: datetime | None
     image_url: str | None = Field(description="Under the API, with the same sign-in.")
 
 

@@ -60,7 +60,7 @@ async function deliver(path, draft) {
     sent("text", "file");
   }
   const image = draft.template?.has_image ? draft.template.id : null;
-  if (draft.text.trim() || image) await api("POST", `${path}/messages`, { text: draft.text, image_of: image });
+  if (draft.text.trim() || image) await api("POST", `${path}/messages`, { text: draft.text, image_of: image, template_id: draft.template?.id });
   sent("text", "edited", "template");
 }
 

@@ -123,3 +123,9 @@ addEventListener("popstate", update);
 addEventListener("online", listen);
 settle();
 listen();
+
+// Where the customer's panel slides in, a dialog opened from it puts it away; it comes back afterwards.
+document.addEventListener("close", ({ target }) => {
+  const slidesIn = document.getElementById("show-customer")?.offsetParent;
+  if (slidesIn && target.matches("#order, #facts")) document.querySelector(".customer").togglePopover(true);
+}, true);

@@ -1,6 +1,8 @@
 import asyncio
 
 from storage import templates
+from tests.gateway.orders.store import open_store
+from tests.harness import ask
 
 BANK = {"name": "Bank", "content": "Chuyển vào {bank} nhé.", "keywords": ["số tài khoản"], "variables": {"bank": "A"}}
 
@@ -15,7 +17,7 @@ async def test_each_change_holds_from_the_next_message(start_gateway):
 
     template = await shop.post(f"{shop.assistant}/templates", BANK, expect=201)
     assert await shop.items(f"{shop.assistant}/templates") == [
-        {**BANK, "intent_tags": [], "image_url": None, "id": template["id"]}
+        {**BANK, "intent_tags": [], "image_url": None, "id": template["id"], "use_count": 0, "last_used": None}
     ]
     assert (await chat(shop, "xin stk"))["reply"] == "Chuyển vào A nhé."
 
@@ -53,3 +55,31 @@ async def test_bad_and_surplus_templates_are_refused(start_gateway, monkeypatch)
     await asyncio.gather(*(shop.post(path, BANK) for _ in range(5)), return_exceptions=True)
     await shop.post(path, BANK, expect=409)
     assert len(await shop.items(path)) == 2
+
+
+async def test_sends_are_counted_without_a_rise_in_version(start_gateway):
+    async with open_store(gateway := await start_gateway()) as store:
+        shop, customer, stranger = store.shop, await store.site.new_customer(), await gateway.sign_up()
+        template = (await shop.post(f"{shop.assistant}/templates", BANK))["id"]
+        foreign = (await stranger.post(f"{stranger.assistant}/templates", BANK))["id"]
+        versions = "SELECT sum(knowledge_version) FROM ai_assistants"
+        before = await gateway.db.fetchval(versions)
+
+        async def count():
+            await gateway.settle()
+            return (await shop.get(f"/templates/{template}"))["use_count"]
+
+        await chat(shop, "xin stk")
+        assert await ask(store.site, customer, "xin stk") == "Chuyển vào A nhé."
+        assert await count() == 1
+        await shop.reply(customer, "Chị chuyển vào A nhé.", template_id=template)
+        await shop.reply(customer, "Dạ vâng.")
+        assert await count() == 2
+        await store.site.deliver(store.site.message(customer, "xin stk"))
+        assert await count() == 2  # paused, so only suggested
+        (offered, *_) = await shop.suggestions(customer)
+        await shop.post(f"/suggestions/{offered['id']}/feedback", {"action": "accepted", "index": None})
+        assert await count() == 3
+        await shop.post(f"{await store.path(customer)}/messages", {"text": "x", "template_id": foreign}, expect=404)
+        assert (await shop.get(f"/templates/{template}"))["last_used"]
+        assert await gateway.db.fetchval(versions) == before
