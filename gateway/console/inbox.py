@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic import Field
 
 from brain.reply.keyless import INTENTS
-from gateway.api import accounts, conversations, inbox, modules, orders, platforms, templates
+from gateway.api import accounts, conversations, inbox, modules, orders, platforms
 from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
 from gateway.orders import book
@@ -47,12 +47,6 @@ async def conversation(view: View, conversation_id: UUID, query: Place) -> web.R
 @pages.get("/inbox/why/{suggestion_id}")
 async def why(view: View, suggestion_id: UUID) -> web.Response:
     return view.render("inbox/why.html", reasons=await inbox.explain(view, suggestion_id), intents=INTENTS)
-
-
-@pages.get("/inbox/images", needs="knowledge")
-async def template_images(view: View) -> web.Response:
-    own = await templates.list_templates(view, view.assistant.id, ALL)
-    return view.render("inbox/images.html", templates=own.items)
 
 
 async def _list(view: View, place: Place) -> dict[str, Any]:

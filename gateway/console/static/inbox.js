@@ -89,7 +89,7 @@ function filter(form) {
 }
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest(".inbox a[href^='/inbox']:not(dialog a)");
+  const link = event.target.closest(".inbox a[href^='/inbox']");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   (link.hasAttribute("data-why") ? explain : open)(link).catch((error) => toast(error.message, "bad"));

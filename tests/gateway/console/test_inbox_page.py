@@ -29,12 +29,9 @@ async def thread_of(desk):
 async def test_a_days_work_in_one_conversation(desk, open_console, device):
     shop, bot = desk.shop, desk.bot
     chart = await shop.post(f"{shop.assistant}/templates", {"name": "Bảng size", "content": "Gửi {name} bảng size ạ."})
-    console = await open_console(shop, "/inbox/images", device=device)
+    await shop.post(f"/templates/{chart['id']}/image", data=form(png(), "size.png"))
+    console = await open_console(shop, "/inbox", device=device)
     page = console.page
-    await page.get_by_label("Bảng size").set_input_files({"name": "s.png", "mimeType": "image/png", "buffer": png()})
-    await expect(page.locator(f"#image-{chart['id']} img")).to_be_visible()
-    await console.check("template-images")
-    await page.goto("/inbox")
     await console.check("inbox-empty")
 
     await say(bot, await bot.new_customer(MARKUP), f"cho mình gặp nhân viên {MARKUP}")
