@@ -6,13 +6,23 @@ from uuid import UUID
 
 from adapters.events import Json
 from adapters.outgoing import Template
+from brain.reply.keyless.templates import fill
 from config.errors import Conflict, Refusal
 from gateway.app import App
 from gateway.flow.replies import compose
-from storage import conversations, feedback, outbox
-from storage.database import Connection, transaction
+from storage import conversations, feedback, outbox, templates, tenants
+from storage.database import Connection, Database, transaction
 
 MAX_REPLY = 50_000
+
+
+async def filled_templates(db: Database, conversation_id: UUID) -> list[tuple[templates.Template, str, bool]]:
+    """Each with its text for this customer, and whether every variable had a value."""
+    conversation = await conversations.get(db, conversation_id)
+    contact, shop = conversation["contact"], (await tenants.get(db, conversation["tenant_id"]))["name"]
+    known = {name: contact[name] for name in ("name", "phone", "email")} | contact["pinned_facts"]
+    known |= {"customer_name": known["name"], "shop": shop, "shop_name": shop, "notes": ""}  # notes are staff's own
+    return [(one, *fill(one, known)) for one in await templates.for_assistant(db, conversation["assistant_id"])]
 
 
 async def reply(
@@ -24,11 +34,13 @@ async def reply(
     file: Json | None = None,
     choices: Sequence[str] = (),
     template: Template | None = None,
+    template_id: UUID | None = None,
     along_with: Callable[[Connection, UUID], Awaitable[None]] | None = None,
 ) -> UUID:
     """Queue a staff reply, which pauses the assistant. Gives the id of its first part.
 
     `along_with` is given that id inside the same transaction; if it raises, nothing is sent.
+    `template_id` is the shop's template that the text was written from; one sent word for word is known without it.
     """
     conversation = await conversations.get(app.db, conversation_id)
     connection = await app.connections.get(conversation["platform_id"])
@@ -46,10 +58,17 @@ async def reply(
     elif not (parts := compose(rules, text, file, choices)):
         raise Refusal("text: write something, or attach a file.")
     first_id: UUID = parts[0]["id"]
+    if template_id:
+        await tenants.require_owned(app.db, conversation["tenant_id"], "template_id", template_id)
+    else:
+        filled = await filled_templates(app.db, conversation_id)
+        template_id = next((one.id for one, words, _ in filled if words == text.strip()), None)
     async with transaction(app.db) as db:
         await outbox.add(db, conversation_id, staff_id, parts)
         if along_with:
             await along_with(db, first_id)
         await feedback.note_passed_over(db, conversation_id)
+        if template_id:
+            await templates.note_sent(db, template_id)
     app.signals.wake_one("outbox")
     return first_id

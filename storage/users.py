@@ -10,7 +10,7 @@ from storage import keys, tokens
 from storage.database import Connection, Queries, Row
 
 _ACTIVE = """
-    SELECT u.id, u.tenant_id, u.email, u.name, u.role, u.permissions, u.is_operator, u.visit_ends_at,
+    SELECT u.id, u.tenant_id, u.email, u.name, u.role, u.permissions, u.is_operator, u.visit_ends_at, u.last_login,
            t.settings ->> 'language' AS language, t.settings ->> 'timezone' AS timezone
     FROM users u JOIN tenants t ON t.id = u.tenant_id
     WHERE (u.status = 'active' OR u.visit_ends_at > now()) AND t.status = 'active'"""
@@ -29,6 +29,7 @@ class User:
     timezone: str
     visit_ends_at: datetime | None = None  # set for the operator, inside another's shop
     is_key: bool = False  # acting through an API key
+    last_login: datetime | None = None
 
     def with_role(self, role: Role) -> "User":
         return replace(self, role=role)

@@ -103,6 +103,7 @@ class Decision:
     facts: dict[str, str] = field(default_factory=dict)  # newly stated by the customer, to pin; may include email
     sources: list[Source] = field(default_factory=list)
     image_url: str | None = None  # one of the shop's own images, to send with the reply
+    template_ids: list[UUID] = field(default_factory=list)  # the shop's templates that the reply is made of
     order: Step | None = None  # None leaves the draft as it is
     context: Context | None = None
     usage: list[Usage] = field(default_factory=list)  # empty in keyless mode

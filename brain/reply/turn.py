@@ -84,6 +84,8 @@ class Turn:
         self.decision.suggestions = draft.suggestions
         self.decision.sources = _sources(draft.hits)
         self._settle(draft.reply, draft.confidence, draft.image_url, needs_staff=draft.incomplete)
+        if draft.reply and self.decision.reply.startswith(draft.reply):
+            self.decision.template_ids = draft.template_ids
         if self.situation.staff_will_choose or self.decision.handoff:
             self._offer(draft)
 

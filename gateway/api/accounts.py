@@ -38,6 +38,7 @@ class Member(BaseModel):
     name: str
     role: Role
     is_operator: bool
+    last_login: datetime | None
 
 
 class Membership(BaseModel):

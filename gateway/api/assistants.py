@@ -25,6 +25,8 @@ class Assistant(BaseModel):
     industry_id: str
     is_default: bool
     modules: list[str]
+    total_conversations: int = Field(description="With the next, counted hourly.")
+    total_messages: int
     config: AssistantConfig
 
 

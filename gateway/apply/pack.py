@@ -38,7 +38,7 @@ def items_of(pack: Pack, build: Files) -> Json:
 
 
 def _fields(template: templates.Template) -> Json:
-    return {name: value for name, value in asdict(template).items() if value and name != "id"}
+    return {name: value for name, value in template.settable.items() if value and name != "id"}
 
 
 class Target:

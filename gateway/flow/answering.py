@@ -146,6 +146,8 @@ def _record(turn: Turn, situation: Situation, decision: Decision) -> Json:
             decision.handoff == "unknown" and 0 < situation.assistant.config.confidence_threshold <= decision.confidence
         )
         record |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
+    if decision.template_ids:
+        record["template_ids"] = decision.template_ids
     if decision.flag:
         record["flag"] = decision.flag
     if decision.facts.items() - situation.pinned.items() or decision.language != turn.row["language"]:

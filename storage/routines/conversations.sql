@@ -91,3 +91,10 @@ BEGIN
     UPDATE outbox SET due_at = now()
     WHERE conversation_id = conversation AND automatic AND lease IS NULL AND due_at > now();
 END $$;
+
+-- An id may come more than once. No version rises, since a count changes no answer.
+CREATE OR REPLACE FUNCTION note_templates_sent(sent uuid[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE templates SET use_count = use_count + cardinality(array_positions(sent, id)), last_used = now()
+    WHERE id = ANY (ARRAY(SELECT id FROM templates WHERE id = ANY (sent) ORDER BY id FOR NO KEY UPDATE));
+END $$;

@@ -111,7 +111,7 @@ CREATE TYPE finished_turn AS (
     sentiment numeric, emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
     model text, generation_ms integer, contact_changes jsonb,
     context_id uuid, context text, context_tokens integer, message_ids uuid[], summary_ids uuid[], chunk_ids uuid[],
-    contact_context jsonb, vector_index integer, embedding_model text, patterns_used jsonb,
+    contact_context jsonb, vector_index integer, embedding_model text, patterns_used jsonb, template_ids uuid[],
     suggestion_id uuid, reply_id uuid -- these two are set in finish_turns
 );
 
@@ -127,6 +127,7 @@ DECLARE
     replies placed_reply[] := '{}';
     decided finished_turn[] := '{}';
     old_contexts uuid[] := '{}';
+    templates_sent uuid[];
 BEGIN
     PERFORM FROM contacts
     WHERE id = ANY (ARRAY(SELECT g.contact_id FROM unnest(given) g WHERE g.contact_changes IS NOT NULL))
@@ -204,6 +205,9 @@ BEGIN
         IF f.plan = 'reply' AND f.handoff IS NOT NULL THEN
             PERFORM hand_over(f.conversation_id, f.handoff, f.question);
         END IF;
+        IF f.template_ids IS NOT NULL AND f.plan = 'reply' THEN
+            templates_sent := templates_sent || f.template_ids;
+        END IF;
         IF f.order_draft IS NOT NULL THEN
             PERFORM keep_order_draft(f.conversation_id, f.order_draft -> 0);
         END IF;
@@ -231,6 +235,9 @@ BEGIN
     END IF;
     IF cardinality(decided) > 0 THEN
         PERFORM record_decisions(decided, old_contexts, vectors);
+    END IF;
+    IF templates_sent IS NOT NULL THEN
+        PERFORM note_templates_sent(templates_sent);
     END IF;
     RETURN verdicts;
 END $$;

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from brain.knowledge.content import Entry, Findings, Hit
 from brain.knowledge.index import Index
@@ -43,6 +44,7 @@ class Draft:
     hits: list[Hit] = field(default_factory=list)
     image_url: str | None = None
     incomplete: bool = False  # the reply leaves part of the burst unanswered: send it, and call staff too
+    template_ids: list[UUID] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -52,6 +54,7 @@ class _Answer:
     hits: list[Hit] = field(default_factory=list)
     image_url: str | None = None
     for_staff: bool = False  # never sent, however low the assistant's threshold
+    template_id: UUID | None = None
 
 
 class _Shelf:
@@ -141,6 +144,7 @@ class _Turn:
             hits=list({hit.chunk_id: hit for answer in answers for hit in answer.hits}.values()),
             image_url=next((answer.image_url for answer in answers if answer.image_url), None),
             incomplete=incomplete or self._has_media,
+            template_ids=list({answer.template_id for answer in answers if answer.template_id}),
         )
 
     def _answers(self, text: str, sentences: list[str]) -> tuple[list[_Answer], bool]:
@@ -176,7 +180,10 @@ class _Turn:
         answers = [
             *from_faq,
             *from_catalogue,
-            *(_Answer(one.text, one.confidence, for_staff=one.confidence < CLEAR) for one in filled),
+            *(
+                _Answer(one.text, one.confidence, for_staff=one.confidence < CLEAR, template_id=one.template_id)
+                for one in filled
+            ),
         ]
         self.considered += answers
         return max(
@@ -225,16 +232,18 @@ class _Turn:
         courtesy = courtesy_of(clauses(text)) or ("agreed" if set(text) & set("👍👌❤🥰😍") else None)
         if courtesy is None:
             return []
-        reply = self._fixed_phrase(courtesy)
+        reply, template_id = self._fixed_phrase(courtesy)
         # "Ok" to "Em lên đơn nhé?" is an order, which a person must see.
         last = next((said for said in reversed(self._situation.history) if said.role != "customer"), None)
-        awaited = last and (last.role == "staff" or ("?" in last.text and last.text != self._fixed_phrase("greeting")))
-        return [_Answer(reply, UNCLEAR / 2 if courtesy == "agreed" and awaited else _COURTESY)]
+        awaited = last and (
+            last.role == "staff" or ("?" in last.text and last.text != self._fixed_phrase("greeting")[0])
+        )
+        return [_Answer(reply, UNCLEAR / 2 if courtesy == "agreed" and awaited else _COURTESY, template_id=template_id)]
 
-    def _fixed_phrase(self, courtesy: str) -> str:
+    def _fixed_phrase(self, courtesy: str) -> tuple[str, UUID | None]:
         assistant = self._situation.assistant
         if courtesy == "greeting" and assistant.config.greeting_message:
-            return assistant.config.greeting_message
-        own = (fill(template, self._values) for template in self._templates if courtesy in template.intent_tags)
+            return assistant.config.greeting_message, None
+        own = ((one.id, *fill(one, self._values)) for one in self._templates if courtesy in one.intent_tags)
         fallback = say(f"keyless.{courtesy}", self._language, shop=assistant.shop_name)
-        return next((text for text, complete in own if complete), fallback)
+        return next(((text, template_id) for template_id, text, complete in own if complete), (fallback, None))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from uuid import UUID
 
 from brain.reply.keyless.evidence import UNCLEAR
 from brain.reply.keyless.terms import Question, kinds_told, read_question
@@ -21,6 +22,7 @@ _read_keyword = lru_cache(maxsize=16_384)(read_question)
 class Filled:
     text: str  # a variable that has no value is left standing, for staff to see
     confidence: float
+    template_id: UUID
 
 
 def fill(template: Template, known: Mapping[str, str]) -> tuple[str, bool]:
@@ -51,12 +53,12 @@ def match_templates(text: str, intent: str, templates: Sequence[Template], known
         tags_agree = not template.intent_tags or intent in (*template.intent_tags, "other")
         clear = bool(present) and complete and tags_agree and _asks_no_more(question, present, keywords, template)
         length = max((len(keyword.spelling) for keyword in present), default=0)
-        found.append((_BY_KEYWORD if clear else UNCLEAR - 0.1 if present else _BY_INTENT, length, filled))
+        found.append((_BY_KEYWORD if clear else UNCLEAR - 0.1 if present else _BY_INTENT, length, filled, template.id))
     found.sort(reverse=True)
     tied = len(found) > 1 and found[0][:2] == found[1][:2] and found[0][2] != found[1][2]
     return [
-        Filled(filled, min(confidence, UNCLEAR) if place or tied else confidence)
-        for place, (confidence, _, filled) in enumerate(found)
+        Filled(filled, min(confidence, UNCLEAR) if place or tied else confidence, template_id)
+        for place, (confidence, _, filled, template_id) in enumerate(found)
     ]
 
 
