@@ -9,6 +9,7 @@ from typing import Any, cast
 from uuid import UUID, uuid4
 
 from brain.reply.ordering.draft import DETAILS, LASTS, Draft, Line
+from brain.reply.ordering.matching import doubts_about
 from brain.reply.ordering.pricing import work_out
 from brain.reply.ordering.sale import Sale
 from config.errors import Conflict, Forbidden, NotFound, Refusal
@@ -72,7 +73,7 @@ async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOr
             lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
         if not lines:
             raise Refusal("lines: give at least one.")
-        settled = await _settled(connection, conversation["assistant_id"], lines, [])
+        settled = await _settled(connection, conversation["assistant_id"], lines, [], sale.selling.currency)
         fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
         fields |= {"id": new.id or uuid4(), "created_by": staff_id, "confirmed_by": "staff"}
         return await place(connection, conversation, sale, settled, fields)
@@ -106,7 +107,7 @@ async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
             raise Conflict("The order has changed meanwhile; look at it again.", code="order_changed")
         lines = order.lines
         if changes.lines:
-            lines = await _settled(connection, order.assistant_id, changes.lines, order.lines)
+            lines = await _settled(connection, order.assistant_id, changes.lines, order.lines, order.currency)
         before = dict(order) | {name: None for name in _ADJUSTABLE if name not in row["set_by_staff"]}
         given = changes.model_dump(exclude_unset=True, exclude={"version"}) | {"lines": lines}
         if not (given := {name: value for name, value in given.items() if value != before[name]}):
@@ -166,7 +167,9 @@ def _counted(lines: Sequence[Line], sign: int = 1) -> list[Json]:
     return [dict(line) | {"quantity": sign * line.quantity} for line in lines]
 
 
-async def _settled(db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[Line]) -> list[Line]:
+async def _settled(
+    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[Line], currency: str
+) -> list[Line]:
     lines = []
     for number, one in enumerate(given):
         listed = await stock.product(db, assistant_id, dict(one))
@@ -174,7 +177,11 @@ async def _settled(db: Queries, assistant_id: UUID, given: list[GivenLine], befo
             raise NotFound(f"lines.{number}: there is no such product.")
         name, variant, sku = ((listed or dict(one))[field] for field in ("name", "variant", "sku"))
         prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
-        price = next((price for price in (*prices, listed["price"] if listed else None) if price is not None), None)
+        price = next((price for price in prices if price is not None), None)
+        if price is None and listed:
+            price = listed["price"]
+            if doubts := doubts_about(price, listed["text"], currency):
+                raise Refusal(f"lines.{number}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
         if price is None:
             raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
         lines.append(Line(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))

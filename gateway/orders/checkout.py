@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from adapters.events import Json
 from brain.reply.ordering.draft import DETAILS, Draft, Step
+from brain.reply.ordering.matching import doubts_about
 from brain.reply.ordering.pricing import work_out
 from brain.reply.ordering.sale import Sale
 from brain.reply.ordering.wording import Wording
@@ -89,6 +90,8 @@ async def _priced(connection: Connection, draft: Draft, sale: Sale, outcome: Jso
     for line in draft.lines:
         listed = await stock.product(connection, outcome["assistant_id"], dict(line, product_id=None))
         if listed is None or listed["price"] != line.unit_price:
+            raise changed
+        if doubts_about(listed["price"], listed["text"], sale.selling.currency):
             raise changed
     totals = work_out(draft.lines, draft.address, draft.promotion_code, sale.selling, sale.day(datetime.now(UTC)))
     if totals != draft.totals:

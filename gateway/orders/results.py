@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints, field_validator
 
 from config.assistant import Strict
 from config.errors import Refusal
@@ -22,6 +22,12 @@ class NewOutcome(Strict):
     type: outcomes.OutcomeType
     outcome_id: Reference = Field(description="Your own id for it, or the id or code of one of the shop's orders.")
     value: Money | None = Field(None, description="For one of the shop's orders, its total counts instead.")
+
+    @field_validator("value", mode="before")
+    @classmethod
+    def _in_cents(cls, value: object) -> object:
+        """A caller's arithmetic gives such floats as 0.30000000000000004."""
+        return round(value, 2) if isinstance(value, float) else value
 
 
 class Outcome(BaseModel):

@@ -22,11 +22,12 @@ _WANTED = """
 
 async def product(db: Queries, assistant_id: UUID, line: dict[str, Any]) -> Row | None:
     """By the line's product_id or, since that changes with an upload, by its name, variant and SKU."""
-    if row := line["product_id"] and await db.fetchrow(_LISTED.format("p.id = $2"), assistant_id, line["product_id"]):
+    query = f"SELECT p.*, (SELECT content FROM document_chunks WHERE id = p.id) AS text FROM ({_LISTED}) p"
+    if row := line["product_id"] and await db.fetchrow(query.format("p.id = $2"), assistant_id, line["product_id"]):
         found: Row = row
         return found
     return await db.fetchrow(
-        _LISTED.format("p.key = product_key($2, $3, $4)"), assistant_id, line["sku"], line["name"], line["variant"]
+        query.format("p.key = product_key($2, $3, $4)"), assistant_id, line["sku"], line["name"], line["variant"]
     )
 
 

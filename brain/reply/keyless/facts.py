@@ -16,6 +16,7 @@ _NOT_THEIR_NUMBER = re.compile(
 _SELF = "(?:minh|em|e|toi|anh|chi|tui|to|mk|mik)"
 _NAME = re.compile(
     rf"\b(?:{_SELF} ten(?: la)?|ten (?:cua )?{_SELF} la|my name is|my name's"
+    r"|(?:^|(?<=[\n,.] )|(?<=\n))ten(?= [a-z ]{1,40}[,\n] ?(?:sdt:? ?)?0\d)"  # "Tên Lan, 0901..."
     r"|(?:ho (?:va )?ten|(?:ten )?nguoi nhan|(?:^|(?<=[\n,.] )|(?<=\n))(?:ten|name)) ?:) ?"
     r"((?:[a-z]{1,12} ){0,4}[a-z]{1,12})\b"
 )

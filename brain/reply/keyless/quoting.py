@@ -1,18 +1,13 @@
 """Catalogue rows, put into words."""
 
-import re
 from decimal import Decimal
 
-from brain.knowledge.reading.columns import PRICES, Role, role_of
-from brain.knowledge.reading.document import fold
-from brain.money import find_amounts, header_unit, parse_price
+from brain.money import find_amounts, header_unit
 from brain.reply.keyless.catalogue import Item
+from brain.reply.keyless.price_terms import PriceTerms
 from config.texts import say
 
 MOST_LINES = 12
-_TERMS = re.compile(r"\S/(?!price)\w|\b\d+ ?(?:k?g|ml|l|lít)\b|\b(?:vat|thuế|thuê|mỗi|per|tax)\b", re.IGNORECASE)
-_UNIT = re.compile(r"dvt|don vi(?: tinh)?|unit")
-_PROMOTION = re.compile(r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|sale|discount|promotion)(?: (?:%|vnd|d))?")
 
 
 def quote(items: list[Item], language: str) -> tuple[str, bool]:
@@ -53,26 +48,11 @@ def _details(item: Item, language: str) -> str:
 
 def _price(price: Decimal, row: str, language: str) -> str:
     """With what the row says that it is for: "65.000đ" alone would mislead under "Giá (100g)"."""
-    cells = [line.partition(": ") for line in row.splitlines()]
-    priced = [(label, value) for label, _, value in cells if role_of(label) in PRICES]
-    label, value = next(
-        (cell for cell in priced if any(amount.value == price for amount in find_amounts(cell[1]))),
-        priced[0] if len(priced) == 1 else ("", ""),
-    )
-    amount = _amount(price, row)
-    if _TERMS.search(label):
-        return f"{label[0].lower()}{label[1:]} {amount}{_promotion(cells)}"
-    units = (text for name, _, text in cells if _UNIT.fullmatch(fold(name)) and header_unit(text) == header_unit(""))
-    unit = value.partition("/")[2].partition(" (=")[0].strip(" .") or next(units, "")
-    return say("keyless.price", language, amount=f"{amount}/{unit}" if unit else amount) + _promotion(cells)
-
-
-def _promotion(cells: list[tuple[str, str, str]]) -> str:
-    """A discount that the price does not include, in the shop's words: the price alone would be too high."""
-    if any(role_of(label) is Role.SALE and parse_price(value, label) for label, _, value in cells):
-        return ""
-    offers = (cell for cell in cells if _PROMOTION.fullmatch(fold(cell[0])) and re.search("[1-9]", cell[2]))
-    return "".join(f" ({''.join(offer)})" for offer in offers)
+    terms, amount = PriceTerms(price, row), _amount(price, row)
+    offers = "".join(f" ({offer})" for offer in terms.offers)
+    if terms.is_in_label:
+        return f"{terms.label[0].lower()}{terms.label[1:]} {amount}{offers}"
+    return say("keyless.price", language, amount=f"{amount}/{terms.unit}" if terms.unit else amount) + offers
 
 
 def _amount(price: Decimal, row: str) -> str:

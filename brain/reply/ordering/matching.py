@@ -9,6 +9,7 @@ from typing import NamedTuple
 from brain.knowledge.content import Product
 from brain.knowledge.index import Index
 from brain.money import find_amounts, header_unit
+from brain.reply.keyless.price_terms import PriceTerms
 from brain.reply.ordering.draft import Line
 from brain.words import fold, typed_words
 
@@ -27,12 +28,20 @@ class Listing(NamedTuple):
     row: str  # as the catalogue has it
 
     def line(self, quantity: int, currency: str) -> Line:
-        """With no price unless the row has one in the shop's currency."""
-        name, variant, sku, price = self.product.name, self.product.variant, self.product.sku, self.product.price
-        stated = (amount.currency for amount in find_amounts(self.row) if amount.value == price and amount.currency)
-        is_too_low = currency == "VND" and (price or Decimal(0)) < 500
-        is_usable = next(stated, header_unit(self.row)[1]) in (None, currency) and not is_too_low
-        return Line(name=name, variant=variant, sku=sku, quantity=quantity, unit_price=price if is_usable else None)
+        product = self.product
+        price = None if doubts_about(product.price, self.row, currency) else product.price
+        return Line(name=product.name, variant=product.variant, sku=product.sku, quantity=quantity, unit_price=price)
+
+
+def doubts_about(price: Decimal | None, row: str, currency: str) -> list[str]:
+    """What in its row keeps a price from being charged as it stands. Only staff can then price the line."""
+    if price is None:
+        return []
+    stated = (amount.currency for amount in find_amounts(row) if amount.value == price and amount.currency)
+    own = next(stated, header_unit(row)[1])
+    if own not in (None, currency) or (currency == "VND" and price < 500):
+        return [f"{price.normalize():f} {own or ''}".strip()]
+    return PriceTerms(price, row).unsettled()
 
 
 def _words(text: str | None) -> list[str]:

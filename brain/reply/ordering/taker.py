@@ -83,6 +83,7 @@ class OrderTaker:
 
     def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
         """In place of the turn's own: where the order moves on, the words about it are the code's."""
+        answer = replace(answer, replies=[*answer.replies])  # the code's words earn the model's strategy no credit
         turn, wish = self._turn, reading.read_wish(answer.order)
         claims = [self._false_claim(reply, pack, wish) for reply in answer.replies]
         unfounded = [figures + [claim] * bool(claim) for figures, claim in zip(unfounded, claims, strict=True)]
@@ -152,11 +153,11 @@ class OrderTaker:
         if not standing and (wish.step != "change" or not wish.lines):
             return None
         reviewed = self._review(self._amended(wish.lines, self._as_written(facts, wish.phone)))
-        if standing:
-            return None if wish.step == "none" and reviewed.draft.terms == standing.draft.terms else reviewed
+        if standing and wish.step == "none" and reviewed.draft.terms == standing.draft.terms:
+            return None
         if self._has_recent_order() and products_in(reviewed.draft.lines) == self._last_order["products"]:
             reviewed.prompt, reviewed.is_ready = None, False  # more likely a change to that order than a second one
-        return reviewed if reviewed.knows_any else None
+        return reviewed if standing or reviewed.knows_any else None
 
     def _recent_words(self) -> list[str]:
         """The customer's, newest first."""

@@ -6,6 +6,7 @@ from uuid import UUID
 
 import pytest
 
+from brain.knowledge.sources import File
 from gateway.orders import checkout
 from tests.emulators.base import eventually
 from tests.emulators.model import Answer, running_model
@@ -197,3 +198,37 @@ async def test_keyless_prefills_a_draft_and_follows_rules_and_stock(store):
     await store.move(order, "cancelled")
     assert "còn hàng" in await ask(store.site, other, "Áo sơ mi linen size L còn không?")
     assert await app.library.index(UUID(store.shop.assistant_id), 0) is index
+
+
+@pytest.mark.parametrize(("cells", "doubt"), [("100.000đ,Giảm 20%", "Giảm 20%"), ("1250 USD,", "1250 USD")])
+async def test_a_price_with_terms_is_charged_only_once_staff_give_it(chat, model, cells, doubt):
+    file = File("tea.csv", f"Tên sản phẩm,Giá,Khuyến mãi\nTrà sen,{cells}\n".encode())
+    await chat.gateway.app.library.ingest.add_now(UUID(chat.shop.tenant_id), UUID(chat.shop.assistant_id), file)
+    customer = await chat.site.new_customer()
+    model.will(wish(product="Trà sen", variant=None, facts=DETAILS))
+    assert "Tổng" not in await ask(chat.site, customer, WHOLE.replace("áo sơ mi size M", "trà sen"))
+    path = await chat.path(customer)
+    assert (await chat.shop.get(path))["handoff_reason"]
+    draft = {"id": (await chat.shop.get(f"{path}/order-draft"))["id"]}
+    assert doubt in (await chat.shop.post(f"{path}/orders", draft, expect=400))["error"]["message"]
+    lines = [{"name": "Trà sen", "quantity": 2, "unit_price": 80_000}]
+    assert (await chat.shop.post(f"{path}/orders", draft | {"lines": lines}))["total"] == 180_000
+
+
+async def test_saying_yes_again_and_again_never_repeats_an_order(chat, model):
+    customer = await read_back(chat, model)
+    assert "DH" in await ask(chat.site, customer, "ok")
+    for text in ("ok lấy nhé", "ok", "ok"):
+        model.will(wish(facts=DETAILS))
+        assert "xác nhận" not in await ask(chat.site, customer, text)
+    assert len(await chat.orders()) == 1
+
+
+async def test_a_read_back_is_credited_to_no_strategy_of_the_models(chat, model):
+    await read_back(chat, model)
+    assert (await chat.gateway.db.fetchval("SELECT pattern_key FROM ai_feedback")).endswith(":direct_answer")
+
+
+async def test_a_callers_float_is_rounded_to_cents(store):
+    report = {"type": "order_completed", "outcome_id": "1", "value": 0.1 + 0.2}
+    assert (await store.shop.post(f"{await store.conversation()}/outcomes", report))["value"] == 0.3

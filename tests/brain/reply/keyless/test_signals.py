@@ -146,3 +146,8 @@ def test_a_shops_words_are_no_complaint_for_their_lack_of_diacritics(text):
 )
 def test_their_look_alikes_still_are(text):
     assert read_signals([text]).intent == "complaint"
+
+
+def test_a_bare_name_counts_only_before_a_phone_number():
+    assert read_signals(["Lấy 2 áo. Tên Lan, 0901 234 567"]).facts["name"] == "Lan"
+    assert "name" not in read_signals(["Tên sản phẩm, giá và size ạ"]).facts

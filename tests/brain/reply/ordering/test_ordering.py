@@ -190,3 +190,34 @@ def test_assent(kind, texts):
 )
 def test_claims_of_an_order(is_claim, replies):
     assert [bool(reading.claim_of_order(reply)) for reply in replies] == [is_claim] * len(replies)
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_sold"),
+    [
+        ("Giá: 65.000đ\nKhuyến mãi: Giảm 20%", False),
+        ("Giá: 65.000đ\nChiết khấu (%): 5", False),
+        ("Giá: 65.000đ\nGhi chú: đang giảm 10k", False),
+        ("Giá: 65.000đ\nGhi chú: Chưa bao gồm VAT", False),
+        ("Giá: 65.000đ\nThuế VAT: 8%", False),
+        ("Giá: 65.000đ/kg", False),
+        ("Giá: 65.000đ\nĐVT: 100g", False),
+        ("Giá (100g): 65.000đ", False),
+        ("Giá từ: 65.000đ", False),
+        ("Giá chưa VAT: 65.000đ", False),
+        ("Giá chưa bao gồm thuế: 65.000đ", False),
+        ("Giá/cái (chưa VAT): 65.000đ", False),
+        ("Giá thuê: 65.000đ", False),
+        ("Giá: 65.000đ\nKhuyến mãi: Không\nVAT: 0%\nMô tả: giảm mụn, hạn 12 tháng", True),
+        ("Giá: 65.000đ/cái", True),
+        ("Giá: 65.000đ\nĐVT: Chiếc", True),
+        ("Giá đã bao gồm VAT: 65.000đ\nVAT: 8%", True),
+        ("Giá: 80.000đ\nGiá khuyến mãi: 65.000đ\nGiảm: 19%", True),
+    ],
+)
+def test_a_price_with_terms_is_left_to_staff(cells, is_sold):
+    chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Product("Trà sen", price=Decimal(65_000)))
+    details = {"name": "Lan", "phone": "0901234567", "address": "Huế", "changed_at": datetime.now(UTC)}
+    draft, index = Draft(lines=[Line(name="Trà sen")], **details), Index([Entry(uuid4(), uuid4(), "hàng", chunk)])
+    reviewed = review(draft, index, SELLING, DAY, Wording(SELLING, "vi"))
+    assert (reviewed.is_ready, bool(reviewed.prompt), bool(reviewed.draft.totals)) == (is_sold,) * 3
