@@ -1,10 +1,10 @@
 """Staff's verdicts on suggestions."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
@@ -16,7 +16,9 @@ from storage.database import Queries, Row
 
 class Verdict(Strict):
     action: Literal["accepted", "edited", "rejected"]
-    index: int = Field(0, ge=0, description="Which suggestion, from 0.")
+    index: Annotated[int, BeforeValidator(lambda given: 0 if given is None else given)] = Field(
+        0, ge=0, description="Which suggestion, from 0."
+    )
     text: str | None = Field(None, description="For `edited`: what to send.")
 
 

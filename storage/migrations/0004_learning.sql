@@ -102,7 +102,9 @@ CREATE TABLE outcomes (
     replies uuid[] NOT NULL DEFAULT '{}', -- ai_feedback.suggestion_id of the replies that led to it, oldest first
     created_at timestamptz NOT NULL DEFAULT now(), -- first reported
     updated_at timestamptz NOT NULL DEFAULT now(), -- reached its present type
-    PRIMARY KEY (assistant_id, outcome_id)
+    -- Issues, leads and orders are numbered apart: ticket 1001 is not order 1001.
+    series outcome_type GENERATED ALWAYS AS (least(type, 'order_created')) STORED,
+    PRIMARY KEY (assistant_id, outcome_id, series)
 );
 CREATE INDEX ON outcomes (assistant_id, created_at);
 CREATE INDEX ON outcomes (conversation_id);

@@ -22,7 +22,7 @@ BEGIN
         WHERE s.conversation_id = c.id AND f.action IN ('accepted', 'edited') AND f.created_at > now() - within
         ORDER BY f.created_at, s.id)
     FROM conversations c WHERE c.id = conversation
-    ON CONFLICT (assistant_id, outcome_id) DO UPDATE SET
+    ON CONFLICT (assistant_id, outcome_id, series) DO UPDATE SET
         type = greatest(o.type, reported),
         value = CASE WHEN reported BETWEEN o.type AND 'order_completed' THEN coalesce(amount, o.value)
                      ELSE coalesce(o.value, amount) END,

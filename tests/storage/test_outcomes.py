@@ -43,7 +43,7 @@ async def converse(database):
 
 async def test_the_order_of_reports_does_not_matter(database, converse):
     conversation = await converse(0)
-    reports = [("order_created", 100), ("order_completed", 120), ("order_created", None), ("lead_converted", 5)]
+    reports = [("order_created", 100), ("order_completed", 120), ("order_created", None)]
     for number, order in enumerate(permutations(reports)):
         for kind, value in order:
             row = await outcomes.record(database, conversation, kind, str(number), value)
@@ -75,3 +75,12 @@ async def test_replies_hold_exactly_the_completed_revenue_after_any_reports_at_o
     assert await database.fetchval("SELECT sum(value) FROM outcomes WHERE type = 'order_completed'") == expected
     credited = "SELECT sum(outcome_value) FROM ai_feedback WHERE outcome_type = 'order_completed'"
     assert await database.fetchval(credited) == expected
+
+
+async def test_a_lead_and_an_order_with_one_id_stay_apart(database, converse):
+    lead, order = await converse(0), await converse(0)
+    await outcomes.record(database, lead, "lead_converted", "1001", Decimal(50))
+    row = await outcomes.record(database, order, "order_completed", "1001", None)
+    assert (row["conversation_id"], row["value"]) == (order, None)
+    credited = await database.fetch("SELECT conversation_id, outcome_type FROM ai_feedback")
+    assert dict(map(tuple, credited)) == {lead: "lead_converted", order: "order_completed"}
