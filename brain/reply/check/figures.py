@@ -15,8 +15,8 @@ from brain.reply.check.spelled import DIGITS, NUMBER_WORDS, in_digits, with_acce
 from brain.words import fold
 
 # `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day;
-# `gift` is "mua 1 tặng 1".
-Kind = Literal["money", "bare", "percent", "duration", "hour", "clock", "number", "link", "gift"]
+# `gift` is "mua 1 tặng 1"; `slang` is "5 lít", which may be 500,000đ or five litres.
+Kind = Literal["money", "bare", "percent", "duration", "hour", "clock", "number", "link", "gift", "slang"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +101,13 @@ _LABELLED = re.compile(
     r"\b(?:so|ma|mau|phong|nam|cao|nang|eo|nguc|mong|dai|rong|vong|tam|khoang|den|size|don|model|room|kho|con|hang"
     r"|luong|bac|dong|loi|stock|order|number|no)(?: la| is)?[:.]? $|\d\W{1,3}$"
 )
+_SLANG_UNITS = {"cành": 10**3, "xị": 10**5, "lít": 10**5, "lốp": 10**5, "củ": 10**6, "tỏi": 10**9}
+_SLANG = re.compile(
+    rf"(?<![\w.,])(?P<count>{_DECIMAL}) ?(?P<unit>{'|'.join(_SLANG_UNITS)})(?: ?(?P<tenths>\d|rưỡi|mốt|hai|ba|tư))?"
+    r"(?= ?(?:$|[^\w\s.,:/]|\n|[.,](?!\d)|(?:/|một |1 |mỗi )(?:cái|chiếc|bộ|đôi)"
+    r"|(?:ạ|a|thôi|thoi|nh[aeé]|nè|luôn|cho|chị|anh|bạn|là được|bao ship|freeship)\b))"
+)
+_MEASURED = re.compile(r"\b(?:lay|mua|dat|gom|tich|chai|binh|can|thung|chua|loai|kg(?: \w+){0,2}) $")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
 
 
@@ -235,8 +242,21 @@ class _Reader:
                 minutes = _MINUTES["năm"] if minutes == 365 * 1440 else minutes
                 yield Figure(kind, minutes, text, role=role_of_duration(before, after))
 
+    def _slang(self) -> Iterator[tuple[int, int, Kind, Decimal, str]]:
+        for found in _SLANG.finditer(self.rest):
+            _, before, _ = self._around(*found.span())
+            if not _MEASURED.search(before):
+                tenths = {**DIGITS, "rưỡi": 5}.get(found["tenths"]) or int(found["tenths"] or 0)
+                value = (_decimal(found["count"]) + Decimal(tenths) / 10) * _SLANG_UNITS[found["unit"]]
+                self._take(*found.span())
+                if _PRICED.search(before):
+                    yield *found.span(), "money", value, "VND"
+                else:
+                    yield *found.span(), "slang", value, f"{found['count']} {found['unit']}"
+
     def _amounts(self) -> Iterator[tuple[int, Figure]]:
         spans: list[tuple[int, int, Kind, Decimal, str]] = []
+        spans += self._slang()
         for amount in find_amounts(self.rest):
             text = self._take(amount.start, amount.end)
             if not re.fullmatch(r"[1-9]\d?\d? ?d", text):  # "in 3D"

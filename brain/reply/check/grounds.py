@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
@@ -36,7 +36,11 @@ class Grounds:
         """Each figure of the reply that has no source, as written."""
         if house := " ".join(self.address.split()[:2]):  # "12K Nguyễn" is no price
             reply = re.sub(rf"(?i)(?<![\w.,]){re.escape(house)}", " ", reply) if " " in house else reply
-        figures = read_figures(reply)
+        figures = [
+            replace(figure, kind="money", key="VND") if figure.kind == "slang" else figure
+            for figure in read_figures(reply)
+            if not (figure.kind == "slang" and self._is_measure(figure))
+        ]
         if not figures:
             return []
         stated = [figure for text in self._texts() for figure in _figures(text)]
@@ -69,6 +73,13 @@ class Grounds:
             yield chunk.text
             yield from filter(None, (image_of(chunk), chunk.url))
         yield from self.shop_words
+
+    def _is_measure(self, figure: Figure) -> bool:
+        """Whether the shop itself says "5 lít" or "5L"."""
+        count, unit = map(re.escape, fold(figure.key).split())
+        unit = "(?:lit|l|lit(?:re|er)s?)" if unit == "lit" else unit
+        written = re.compile(rf"(?<![\d.,]){count} ?{unit}\b|\({unit}\): {count}\b")
+        return any(written.search(fold(text)) for text in self._texts())
 
     def _products(self) -> list[tuple[Decimal, str]]:
         products = [chunk.product for chunk in self.chunks if chunk.product]

@@ -16,7 +16,7 @@ _WHOLE = (
 _SCALES = {"mươi": 10, "chục": 10, "trăm": 100, "nghìn": 1000, "ngàn": 1000, "triệu": 10**6, "tỷ": 10**9}
 _SCALES |= {"hundred": 100, "thousand": 1000, "million": 10**6}
 _TIME = r"phút|giờ|tiếng|ngày|hôm|tuần|tháng|năm|(?:(?:working|business) )?(?:minute|hour|day|week|month|year)s?"
-_UNIT = rf"{_TIME}|%|phần trăm|percent|per cent|đồng|đô|k|vnd|dong|dollars?"
+_UNIT = rf"{_TIME}|%|phần trăm|percent|per cent|đồng|đô|k|vnd|dong|dollars?|xị|lít|củ|tỏi"
 
 _FIRST = "|".join(word for word in DIGITS | _WHOLE if word not in ("mốt", "tư", "lăm", "nhăm"))
 _NEXT = "|".join([*DIGITS, *_WHOLE, *_SCALES, "rưỡi", "linh", "lẻ"])
@@ -39,7 +39,7 @@ _IDIOMS = [
 # In text without accents these words are read as having them. With accents, "ngay" and "nam" are other words.
 _RESTORED = (
     "một bốn năm bảy tám chín mười lăm rưỡi nửa trăm nghìn ngàn triệu phần phút giờ tiếng ngày tuần tháng "
-    "đến giá giảm thứ tuổi chúc"
+    "đến giá giảm thứ tuổi chúc xị lít củ"
 )
 _ACCENTED = {fold(word): word for word in _RESTORED.split()}
 _PLAIN_WORD = re.compile(rf"(?<![a-z])(?:{'|'.join(_ACCENTED)})\b")

@@ -54,6 +54,12 @@ CASES = [
     (HI, "Quần jean ống rộng: 500k", "500k", "Quần jean ống rộng: 420k, đơn từ 500k miễn phí ship"),
     (HI, "Áo khoác dạ chỉ 30k", "30k", "Phí ship áo khoác dạ là 30k"),
     (HI, "Áo sơ mi linen 350k, áo khoác dạ 420k", "420k", "Áo sơ mi linen 350k, áo khoác dạ 1tr2"),
+    # In slang
+    (HI, "Áo sơ mi 3 xị ạ", "3 xị", "Áo sơ mi 3 xị rưỡi ạ"),
+    (HI, "Áo khoác dạ 2 củ thôi chị", "2 củ", "Áo khoác 1 củ 2 thôi chị"),
+    (HI, "Áo khoác giá hai củ rưỡi.", "2 củ rưỡi", "Áo khoác giá một củ hai."),
+    (HI, "ao so mi 4 lit nha", "4 lít", "Em lấy 4 lít nha, thêm 2 củ gừng"),
+    ("3 xị nhé shop", "Dạ 3 xị cho chị", "3 xị", "Dạ bình 3 lít ạ"),
     # In words
     (HI, "Áo sơ mi ba trăm nghìn ạ", "300000", "Áo sơ mi ba trăm năm mươi nghìn ạ"),
     (HI, "Áo sơ mi hai trăm rưỡi ạ", "250", "Áo sơ mi ba trăm rưỡi ạ"),
@@ -231,3 +237,11 @@ PIECES = (
 @given(st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=25).map("".join) | st.text(max_size=40))
 def test_the_shops_own_text_always_passes(text):
     assert Grounds([Chunk(text)], []).unfounded(text) == []
+
+
+@pytest.mark.parametrize("size", ["5 lít", "5L", "Dung tích (lít): 5"])
+def test_litres_are_no_price(size):
+    grounds = Grounds([Chunk(f"Nồi chiên, 900k. {size}")], [])
+    assert grounds.unfounded("Nồi này 5 lít ạ") == []
+    assert grounds.unfounded("Nồi này giá 5 lít ạ") == ["5 lít"]
+    assert grounds.unfounded("Nồi này 500k ạ") == ["500k"]
