@@ -12,8 +12,9 @@ from adapters.registry import adapter_type
 from brain.knowledge.sources import File, Link
 from config.assistant import AiModeConfig, AssistantConfig
 from config.errors import Refusal
+from config.selling import Selling
 from config.shop import ShopSettings
-from gateway import accounts, assistants
+from gateway import accounts, assistants, modules
 from gateway.app import App
 from gateway.apply.file import AssistantEntry, PlatformEntry, ShopEntry, is_url, read_shops
 from gateway.apply.ledger import Json, Ledger, Report
@@ -113,6 +114,10 @@ class _Shop:
         if (own or config) and not self._dry_run:
             await assistants.update(self._db, row["id"], assistants.AssistantChanges(**own, config=config))
         assistant_id: UUID = row["id"]
+        present = (await modules.selling(self._db, assistant_id)).model_dump(mode="json")
+        selling = self._ledger.changes(f"{path} selling", _as_stored(Selling, entry.selling), present)
+        if selling and not self._dry_run:
+            await modules.change_selling(self._db, assistant_id, selling)
         return assistant_id
 
     async def _document(self, assistant_id: UUID, slug: str, name: str) -> None:

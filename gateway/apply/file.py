@@ -13,6 +13,7 @@ from adapters.registry import adapter_type
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.decoding import decode
 from config.errors import Refusal
+from config.selling import Selling
 from config.shop import ShopSettings
 from config.validation import Email, Name, Password, validated
 from gateway.assistants import NewAssistant, slug_of
@@ -29,6 +30,7 @@ class PlatformEntry(PlatformChoices):
 
 
 class AssistantEntry(NewAssistant):
+    selling: dict[str, Any] = {}
     documents: list[str] = []
     platforms: list[PlatformEntry] = []
 
@@ -98,6 +100,7 @@ def _check(shop: ShopEntry, folder: Path) -> None:
     _require_distinct(labels, f"platforms of {shop.name} are named")
     for assistant in shop.assistants:
         validated(AssistantConfig, assistant.config, f"{assistant.name}: config.")
+        validated(Selling, assistant.selling, f"{assistant.name}: selling.")
         for document in assistant.documents:
             if not (is_url(document) or (folder / document).is_file()):
                 raise Refusal(f"{assistant.name}: there is no file {folder / document}.")

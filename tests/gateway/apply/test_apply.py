@@ -106,3 +106,24 @@ async def test_a_mistake_is_named_before_anything_is_written(folder, more, cause
     with pytest.raises(Refusal, match=cause):
         await folder.apply(more=more)
     assert await folder.gateway.db.fetchval("SELECT count(*) FROM tenants") == 0
+
+
+async def test_shipping_rules_and_promotions_come_from_the_file(folder):
+    second = """
+[[shops.assistants]]
+name = "Lan"
+selling.shipping = {{ fee = {} }}
+selling.promotions = [{{ name = "Tết", percent = 12.5, ends_on = 2027-02-05 }}]
+"""
+    with pytest.raises(Refusal, match=r"Lan: selling\.shipping\.fee"):
+        await folder.apply(more=second.format(-1))
+    await folder.apply(more=second.format(30_000))
+    assert await folder.apply(more=second.format(30_000)) == []
+    shop = await folder.shop()
+    path = next(f"/assistants/{one['id']}/selling" for one in await shop.items("/assistants") if one["name"] == "Lan")
+    assert await folder.apply(more=second.format(25_000), dry_run=True) == ["set"]
+    selling = await shop.get(path)
+    assert (selling["shipping"]["fee"], selling["promotions"][0]["ends_on"]) == (30_000, "2027-02-05")
+    await shop.patch(path, {"shipping": {"fee": 10_000}})
+    assert await folder.apply(more=second.format(25_000)) == ["keep"]
+    assert (await shop.get(path))["shipping"]["fee"] == 10_000
