@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.model.client import ModelClient, embedding_client
+from brain.model.client import ModelClient
 from brain.model.errors import Fault, ModelError
 from config.settings import Settings
 
@@ -163,9 +163,3 @@ def _joined(parts: list[Embedded]) -> Embedded:
     if len({part.vectors.shape[1] for part in parts}) != 1:
         raise ModelError(Fault.UNUSABLE)
     return Embedded(np.concatenate([part.vectors for part in parts]), sum(part.tokens for part in parts))
-
-
-def embedder_for(settings: Settings) -> Embedder | None:
-    """None when embeddings are off."""
-    client = embedding_client(settings)
-    return Embedder(client, settings) if client else None

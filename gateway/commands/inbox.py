@@ -46,9 +46,10 @@ async def _named(caller: Caller, name: str) -> Row | None:
 
 async def _choose_from(caller: Caller, usage: str) -> str:
     waiting = await conversations.with_staff(caller.app.db, caller.user.tenant_id, LISTED)
+    words = await conversations.last_words(caller.app.db, [row["id"] for row in waiting])
     lines = [
         f"{short_name(row['id'])} · {customer_name(row)} ({row['platform_name']}): "
-        + one_line(row["last_message_preview"] or "", 80)
+        + one_line(words.get(row["id"], ""), 80)
         for row in waiting
     ]
     return "\n".join([caller.say(usage), *(lines or [caller.say("none_waiting")])])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from brain.model import embeddings
+from brain.model.client import embedding_client
 from brain.model.errors import ModelError
 from config.settings import Settings
 from tests.emulators.model import Failure, bag_of_words, running_model
@@ -12,7 +13,8 @@ from tests.emulators.model import Failure, bag_of_words, running_model
 @pytest.fixture
 async def api():
     async with running_model() as model:
-        model.embedder = embeddings.embedder_for(Settings(_env_file=None, **model.settings))
+        settings = Settings(_env_file=None, **model.settings)
+        model.embedder = embeddings.Embedder(embedding_client(settings), settings)
         yield model
         await model.embedder.close()
 

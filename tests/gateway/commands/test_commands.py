@@ -135,3 +135,14 @@ async def test_a_taught_answer_takes_the_place_of_a_files(desk):
     await desk.shop.upload("Hỏi,Đáp\nCó gói quà không?,Dạ không ạ\nCó may đo không?,Dạ không ạ".encode(), "faq.csv")
     await ask(desk.bot, await desk.shop.link(desk.bot), "/teach co goi qua khong | Dạ có ạ")
     assert [await desk.ask(text) for text in ("Có gói quà không?", "Có may đo không?")] == ["Dạ có ạ", "Dạ không ạ"]
+
+
+async def test_the_list_of_waiting_customers_shows_their_own_words(desk):
+    owner = await desk.shop.link(desk.bot)
+    await desk.ask("Cho mình gặp nhân viên")
+    await desk.gateway.settle()
+    await say(desk.bot, owner, "/reply")
+    await desk.gateway.settle()
+    code = (await desk.conversation())["id"][:8]
+    lines = "\n".join(await desk.bot.received(owner)).splitlines()
+    assert [line.partition("): ")[2] for line in lines if line.startswith(f"{code} · ")][-1] == "Cho mình gặp nhân viên"

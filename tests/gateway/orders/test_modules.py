@@ -55,3 +55,12 @@ async def test_plans_limit_assistants_and_modules_only_once_defined(start_gatewa
     assert (await shop.post("/assistants", {"name": "e"}))["modules"] == ["chat", "sale"]
     with pytest.raises(ValidationError, match="free"):
         Settings(_env_file=None, plans={"pro": {}})
+
+
+async def test_the_playground_needs_the_chat_module(start_gateway):
+    shop = await (await start_gateway()).sign_up()
+    question = {"messages": [{"role": "user", "content": "Xin chào"}]}
+    for module in ("sale", "chat"):
+        await shop.post(f"{shop.assistant}/chat", question)
+        await shop.delete(f"{shop.assistant}/modules/{module}")
+    assert (await shop.post(f"{shop.assistant}/chat", question, expect=403))["error"]["code"] == "module_inactive"
