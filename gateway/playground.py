@@ -39,7 +39,7 @@ async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Deci
             pinned |= read_signals([message.text]).facts
     row = await assistants.get(app.db, assistant_id)
     if "chat" not in row["modules"]:
-        raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="module_inactive")
+        raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="chat_inactive")
     modules = await app.assistants.modules(assistant_id, row["updated_at"], row)
     assistant = await app.assistants.get(assistant_id, row["updated_at"], row["knowledge_version"], modules.sale)
     situation = Situation(assistant, said[answered:], history[-RECENT:], datetime.now(UTC), pinned=pinned)

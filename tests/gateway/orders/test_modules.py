@@ -63,4 +63,4 @@ async def test_the_playground_needs_the_chat_module(start_gateway):
     for module in ("sale", "chat"):
         await shop.post(f"{shop.assistant}/chat", question)
         await shop.delete(f"{shop.assistant}/modules/{module}")
-    assert (await shop.post(f"{shop.assistant}/chat", question, expect=403))["error"]["code"] == "module_inactive"
+    assert (await shop.post(f"{shop.assistant}/chat", question, expect=403))["error"]["code"] == "chat_inactive"
