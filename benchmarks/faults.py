@@ -24,7 +24,7 @@ from benchmarks.town import MARKER, Attempt, Customer, Town, running_town
 from storage.leases import LEASE
 from storage.valkey import ASIDE, WAITING, Valkey
 
-FAILURES = ("lost", "reordered", "misrouted", "stuck", "unexplained_doubles", "refused_in_outage")
+FAILURES = ("lost", "reordered", "misrouted", "stuck", "unexplained_doubles", "refused_in_outage", "unasked_deaths")
 PLANTED = (
     """CREATE FUNCTION drop_some() RETURNS trigger LANGUAGE plpgsql AS
        'BEGIN RETURN CASE WHEN NEW.seq % 3 > 0 THEN NEW END; END'""",
@@ -111,8 +111,16 @@ class Saboteur:
     ) -> None:
         for fault in faults:
             await asyncio.sleep(self._plan.calm * self._random.uniform(0.5, 1.5))
+            await self._revive_dead()
             if not has_enough():
                 await fault()
+
+    async def _revive_dead(self) -> None:
+        for process in self._town.processes:
+            if process.process.returncode is not None:
+                print(f"A process ended unasked, with status {process.process.returncode}.", file=sys.stderr)
+                await self._note("unasked_deaths")
+                await process.start()
 
     async def _kill(self) -> None:
         victim = self._random.choice([process for process in self._town.processes if process is not self._frozen])
@@ -123,7 +131,8 @@ class Saboteur:
     async def _freeze(self) -> None:
         async def thaw(victim: Serve) -> None:
             await asyncio.sleep(LEASE.total_seconds() + 3)
-            victim.process.send_signal(signal.SIGCONT)
+            if victim.process.returncode is None:
+                victim.process.send_signal(signal.SIGCONT)
             self._frozen, self._thawed_at = None, time.monotonic()
 
         if not self._frozen:
