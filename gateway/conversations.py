@@ -43,6 +43,8 @@ async def reply(
     `template_id` is the shop's template that the text was written from; one sent word for word is known without it.
     """
     conversation = await conversations.get(app.db, conversation_id)
+    if template_id:
+        await tenants.require_owned(app.db, conversation["tenant_id"], "template_id", template_id)
     connection = await app.connections.get(conversation["platform_id"])
     if connection is None:
         raise Conflict("This conversation's platform is disconnected.", code="disconnected")
@@ -58,9 +60,7 @@ async def reply(
     elif not (parts := compose(rules, text, file, choices)):
         raise Refusal("text: write something, or attach a file.")
     first_id: UUID = parts[0]["id"]
-    if template_id:
-        await tenants.require_owned(app.db, conversation["tenant_id"], "template_id", template_id)
-    else:
+    if template_id is None:
         filled = await filled_templates(app.db, conversation_id)
         template_id = next((one.id for one, words, _ in filled if words == text.strip()), None)
     async with transaction(app.db) as db:
