@@ -9,7 +9,7 @@ from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
 from brain.knowledge.ingest import Ingest
-from brain.knowledge.meaning import fused
+from brain.knowledge.meaning import compact, fused
 from brain.knowledge.shelves import Shelves
 from brain.model.client import embedding_client
 from brain.reply.decision import Usage
@@ -63,7 +63,7 @@ class Library:
         if embed and self.embedder and any(map(str.strip, questions)):
             embedded = await self.embedder.questions([" ".join(map(index.restore_accents, parts)) for parts in texts])
             if embedded:
-                findings.vector = self.embedder.model, embedded.vectors[-1].astype("<f2").tobytes()
+                findings.vector = self.embedder.model, compact(embedded.vectors[-1])
                 findings.embedding_tokens = embedded.tokens
             if embedded and shelf.vectors and shelf.vectors.dimensions == embedded.vectors.shape[1]:
                 for place, (match, vector) in enumerate(zip(matches, embedded.vectors, strict=True)):

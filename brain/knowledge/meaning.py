@@ -15,6 +15,7 @@ from storage.knowledge.vectors import Space
 
 _INLINE_BYTES = 2**22  # a larger matrix takes long enough to be worth a thread
 _CANDIDATES = 50
+_KEPT_DIMENSIONS = 768
 # Cosines are scaled from the worst to the best. Among a few alike entries, that would blow up a trifling lead.
 _LEAST_SPREAD, _USUAL_SPREAD = 0.3, 0.5
 
@@ -73,6 +74,13 @@ class IndexedVectors:
 
 
 Vectors = ExactVectors | IndexedVectors
+
+
+def compact(vector: Matrix) -> bytes:
+    """A question's vector for keeping. Adding its halves keeps cosines to within a few hundredths, in half the room."""
+    while len(vector) > _KEPT_DIMENSIONS and len(vector) % 2 == 0:
+        vector = vector[: len(vector) // 2] + vector[len(vector) // 2 :]
+    return vector.astype("<f2").tobytes()
 
 
 def fused(match: Match, near: Scores) -> Scores:
