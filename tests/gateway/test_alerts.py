@@ -3,6 +3,7 @@ from aiosmtpd.controller import Controller
 from benchmarks.processes import free_port
 from gateway.jobs.alerts import warn_of_closing_windows
 from tests.emulators.base import eventually
+from tests.emulators.model import Answer
 from tests.harness import FAQ, ask, received, say
 
 SHIPPING, *_ = FAQ
@@ -77,6 +78,7 @@ async def test_the_owner_is_warned_once_before_a_window_closes(desk):
 
 async def test_the_budget_warns_at_four_fifths(model_desk):
     owner = await model_desk.shop.link(model_desk.bot)
-    await model_desk.shop.patch("/shop", {"settings": {"monthly_budget": {"tokens": 280}}})
+    model_desk.model.will(Answer(usage={"prompt_tokens": 85_000, "completion_tokens": 30}))
+    await model_desk.shop.patch("/shop", {"settings": {"monthly_budget": {"tokens": 100_000}}})
     await model_desk.ask(SHIPPING)
     assert "80%" in (await received(model_desk.bot, owner, 2))[1]
