@@ -84,7 +84,7 @@ class Valkey:
         from valkey import exceptions
 
         try:
-            self._client = client.from_url(url, socket_timeout=CALL_SECONDS, socket_connect_timeout=CALL_SECONDS)
+            self._client = client.Valkey.from_url(url, socket_timeout=CALL_SECONDS, socket_connect_timeout=CALL_SECONDS)
         except ValueError:
             raise Refusal("SCAPBOT_VALKEY_URL: must look like valkey://:password@host:6379/0.") from None
         self._refused, self._lost = exceptions.ResponseError, (exceptions.ValkeyError, OSError)
