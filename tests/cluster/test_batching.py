@@ -4,7 +4,7 @@ import asyncpg
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway import batching
+from storage import batching
 from storage.batching import Batcher
 
 ITEMS = range(batching.MAX_BATCH + 100)
