@@ -14,7 +14,7 @@ from argon2.exceptions import VerifyMismatchError
 from pydantic import Field
 
 from config.assistant import Strict
-from config.errors import Conflict, Forbidden, Unauthorized
+from config.errors import Conflict, Forbidden, NotFound, Unauthorized
 from config.permissions import RANKS, Role
 from config.shop import ShopSettings
 from config.texts import say
@@ -22,7 +22,7 @@ from config.validation import Email, Name, Password, merged
 from gateway import assistants
 from storage import assistants as stored_assistants
 from storage import tenants, tokens, users
-from storage.database import Connection, Database, Queries, Row, transaction
+from storage.database import Connection, Database, Row, transaction
 from storage.users import User
 
 ACCESS_LASTS = timedelta(days=90)
@@ -65,16 +65,21 @@ def _matches(password_hash: str | None, password: str) -> bool:
     return False
 
 
+async def proven_hash(db: Database, email: str, password: str) -> str | None:
+    """The hash of the email's password, if this is that password."""
+    stored = next((row["password_hash"] for row in await users.sign_ins(db, email)), None)
+    return stored if await asyncio.to_thread(_matches, stored, password) else None
+
+
 async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
     if not (is_open or form.invitation):
         raise Forbidden("Sign-up needs an invitation, or the one-time link printed at start.", code="signup_closed")
-    password_hash = await hash_password(form.password)
-    known = await users.sign_ins(db, form.email)
-    is_same_person = bool(known) and await asyncio.to_thread(_matches, known[0]["password_hash"], form.password)
+    password_hash = await proven_hash(db, form.email, form.password) or await hash_password(form.password)
     async with transaction(db) as connection:
         await users.lock_sign_ups(connection)
         invitation = await _redeem(connection, form.invitation) if form.invitation else None
-        if await users.sign_ins(connection, form.email) and not is_same_person:
+        known = await users.places(connection, form.email)
+        if known and all(row["password_hash"] != password_hash for row in known):
             raise Conflict("This email already has a sign-in; use its password.", code="email_taken")
         if invitation and (tenant := invitation["data"].get("tenant_id")):
             tenant_id = UUID(tenant)
@@ -90,7 +95,7 @@ async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
             tenant_id, user_id = await add_shop(
                 connection, form.name, form.email, form.email, password_hash, first, is_operator
             )
-        return await _start_session(connection, user_id, tenant_id)
+        return await _start_session(connection, user_id, tenant_id, password_hash)
 
 
 async def _redeem(connection: Connection, code: str) -> Row:
@@ -125,15 +130,48 @@ async def log_in(db: Database, email: str, password: str, tenant_id: UUID | None
         raise Unauthorized("The email or password is wrong.", code="wrong_password")
     for row in rows:
         if await users.by_id(db, row["id"]):
-            return await _start_session(db, row["id"], row["tenant_id"])
+            async with transaction(db) as connection:
+                return await _start_session(connection, row["id"], row["tenant_id"], row["password_hash"])
     raise Unauthorized("This shop is suspended; ask the operator.", code="suspended")
 
 
-async def _start_session(db: Queries, user_id: UUID, tenant_id: UUID) -> Session:
-    await users.note_login(db, user_id)
-    token = await tokens.issue(db, "access", ACCESS_LASTS, user_id=user_id)
-    default, *_ = await stored_assistants.of_tenant(db, tenant_id)
+async def switch_shop(db: Database, user: User, token: str, tenant_id: UUID) -> Session:
+    """Trades the sign-in `token` for one in another of the person's shops."""
+    user.require_in_person()
+    row = next((row for row in await users.sign_ins(db, user.email) if row["tenant_id"] == tenant_id), None)
+    if not (row and await users.by_id(db, row["id"])):
+        raise NotFound("There is no such shop.")
+    async with transaction(db) as connection:
+        session = await _start_session(connection, row["id"], tenant_id, row["password_hash"])
+        await _use_up(connection, token)
+    return session
+
+
+async def _start_session(connection: Connection, user_id: UUID, tenant_id: UUID, password_hash: str) -> Session:
+    """Only while the password is still the one that was checked, or the sign-in would outlive a reset."""
+    if not await users.note_login(connection, user_id, password_hash):
+        raise Unauthorized("The email or password is wrong.", code="wrong_password")
+    token = await tokens.issue(connection, "access", ACCESS_LASTS, user_id=user_id)
+    default, *_ = await stored_assistants.of_tenant(connection, tenant_id)
     return Session(token, tenant_id, default["id"], user_id)
+
+
+async def _use_up(connection: Connection, token: str) -> None:
+    if not await tokens.redeem(connection, token, "access"):
+        raise Unauthorized("This sign-in has ended; sign in again.")
+
+
+async def set_password(db: Database, email: str, password: str, *, own_sign_in: Session | None = None) -> bool:
+    """Ends the person's sign-ins. False if there is no such email.
+
+    Anyone may sign up with any email, so a change by `own_sign_in`, unlike the operator's, claims no waiting shop.
+    """
+    password_hash = await hash_password(password)
+    async with transaction(db) as connection:
+        await users.lock_sign_ups(connection)
+        if own_sign_in:
+            await _use_up(connection, own_sign_in.token)
+        return await users.set_password(connection, email, password_hash, claims=not own_sign_in)
 
 
 async def first_owner_code(db: Database) -> str | None:
@@ -142,6 +180,7 @@ async def first_owner_code(db: Database) -> str | None:
 
 
 async def invite(db: Database, by: User, role: Role, *, new_shop: bool) -> str:
+    by.require_in_person()
     if new_shop and not by.is_operator:
         raise Forbidden("Only the operator can invite a new shop.")
     if not new_shop and RANKS.index(role) > RANKS.index(by.role):

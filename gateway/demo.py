@@ -18,7 +18,7 @@ from gateway.console.rendering import templates
 from gateway.lifecycle import serve_until_stopped
 from gateway.platforms import manage
 from gateway.sample import add_history
-from storage import platforms, tenants, users
+from storage import platforms, tenants
 from storage.database import Row
 
 EMAIL = "demo@example.com"
@@ -59,7 +59,7 @@ async def serve_demo(app: App, listener: socket.socket) -> None:
     addresses, port = network_addresses(listener), listener.getsockname()[1]
     await _prepare(app, addresses)
     password = secrets.token_urlsafe(9)
-    await users.set_password(app.db, EMAIL, await accounts.hash_password(password))
+    await accounts.set_password(app.db, EMAIL, password)
 
     async def storefront(_: web.Request) -> web.Response:
         widget = await _widget(app)

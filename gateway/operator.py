@@ -13,7 +13,7 @@ from gateway import accounts, assistants
 from gateway.app import App
 from storage import assistants as stored_assistants
 from storage import operator, tenants, tokens, users
-from storage.database import Database, Row, transaction
+from storage.database import Connection, Database, Row, transaction
 from storage.users import User
 
 VISIT_LASTS = timedelta(hours=1)
@@ -48,19 +48,20 @@ async def find(db: Database, by: User, tenant: str) -> Row:
     return shop
 
 
-async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str | None]:
-    """The shop's id, and the code with which its owner chooses a password, unless they already have one."""
+async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str]:
+    """The shop's id, and the code with which its owner chooses a password.
+
+    A sign-in that already has their email may be a stranger's, so it does not get the shop.
+    """
     require(by)
     first = assistants.NewAssistant(name=say("accounts.default_assistant", "vi"), slug="default", industry=new.industry)
     _require_known(app, new.plan)
     async with transaction(app.db) as connection:
         await users.lock_sign_ups(connection)
-        known = next((row["password_hash"] for row in await users.sign_ins(connection, new.email)), None)
-        tenant_id, owner_id = await accounts.add_shop(connection, new.name, new.email, new.email, known, first)
+        await _note_reset(connection, by, new.email)
+        tenant_id, owner_id = await accounts.add_shop(connection, new.name, new.email, new.email, None, first)
         await tenants.set_plan(connection, tenant_id, new.plan)
         await operator.note(connection, tenant_id, by.email, "created")
-        if known:
-            return tenant_id, None
         return tenant_id, await tokens.issue(connection, "reset", accounts.INVITATION_LASTS, user_id=owner_id)
 
 
@@ -89,15 +90,19 @@ async def enter(db: Database, by: User, shop: Row, reason: str) -> accounts.Sess
 
 
 async def reset_code(db: Database, by: User, shop: Row, email: str) -> str:
-    """The password is the person's in every shop, so each of their shops is told."""
     _require_active(shop)
-    places = await users.sign_ins(db, email)
+    places = await users.places(db, email)
     if not (user_id := next((row["id"] for row in places if row["tenant_id"] == shop["id"]), None)):
         raise NotFound("Nobody in this shop has that email.", code="no_such_member")
     async with transaction(db) as connection:
-        for place in places:
-            await operator.note(connection, place["tenant_id"], by.email, "reset_link", email)
+        await _note_reset(connection, by, email)
         return await tokens.issue(connection, "reset", RESET_LASTS, user_id=user_id)
+
+
+async def _note_reset(connection: Connection, by: User, email: str) -> None:
+    """The password is the person's in every shop, so each of their shops is told."""
+    for place in await users.places(connection, email):
+        await operator.note(connection, place["tenant_id"], by.email, "reset_link", email)
 
 
 def _require_known(app: App, plan: str) -> None:

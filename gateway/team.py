@@ -34,8 +34,8 @@ async def change_password(app: App, user: User, address: str, current: str, new:
     """Ends every sign-in of the person, and gives a new one."""
     user.require_in_person()
     try:
-        await app.doorman.log_in(address, user.email, current, user.tenant_id)
+        session = await app.doorman.log_in(address, user.email, current, user.tenant_id)
     except Unauthorized:
         raise Forbidden("The current password is wrong.", code="wrong_current_password") from None
-    await users.set_password(app.db, user.email, await accounts.hash_password(new))
+    await accounts.set_password(app.db, user.email, new, own_sign_in=session)
     return await accounts.log_in(app.db, user.email, new, user.tenant_id)

@@ -76,13 +76,24 @@ async def of_tenant(db: Queries, tenant_id: UUID) -> list[User]:
     return [User(**row) for row in rows]
 
 
-async def sign_ins(db: Queries, email: str) -> list[Row]:
+async def places(db: Queries, email: str) -> list[Row]:
     """One row for each shop that this email belongs to, oldest first and the suspended last."""
     return await db.fetch(
         """SELECT u.id, u.tenant_id, u.password_hash, t.name AS shop FROM users u JOIN tenants t ON t.id = u.tenant_id
            WHERE u.email = $1 ORDER BY t.status <> 'active', u.created_at""",
         email,
     )
+
+
+async def sign_ins(db: Queries, email: str) -> list[Row]:
+    """The places that the email's password opens. One that the operator made waits for its owner's link."""
+    return [row for row in await places(db, email) if row["password_hash"]]
+
+
+async def shops_of(db: Queries, user: User) -> list[Row]:
+    """A key or a visitor knows of no shop but its own."""
+    rows = await places(db, user.email)
+    return [row for row in rows if row["id"] == user.id or (row["password_hash"] and not user.is_key)]
 
 
 async def lock_sign_ups(connection: Connection) -> None:
@@ -136,20 +147,26 @@ async def remove(db: Queries, user_id: UUID) -> None:
     await db.execute("DELETE FROM users WHERE id = $1", user_id)
 
 
-async def set_password(db: Queries, email: str, password_hash: str) -> bool:
-    """Also ends the person's sign-ins. False if there is no such email."""
+async def set_password(connection: Connection, email: str, password_hash: str, *, claims: bool) -> bool:
+    """Also ends the person's sign-ins. False if there is no such email. `claims` takes in the places that wait."""
+    changed = await connection.fetch(
+        """UPDATE users SET password_hash = $2, updated_at = now()
+           WHERE email = $1 AND (password_hash IS NOT NULL OR $3) RETURNING id""",
+        *(email, password_hash, claims),
+    )
+    # A statement of its own, so that it sees a sign-in that the first had to wait for.
+    await connection.execute("DELETE FROM tokens WHERE user_id = ANY ($1)", [row["id"] for row in changed])
+    return bool(changed)
+
+
+async def note_login(connection: Connection, user_id: UUID, password_hash: str) -> bool:
+    """False if the password has changed. Otherwise it cannot change until the transaction ends."""
     return bool(
-        await db.fetchval(
-            """WITH changed AS (UPDATE users SET password_hash = $2, updated_at = now() WHERE email = $1 RETURNING id),
-                    ended AS (DELETE FROM tokens WHERE user_id IN (SELECT id FROM changed))
-               SELECT count(*) FROM changed""",
-            *(email, password_hash),
+        await connection.fetchval(
+            "UPDATE users SET last_login = now() WHERE id = $1 AND password_hash = $2 RETURNING true",
+            *(user_id, password_hash),
         )
     )
-
-
-async def note_login(db: Queries, user_id: UUID) -> None:
-    await db.execute("UPDATE users SET last_login = now() WHERE id = $1", user_id)
 
 
 async def has_operator(db: Queries) -> bool:

@@ -132,7 +132,7 @@ async def log_in(call: PublicCall, body: Login) -> Session:
 
 @routes.get("/me")
 async def me(call: Call) -> Me:
-    shops = [Membership(**row) for row in await users.sign_ins(call.app.db, call.user.email)]
+    shops = [Membership(**row) for row in await users.shops_of(call.app.db, call.user)]
     return Me(**asdict(call.user), shops=shops, has_linked_chat=await alerts.has_linked_chat(call.app.db, call.user.id))
 
 

@@ -14,7 +14,7 @@ from config.errors import Conflict, Forbidden, Refusal
 from config.validation import Email
 from gateway.api.routing import Call, Routes
 from gateway.data import erasing
-from storage import export, tenants
+from storage import export, tenants, users
 from storage.files import PIECE
 from storage.home import make_home
 
@@ -70,10 +70,13 @@ async def erase_contact(call: Call, contact_id: UUID) -> None:
 @routes.delete("/shop", needs="settings", status=202)
 async def delete_shop(call: Call, body: Deletion) -> Deleting:
     """For an owner. Sign-ins end at once; platforms are disconnected and all data deleted in the background."""
+    db = call.app.db
     call.user.require_in_person()
     if call.user.role != "owner":
         raise Forbidden("Only an owner can delete the shop.")
-    if body.confirm != (await tenants.get(call.app.db, call.user.tenant_id))["email"]:
+    if not call.user.is_operator and any(one.is_operator for one in await users.of_tenant(db, call.user.tenant_id)):
+        raise Forbidden("The operator signs in through this shop, so only they can delete it.")
+    if body.confirm != (await tenants.get(db, call.user.tenant_id))["email"]:
         raise Refusal("confirm: give the shop's email.")
     await erasing.doom_shop(call.app, call.user.tenant_id)
     return Deleting()

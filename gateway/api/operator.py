@@ -57,7 +57,7 @@ class TenantReport(Tenant):
 
 
 class CreatedTenant(Tenant):
-    url: str | None = Field(description="Where the owner chooses a password, within 7 days. Null if they have one.")
+    url: str = Field(description="Where the owner chooses a password, within 7 days.")
 
 
 class TenantFilter(Paging):
@@ -97,7 +97,7 @@ async def list_tenants(call: Call, query: TenantFilter) -> Page[Tenant]:
 async def create_tenant(call: Call, body: operator.NewShop) -> CreatedTenant:
     tenant_id, code = await operator.create_shop(call.app, call.user, body)
     shop = _tenant(call, await operator.find(call.app.db, call.user, str(tenant_id)))
-    return CreatedTenant(**dict(shop), url=code and _reset_url(call, code))
+    return CreatedTenant(**dict(shop), url=_reset_url(call, code))
 
 
 @routes.get("/operator/tenants/{tenant}")

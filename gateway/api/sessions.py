@@ -1,17 +1,18 @@
 """A browser's sign-in: the same token as a script's, kept in a cookie that scripts cannot read."""
 
+from dataclasses import asdict
 from uuid import UUID
 
 from aiohttp import web
 from pydantic import Field
 
 from config.assistant import Strict
-from config.errors import Forbidden, NotFound
+from config.errors import Forbidden
 from config.validation import Password
 from gateway import accounts
 from gateway.api.accounts import Session
 from gateway.api.routing import COOKIE, Call, PublicCall, Routes, token_of
-from storage import assistants, tokens, users
+from storage import tokens, users
 
 routes = Routes()
 HOME_COOKIE = "scapbot_home"  # the operator's own sign-in, while they visit another shop
@@ -47,13 +48,7 @@ def _keep(call: PublicCall, response: web.Response, name: str, token: str) -> No
 @routes.post("/session/shop")
 async def switch_shop(call: Call, body: ShopChoice) -> Session:
     """Trades this sign-in for one in another of the person's shops."""
-    db = call.app.db
-    call.user.require_in_person()
-    row = next((row for row in await users.sign_ins(db, call.user.email) if row["tenant_id"] == body.tenant_id), None)
-    if not (row and await users.by_id(db, row["id"])):
-        raise NotFound("There is no such shop.")
-    await tokens.redeem(db, token_of(call.request), "access")
-    return await _start(call, row["id"], body.tenant_id)
+    return Session(**asdict(await accounts.switch_shop(call.app.db, call.user, token_of(call.request), body.tenant_id)))
 
 
 @routes.post("/password-reset")
@@ -64,14 +59,8 @@ async def reset_password(call: PublicCall, body: Reset) -> Session:
     link = await tokens.redeem(db, body.token, "reset")
     if not (link and (user := await users.by_id(db, link["user_id"]))):
         raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")
-    await users.set_password(db, user.email, await accounts.hash_password(body.password))
-    return await _start(call, user.id, user.tenant_id)
-
-
-async def _start(call: PublicCall, user_id: UUID, tenant_id: UUID) -> Session:
-    token = await tokens.issue(call.app.db, "access", accounts.ACCESS_LASTS, user_id=user_id)
-    default, *_ = await assistants.of_tenant(call.app.db, tenant_id)
-    return Session(token=token, tenant_id=tenant_id, assistant_id=default["id"], user_id=user_id)
+    await accounts.set_password(db, user.email, body.password)
+    return Session(**asdict(await accounts.log_in(db, user.email, body.password, user.tenant_id)))
 
 
 @routes.delete("/session", status=204)

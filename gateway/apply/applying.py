@@ -28,10 +28,11 @@ from storage.knowledge import documents
 async def apply_file(app: App, path: Path, report: Report, *, dry_run: bool = False, force: bool = False) -> None:
     """A platform or document that fails holds up nothing else; all failures are raised at the end."""
     failures: list[str] = []
+    passwords: dict[str, str] = {}  # of the owners whose shops this run has made
     for entry in read_shops(path):
         report(f"{entry.name} <{entry.email}>")
         shop = _Shop(app, entry, path.parent, Ledger({}, lambda line: report(f"  {line}"), force), dry_run)
-        await shop.apply()
+        await shop.apply(passwords)
         failures += shop.failures
     if failures:
         raise Refusal(f"All was applied except {'; '.join(failures)}.")
@@ -48,8 +49,8 @@ class _Shop:
         self._tenant_id = UUID(int=0)  # stays so in the dry run of a new shop
         self.failures: list[str] = []
 
-    async def apply(self) -> None:
-        await self._shop()
+    async def apply(self, passwords: dict[str, str]) -> None:
+        await self._shop(passwords)
         for slug, entry in zip(self._entry.slugs(), self._entry.assistants, strict=True):
             assistant_id = await self._assistant(slug, entry)
             await self._save()
@@ -70,13 +71,13 @@ class _Shop:
             await tenants.remember_applied(self._db, self._tenant_id, self._ledger.unsaved)
         self._ledger.unsaved = {}
 
-    async def _shop(self) -> None:
+    async def _shop(self, passwords: dict[str, str]) -> None:
         entry = self._entry
         if not (shop := await tenants.by_email(self._db, entry.email)):
             self._report("create shop")
             if self._dry_run:
                 return
-            shop = await tenants.get(self._db, await self._create_shop())
+            shop = await tenants.get(self._db, await self._create_shop(passwords))
         self._tenant_id = shop["id"]
         self._ledger.applied = await tenants.applied_values(self._db, shop["id"])
         own = self._ledger.changes("shop", entry.model_dump(include={"name", "plan"}, exclude_none=True), dict(shop))
@@ -85,17 +86,23 @@ class _Shop:
             await accounts.update_shop(self._db, shop["id"], own.get("name"), None, settings)
             await tenants.set_plan(self._db, shop["id"], own.get("plan", shop["plan"]))
 
-    async def _create_shop(self) -> UUID:
-        entry, password = self._entry, self._entry.password or secrets.token_urlsafe(12)
-        owner, fresh_hash = entry.owner_email or entry.email, await accounts.hash_password(password)
+    async def _create_shop(self, passwords: dict[str, str]) -> UUID:
+        """A sign-in that has the owner's email may be a stranger's: it gets the shop only if its password is known."""
+        entry, owner = self._entry, self._entry.owner_email or self._entry.email
+        password = passwords.get(owner) or entry.password or secrets.token_urlsafe(12)
+        own_hash = await accounts.proven_hash(self._db, owner, password) or await accounts.hash_password(password)
         first = entry.assistants[0].model_copy(update={"slug": entry.slugs()[0]})
         async with transaction(self._db) as connection:
             await users.lock_sign_ups(connection)
             known = await users.sign_ins(connection, owner)
-            password_hash = known[0]["password_hash"] if known else fresh_hash
+            password_hash = own_hash if not known or any(row["password_hash"] == own_hash for row in known) else None
             tenant_id, _ = await accounts.add_shop(
                 connection, entry.name, entry.email, owner, password_hash, first, entry.operator
             )
+        if not password_hash:
+            self._report(f"       {owner} already signs in; to open this shop to them, run `scapbot password {owner}`")
+            return tenant_id
+        passwords[owner] = password
         if not (known or entry.password):
             self._report(f"       its owner signs in as {owner} with the password {password}")
         return tenant_id

@@ -78,12 +78,11 @@ def password(email: str) -> None:
     """Give someone a new random password, and end their sign-ins."""
     import secrets
 
-    from gateway.accounts import hash_password
-    from storage import users
+    from gateway.accounts import set_password
 
     async def reset(app: "App") -> None:
         new = secrets.token_urlsafe(12)
-        if not await users.set_password(app.db, email.strip().lower(), await hash_password(new)):
+        if not await set_password(app.db, email.strip().lower(), new):
             raise NotFound(f"Nobody signs in as {email}.")
         typer.echo(new)
 

@@ -85,6 +85,6 @@ async def open_view(app: App, request: web.Request, subject: str, sections: list
     own = [Assistant(**row) for row in rows]
     shop = rows[0]["shop_name"]
     chosen = next((one for one in own if str(one.id) == request.cookies.get("assistant")), own[0])
-    shops = await users.sign_ins(app.db, user.email)
+    shops = await users.shops_of(app.db, user)
     allowed = [section for section in sections if section.page.allows(user)]
     return View(app, request, user, subject, shop, chosen, own, shops, allowed)

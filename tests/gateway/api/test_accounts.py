@@ -1,9 +1,11 @@
 import asyncio
 import json
+from datetime import timedelta
 
 import pytest
 
 from gateway import accounts
+from storage import tokens, users
 from tests.harness import FAQ, PASSWORD, Client
 
 SHIPPING, *_ = FAQ
@@ -129,3 +131,23 @@ async def test_openapi_describes_the_calls_and_has_no_loose_reference(gateway):
     assert "post" in described["paths"]["/api/v1/assistants/{assistant_id}/chat"]
     references = [text.rpartition("/")[2] for text in json.dumps(described).split('"') if text.startswith("#/")]
     assert references and set(references) <= set(described["components"]["schemas"])
+
+
+@pytest.mark.parametrize("path", ["/login", "/session/shop", "/signup"])
+async def test_a_call_under_way_during_a_reset_gains_no_sign_in(start_gateway, monkeypatch, path):
+    gateway = await start_gateway(role="web")
+    shop, other = await gateway.sign_up(), await gateway.sign_up()
+    old = {"email": shop.email, "password": PASSWORD}
+    joining = {**old, "name": "Lan", "invitation": (await other.post("/invitations", {}))["invitation"]}
+    body = {"/login": old, "/session/shop": {"tenant_id": shop.tenant_id}, "/signup": joining}[path]
+    sign_ins = users.sign_ins
+
+    async def read_then_reset(db, email):
+        monkeypatch.undo()
+        rows = await sign_ins(db, email)
+        await gateway.post("/password-reset", {"token": code, "password": "another password"})
+        return rows
+
+    code = await tokens.issue(gateway.db, "reset", timedelta(hours=1), user_id=shop.user_id)
+    monkeypatch.setattr(users, "sign_ins", read_then_reset)
+    await shop.post(path, body, expect=409 if path == "/signup" else 401)

@@ -93,3 +93,28 @@ async def test_suspension_stops_sign_ins_replies_and_the_model_but_loses_no_mess
         assert [message["direction"] for message in await shop.messages(customer)] == ["inbound", "outbound", "inbound"]
         assert (await shop.get("/shop"))["settings"]["monthly_budget"]["tokens"] == 900_000
         assert (await shop.conversation(customer))["ai_mode_active"]
+
+
+async def test_a_new_shop_does_not_go_to_whoever_signed_up_with_its_owners_email(start_gateway):
+    gateway = await start_gateway(role="web")
+    operator, host, email = await operator_of(gateway), await gateway.sign_up(), "bep@example.com"
+    invitation = (await host.post("/invitations", {}))["invitation"]
+    form = {"name": "Not the cook", "email": email, "password": PASSWORD, "invitation": invitation}
+    stranger = Client(host.http, host.url, (await gateway.post("/signup", form))["token"])
+    made = await operator.post("/operator/tenants", {"name": "Bếp Nhà", "email": email})
+    shop = {"tenant_id": made["id"]}
+
+    await stranger.post("/session/shop", shop, expect=404)
+    await stranger.post("/me/password", {"current": PASSWORD, "new": "another password"})
+    await gateway.post("/login", {"email": email, "password": "another password", **shop}, expect=401)
+    assert [deed["action"] for deed in await host.items("/shop/operator-log")] == ["reset_link"]
+
+    reset = {"token": made["url"].rpartition("=")[2], "password": "the cook's own"}
+    assert (await gateway.post("/password-reset", reset))["tenant_id"] == made["id"]
+    await gateway.post("/login", {"email": email, "password": "another password"}, expect=401)
+
+
+async def test_another_owner_cannot_delete_the_operator_along_with_the_shop(start_gateway):
+    operator = await operator_of(await start_gateway(role="web"))
+    await (await operator.invite("owner")).call("DELETE", "/shop", {"confirm": operator.email}, expect=403)
+    await operator.get("/operator/tenants")

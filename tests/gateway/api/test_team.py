@@ -105,3 +105,16 @@ async def test_the_model_check_gives_its_reasons_to_the_operator_alone(start_gat
         for _ in range(3):
             await shop.post("/model/check")
         await shop.post("/model/check", expect=429)
+
+
+async def test_a_key_cannot_invite_its_holder_or_see_its_makers_other_shops(start_gateway):
+    gateway = await start_gateway(role="web")
+    shop, other = await gateway.sign_up(), await gateway.sign_up("Tiệm Kia")
+    invitation = (await other.post("/invitations", {}))["invitation"]
+    await gateway.post("/signup", {"name": "Lan", "email": shop.email, "password": PASSWORD, "invitation": invitation})
+    script, _ = await key_of(shop, "admin")
+    assert len((await shop.get("/me"))["shops"]) == 2
+    assert [one["tenant_id"] for one in (await script.get("/me"))["shops"]] == [shop.tenant_id]
+    async with gateway.http.get(f"{gateway.url}/inbox", headers={"Authorization": f"Bearer {script.token}"}) as page:
+        assert page.status == 200 and "Tiệm Kia" not in await page.text()
+    await script.post("/invitations", {"role": "admin"}, expect=403)

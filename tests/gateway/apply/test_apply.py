@@ -127,3 +127,15 @@ selling.promotions = [{{ name = "Tết", percent = 12.5, ends_on = 2027-02-05 }}
     await shop.patch(path, {"shipping": {"fee": 10_000}})
     assert await folder.apply(more=second.format(25_000)) == ["keep"]
     assert (await shop.get(path))["shipping"]["fee"] == 10_000
+
+
+async def test_a_sign_in_gets_a_new_shop_only_if_the_file_vouches_for_it(folder):
+    gateway, entry = folder.gateway, '[[shops]]\nname = "S"\nemail = "{}"\nowner_email = "{}"\n{}\n'
+    assistant = '[[shops.assistants]]\nname = "A"\n'
+    stranger, known = await gateway.sign_up(), await gateway.sign_up()
+    await folder.apply(
+        more=(entry.format("a@example.com", stranger.email, "operator = true") + assistant)
+        + (entry.format("b@example.com", known.email, f'password = "{PASSWORD}"') + assistant)
+        + (entry.format("c@example.com", "hoa@example.com", "") + assistant)
+    )
+    assert [len((await one.get("/me"))["shops"]) for one in (stranger, known, await folder.shop())] == [1, 2, 2]
