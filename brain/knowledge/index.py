@@ -84,11 +84,6 @@ class Index:
     def knows(self, word: str) -> bool:
         return all(term(form) in self._postings.terms for form in forms(word))
 
-    def rarity(self, word: str) -> float:
-        """A word's inverse document frequency: near 0 if every entry has it, and highest if none does."""
-        known = [self._postings.terms.get(term(form)) for form in forms(word)]
-        return max((self._rarest if n is None else self._rarities[n] for n in known), default=0)
-
     def corrected(self, word: str) -> list[str]:
         """The known terms that an unknown word is likely a slip for: one, two run together, or none."""
         word = fold(word)

@@ -85,10 +85,6 @@ def test_accents_come_from_the_documents():
     assert SHOP.restore_accents("áo da") == "áo da"
 
 
-def test_rarity_orders_words():
-    assert 0 < SHOP.rarity("gia") < SHOP.rarity("Vietcombank") < SHOP.rarity("unheard")
-
-
 def test_the_same_text_twice_is_one_entry():
     assert len(index_of("Giao hàng", "Giao hàng").search("giao")) == 1
 
