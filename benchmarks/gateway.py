@@ -15,11 +15,13 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import asyncpg
 import uvloop
 from aiohttp import ClientSession
 
 from benchmarks.processes import Serve, Shop, free_port, serving
 from benchmarks.rig import Rig, tree_usage
+from storage.embedded import USER
 
 TOPICS = "delivery refund opening warranty payment sizing discount pickup invoice membership".split()  # noqa: SIM905
 WORDS = """order shop customer days policy store item price free within receipt online card cash return exchange hours
@@ -72,6 +74,14 @@ def own_memory(serve: Serve) -> int:
     return int(Path(f"/proc/{serve.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
 
 
+async def jobs_waiting(serve: Serve) -> int:
+    connection = await asyncpg.connect(host=str(serve.home / "postgres"), user=USER, database="postgres")
+    try:
+        return int(await connection.fetchval("SELECT count(*) FROM pgqueuer WHERE execute_after <= now()"))
+    finally:
+        await connection.close()
+
+
 async def measure(rig: Rig, serve: Serve, messages: int, customers: int, **options: Any) -> dict[str, Any]:
     idle, before = own_memory(serve), postgres_usage(serve)[0]
     figures = await rig.run(messages, customers, pid=serve.process.pid, **options)  # PostgreSQL is its child
@@ -81,6 +91,7 @@ async def measure(rig: Rig, serve: Serve, messages: int, customers: int, **optio
         "idle_mib": idle,
         "rss_mib": own_memory(serve),
         "postgres_mib": round(memory),
+        "jobs_waiting": await jobs_waiting(serve),
     }
 
 
@@ -106,6 +117,14 @@ def floor(messages: int, customers: int, llm_delay: float = 0) -> Any:
                 await bot.wait()
 
     return case
+
+
+async def long_conversations() -> dict[str, Any]:
+    """The last fifth of a run in which each conversation grows to 125 messages."""
+    async with scapbot() as (rig, serve):
+        figures = await measure(rig, serve, 12_500, 200)
+        times = sorted(sent.answered_at for sent in rig.sent.values())[10_000:]
+        return figures | {"answered_per_s_past_100": round(len(times) / (times[-1] - times[0]), 1)}
 
 
 async def killed() -> dict[str, Any]:
@@ -137,11 +156,12 @@ async def start_up() -> dict[str, Any]:
 
 
 CASES = {
+    "short-floor": floor(2000, 200),
+    "short": load(2000, 200),  # the rig's own default: ten messages from each customer
     "floor": floor(8000, 200),
     "webhook": load(8000, 200),
-    "no-embeddings": load(8000, 200, embedding_model=""),
     "polling": load(8000, 200, webhooks=False),
-    "long-conversations": load(20_000, 200),  # they pass 100 messages half-way
+    "long-conversations": long_conversations,
     "slow-floor": floor(10_000, 1000, llm_delay=1),
     "slow-model": load(10_000, 1000, llm_delay=1),
     "one-floor": floor(300, 1),

@@ -14,6 +14,7 @@ from config.settings import Settings
 
 Json = dict[str, Any]
 OPENAI_URL = "https://api.openai.com/v1"
+_TELEMETRY = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
 MAX_EVENT = 2**21  # bytes
 
 
@@ -27,12 +28,15 @@ class ModelClient:
         self._refused = openai.APIStatusError
         # The aiohttp transport lets some of aiohttp's own errors through.
         self._broken = (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
+        # The package's notes on this machine are no provider's business, and each header costs time in every call.
+        unsent: dict[str, Any] = {f"X-Stainless-{name}": openai.Omit() for name in _TELEMETRY}
         self._api = openai.AsyncOpenAI(
             base_url=base_url,
             # The package insists on a key, and would take one meant for another host from OPENAI_API_KEY.
             api_key=api_key.get_secret_value().strip() if api_key else "none",
             admin_api_key="",
             max_retries=0,
+            default_headers=unsent,
             timeout=None,  # a provider may trickle newlines for ever, so only a total deadline is of use
             # 0 lifts aiohttp's cap on connections, where None would leave it at 100.
             http_client=openai.DefaultAioHttpClient(

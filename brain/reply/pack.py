@@ -5,7 +5,6 @@ The order is instructions, data, history, new messages. Only the instructions ha
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -77,6 +76,14 @@ class _Room:
             taken.append(text)
         return taken
 
+    def take_all(self, texts: list[str], each: int) -> list[str]:
+        """As `take` with all that is left. Short texts that fit together, as a history's mostly do, are counted once."""
+        size = count_tokens("\n".join(texts)) + (_OVERHEAD + 1) * len(texts)
+        if size > self.left or max(map(len, texts), default=0) > each:
+            return self.take(texts, 1, each)
+        self.left -= size
+        return texts
+
 
 def build_pack(
     situation: Situation,
@@ -98,7 +105,7 @@ def build_pack(
     earlier = room.take((as_data(text) for _, text in summaries), 0.35, 350)[::-1]
     exchanges = room.take(map(_exchange, recalled), 0.25, 150)
     wording = room.take((as_data(" ".join(line.split())) for line in shop_wording), 0.15, 100)
-    recent = room.take(map(shown, situation.history[: -MAX_HISTORY - 1 : -1]), 1, 300)[::-1]
+    recent = room.take_all(list(map(shown, situation.history[: -MAX_HISTORY - 1 : -1])), 300)[::-1]
     history = situation.history[len(situation.history) - len(recent) :]
 
     now = situation.now.astimezone(ZoneInfo(situation.assistant.config.working_hours.timezone))
@@ -149,10 +156,13 @@ def _exchange(exchange: Exchange) -> str:
 
 def _turns(history: list[Said], texts: list[str]) -> list[Json]:
     """Roles alternate, as many chat templates demand, and the last is the assistant's."""
-    turns = [
-        {"role": "user" if is_customer else "assistant", "content": "\n".join(text for _, text in run)}
-        for is_customer, run in groupby(zip(history, texts, strict=True), lambda pair: pair[0].role == "customer")
-    ]
+    turns: list[Json] = []
+    for said, text in zip(history, texts, strict=True):
+        role = "user" if said.role == "customer" else "assistant"
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += "\n" + text
+        else:
+            turns.append({"role": role, "content": text})
     if not turns or turns[0]["role"] == "user":
         turns.insert(0, _READ)
     if turns[-1]["role"] == "user":

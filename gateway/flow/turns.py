@@ -22,7 +22,7 @@ from storage.signals import inbox_topic
 
 AT_ONCE = 2500
 AT_ONCE_PER_TENANT = 1000
-CLAIM = 100
+CLAIM = 24  # small, so that the database works on one batch while this process works on another
 # Where there are several shops, each gets a step of turns at a time, and past its fair share only while there is slack.
 STEP, FAIR_SHARE = 8, 16
 BUSY_SECONDS = 0.002  # of CPU, in one round of the event loop
