@@ -25,7 +25,8 @@ from storage.embedded import USER
 
 TOPICS = "delivery refund opening warranty payment sizing discount pickup invoice membership".split()  # noqa: SIM905
 WORDS = """order shop customer days policy store item price free within receipt online card cash return exchange hours
-weekend courier address tracking package stock colour fabric member points voucher gift support open take long""".split()  # noqa: SIM905
+weekend courier address tracking package stock colour fabric member points voucher gift support open take
+long""".split()  # noqa: SIM905
 
 
 def knowledge(chunks: int = 100) -> str:

@@ -1,4 +1,4 @@
-"""Group commit: whatever is waiting when the last write ends goes in the next. There is no timer."""
+"""Group commit: whatever is waiting when the last write ends goes in the next."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 MAX_BATCH = 500  # keeps each transaction, and so each lock, short
 DEADLOCK_RETRIES = 3
+# A write costs about as much as ten items in it.
+WORTH_A_WRITE, GATHER_SECONDS = 10, 0.015
 
 
 class Batcher(Generic[Item, Result]):
@@ -18,8 +20,9 @@ class Batcher(Generic[Item, Result]):
     An outage fails all that wait, so that none is stored ahead of an earlier one that will be given again.
     """
 
-    def __init__(self, write: Callable[[list[Item]], Awaitable[Sequence[Result]]]) -> None:
-        self._write = write
+    def __init__(self, write: Callable[[list[Item]], Awaitable[Sequence[Result]]], *, gather: bool = False) -> None:
+        """With `gather`, a steady trickle of items is written in fewer, larger batches. A lone item never waits."""
+        self._write, self._gather = write, gather
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._writer: asyncio.Task[None] | None = None
 
@@ -42,6 +45,8 @@ class Batcher(Generic[Item, Result]):
             except OUTAGES as error:
                 _fail(batch + self._waiting, error)
                 self._waiting = []
+            if self._gather and 1 < len(batch) + len(self._waiting) < WORTH_A_WRITE:
+                await asyncio.sleep(GATHER_SECONDS)
 
     async def _settle(self, batch: list[tuple[Item, asyncio.Future[Result]]], retries: int = DEADLOCK_RETRIES) -> None:
         try:

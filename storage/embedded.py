@@ -24,6 +24,7 @@ from storage.programs import POSTGRES_VERSION, postgres_programs
 USER = "scapbot"
 SOCKET = ".s.PGSQL.5432"
 START_SECONDS = 60
+_SMALL_LOG_FILES = "--wal-segsize=4"  # every commit waits while a new one is filled with zeros
 SERVER_SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": ".",  # the data folder, which only its owner can enter
@@ -107,7 +108,9 @@ class EmbeddedServer:
         if int(self.version) < 17:
             locale = ["--encoding=UTF8", "--locale=C.UTF-8"]
         durable = ["--no-sync"] if self._settings.get("fsync") == "off" else []
-        if self._spawn("initdb", draft, f"--username={USER}", "--auth=trust", *locale, *durable).wait():
+        if self._spawn(
+            "initdb", draft, f"--username={USER}", "--auth=trust", _SMALL_LOG_FILES, *locale, *durable
+        ).wait():
             raise Unavailable(f"The embedded database could not be made; see {self._home / 'postgres.log'}.")
         draft.rename(self._data)
 

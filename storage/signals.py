@@ -8,7 +8,7 @@ from uuid import UUID
 from storage.database import OUTAGES, Database, dedicated
 
 CHANNEL = "scapbot"
-GATHER_SECONDS = 0.03  # a NOTIFY holds a lock through its commit, so under load they go together
+GATHER_SECONDS = 0.06  # a NOTIFY holds a lock through its commit, so under load they go together
 
 
 def inbox_topic(tenant_id: UUID) -> str:

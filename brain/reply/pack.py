@@ -77,7 +77,7 @@ class _Room:
         return taken
 
     def take_all(self, texts: list[str], each: int) -> list[str]:
-        """As `take` with all that is left. Short texts that fit together, as a history's mostly do, are counted once."""
+        """As `take`, with all that is left. Short texts that fit together are counted in one go."""
         size = count_tokens("\n".join(texts)) + (_OVERHEAD + 1) * len(texts)
         if size > self.left or max(map(len, texts), default=0) > each:
             return self.take(texts, 1, each)

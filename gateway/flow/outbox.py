@@ -48,8 +48,8 @@ class Outbox:
         self._lanes: dict[UUID, _Lane] = {}
         self._places = SharedPlaces(app.valkey) if app.valkey else None
         self._senders: set[asyncio.Task[None]] = set()
-        self._claims = Batcher(self._claim)
-        self._results = Batcher(self._settle)
+        self._claims = Batcher(self._claim, gather=True)
+        self._results = Batcher(self._settle, gather=True)
 
     @property
     def unwritten(self) -> int:

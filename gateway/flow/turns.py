@@ -15,7 +15,7 @@ from gateway.flow.outbox import Outbox
 from gateway.flow.situation import Turn
 from gateway.loops import cancel, repeat, running, through_outage, wait_for_signal
 from storage import turns
-from storage.batching import Batcher
+from storage.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
 from storage.database import OUTAGES
 from storage.leases import RENEW_SECONDS
 from storage.signals import inbox_topic
@@ -37,7 +37,7 @@ class Turns:
         self._working: dict[asyncio.Task[None], Turn] = {}
         self._per_tenant: Counter[UUID] = Counter()
         self._finished: Batcher[tuple[Json, bytes | None], str] = Batcher(
-            lambda batch: through_outage(lambda: turns.finish(app.db, batch))
+            lambda batch: through_outage(lambda: turns.finish(app.db, batch)), gather=True
         )
         self._last_activity = 0.0
 
@@ -58,8 +58,11 @@ class Turns:
                 room = min(room, STEP * max(1, len(self._per_tenant)))
                 if max(self._per_tenant.values(), default=0) >= FAIR_SHARE and not await self._finds_slack():
                     per_tenant = FAIR_SHARE
-            if room > 0 and (await self._claim(room, per_tenant) == room or per_tenant == FAIR_SHARE):
+            claimed = await self._claim(room, per_tenant) if room > 0 else 0
+            if room > 0 and (claimed == room or per_tenant == FAIR_SHARE):
                 continue
+            if 0 < claimed < WORTH_A_WRITE and len(self._working) > 1:  # a trickle: let the next claim take several
+                await asyncio.sleep(GATHER_SECONDS)
             # A quiet time ends with no signal, so look often while customers are writing.
             if await wait_for_signal(due, 0.05 if time.monotonic() - self._last_activity < 6 else 0.5):
                 self._last_activity = time.monotonic()

@@ -136,7 +136,7 @@ BEGIN
     ORDER BY contact_id, thread FOR NO KEY UPDATE;
 
     FOREACH f IN ARRAY given LOOP
-        SELECT t.due_seq, t.redos, c.platform_id, c.message_count, c.summarised_seq, c.context_id,
+        SELECT t.due_seq, t.redos, c.platform_id, c.message_count, c.answered_seq, c.context_id,
                (SELECT may_answer(c, p) FROM platforms p WHERE p.id = c.platform_id)
                    AND c.staff_seq < f.trigger_seq AS may_send,
                CASE WHEN f.chunk_ids <> '{}' THEN
@@ -219,7 +219,7 @@ BEGIN
                                 language = f.language, updated_at = now()
             WHERE id = f.contact_id;
         END IF;
-        IF f.through_seq - now_is.summarised_seq >= 50 THEN
+        IF f.through_seq / 50 > now_is.answered_seq / 50 THEN
             PERFORM enqueue_job('summarise', f.tenant_id, jsonb_build_object('conversation_id', f.conversation_id),
                                 f.conversation_id::text);
         END IF;
