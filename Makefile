@@ -24,8 +24,10 @@ lint: .venv/checks.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
-	$(BIN)/python -m benchmarks.gateway
+bench: .venv/checks.installed
+	$(BIN)/python -m tests.chromium
+	for name in gateway intake mail_backlog reading console dashboard learning studio fairness storage; do \
+		$(BIN)/python -m benchmarks.$$name || exit; done
 
 lock: .venv/checks.installed
 	$(LOCK) requirements/runtime.in -o requirements/runtime.txt

@@ -1,7 +1,7 @@
 """Events stored a second through each webhook adapter: `python -m benchmarks.intake [TYPE...]`.
 
-A `--role web` process takes signed messages from 500 customers over 100 connections, one event to a request. Where the
-platform sends batches, one of 1,000 events follows.
+A `--role web` process takes signed messages from 500 customers over 100 connections, one event to a request. On Meta's
+platforms, one batch of 1,000 events follows.
 """
 
 import asyncio
@@ -17,6 +17,7 @@ from aiohttp import ClientSession
 from adapters.contract import Receiver
 from adapters.registry import ADAPTERS, adapter_type
 from benchmarks.processes import Shop, serving
+from tests.emulators import meta
 
 EVENTS, CUSTOMERS, CONNECTIONS, BATCH = 15_000, 500, 100, 1000
 
@@ -45,7 +46,7 @@ async def measure(name: str) -> dict[str, Any]:
         await asyncio.gather(*(connection() for _ in range(CONNECTIONS)))
         figures: dict[str, Any] = {"type": name, "events_per_s": round(EVENTS / (time.perf_counter() - began))}
         sent = EVENTS
-        if hasattr(account, "batch"):
+        if isinstance(account, meta.Account):
             batch, began = account.batch(said[:BATCH]), time.perf_counter()
             await post(batch)
             figures["batch_ack_s"], sent = round(time.perf_counter() - began, 2), sent + BATCH
@@ -54,7 +55,9 @@ async def measure(name: str) -> dict[str, Any]:
             page = await shop.call("GET", f"{shop.assistant}/conversations", params={"limit": 200, "cursor": cursor})
             stored, cursor = stored + sum(item["message_count"] for item in page["items"]), page["next"]
     await emulator.stop()
-    return {**figures, "sent": sent, "stored": stored}
+    if stored != sent:
+        sys.exit(f"{name}: {sent} events were acknowledged, and {stored} stored.")
+    return {**figures, "stored": stored}
 
 
 async def main(names: list[str]) -> None:
