@@ -32,5 +32,7 @@ def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = Non
 
     try:
         return uvloop.run(with_app())
+    except BrokenPipeError:  # whoever read the output has left, as `head` does
+        raise
     except LOST_CONNECTIONS as error:
         raise Unavailable(f"The connection to the database was lost ({type(error).__name__}); try again.") from None
