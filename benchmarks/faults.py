@@ -1,8 +1,9 @@
 """The fault run: is every acknowledged message answered once, in order and to its own customer, whatever breaks?
 
 Run with `python -m benchmarks.faults [--messages N] [--seed N] [--plant]`. Three processes are killed and frozen, and
-PostgreSQL and Valkey are restarted, while a tenth of the model's and the platforms' answers are errors. The seed
-fixes the choices; the timing is the machine's. `--plant` makes the database drop some replies, and the run must fail.
+PostgreSQL and Valkey are restarted, while a tenth of the model's and the platforms' answers are errors, and the network
+loses some sends and some of their answers. The seed fixes the choices; the timing is the machine's. `--plant` makes the
+database drop some replies, and the run must fail.
 """
 
 import argparse
@@ -24,7 +25,16 @@ from benchmarks.town import MARKER, Attempt, Customer, Town, running_town
 from storage.leases import LEASE
 from storage.valkey import ASIDE, WAITING, Valkey
 
-FAILURES = ("lost", "reordered", "misrouted", "stuck", "unexplained_doubles", "refused_in_outage", "unasked_deaths")
+FAILURES = (
+    "lost",
+    "stored_out_of_order",
+    "replied_out_of_order",
+    "misrouted",
+    "stuck",
+    "unexplained_doubles",
+    "refused_in_outage",
+    "unasked_deaths",
+)
 PLANTED = (
     """CREATE FUNCTION drop_some() RETURNS trigger LANGUAGE plpgsql AS
        'BEGIN RETURN CASE WHEN NEW.seq % 3 > 0 THEN NEW END; END'""",
@@ -43,6 +53,8 @@ STORED = """
            k.platform_id::text
     FROM messages m JOIN conversations c ON c.id = m.conversation_id JOIN contacts k ON k.id = c.contact_id
     WHERE m.direction = 'inbound' ORDER BY m.conversation_id, m.seq"""
+GIVEN_UP = """SELECT error_code, count(*) FROM messages
+              WHERE status = 'failed' AND error_code <> 'withdrawn' GROUP BY error_code"""
 IN_FLIGHT = "SELECT m.content FROM outbox o JOIN messages m ON m.id = o.message_id WHERE o.lease IS NOT NULL"
 
 
@@ -72,12 +84,13 @@ def judge(chats: list[Chat], with_staff: set[str], in_flight: set[str]) -> Count
     found = Counter(dict.fromkeys((*FAILURES, "doubles", "left_to_staff"), 0))
     for chat in chats:
         places, replies = {marker: place for place, marker in enumerate(chat.acknowledged)}, Counter(chat.replied)
-        for seen in (chat.stored, list(replies)):
+        for step, seen in (("stored", chat.stored), ("replied", list(replies))):
             own = [places[marker] for marker in seen if marker in places]
             found["misrouted"] += len(seen) - len(own)
-            found["reordered"] += sum(later < earlier for earlier, later in pairwise(own))
+            found[f"{step}_out_of_order"] += sum(later < earlier for earlier, later in pairwise(own))
         found["unexplained_doubles"] += len(chat.stored) - len(set(chat.stored))
         for marker in chat.acknowledged:
+            found["never_stored"] += marker not in chat.stored
             found["lost"] += marker not in chat.stored or not (replies[marker] or marker in with_staff)
             found["left_to_staff"] += not replies[marker] and marker in with_staff
             found["doubles"] += replies[marker] > 1
@@ -99,7 +112,7 @@ class Saboteur:
 
     async def work(self, has_enough: Callable[[], bool]) -> None:
         usual = [self._freeze, self._kill, self._restart_valkey, self._restart_postgres, self._kill]
-        await self._strike([*usual, self._outage])
+        await self._strike([*usual, self._outage, self._cut_off])
         self.has_done_all = True
         while not has_enough():
             await self._strike(self._random.sample(usual, len(usual)), has_enough)
@@ -156,8 +169,17 @@ class Saboteur:
         await self._town.postgres.stop(crash=False)
         await asyncio.sleep(self._plan.outage)
         self._outage_from = float("inf")
+        await self._town.valkey.kill()  # with its queue full, and for longer than a restart takes
         await self._town.postgres.start()
         await self._note("outages")
+        await asyncio.sleep(self._plan.outage / 6)
+        await self._town.valkey.start()
+
+    async def _cut_off(self) -> None:
+        self._town.is_cut_off = True
+        await asyncio.sleep(self._plan.outage / 2)
+        self._town.is_cut_off = False
+        self.counts["network_cuts"] += 1
 
     async def _note(self, fault: str) -> None:
         self.counts[fault] += 1
@@ -198,7 +220,7 @@ async def run(plan: Plan) -> dict[str, int]:
                 if (ahead := began + written / plan.rate - time.monotonic()) > 0.02:
                     await asyncio.sleep(ahead)
         stuck = await _settle(town, plan)
-        found = await _examine(town, customers, saboteur.in_flight)
+        found = await _examine(town, customers, saboteur.in_flight | town.unconfirmed)
         found.update(saboteur.counts, stuck=stuck, acknowledged=written, injected_errors=town.injected_errors)
         return {**found, "seconds": round(time.monotonic() - began)}
 
@@ -212,7 +234,7 @@ async def _settle(town: Town, plan: Plan) -> int:
             waiting += len(await town.postgres.fetch("SELECT FROM pgqueuer"))
         if waiting < fewest:
             fewest, moved_at = waiting, time.monotonic()
-        if not waiting or time.monotonic() - moved_at > 60:
+        if not waiting or time.monotonic() - moved_at > 120:
             await valkey.close()
             return waiting
         await asyncio.sleep(0.5)
@@ -231,7 +253,9 @@ async def _examine(town: Town, customers: list[Customer], in_flight: set[str]) -
         )
         for customer in customers
     ]
-    return judge([*chats, *(Chat([], strays, []) for strays in stored.values())], with_staff, in_flight)
+    found = judge([*chats, *(Chat([], strays, []) for strays in stored.values())], with_staff, in_flight)
+    found.update({f"given_up_as_{code}": count for code, count in await town.postgres.fetch(GIVEN_UP)})
+    return found
 
 
 def main() -> None:

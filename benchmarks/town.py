@@ -23,6 +23,7 @@ from urllib.parse import quote, urlsplit
 import asyncpg
 from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector
 
+from benchmarks.network import Fate, relaying
 from benchmarks.processes import Serve, Shop
 from storage.embedded import USER, EmbeddedServer
 from tests.cluster.valkey_server import ValkeyServer, running_valkey
@@ -89,6 +90,8 @@ class Town:
         self.model.default, self.model_delay, self.injected_errors = self._answer, 0.05, 0
         self.on_attempt: Callable[[Attempt], None] = lambda _: None
         self.numbers: Iterator[int] = count()  # for the markers
+        self.is_cut_off = False  # from the platforms
+        self.unconfirmed: set[str] = set()  # markers of the sends that arrived, and whose answer was lost
 
     async def open_shop(self, type_name: str, accounts: int = 1, **config: object) -> tuple[Shop, list[Any]]:
         shop = await Shop.sign_up(self.http, self.processes[0].url, **config)
@@ -131,8 +134,18 @@ class Town:
         account.calls = account.typing = deque(maxlen=1)
         return account
 
-    def _fails(self) -> bool:
-        self.injected_errors += (fails := self._errors.random() < self._error_rate)
+    def fate_of(self, request: bytes) -> Fate:
+        if not (markers := MARKER.findall(request.decode(errors="ignore"))):
+            return Fate.PASSES
+        if self.is_cut_off or self._fails(share=0.1):
+            return Fate.REQUEST_LOST
+        if self._fails(share=0.1):
+            self.unconfirmed.update(markers)
+            return Fate.ANSWER_LOST
+        return Fate.PASSES
+
+    def _fails(self, share: float = 1) -> bool:
+        self.injected_errors += (fails := self._errors.random() < self._error_rate * share)
         return fails
 
     def _answer(self, body: dict[str, Any]) -> object:
@@ -158,6 +171,8 @@ async def running_town(processes: int, *, seed: int = 1, error_rate: float = 0, 
             await emulator.start()
             stack.push_async_callback(emulator.stop)
             settings |= emulator.settings
+        for name in ("meta_api_url", "line_api_url") if error_rate else ():
+            settings[name] = await stack.enter_async_context(relaying(settings[name], town.fate_of))
         town.model.requests = town.facebook.calls = deque(maxlen=1)
         town.facebook._conversations = lambda *_: []  # catching up from them would hide a lost webhook
         town.http = await stack.enter_async_context(ClientSession(connector=TCPConnector(limit=0)))

@@ -25,9 +25,8 @@ from gateway.meter import FLUSH_SECONDS
 from gateway.monitoring import metrics_route
 from gateway.platforms.hooks import platform_routes
 from gateway.platforms.listeners import Listeners
-from storage import intake, modules, platforms
+from storage import intake, leases, modules, platforms
 from storage.database import BAD_VALUES, OUTAGES
-from storage.leases import RENEW_SECONDS
 
 Role = Literal["all", "web", "worker"]
 MAX_BODY = 8 * 2**20  # for webhooks, of which Meta's are the largest, at 3 MB
@@ -95,8 +94,9 @@ async def _working(app: App) -> AsyncIterator[None]:
         changed = stack.enter_context(app.signals.watch("platforms"))
         await stack.enter_async_context(
             running(
-                repeat(listeners.adjust, RENEW_SECONDS, changed),
+                repeat(listeners.adjust, leases.RENEW_SECONDS, changed),
                 repeat(each_second, 1),
+                repeat(lambda: leases.end_stalled_writes(app.db), leases.RENEW_SECONDS),
                 repeat(lambda: run_jobs(app), 0.5),
             )
         )

@@ -21,5 +21,15 @@ async def hold(db: Queries, names: Collection[str], token: UUID, length: timedel
     return {row["name"] for row in rows}
 
 
+async def end_stalled_writes(db: Queries) -> None:
+    """A process that froze while reading a write's large result keeps its rows locked, and no timeout covers that."""
+    await db.execute(
+        """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+           WHERE datname = current_database() AND usename = current_user AND application_name = 'scapbot'
+             AND wait_event = 'ClientWrite' AND backend_xid IS NOT NULL AND query_start < now() - $1::interval""",
+        LEASE,
+    )
+
+
 async def release(db: Queries, token: UUID) -> None:
     await db.execute("DELETE FROM leases WHERE token = $1", token)

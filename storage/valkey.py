@@ -5,6 +5,7 @@ Every failure is raised as `Unavailable`. Once Valkey is found away, calls fail 
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -89,11 +90,17 @@ class Valkey:
             raise Refusal("SCAPBOT_VALKEY_URL: must look like valkey://:password@host:6379/0.") from None
         self._refused, self._lost = exceptions.ResponseError, (exceptions.ValkeyError, OSError)
         self._away_since: float | None = None
+        self._empty_at = -math.inf  # when `probe` last found no webhook waiting
         self._back = asyncio.Event()
 
     @property
     def is_away(self) -> bool:
         return self._away_since is not None
+
+    @property
+    def left_empty(self) -> bool:
+        """Whether it is known to have held no webhook as it went away."""
+        return (self._away_since or 0) - self._empty_at < 3 * CALL_SECONDS
 
     async def close(self) -> None:
         with suppress(*self._lost):
@@ -102,6 +109,7 @@ class Valkey:
     async def probe(self) -> int:
         """Like `length`, but tried even while Valkey is away."""
         length = int(await self._attempt("XLEN", WAITING))
+        self._empty_at = -math.inf if length else time.monotonic()
         if self.is_away:
             log.warning("Valkey is back.")
             self._away_since = None

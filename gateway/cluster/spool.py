@@ -14,7 +14,8 @@ from storage.valkey import WAITING, Valkey
 from storage.vault import Vault
 
 UNVERIFIED_SHARE = 10  # anyone can send those, so they may fill only a tenth of the room
-RESTART_SECONDS = 1.5  # a restarting Valkey may hold earlier webhooks, so new ones wait this long for it
+# New webhooks wait for a Valkey that is away, so as not to overtake those that it holds: briefly, if it held none.
+RESTART_SECONDS, HOLDING_SECONDS = 1.5, 30
 
 
 class Spool:
@@ -30,7 +31,7 @@ class Spool:
         try:
             return await self._looks.add(None)
         except Unavailable:
-            await self.valkey.wait_out_restart(RESTART_SECONDS)
+            await self._wait_for_valkey()
         try:
             return await self._looks.add(None)
         except Unavailable:
@@ -47,7 +48,7 @@ class Spool:
         try:
             added = await self._additions.add(entry)
         except Unavailable:
-            await self.valkey.wait_out_restart(RESTART_SECONDS)
+            await self._wait_for_valkey()
             added = await self._additions.add(entry)
         if not added:
             raise Unavailable("The queue of webhooks is full; try again shortly.", retry_after=30)
@@ -56,6 +57,9 @@ class Spool:
         type_name, platform_id, body, headers, verified_for = self._vault.open(content.decode())
         webhook = Webhook(base64.b64decode(body), CIMultiDict(headers))
         return Delivery(type_name, platform_id and UUID(platform_id), webhook, set(map(UUID, verified_for)))
+
+    async def _wait_for_valkey(self) -> None:
+        await self.valkey.wait_out_restart(RESTART_SECONDS if self.valkey.left_empty else HOLDING_SECONDS)
 
     def _seal(self, delivery: Delivery) -> bytes:
         webhook, platform_id = delivery.webhook, delivery.platform_id

@@ -17,6 +17,7 @@ from storage.database import OUTAGES, Row
 MAX_ATTEMPTS = 125  # about an hour of back-off
 MAX_BACK_OFF = 30
 ECHO_SECONDS = 3  # time for an echo or a receipt to settle a send whose outcome is unknown
+MAX_REPEATS = 4  # of such a send, over two minutes: a rare double beats silence, but each try may have arrived
 log = logging.getLogger(__name__)
 
 
@@ -64,7 +65,8 @@ def _retry_in(error: PlatformError, claimed: Row, rules: Rules) -> float | None:
     if not error.failure.is_passing or claimed["attempts"] >= MAX_ATTEMPTS:
         return None
     if error.failure is Failure.UNKNOWN_OUTCOME and not rules.idempotent:
-        return None if claimed["unknown_outcomes"] else ECHO_SECONDS  # once more: a rare double beats silence
+        repeats = claimed["unknown_outcomes"]
+        return ECHO_SECONDS * 3.0**repeats if repeats < MAX_REPEATS else None
     back_off = min(0.5 * 2.0 ** (claimed["attempts"] - 1), MAX_BACK_OFF) * random.uniform(0.8, 1.2)
     return min(error.retry_after, 3600) if error.retry_after else back_off
 

@@ -5,11 +5,14 @@ import socket
 from datetime import timedelta
 from uuid import uuid4
 
+import pytest
+
 from benchmarks.processes import free_port
 from config.settings import Settings
 from gateway.flow import outbox
+from gateway.platforms.listeners import Listeners
 from storage import leases
-from storage.database import SILENCE_SECONDS, open_database
+from storage.database import OUTAGES, SILENCE_SECONDS, dedicated, open_database
 from storage.embedded import USER, EmbeddedServer
 from tests.emulators import website
 from tests.emulators.base import eventually
@@ -92,6 +95,33 @@ async def test_a_poller_has_one_owner_and_another_takes_over(platforms, start_ga
     assert left + timedelta(seconds=leases.RENEW_SECONDS) < timedelta(seconds=15)
     await second.db.execute("UPDATE leases SET expires_at = now()")
     assert await ask(bot, await bot.new_customer(), SHIPPING) == FAQ[SHIPPING]
+
+
+async def test_a_poller_that_cannot_renew_its_lease_stops(platforms, start_gateway, faults):
+    _, telegram, settings = platforms
+    gateway, bot = await start_gateway(role="web", **settings, public_url=None), telegram.new_account()
+    await (await gateway.sign_up()).connect("telegram", bot)
+    listeners = Listeners(gateway.app)
+    await listeners.adjust()
+    ((_, polling),) = listeners._running.values()
+    async with faults.refusing():
+        await listeners.adjust()
+    assert polling.cancelled()
+
+
+async def test_a_process_frozen_while_reading_a_result_loses_its_locks(start_gateway, monkeypatch):
+    monkeypatch.setattr(leases, "LEASE", timedelta(seconds=0.5))
+    db = (await start_gateway()).db
+    await leases.hold(db, ["work"], uuid4())
+    async with dedicated(db) as frozen:
+        frozen._con._transport.pause_reading()
+        write = "UPDATE leases SET name = name RETURNING repeat(name, 4000000)"
+        reading = asyncio.create_task(frozen.execute(write))
+        await eventually(lambda: db.fetchval("SELECT true FROM pg_stat_activity WHERE wait_event = 'ClientWrite'"))
+        assert await db.execute("DELETE FROM leases WHERE name = 'work'", timeout=15) == "DELETE 1"
+        frozen._con._transport.resume_reading()
+        with pytest.raises(OUTAGES):
+            await reading
 
 
 async def test_a_claim_that_has_outlived_its_lease_is_not_sent(platforms, start_gateway, monkeypatch):

@@ -1,10 +1,11 @@
 """Webhooks while PostgreSQL, Valkey or both are away."""
 
+import asyncio
 import json
 
 import pytest
 
-from gateway.cluster import replay
+from gateway.cluster import replay, spool
 from gateway.platforms import hooks
 from storage.valkey import ASIDE, WAITING
 from tests.emulators.base import eventually
@@ -72,6 +73,19 @@ async def test_the_queue_outlives_valkey_and_the_gateway_and_is_sealed(stage, fa
     stage.gateway = await start_gateway(**stage.settings)
     stage.valkey = stage.gateway.app.valkey
     assert await stage.stored(1) == ["shipping fee?"]
+
+
+async def test_new_webhooks_wait_for_a_valkey_that_left_with_earlier_ones(stage, faults, valkey, monkeypatch):
+    monkeypatch.setattr(spool, "RESTART_SECONDS", 0)
+    async with faults.refusing():
+        await say(stage.page, stage.customer, "first")
+        await stage.valkey.probe()
+        await valkey.kill()
+    second = asyncio.create_task(say(stage.page, stage.customer, "second"))
+    assert not (await asyncio.wait([second], timeout=1))[0]
+    await valkey.start()
+    await second
+    assert await stage.stored(2) == ["first", "second"]
 
 
 async def test_what_came_in_unverified_counts_only_if_it_is_authentic(stage, faults):

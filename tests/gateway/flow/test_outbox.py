@@ -1,5 +1,8 @@
 import time
 
+import pytest
+
+from gateway.flow import sending
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, form, received, say
 
@@ -31,13 +34,14 @@ async def test_a_reply_over_an_hour_old_becomes_a_suggestion(desk):
     assert not await desk.all_received()
 
 
-async def test_an_unknown_outcome_is_sent_once_more_and_no_more(desk):
-    desk.bot.lose_answer()
-    desk.bot.lose_answer()
+@pytest.mark.parametrize(("unanswered", "copies", "status"), [(1, 2, "sent"), (4, 5, "sent"), (6, 5, "failed")])
+async def test_an_unknown_outcome_is_repeated_a_few_times(desk, monkeypatch, unanswered, copies, status):
+    monkeypatch.setattr(sending, "ECHO_SECONDS", 0.01)
+    for _ in range(unanswered):
+        desk.bot.lose_answer()
     await desk.say(SHIPPING)
-    assert await desk.all_received() == [FAQ[SHIPPING]] * 2
-    last = (await desk.messages())[-1]
-    assert (last["status"], last["error_code"]) == ("failed", "unknown_outcome")
+    assert await desk.all_received() == [FAQ[SHIPPING]] * copies
+    assert (await desk.messages())[-1]["status"] == status
 
 
 async def test_a_permanent_failure_has_a_reason_and_holds_up_nothing(desk):

@@ -1,0 +1,43 @@
+"""A bad network between the gateways and an emulated platform."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from enum import Enum, auto
+
+from yarl import URL
+
+
+class Fate(Enum):
+    PASSES = auto()
+    REQUEST_LOST = auto()
+    ANSWER_LOST = auto()  # the platform has acted on it
+
+
+@asynccontextmanager
+async def relaying(url: str, fate_of: Callable[[bytes], Fate]) -> AsyncIterator[str]:
+    """Gives the address to use in place of `url`. A loss closes the connection, so the sender cannot tell which."""
+    target = URL(url)
+
+    async def relay(from_gateway: asyncio.StreamReader, to_gateway: asyncio.StreamWriter) -> None:
+        from_platform, to_platform = await asyncio.open_connection(target.host, target.port)
+        fate = Fate.PASSES
+
+        async def pass_answers() -> None:
+            with suppress(OSError):
+                while (chunk := await from_platform.read(2**16)) and fate is Fate.PASSES:
+                    to_gateway.write(chunk)
+            to_gateway.close()
+
+        answers = asyncio.create_task(pass_answers())
+        with suppress(OSError):
+            while (chunk := await from_gateway.read(2**16)) and (fate := fate_of(chunk)) is not Fate.REQUEST_LOST:
+                to_platform.write(chunk)
+        to_platform.close()
+        await answers
+
+    server = await asyncio.start_server(relay, "127.0.0.1", 0, backlog=4096)
+    try:
+        yield str(target.with_port(server.sockets[0].getsockname()[1]))
+    finally:
+        server.close()
