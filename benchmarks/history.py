@@ -10,7 +10,8 @@ TURNS = 5  # in each conversation; a turn is a question and its reply
 _FILL = """
 CREATE TEMP TABLE past AS
 SELECT n, gen_random_uuid() AS id, gen_random_uuid() AS contact_id, s.*,
-       now() - interval '1 hour' - (s.days - 0.1) * interval '1 day' * (1 - n::float / s.size) AS began
+       now() - interval '35 minutes' - s.turns * interval '5 minutes'
+           - (s.days - 0.1) * interval '1 day' * (1 - n::float / s.size) AS began
 FROM shop s, generate_series(1, s.size) n;
 
 CREATE TEMP TABLE past_turns AS
@@ -76,6 +77,7 @@ async def fill(
     platform_id: UUID | None = None,
     conversations: int = 100_000,
     days: int = 365,
+    turns: int = TURNS,
 ) -> None:
     """Needs a superuser, as in the embedded server. With no platform given, the history gets a disconnected one."""
     async with dedicated(db) as connection:
@@ -91,7 +93,7 @@ async def fill(
                SELECT tenant_id, id AS assistant_id, $2::uuid AS platform_id, $3::int AS size, $4::int AS days,
                       $5::int AS turns
                FROM ai_assistants WHERE id = $1""",
-            *(assistant_id, platform_id, conversations, days, TURNS),
+            *(assistant_id, platform_id, conversations, days, turns),
         )
         # The rows agree by construction, and checking their foreign keys would take most of the time.
         await connection.execute("SET session_replication_role = replica; SET synchronous_commit = off; ANALYZE shop")
