@@ -13,6 +13,7 @@ _IN_LABEL = re.compile(
     re.IGNORECASE,
 )
 _UNIT = re.compile(r"dvt|don vi(?: tinh)?|unit")
+_CURRENCY = re.compile(r"(?:don vi |loai )?tien(?: te)?|currency")
 _PROMOTION = re.compile(
     r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|chiet khau|ck|sale|discount|promotion)(?: (?:%|vnd|d))?"
 )
@@ -32,11 +33,18 @@ _PER_PIECE = re.compile(rf"(?:/ ?|\bmoi |\bper ){_PIECE}\b")
 class PriceTerms:
     def __init__(self, price: Decimal, row: str) -> None:
         self._cells = [(label, value) for label, _, value in (line.partition(": ") for line in row.splitlines())]
-        priced = [cell for cell in self._cells if role_of(cell[0]) in PRICES]
+        self._priced = priced = [cell for cell in self._cells if role_of(cell[0]) in PRICES]
         self.label, self._value = next(
             (cell for cell in priced if any(amount.value == price for amount in find_amounts(cell[1]))),
             priced[0] if len(priced) == 1 else ("", ""),
         )
+
+    @property
+    def currency(self) -> str | None:
+        """From the cells that are about money: a dress that is "đỏ đô" is not priced in dollars."""
+        units = [cell for cell in self._cells if _UNIT.fullmatch(name := fold(cell[0])) or _CURRENCY.fullmatch(name)]
+        cells = [(self.label, self._value), *self._priced, *units] if self._priced else self._cells
+        return header_unit("\n".join(map(": ".join, cells)))[1]
 
     @property
     def is_in_label(self) -> bool:

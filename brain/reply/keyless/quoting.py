@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from brain.money import find_amounts, header_unit
+from brain.money import find_amounts
 from brain.reply.keyless.catalogue import Item
 from brain.reply.keyless.price_terms import PriceTerms
 from config.texts import say
@@ -61,7 +61,7 @@ def _amount(price: Decimal, row: str) -> str:
         if amount.value == price and amount.currency:
             return row[amount.start : amount.end]
     whole = price == price.to_integral_value()
-    currency = header_unit(row)[1]
+    currency = PriceTerms(price, row).currency
     if whole and (currency == "VND" or (currency is None and price >= 1000 and not row.isascii())):
         return f"{price:,.0f}đ".replace(",", ".")
     return f"{price:,.{0 if whole else 2}f} {currency or ''}".strip()

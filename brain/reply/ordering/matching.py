@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from brain.knowledge.content import Product
 from brain.knowledge.index import Index
-from brain.money import find_amounts, header_unit
+from brain.money import find_amounts
 from brain.reply.keyless.price_terms import PriceTerms
 from brain.reply.ordering.draft import Line
 from brain.words import fold, typed_words
@@ -38,10 +38,11 @@ def doubts_about(price: Decimal | None, row: str, currency: str) -> list[str]:
     if price is None:
         return []
     stated = (amount.currency for amount in find_amounts(row) if amount.value == price and amount.currency)
-    own = next(stated, header_unit(row)[1])
+    terms = PriceTerms(price, row)
+    own = next(stated, terms.currency)
     if own not in (None, currency) or (currency == "VND" and price < 500):
         return [f"{price.normalize():f} {own or ''}".strip()]
-    return PriceTerms(price, row).unsettled()
+    return terms.unsettled()
 
 
 def _words(text: str | None) -> list[str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from brain.reply.decision import Said
+from brain.reply.ordering.matching import doubts_about
 from tests.brain.knowledge.reading.samples import read
 from tests.brain.reply.keyless.support import draft, faq, product, sent, shop
 
@@ -103,6 +104,20 @@ async def test_the_products_photo_goes_with_its_price():
 )
 async def test_the_currency_is_the_shops(price, written, shown):
     assert f"giá {shown}," in await sent(shop(product("Áo thun", price, written=written)), "áo thun giá bao nhiêu")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "shown"),
+    [
+        ("Tên sản phẩm,Giá,Mô tả\nVáy xòe,250000,Màu đỏ đô", "250.000đ"),
+        ("Tên sản phẩm,Mô tả,Giá (USD)\nVáy xòe,Khóa đồng,1200", "1,200 USD"),
+        ("Tên sản phẩm,Giá,Tiền tệ\nVáy xòe,1200,USD", "1,200 USD"),
+    ],
+)
+async def test_only_cells_about_money_tell_the_currency(sheet, shown):
+    [row] = read(sheet, "a.csv").chunks
+    assert f"giá {shown}" in await sent(shop(row), "váy xòe giá bao nhiêu")
+    assert bool(doubts_about(row.product.price, row.text, "VND")) == ("USD" in shown)
 
 
 async def test_two_prices_for_one_product_are_left_to_staff():
