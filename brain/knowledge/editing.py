@@ -1,8 +1,10 @@
 """Changing what an assistant knows without a new file: edits in place, and answers taught by staff."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 from uuid import UUID, uuid4
@@ -66,15 +68,18 @@ async def remove_chunk(connection: Connection, document: Row, chunk_id: UUID) ->
 
 
 async def teach(
-    connection: Connection, tenant_id: UUID, assistant_id: UUID, question: str, answer: str
+    connection: Connection, tenant_id: UUID, assistant_id: UUID, wordings: Sequence[str], answer: str
 ) -> tuple[Row, UUID]:
     """Returns the document of taught answers, and the chunk. Questions with one answer share a chunk."""
-    question, answer = " ".join(_tidy(question).split()), _tidy(answer)
-    asked = words(question[: LONGEST_QUESTION + 1])
-    if not asked or not answer:
-        raise Refusal("Give both a question and its answer.")
-    if len(question) > LONGEST_QUESTION or len(answer) > LONGEST_TEXT:
-        raise Refusal(f"A question may have {LONGEST_QUESTION:,} characters, and an answer {LONGEST_TEXT:,}.")
+    asked: list[str] = []
+    answer = _tidy(answer)
+    for wording in wordings:
+        question = " ".join(_tidy(wording).split())
+        if not words(question[: LONGEST_QUESTION + 1]) or not answer:
+            raise Refusal("Give both a question and its answer.")
+        if len(question) > LONGEST_QUESTION or len(answer) > LONGEST_TEXT:
+            raise Refusal(f"A question may have {LONGEST_QUESTION:,} characters, and an answer {LONGEST_TEXT:,}.")
+        asked = [*other_questions(asked, [question]), question]
     document = await _taught_document(connection, tenant_id, assistant_id)
     rows = await chunks.of_document(connection, document["id"])
     taught = {row["id"]: (row["chunk_index"], chunk_of(row)) for row in rows}
@@ -82,8 +87,7 @@ async def teach(
     taught.setdefault(home, (rows[-1]["chunk_index"] + 1 if rows else 0, Chunk("", "faq", answer=answer)))
     changed, emptied = [], []
     for chunk_id, (place, chunk) in taught.items():
-        questions = [other for other in chunk.questions if not is_same_question(other, question)]
-        questions += [question] * (chunk_id == home)
+        questions = other_questions(chunk.questions, asked) + asked * (chunk_id == home)
         if not questions:
             emptied.append(chunk_id)
         elif questions != chunk.questions:
@@ -93,16 +97,26 @@ async def teach(
     return document, home
 
 
+def other_questions(questions: Sequence[str], asked: Sequence[str]) -> list[str]:
+    """Those that are none of the asked."""
+    return [other for other in questions if not any(is_same_question(other, one) for one in asked)]
+
+
 def is_same_question(one: str, other: str) -> bool:
     """Accents tell two questions apart only if both have them."""
-    spell = syllables if one.isascii() or other.isascii() else words
-    return spell(one) == spell(other)
+    has_accents = not (one.isascii() or other.isascii())
+    return _spelling(one, has_accents) == _spelling(other, has_accents)
 
 
-async def withdraw_question(connection: Connection, document: Row, chunk_id: UUID, question: str) -> None:
-    """Take one question from a file's entry, which keeps its answer for its other questions."""
+@lru_cache(maxsize=128)  # each taught question is held against every new wording
+def _spelling(question: str, has_accents: bool) -> list[str]:
+    return (words if has_accents else syllables)(question)
+
+
+async def withdraw_questions(connection: Connection, document: Row, chunk_id: UUID, asked: Sequence[str]) -> None:
+    """Take these questions from a file's entry, which keeps its answer for its other questions."""
     entry = chunk_of(await chunks.get(connection, document["tenant_id"], chunk_id))
-    if others := [other for other in entry.questions if not is_same_question(other, question)]:
+    if others := other_questions(entry.questions, asked):
         await edit_chunk(connection, document, chunk_id, {"questions": others})
     else:
         await remove_chunk(connection, document, chunk_id)

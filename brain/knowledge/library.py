@@ -1,5 +1,6 @@
 """What assistants know: the one way in for finding, adding and changing it."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +15,6 @@ from brain.knowledge.shelves import Shelves
 from brain.model.client import embedding_client
 from brain.reply.decision import Usage
 from config.settings import Settings
-from storage import assistants
 from storage.database import Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
@@ -80,22 +80,28 @@ class Library:
         if assistant_id in self.shelves:
             await self.shelves.get(assistant_id, await current_version(self._db, assistant_id))
 
-    async def teach(self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str) -> UUID:
-        """Adds an FAQ answer at once, in place of any other answer to that very question. Returns its chunk's id."""
-        version = (await assistants.get(self._db, assistant_id))["knowledge_version"]
-        outdated = [
-            hit
-            for hit in (await self.index(assistant_id, version)).search(question, limit=10)
+    async def teach(
+        self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str, wordings: Sequence[str] = ()
+    ) -> UUID:
+        """Adds an FAQ answer at once, in place of any other answer to that very question, or to its other wordings.
+
+        Returns its chunk's id.
+        """
+        asked, index = [question, *wordings], await self.shelves.index_of_files(assistant_id)
+        outdated = {
+            hit.chunk_id: hit.document_id
+            for wording in asked
+            for hit in index.search(wording, limit=10)
             if hit.chunk.answer != answer.strip()
-            and any(editing.is_same_question(question, q) for q in hit.chunk.questions)
-        ]
+            and any(editing.is_same_question(wording, q) for q in hit.chunk.questions)
+        }
         async with changing(self._db, assistant_id) as connection:
-            document, chunk_id = await editing.teach(connection, tenant_id, assistant_id, question, answer)
+            document, chunk_id = await editing.teach(connection, tenant_id, assistant_id, asked, answer)
             await self.ingest.embed_later(connection, document)
-            for hit in outdated:
-                if hit.document_id != document["id"]:
-                    file = await documents.get(connection, tenant_id, hit.document_id)
-                    await editing.withdraw_question(connection, file, hit.chunk_id, question)
+            for entry_id, file_id in outdated.items():
+                if file_id != document["id"]:
+                    file = await documents.get(connection, tenant_id, file_id)
+                    await editing.withdraw_questions(connection, file, entry_id, asked)
                     await self.ingest.embed_later(connection, file)
             await announce(connection, assistant_id)
         return chunk_id

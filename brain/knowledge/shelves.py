@@ -12,6 +12,7 @@ from brain.knowledge.records import chunk_of
 from config.settings import Settings
 from storage.database import Database, Row
 from storage.knowledge import chunks, vectors
+from storage.knowledge.changes import current_version
 from storage.knowledge.vectors import Space
 
 # More at once would only share the interpreter. Two keep a small shop from waiting behind a large one.
@@ -21,7 +22,7 @@ _BUILDS_AT_ONCE = 2
 @dataclass(frozen=True, slots=True)
 class Shelf:
     version: int  # what it holds is at least this new
-    fingerprint: str | None  # of the chunks
+    fingerprint: chunks.Fingerprint  # of the chunks
     index: Index
     vectors: Vectors | None
 
@@ -56,6 +57,13 @@ class Shelves:
             shelf = await asyncio.shield(self._builds[assistant_id])
         return shelf
 
+    async def index_of_files(self, assistant_id: UUID) -> Index:
+        """Its taught answers may be out of date, so that teaching one after another waits for no new index."""
+        shelf = self._shelves.get(assistant_id)
+        if not shelf or shelf.fingerprint.files != (await chunks.fingerprint(self._db, assistant_id)).files:
+            shelf = await self.get(assistant_id, await current_version(self._db, assistant_id))
+        return shelf.index
+
     async def _replace(self, assistant_id: UUID, version: int) -> Shelf:
         try:
             async with self._building:
@@ -81,7 +89,7 @@ class Shelves:
             return Shelf(version, fingerprint, index, IndexedVectors(self._db, space, index))
         return Shelf(version, fingerprint, index, await asyncio.to_thread(ExactVectors, space, index, rows))
 
-    async def _index(self, assistant_id: UUID, fingerprint: str | None) -> Index:
+    async def _index(self, assistant_id: UUID, fingerprint: chunks.Fingerprint) -> Index:
         if (old := self._shelves.get(assistant_id)) and old.fingerprint == fingerprint:
             return old.index
         rows = await chunks.searchable(self._db, assistant_id)

@@ -104,8 +104,7 @@ async def approve(app: App, gap_id: UUID, approval: Approval) -> Taught:
         raise Refusal("answer: staff have not replied to this question, so give the answer.")
     usual = proposal.questions[1:] if question == proposal.questions[0] else []
     wordings = [text for text in (usual if approval.wordings is None else approval.wordings) if text.strip()]
-    for wording in (question, *wordings):
-        chunk_id = await app.library.teach(gap["assistant_id"], gap["tenant_id"], wording, answer)
+    chunk_id = await app.library.teach(gap["assistant_id"], gap["tenant_id"], question, answer, wordings)
     await gaps.set_status(app.db, gap_id, "approved")
     return Taught(chunk_id=chunk_id, question=question, wordings=wordings, answer=answer)
 

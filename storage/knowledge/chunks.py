@@ -26,6 +26,13 @@ class Staged(NamedTuple):
     original_content: str | None
 
 
+class Fingerprint(NamedTuple):
+    """Changes whenever `searchable` would, but not when only vectors do."""
+
+    files: bytes | None
+    taught: bytes | None
+
+
 async def searchable(db: Queries, assistant_id: UUID) -> list[Row]:
     """All that the assistant may find, as of one moment. Newer documents come first, and win ties."""
     return await db.fetch(
@@ -41,16 +48,18 @@ async def searchable(db: Queries, assistant_id: UUID) -> list[Row]:
     )
 
 
-async def fingerprint(db: Queries, assistant_id: UUID) -> str | None:
-    """Changes whenever `searchable` would, but not when only vectors do."""
-    digest: str | None = await db.fetchval(
+async def fingerprint(db: Queries, assistant_id: UUID) -> Fingerprint:
+    (row,) = await db.fetch(
         """
-        SELECT encode(sha256(string_agg(concat(d.id, d.updated_at, base.updated_at), '' ORDER BY d.id)::bytea), 'hex')
-        FROM knowledge_bases base JOIN documents d ON d.knowledge_base_id = base.id WHERE base.assistant_id = $1
+        SELECT sha256(string_agg(state, '' ORDER BY d.id) FILTER (WHERE source_type <> 'taught')::bytea),
+               sha256(string_agg(state, '' ORDER BY d.id) FILTER (WHERE source_type = 'taught')::bytea)
+        FROM knowledge_bases base JOIN documents d ON d.knowledge_base_id = base.id,
+             concat(d.id, d.updated_at, base.updated_at) state
+        WHERE base.assistant_id = $1
         """,
         assistant_id,
     )
-    return digest
+    return Fingerprint(*row)
 
 
 async def get(db: Queries, tenant_id: UUID, chunk_id: UUID) -> Row:

@@ -120,6 +120,20 @@ async def test_teaching_a_question_again_replaces_its_answer(open_shop):
     assert (hit.chunk.questions, hit.chunk.answer) == (["Bọc quà?", "có gói quà ko"], "Có ạ")
 
 
+async def test_lessons_in_a_row_wait_for_no_index_and_still_overrule_a_newer_file(open_shop):
+    shop = await open_shop()
+    index = await shop.library.shelves.index_of_files(shop.id)
+    for question in ("Có gói quà không?", "Có xuất hóa đơn không?"):
+        await shop.library.teach(shop.id, shop.tenant_id, question, "Có ạ")
+    assert await shop.library.shelves.index_of_files(shop.id) is index
+
+    await shop.add("faq.csv", "Câu hỏi,Trả lời\nĐổi size được không?,Không đổi\nCho đổi cỡ không?,Miễn đổi\n")
+    wordings = ["Cho đổi cỡ không?", "doi size duoc khong"]
+    await shop.library.teach(shop.id, shop.tenant_id, "Đổi size được không?", "Được ạ", wordings)
+    [hit] = [hit for hit in (await shop.find("đổi size cỡ")).hits[0] if "đổi" in hit.chunk.text]
+    assert (hit.chunk.questions, hit.chunk.answer) == (wordings, "Được ạ")
+
+
 async def test_the_same_few_words_under_two_titles_are_two_facts(open_shop):
     shop = await open_shop()
     for title in ("Phí ship", "Gói quà"):
