@@ -18,7 +18,7 @@ _COUNT = f"""
         WHERE conversation_id = ANY ($2) AND status <> 'failed' AND handled_by IS DISTINCT FROM 'command'
     ), runs AS ( -- a run is what a customer wrote, and the reply that ends their wait
         SELECT *, count(*) FILTER (WHERE sender_type <> 'contact') OVER (
-                      PARTITION BY conversation_id ORDER BY seq ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS run
+                      PARTITION BY conversation_id ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS run
         FROM said WHERE sender_type <> 'system'
     ), events AS (
         SELECT conversation_id, created_at, sender_type::text AS kind, NULL AS reason, NULL::numeric AS sentiment,
