@@ -135,6 +135,7 @@ CREATE TABLE ai_feedback (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON ai_feedback (assistant_id, created_at);
+CREATE INDEX ON ai_feedback (user_id) WHERE user_id IS NOT NULL;
 
 -- Starter patterns, and what is pooled from shops that opt in.
 CREATE TABLE global_patterns (

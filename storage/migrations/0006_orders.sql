@@ -65,6 +65,7 @@ CREATE TABLE orders (
 CREATE INDEX ON orders (assistant_id, created_at, id);
 CREATE INDEX ON orders (contact_id);
 CREATE INDEX ON orders (conversation_id);
+CREATE INDEX ON orders (created_by) WHERE created_by IS NOT NULL;
 CREATE INDEX ON orders (tenant_id, upper(tracking_number)) WHERE tracking_number IS NOT NULL;
 
 CREATE TABLE order_lines (

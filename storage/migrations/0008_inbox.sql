@@ -10,6 +10,7 @@ CREATE TABLE conversation_notes (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON conversation_notes (conversation_id, created_at);
+CREATE INDEX ON conversation_notes (user_id);
 
 CREATE TABLE staff_typing (
     user_id uuid PRIMARY KEY REFERENCES users ON DELETE CASCADE,
@@ -18,8 +19,9 @@ CREATE TABLE staff_typing (
 );
 
 CREATE INDEX ON conversation_tags (tag_id);
+CREATE INDEX ON conversation_tags (created_by);
 -- Partial, so that the conversations which the assistant handles alone never pay for it.
-CREATE INDEX ON conversations (assigned_to) WHERE assigned_to IS NOT NULL AND status = 'open';
+CREATE INDEX ON conversations (assigned_to, status) WHERE assigned_to IS NOT NULL;
 
 ALTER TABLE templates ADD image jsonb;
 
