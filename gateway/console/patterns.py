@@ -3,17 +3,17 @@
 from typing import Literal
 
 from aiohttp import web
-from pydantic import BaseModel
 
 from config.patterns import DIRECT, STYLE
 from gateway import modules
+from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
 from gateway.learning import patterns
 
 pages = Pages("patterns_page")
 
 
-class Layer(BaseModel):
+class Layer(Paging):
     layer: Literal["own", "starters"] = "own"
 
 
@@ -21,8 +21,11 @@ class Layer(BaseModel):
 async def listed(view: View, query: Layer) -> web.Response:
     every = await patterns.listed(view.app, view.assistant.id)
     # The owner's change to a starter pattern is the assistant's own row, but it is still that starter pattern.
-    own = [pattern for pattern in every if ":" in pattern.pattern_key or pattern.pattern_key == STYLE]
-    own.sort(key=lambda pattern: (pattern.pattern_key != STYLE, -pattern.total_revenue, -pattern.sample_count))
-    shown = own if query.layer == "own" else [pattern for pattern in every if pattern not in own]
+    is_own = query.layer == "own"
+    shown = [pattern for pattern in every if (":" in pattern.pattern_key or pattern.pattern_key == STYLE) == is_own]
+    if is_own:
+        shown.sort(key=lambda pattern: (pattern.pattern_key != STYLE, -pattern.total_revenue, -pattern.sample_count))
     currency = (await modules.selling(view.app.db, view.assistant.id)).currency
-    return view.render("patterns.html", patterns=shown, layer=query.layer, wordless=(DIRECT, STYLE), currency=currency)
+    return view.render(
+        "patterns.html", patterns=query.slice(shown), layer=query.layer, wordless=(DIRECT, STYLE), currency=currency
+    )
