@@ -11,6 +11,7 @@ OutcomeType = Literal[
     "issue_resolved", "lead_converted", "order_created", "order_completed", "order_cancelled", "order_returned"
 ]
 WINDOW = timedelta(days=7)  # replies this long before an outcome's first report led to it
+_RECORD = "SELECT * FROM record_outcome($1, $2, $3, $4, $5)"
 
 
 async def record(
@@ -21,7 +22,10 @@ async def record(
     `value` is from 0 to below 10**13. A report that is not behind the present state corrects it; a late report,
     a cancellation or a return only supplies one that is missing.
     """
-    (row,) = await connection.fetch(
-        "SELECT * FROM record_outcome($1, $2, $3, $4, $5)", conversation_id, type, outcome_id, value, WINDOW
-    )
+    (row,) = await connection.fetch(_RECORD, conversation_id, type, outcome_id, value, WINDOW)
     return row
+
+
+async def record_all(connection: Queries, reports: list[tuple[UUID, OutcomeType, str, Decimal]]) -> None:
+    """As `record` for each, in one round trip."""
+    await connection.executemany(_RECORD, [(*report, WINDOW) for report in reports])

@@ -15,7 +15,7 @@ from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.assistants import is_assistants_shift
 from gateway.flow.replies import store_outbound_file
 from gateway.learning.feedback import note_seen
-from storage import contacts, conversations
+from storage import assistants, contacts, conversations
 from storage import inbox as stored_inbox
 from storage.database import Row
 
@@ -158,6 +158,11 @@ class Decision(Suggestion):
     context: dict[str, Any] | None = Field(description="What went into the prompt.")
 
 
+async def config_of(call: Call, assistant_id: UUID) -> AssistantConfig:
+    """Without the assistant's stock and patterns, which every order or change would have it load again."""
+    return AssistantConfig.model_validate((await assistants.get(call.app.db, assistant_id))["config"])
+
+
 def shown(model: type[Shown], row: Row | Mapping[str, Any], config: AssistantConfig) -> Shown:
     on_shift = is_assistants_shift(config, AiModeConfig(**row["ai_mode_config"]), datetime.now(UTC))
     return model(**{**row, "ai_mode_active": row["may_answer"] and on_shift})
@@ -175,7 +180,7 @@ def _message(call: Call, row: Row) -> Message:
 @routes.get("/assistants/{assistant_id}/conversations")
 async def list_conversations(call: Call, assistant_id: UUID, query: Paging) -> Page[Conversation]:
     """The most recently active first."""
-    config = (await call.app.assistants.current(assistant_id)).config
+    config = await config_of(call, assistant_id)
     rows = await conversations.of_assistant(call.app.db, assistant_id, query.place(Newest, NEWEST), query.limit + 1)
     return query.page([shown(Conversation, row, config) for row in rows], lambda item: (item.last_message_at, item.id))
 
@@ -183,7 +188,7 @@ async def list_conversations(call: Call, assistant_id: UUID, query: Paging) -> P
 @routes.get("/conversations/{conversation_id}")
 async def get(call: Call, conversation_id: UUID) -> Conversation:
     row = await conversations.get(call.app.db, conversation_id)
-    return shown(Conversation, row, (await call.app.assistants.current(row["assistant_id"])).config)
+    return shown(Conversation, row, await config_of(call, row["assistant_id"]))
 
 
 @routes.patch("/conversations/{conversation_id}")

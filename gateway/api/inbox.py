@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from config.assistant import Strict
 from config.errors import Forbidden, Unauthorized
 from gateway import inbox
-from gateway.api.conversations import NEWEST, Conversation, Suggestion, Tag, shown
+from gateway.api.conversations import NEWEST, Conversation, Suggestion, Tag, config_of, shown
 from gateway.api.routing import Call, Page, Paging, Routes, signed_in
 from gateway.conversations import filled_templates
 from gateway.learning import patterns
@@ -113,7 +113,7 @@ async def list_inbox(call: Call, assistant_id: UUID, query: InboxFilter) -> Page
     for kind in ("platform_id", "tag_id"):
         if getattr(query, kind):
             await tenants.require_owned(db, user.tenant_id, kind, getattr(query, kind))
-    config = (await call.app.assistants.current(assistant_id)).config
+    config = await config_of(call, assistant_id)
     if text := query.search.strip():
         found = await stored.search(db, assistant_id, text, query.limit)
         return Page(items=[shown(Listed, row, config) for row in found])
@@ -182,8 +182,8 @@ async def desk(call: Call, conversation_id: UUID) -> Desk:
 async def list_others(call: Call, conversation_id: UUID) -> Page[Conversation]:
     """The same customer's other conversations: the latest 20."""
     rows = await stored.others_of_contact(call.app.db, conversation_id, 20)
-    current = call.app.assistants.current
-    return Page(items=[shown(Conversation, row, (await current(row["assistant_id"])).config) for row in rows])
+    configs = {one: await config_of(call, one) for one in {row["assistant_id"] for row in rows}}
+    return Page(items=[shown(Conversation, row, configs[row["assistant_id"]]) for row in rows])
 
 
 @routes.post("/conversations/{conversation_id}/read")

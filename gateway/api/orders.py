@@ -88,7 +88,7 @@ async def move(call: Call, order_id: UUID, body: Move) -> Order:
 
 @routes.post("/order-statuses")
 async def move_many(call: Call, body: BulkMove) -> results.Moves:
-    return await results.move_many(call.app.db, call.user.tenant_id, [(name, body.status) for name in body.orders])
+    return await results.move_many(call.app.db, call.user.tenant_id, dict.fromkeys(body.orders, body.status))
 
 
 @routes.post("/carrier-reports", uploads=True)
@@ -120,7 +120,9 @@ async def discard_draft(call: Call, conversation_id: UUID) -> None:
 @routes.get("/assistants/{assistant_id}/stock")
 async def list_stock(call: Call, assistant_id: UUID, query: Paging) -> Page[StockLevel]:
     """The products that orders have drawn on. Of any other, all that the catalogue counts is available."""
-    return query.slice([StockLevel(**row) for row in await stock.levels(call.app.db, assistant_id)])
+    start = max(0, query.place(int, 0))
+    rows = await stock.levels(call.app.db, assistant_id, start, query.limit + 1)
+    return query.page([StockLevel(**row) for row in rows], lambda _: start + query.limit)
 
 
 @routes.post("/assistants/{assistant_id}/stock/recount", needs="knowledge")

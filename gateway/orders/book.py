@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any, cast
@@ -16,7 +17,7 @@ from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.selling import MAX_MONEY, Selling
 from config.validation import validated
 from gateway.orders.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
-from gateway.orders.profile import refresh_profile
+from gateway.orders.profile import refresh_profiles
 from gateway.orders.sales import sale_of
 from storage import modules, outcomes
 from storage.database import Connection, Database, Queries, Row, transaction
@@ -28,6 +29,7 @@ _LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ"  # none can be mistaken for a digit
 CODE = re.compile(r"DH[A-Z]{3}\d{4}")
 # A parcel that is refused at the door comes back without ever having been completed.
 NEXT = {"created": ("completed", "cancelled", "returned"), "completed": ("cancelled", "returned")}
+_MOVED_AT_ONCE = 50  # intake may be waiting for one of their contacts
 _ADJUSTABLE = ("discount", "shipping_fee")
 _PRICED_BY = {"lines", "address", "promotion_code", *_ADJUSTABLE}
 
@@ -93,13 +95,14 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
             raise Conflict("id: it is taken.")
     await book.set_lines(connection, order["id"], _counted(lines))
     await book.drop_draft(connection, conversation["id"])
-    return await _announce(connection, order["id"], sale, "created")
+    return (await _announce(connection, [order["id"]], sale, "created"))[0]
 
 
 async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
     """Amounts that staff have not set are worked out again, by the rules that the order was made under."""
     async with transaction(db) as connection:
-        row = await book.lock(connection, order_id)
+        await book.lock(connection, [order_id])
+        row = await book.get(connection, order_id)
         order, sale = Order(**row), await sale_of(connection, row["assistant_id"])
         if order.status not in NEXT:
             raise Conflict(f"The order is {order.status}, and can no longer be changed.", code="order_closed")
@@ -119,7 +122,7 @@ async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
             await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
             await book.set_lines(connection, order_id, _counted(lines))
         await book.rewrite(connection, order_id, given)
-        return await _announce(connection, order_id, sale, "updated")
+        return (await _announce(connection, [order_id], sale, "updated"))[0]
 
 
 async def move(db: Database, order_id: UUID, status: Ending) -> Order:
@@ -132,24 +135,50 @@ async def move(db: Database, order_id: UUID, status: Ending) -> Order:
 
 async def advance(db: Database, order_id: UUID, status: str) -> Order:
     """Like `move`, for reports that may come late or twice: one that is behind the order changes nothing."""
-    async with transaction(db) as connection:
-        order = Order(**await book.lock(connection, order_id))
-        if status not in NEXT.get(order.status, ()):
-            return order
-        sign = (status == "completed") - (order.status == "completed")
-        await stock.lock(connection, order.assistant_id, _counted(order.lines))
-        await stock.sell(connection, order.assistant_id, _counted(order.lines, sign))
-        await book.set_status(connection, order_id, status)
-        return await _announce(connection, order_id, await sale_of(connection, order.assistant_id), status)
+    if (order := (await advance_all(db, [order_id], status)).get(order_id)) is None:
+        raise NotFound("There is no such order.")
+    return order
 
 
-async def find(db: Queries, tenant_id: UUID, name: str) -> UUID | None:
-    """One of the shop's orders, by its id or its code."""
-    try:
-        order_id = UUID(name)
-    except ValueError:
-        order_id = None
-    return await book.id_of(db, tenant_id, order_id, name.strip().upper())
+async def advance_all(db: Database, order_ids: Sequence[UUID], status: str) -> dict[UUID, Order]:
+    """As `advance` for each. Gives them as they now stand, without any that is gone."""
+    standing: dict[UUID, Order] = {}
+    for start in range(0, len(order_ids), _MOVED_AT_ONCE):
+        batch = order_ids[start : start + _MOVED_AT_ONCE]
+        async with transaction(db) as connection:
+            await book.lock(connection, batch)
+            orders = [Order(**row) for row in await book.find_all(connection, batch)]
+            moving = [order for order in orders if status in NEXT.get(order.status, ())]
+            for assistant_id in sorted({order.assistant_id for order in moving}):
+                orders += await _move(connection, [one for one in moving if one.assistant_id == assistant_id], status)
+        standing |= {order.id: order for order in orders}
+    return standing
+
+
+async def _move(connection: Connection, orders: list[Order], status: str) -> list[Order]:
+    """They are locked, and all one assistant's."""
+    assistant_id, order_ids = orders[0].assistant_id, [order.id for order in orders]
+    sold = [
+        line
+        for order in orders
+        for line in _counted(order.lines, (status == "completed") - (order.status == "completed"))
+    ]
+    await stock.lock(connection, assistant_id, sold)
+    await stock.sell(connection, assistant_id, sold)
+    await book.set_status(connection, order_ids, status)
+    return await _announce(connection, order_ids, await sale_of(connection, assistant_id), status)
+
+
+async def find(db: Queries, tenant_id: UUID, names: Sequence[str]) -> dict[str, UUID]:
+    """Those of the names that are the id or the code of one of the shop's orders."""
+    meant: dict[str, UUID | str] = {name: name.strip().upper() for name in names}
+    for name in meant:
+        with suppress(ValueError):
+            meant[name] = UUID(name)
+    ids = [one for one in meant.values() if isinstance(one, UUID)]
+    rows = await book.ids_of(db, tenant_id, ids, [one for one in meant.values() if isinstance(one, str)])
+    known = {key: row["id"] for row in rows for key in (row["id"], row["code"])}
+    return {name: known[key] for name, key in meant.items() if key in known}
 
 
 async def recount(db: Database, assistant_id: UUID, product_ids: list[UUID] | None = None) -> None:
@@ -211,16 +240,19 @@ async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *
         await stock.sell(connection, assistant_id, lines)
 
 
-async def _announce(connection: Connection, order_id: UUID, sale: Sale, event: str) -> Order:
-    row = await book.get(connection, order_id)
-    order = Order(**row)
-    await modules.touch(connection, order.assistant_id)
+async def _announce(connection: Connection, order_ids: list[UUID], sale: Sale, event: str) -> list[Order]:
+    """The orders are all one assistant's."""
+    rows = await book.find_all(connection, order_ids)
+    orders, tenant_id, assistant_id = [Order(**row) for row in rows], rows[0]["tenant_id"], rows[0]["assistant_id"]
+    await modules.touch(connection, assistant_id)
     # The outcome outlives a deleted conversation, and is then found through any other of the assistant's.
-    if conversation_id := order.conversation_id or await book.any_conversation(connection, order.assistant_id):
-        outcome = cast("outcomes.OutcomeType", f"order_{order.status}")
-        await outcomes.record(connection, conversation_id, outcome, str(order.id), order.total)
-    await refresh_profile(connection, order.contact_id, sale.selling)
-    await webhooks.queue(
-        connection, row["tenant_id"], order.contact_id, f"order.{event}", order.model_dump(mode="json")
-    )
-    return order
+    reports = [
+        (conversation_id, cast("outcomes.OutcomeType", f"order_{order.status}"), str(order.id), order.total)
+        for order in orders
+        if (conversation_id := order.conversation_id or await book.any_conversation(connection, assistant_id))
+    ]
+    await outcomes.record_all(connection, reports)
+    await refresh_profiles(connection, {order.contact_id for order in orders}, sale.selling)
+    told = [(order.contact_id, order.model_dump(mode="json")) for order in orders]
+    await webhooks.queue(connection, tenant_id, f"order.{event}", told)
+    return orders

@@ -92,12 +92,12 @@ async def import_report(db: Database, tenant_id: UUID, content: bytes, filename:
         else:
             reason = f"Row {parcel.row} names {'several' if codes else 'none'} of the shop's orders."
             skipped.append(Unmoved(order=parcel.references[0], reason=reason))
-    wanted: list[tuple[str, Ending]] = []
+    wanted: dict[str, Ending] = {}
     for code, own in by_order.items():
         # A shipment that was cancelled and booked again cancels no order.
         live = [parcel for parcel in own if parcel.ending != "cancelled"] or own
         if len({parcel.ending for parcel in live}) == 1 and (ending := live[0].ending):
-            wanted.append((code, ending))
+            wanted[code] = ending
         else:
             said = ", ".join(f'row {parcel.row} says "{parcel.status}"' for parcel in live[:5])
             skipped.append(Unmoved(order=code, reason=f"It has no clear final status: {said}."))

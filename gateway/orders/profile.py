@@ -1,7 +1,7 @@
 """What a contact's `customer_profile` says of their orders."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from brain.reply.ordering.draft import products_in
 from config.selling import Number, Selling
 from gateway.orders.forms import Order
-from storage.database import Queries
+from storage.database import Queries, Row
 from storage.orders import book
 
 _SIZE = re.compile(r"(?:^|/|\bsize|\bcỡ) *(x{0,3}[sl]|m|[2-6]xl|\d\d(?:\.5)?|free ?size) *(?=/|$)", re.IGNORECASE)
@@ -33,14 +33,23 @@ class Profile(BaseModel):
     last_order: LastOrder
 
 
-async def refresh_profile(db: Queries, contact_id: UUID, selling: Selling) -> None:
+async def refresh_profiles(db: Queries, contact_ids: set[UUID], selling: Selling) -> None:
     """Worked out afresh from the orders, so that no repeat or correction can count twice."""
-    bought = await book.purchases(db, contact_id)
-    count, spent = bought["completed"], bought["spent"]
-    last, *_ = orders = [Order(**row) for row in await book.of_contact(db, contact_id)]
+    latest = defaultdict(list)
+    for row in await book.of_contacts(db, list(contact_ids)):
+        latest[row["contact_id"]].append(Order(**row))
+    profiles = {
+        bought["contact_id"]: _profile(bought, latest[bought["contact_id"]], selling).model_dump(mode="json")
+        for bought in await book.purchases(db, list(latest))
+    }
+    await book.save_profiles(db, profiles)
+
+
+def _profile(bought: Row, orders: list[Order], selling: Selling) -> Profile:
+    count, spent, last = bought["completed"], bought["spent"], orders[0]
     variants = [line.variant or "" for order in orders if order.status == "completed" for line in order.lines]
     sizes = Counter(size.upper() for variant in variants for size in _SIZE.findall(variant))
-    profile = Profile(
+    return Profile(
         purchase_count=count,
         return_count=bought["returned"],
         total_spent=spent,
@@ -55,4 +64,3 @@ async def refresh_profile(db: Queries, contact_id: UUID, selling: Selling) -> No
             at=last.created_at.isoformat(timespec="minutes"),
         ),
     )
-    await book.save_profile(db, contact_id, profile.model_dump(mode="json"))

@@ -1,6 +1,6 @@
 """What became of orders and conversations, as a POS or staff report it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Annotated
 from uuid import UUID
 
@@ -52,7 +52,7 @@ class Moves(BaseModel):
 
 
 async def report(db: Database, tenant_id: UUID, conversation_id: UUID, new: NewOutcome) -> Outcome:
-    if (order_id := await book.find(db, tenant_id, new.outcome_id)) is None:
+    if (order_id := (await book.find(db, tenant_id, [new.outcome_id])).get(new.outcome_id)) is None:
         return Outcome(**await outcomes.record(db, conversation_id, new.type, new.outcome_id, new.value))
     if not new.type.startswith("order_"):
         raise Refusal("type: this outcome_id is an order's, so its type must begin with order_.")
@@ -60,13 +60,18 @@ async def report(db: Database, tenant_id: UUID, conversation_id: UUID, new: NewO
     return Outcome(type=f"order_{order.status}", outcome_id=new.outcome_id, value=order.total, order_id=order_id)
 
 
-async def move_many(db: Database, tenant_id: UUID, wanted: Sequence[tuple[str, Ending]]) -> Moves:
-    """Each order, named by id or code, moves by itself: one that cannot holds up no other."""
+async def move_many(db: Database, tenant_id: UUID, wanted: Mapping[str, Ending]) -> Moves:
+    """Orders are named by id or code. One that cannot move holds up no other."""
+    ids = await book.find(db, tenant_id, list(wanted))
+    standing = {
+        status: await book.advance_all(db, [ids[name] for name in ids if wanted[name] == status], status)
+        for status in set(wanted.values())
+    }
     moves = Moves()
-    for name, status in dict.fromkeys(wanted):
-        if (order_id := await book.find(db, tenant_id, name)) is None:
+    for name, status in wanted.items():
+        if name not in ids or (order := standing[status].get(ids[name])) is None:
             moves.skipped.append(Unmoved(order=name, reason="There is no such order."))
-        elif (order := await book.advance(db, order_id, status)).status == status:
+        elif order.status == status:
             getattr(moves, status).append(order.code)
         else:
             moves.skipped.append(Unmoved(order=order.code, reason=f"It is already {order.status}."))

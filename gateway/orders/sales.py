@@ -39,5 +39,5 @@ async def load_modules(db: Queries, assistant_id: UUID) -> Modules:
     rows = await modules.of_assistant(db, assistant_id)
     sale = _sale(rows["sale"])
     sale.loaded = monotonic_ns()
-    sale.available = {row["id"]: max(0, row["available"]) for row in await stock.levels(db, assistant_id)}
+    sale.available = await stock.available(db, assistant_id)
     return Modules(rows["chat"]["active"], rows["chat"]["until"], sale)

@@ -15,7 +15,7 @@ from config.assistant import Strict
 from config.errors import Conflict, Refusal
 from gateway.app import App
 from storage import jobs, tenants
-from storage.database import Queries, Row, transaction
+from storage.database import Row, transaction
 from storage.orders import webhooks
 
 Event = Literal[
@@ -73,9 +73,7 @@ async def of_tenant(app: App, tenant_id: UUID) -> list[Webhook]:
 
 
 async def retry_failed(app: App, webhook_id: UUID) -> None:
-    async with transaction(app.db) as connection:
-        for delivery in await webhooks.revive(connection, webhook_id):
-            await _enqueue(connection, delivery, 0, 0)
+    await webhooks.revive(app.db, webhook_id)
 
 
 async def deliver(app: App, delivery_id: UUID, attempts: int) -> None:
@@ -91,12 +89,8 @@ async def deliver(app: App, delivery_id: UUID, attempts: int) -> None:
         status, error = "pending" if attempts < len(WAITS) else "failed", str(refusal)
     async with transaction(app.db) as connection:
         if await webhooks.note_attempt(connection, delivery, status, error) and status == "pending":
-            await _enqueue(connection, delivery, attempts + 1, WAITS[attempts])
-
-
-async def _enqueue(db: Queries, delivery: Row, attempts: int, delay: float) -> None:
-    arguments = {"delivery_id": delivery["id"], "attempts": attempts}
-    await jobs.enqueue(db, "deliver_webhook", delivery["tenant_id"], arguments, delay=delay)
+            arguments = {"delivery_id": delivery_id, "attempts": attempts + 1}
+            await jobs.enqueue(connection, "deliver_webhook", delivery["tenant_id"], arguments, delay=WAITS[attempts])
 
 
 def _signed(secret: str, delivery_id: str, body: bytes) -> dict[str, str]:

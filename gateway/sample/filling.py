@@ -8,7 +8,7 @@ from uuid import uuid4
 from gateway import modules, operator
 from gateway.app import App
 from gateway.learning import patterns
-from gateway.orders.profile import refresh_profile
+from gateway.orders.profile import refresh_profiles
 from gateway.sample.story import Story
 from storage import sample, templates, tenants, users
 from storage.database import Row, transaction
@@ -30,8 +30,7 @@ async def add_history(app: App, platform: Row) -> None:
         await templates.add(app.db, assistant_id, owner.id, templates.Template(uuid4(), **template))
     selling = await modules.change_selling(app.db, assistant_id, script["selling"])
     await modules.activate(app.db, assistant_id, "sale")
-    for order in rows["orders"]:
-        await refresh_profile(app.db, order["contact_id"], selling)
+    await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, selling)
     await patterns.learn(app, assistant_id)
     for shop in script["shops"]:
         if not await tenants.by_email(app.db, shop["email"]):

@@ -38,13 +38,18 @@ async def lock_conversation(connection: Connection, conversation_id: UUID) -> Ro
     return row
 
 
-async def lock(connection: Connection, order_id: UUID) -> Row:
-    """With its contact, whose profile follows each change."""
+async def lock(connection: Connection, order_ids: Sequence[UUID]) -> None:
+    """With their contacts, whose profiles follow each change."""
     await connection.execute(
-        "SELECT FROM contacts WHERE id = (SELECT contact_id FROM orders WHERE id = $1) FOR NO KEY UPDATE", order_id
+        """SELECT FROM contacts WHERE id = ANY (ARRAY(SELECT contact_id FROM orders WHERE id = ANY ($1)))
+           ORDER BY platform_id, external_id FOR NO KEY UPDATE""",
+        order_ids,
     )
-    await connection.execute("SELECT FROM orders WHERE id = $1 FOR NO KEY UPDATE", order_id)
-    return await get(connection, order_id)
+    await connection.execute("SELECT FROM orders WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE", order_ids)
+
+
+async def find_all(db: Queries, order_ids: Sequence[UUID]) -> list[Row]:
+    return await db.fetch(_ORDERS + " WHERE id = ANY ($1)", order_ids)
 
 
 async def find(db: Queries, order_id: UUID) -> Row | None:
@@ -66,11 +71,12 @@ async def named(db: Queries, tenant_id: UUID, names: Sequence[str]) -> list[Row]
     )
 
 
-async def id_of(db: Queries, tenant_id: UUID, order_id: UUID | None, code: str) -> UUID | None:
-    found: UUID | None = await db.fetchval(
-        "SELECT id FROM orders WHERE tenant_id = $1 AND (id = $2 OR code = $3)", tenant_id, order_id, code
+async def ids_of(db: Queries, tenant_id: UUID, order_ids: Sequence[UUID], codes: Sequence[str]) -> list[Row]:
+    return await db.fetch(
+        """SELECT id, code FROM orders WHERE tenant_id = $1 AND id = ANY ($2)
+           UNION ALL SELECT id, code FROM orders WHERE tenant_id = $1 AND code = ANY ($3)""",
+        *(tenant_id, order_ids, codes),
     )
-    return found
 
 
 async def listed(
@@ -102,9 +108,14 @@ async def listed(
     )
 
 
-async def of_contact(db: Queries, contact_id: UUID) -> list[Row]:
-    """The latest few, newest first."""
-    return await db.fetch(_ORDERS + " WHERE contact_id = $1 ORDER BY created_at DESC LIMIT 20", contact_id)
+async def of_contacts(db: Queries, contact_ids: Sequence[UUID]) -> list[Row]:
+    """The latest few of each, newest first."""
+    return await db.fetch(
+        f"""SELECT own.* FROM unnest($1::uuid[]) contact (id),
+            LATERAL ({_ORDERS} WHERE contact_id = contact.id ORDER BY created_at DESC LIMIT 20) own
+            ORDER BY created_at DESC""",
+        contact_ids,
+    )
 
 
 async def add(connection: Connection, order: Json) -> bool:
@@ -140,31 +151,30 @@ async def set_lines(connection: Connection, order_id: UUID, lines: list[Json]) -
     )
 
 
-async def set_status(connection: Connection, order_id: UUID, status: str) -> None:
+async def set_status(connection: Connection, order_ids: Sequence[UUID], status: str) -> None:
     await connection.execute(
-        """WITH released AS (UPDATE order_lines SET is_reserved = false WHERE order_id = $1 AND is_reserved)
+        """WITH released AS (UPDATE order_lines SET is_reserved = false WHERE order_id = ANY ($1) AND is_reserved)
            UPDATE orders SET status = $2, version = version + 1, updated_at = now(),
                              completed_at = CASE $2 WHEN 'completed' THEN now() ELSE completed_at END
-           WHERE id = $1""",
-        *(order_id, status),
+           WHERE id = ANY ($1)""",
+        *(order_ids, status),
     )
 
 
-async def purchases(db: Queries, contact_id: UUID) -> Row:
-    (row,) = await db.fetch(
-        """SELECT count(*) FILTER (WHERE status = 'completed') AS completed,
+async def purchases(db: Queries, contact_ids: Sequence[UUID]) -> list[Row]:
+    return await db.fetch(
+        """SELECT contact_id, count(*) FILTER (WHERE status = 'completed') AS completed,
                   count(*) FILTER (WHERE status = 'returned') AS returned,
                   coalesce(sum(total) FILTER (WHERE status = 'completed'), 0) AS spent
-           FROM orders WHERE contact_id = $1""",
-        contact_id,
+           FROM orders WHERE contact_id = ANY ($1) GROUP BY contact_id""",
+        contact_ids,
     )
-    return row
 
 
-async def save_profile(db: Queries, contact_id: UUID, profile: Json) -> None:
-    await db.execute(
+async def save_profiles(db: Queries, profiles: dict[UUID, Json]) -> None:
+    await db.executemany(
         "UPDATE contacts SET customer_profile = customer_profile || $2, updated_at = now() WHERE id = $1",
-        *(contact_id, profile),
+        profiles.items(),
     )
 
 

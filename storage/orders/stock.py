@@ -15,6 +15,15 @@ _LISTED = """
 _RESERVED = (
     "(SELECT coalesce(sum(quantity), 0) FROM order_lines WHERE assistant_id = $1 AND key = s.key AND is_reserved)"
 )
+# The counted products that orders have drawn on.
+_LEVELS = """
+    SELECT p.id, p.name, p.variant, p.sku, p.stock::bigint AS counted, reserved, sold,
+           p.stock::bigint - reserved - sold AS available
+    FROM (SELECT key, sum(reserved) AS reserved, sum(sold) AS sold FROM (
+              SELECT key, quantity AS reserved, 0 AS sold FROM order_lines WHERE assistant_id = $1 AND is_reserved
+              UNION ALL SELECT key, 0, sold FROM stock_ledger WHERE assistant_id = $1 AND sold <> 0) drawn
+          GROUP BY key) s
+    JOIN products p ON p.assistant_id = $1 AND p.key = s.key AND p.stock IS NOT NULL"""
 _WANTED = """
     SELECT product_key(sku, name, variant) AS key, sum(quantity) AS quantity
     FROM jsonb_populate_recordset(NULL::order_lines, $2) GROUP BY 1"""
@@ -61,17 +70,14 @@ async def sell(connection: Connection, assistant_id: UUID, lines: Lines) -> None
     )
 
 
-async def levels(db: Queries, assistant_id: UUID) -> list[Row]:
-    """The counted products that orders have drawn on."""
-    return await db.fetch(
-        f"""SELECT p.id, p.name, p.variant, p.sku, p.stock::bigint AS counted, held.reserved, s.sold,
-                   (p.stock - held.reserved - s.sold)::bigint AS available
-            FROM stock_ledger s CROSS JOIN LATERAL (SELECT {_RESERVED} AS reserved) held
-            JOIN products p ON p.assistant_id = $1 AND p.key = s.key
-            WHERE s.assistant_id = $1 AND p.stock IS NOT NULL AND (held.reserved, s.sold) <> (0, 0)
-            ORDER BY p.name, p.variant, p.id""",
-        assistant_id,
-    )
+async def levels(db: Queries, assistant_id: UUID, offset: int, limit: int) -> list[Row]:
+    return await db.fetch(f"{_LEVELS} ORDER BY name, variant, id OFFSET $2 LIMIT $3", assistant_id, offset, limit)
+
+
+async def available(db: Queries, assistant_id: UUID) -> dict[UUID, int]:
+    """By product. It is read again after every order, so it is kept narrow."""
+    rows = await db.fetch(f"SELECT id, greatest(available, 0) FROM ({_LEVELS}) levels", assistant_id)
+    return {row[0]: row[1] for row in rows}
 
 
 async def recount(db: Queries, assistant_id: UUID, product_ids: list[UUID] | None) -> None:

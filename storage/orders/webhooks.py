@@ -23,8 +23,12 @@ async def remove(db: Queries, webhook_id: UUID) -> None:
     await db.execute("DELETE FROM webhooks WHERE id = $1", webhook_id)
 
 
-async def queue(db: Queries, tenant_id: UUID, contact_id: UUID, event: str, data: dict[str, Any]) -> None:
-    await db.execute("SELECT queue_webhooks($1, $2, $3, $4)", tenant_id, contact_id, event, data)
+async def queue(db: Queries, tenant_id: UUID, event: str, happenings: list[tuple[UUID, dict[str, Any]]]) -> None:
+    """Each is a contact, and the data that holds their details."""
+    await db.executemany(
+        "SELECT queue_webhooks($1, $2, $3, $4)",
+        [(tenant_id, contact_id, event, data) for contact_id, data in happenings],
+    )
 
 
 async def pending(db: Queries, delivery_id: UUID, attempts: int) -> Row | None:
@@ -46,10 +50,12 @@ async def note_attempt(db: Queries, delivery: Row, status: str, error_message: s
     )
 
 
-async def revive(db: Queries, webhook_id: UUID) -> list[Row]:
-    return await db.fetch(
-        """UPDATE webhook_deliveries SET status = 'pending', attempts = 0 WHERE webhook_id = $1 AND status = 'failed'
-           RETURNING id, tenant_id""",
+async def revive(db: Queries, webhook_id: UUID) -> None:
+    await db.execute(
+        """WITH revived AS (
+               UPDATE webhook_deliveries SET status = 'pending', attempts = 0
+               WHERE webhook_id = $1 AND status = 'failed' RETURNING id, tenant_id, created_at)
+           SELECT queue_delivery(tenant_id, id) FROM revived ORDER BY created_at""",
         webhook_id,
     )
 

@@ -58,6 +58,10 @@ FOR EACH STATEMENT EXECUTE FUNCTION note_new_counts();
 CREATE OR REPLACE TRIGGER counts_changed AFTER UPDATE ON products REFERENCING NEW TABLE AS changed
 FOR EACH STATEMENT EXECUTE FUNCTION note_new_counts();
 
+CREATE OR REPLACE FUNCTION queue_delivery(tenant uuid, delivery uuid) RETURNS void LANGUAGE sql AS $$
+    SELECT enqueue_job('deliver_webhook', tenant, jsonb_build_object('delivery_id', delivery, 'attempts', 0))
+$$;
+
 -- Queues a delivery to each of the shop's webhooks that wants the event, in the caller's transaction.
 CREATE OR REPLACE FUNCTION queue_webhooks(tenant uuid, contact uuid, happened text, details jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -69,7 +73,7 @@ BEGIN
         SELECT tenant, id, contact, happened, details FROM webhooks WHERE tenant_id = tenant AND happened = ANY (events)
         RETURNING id
     LOOP
-        PERFORM enqueue_job('deliver_webhook', tenant, jsonb_build_object('delivery_id', delivery, 'attempts', 0));
+        PERFORM queue_delivery(tenant, delivery);
     END LOOP;
 END $$;
 

@@ -4,6 +4,7 @@ from uuid import uuid4
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gateway.orders import book
 from tests.gateway.orders.store import HAT, SHIRT
 
 
@@ -73,6 +74,36 @@ async def test_the_profile_follows_completed_orders(store):
     assert await profile("purchase_count", "avg_order", "sizes", "vip") == [2, 525_000, ["M"], True]
     await store.move(orders[1], "returned")
     assert await profile("purchase_count", "avg_order", "return_count", "vip") == [1, 350_000, 1, False]
+
+
+async def test_orders_move_in_batches_from_several_callers_and_each_counts_once(store, monkeypatch):
+    monkeypatch.setattr(book, "_MOVED_AT_ONCE", 3)
+    await store.upload(shirts=20)
+    conversations = [await store.conversation() for _ in range(3)]
+    cancelled, *orders = [await store.order(conversations[n % 3]) for n in range(8)]
+    await store.move(cancelled, "cancelled")
+    names = [cancelled["code"], *(order["code"] for order in orders), orders[0]["id"]]
+    await store.shop.post("/webhooks", {"url": f"{store.gateway.url}/healthz", "events": ["order.completed"]})
+
+    asked = (store.shop.post("/order-statuses", {"orders": given}) for given in (names, names[::-1]))
+    for moves in await asyncio.gather(*asked):
+        assert set(moves["completed"]) == {order["code"] for order in orders}
+        assert moves["skipped"] == [{"order": cancelled["code"], "reason": "It is already cancelled."}]
+    db = store.gateway.db
+    assert await store.shirts_left() == 13
+    assert await db.fetchval("SELECT count(*) FROM outcomes WHERE type = 'order_completed'") == 7
+    assert await db.fetchval("SELECT count(*) FROM webhook_deliveries") == 7
+    bought = await db.fetch("SELECT customer_profile -> 'purchase_count' FROM contacts ORDER BY created_at")
+    assert [row[0] for row in bought] == [2, 3, 2]
+
+
+async def test_stock_is_listed_page_by_page(store):
+    large = SHIRT | {"variant": "Trắng / L", "sku": "SM-L"}
+    await store.order(await store.conversation(), lines=[SHIRT, large])
+    first = await store.shop.get(f"{store.shop.assistant}/stock?limit=1")
+    second = await store.shop.get(f"{store.shop.assistant}/stock?limit=1&cursor={first['next']}")
+    shown = [(level["sku"], level["reserved"], level["available"]) for level in first["items"] + second["items"]]
+    assert (shown, second["next"]) == ([("SM-L", 1, 2), ("SM-M", 1, 4)], None)
 
 
 async def test_an_outcome_with_the_callers_own_id_counts_once(store):
