@@ -1,15 +1,11 @@
 """One Telegram bot."""
 
-import asyncio
 import logging
 import re
 import time
 from collections import OrderedDict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
@@ -34,6 +30,7 @@ from adapters.events import Event, Json, Media, Message
 from adapters.fields import id_in, text_in, time_in
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.telegram.content import full_name
+from adapters.telegram.loading import load_client
 from adapters.telegram.threads import BUSINESS, connection_of
 from adapters.telegram.updates import Reader
 
@@ -63,16 +60,8 @@ class TelegramOptions(Options):
     business_owners: list[int] = Field([], max_length=100)  # user ids, beside those of linked staff
 
 
-@cache
-def _importer() -> ThreadPoolExecutor:
-    # A thread of its own: many bots that start together must not fill the pool that resolves host names.
-    return ThreadPoolExecutor(1, "aiogram")
-
-
 async def _open_client(credentials: TelegramCredentials, services: Services) -> "Client":
-    loading = asyncio.get_running_loop().run_in_executor(_importer(), resolve_name, "adapters.telegram.client:Client")
-    client_type: type[Client] = await loading
-    return client_type(credentials.bot_token, services)
+    return (await load_client())(credentials.bot_token, services)
 
 
 def _remember(memory: OrderedDict[str, str], name: str, value: str) -> str:

@@ -1,4 +1,4 @@
-"""The Bot API calls that ScapBot makes. Importing this module loads aiogram, which takes seconds."""
+"""The Bot API calls that ScapBot makes. Import it through `loading`."""
 
 import mimetypes
 import re

@@ -43,6 +43,16 @@ def test_aiogram_is_not_loaded_until_a_bot_is_used():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_aiograms_types_are_built_only_as_they_are_used():
+    code = """if True:
+        import asyncio, adapters.telegram.loading as loading
+        asyncio.run(loading.load_client())
+        from aiogram.types import Message
+        assert not Message.__pydantic_complete__
+        assert Message(message_id=1, date=0, chat={"id": "2", "type": "private"}).chat.id == 2"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_only_the_registered_secret_verifies(adapter):
     def verifies(**headers):
         return adapter.verify(Webhook(b"{}", CIMultiDict({k.replace("_", "-"): v for k, v in headers.items()})))
