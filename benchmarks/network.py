@@ -7,6 +7,8 @@ from enum import Enum, auto
 
 from yarl import URL
 
+from gateway.loops import cancel
+
 
 class Fate(Enum):
     PASSES = auto()
@@ -17,7 +19,7 @@ class Fate(Enum):
 @asynccontextmanager
 async def relaying(url: str, fate_of: Callable[[bytes], Fate]) -> AsyncIterator[str]:
     """Gives the address to use in place of `url`. A loss closes the connection, so the sender cannot tell which."""
-    target = URL(url)
+    target, relays = URL(url), set[asyncio.Task[None]]()
 
     async def relay(from_gateway: asyncio.StreamReader, to_gateway: asyncio.StreamWriter) -> None:
         from_platform, to_platform = await asyncio.open_connection(target.host, target.port)
@@ -36,8 +38,13 @@ async def relaying(url: str, fate_of: Callable[[bytes], Fate]) -> AsyncIterator[
         to_platform.close()
         await answers
 
-    server = await asyncio.start_server(relay, "127.0.0.1", 0, backlog=4096)
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        relays.add(task := asyncio.create_task(relay(reader, writer)))
+        task.add_done_callback(relays.discard)
+
+    server = await asyncio.start_server(accept, "127.0.0.1", 0, backlog=4096)
     try:
         yield str(target.with_port(server.sockets[0].getsockname()[1]))
     finally:
         server.close()
+        await cancel(relays)
