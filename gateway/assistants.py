@@ -1,8 +1,7 @@
 """Making and changing assistants, and handing them to the brain."""
 
 import re
-from collections.abc import Hashable
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -11,14 +10,13 @@ from pydantic import Field
 
 from brain.learning.playbook import Playbook
 from brain.reply.decision import Assistant
-from brain.reply.ordering.sale import Sale
 from brain.words import fold
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.validation import Name, merged
 from gateway.caching import Stamped
 from gateway.meter import Meter
-from gateway.orders.sales import Modules, load_modules
+from gateway.orders.sales import load_modules
 from storage import assistants
 from storage.database import Database, Queries, Row, transaction
 
@@ -84,22 +82,19 @@ class Assistants:
         self._cache = Stamped(self._load)
         self._modules = Stamped(partial(load_modules, db))
 
-    async def modules(self, assistant_id: UUID, stamp: Hashable, row: Row) -> Modules:
-        """`row` has the assistant's versions. An order reloads these alone."""
-        return await self._modules.get(assistant_id, (stamp, row["knowledge_version"], row["sales_version"]))
-
-    async def get(
-        self, assistant_id: UUID, stamp: Hashable, knowledge_version: int, sale: Sale | None = None
-    ) -> Assistant:
-        """From the cache while `stamp`, the row's `updated_at`, stays the same."""
-        tenant_id, shop_name, config, playbook, has_budget = await self._cache.get(assistant_id, stamp)
-        is_spent = has_budget and await self._meter.is_spent(tenant_id)
-        return Assistant(assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook, sale)
+    async def get(self, assistant_id: UUID, updated_at: datetime, versions: Row) -> Assistant:
+        """From the cache, unless its row has changed. An order reloads its modules alone."""
+        knowledge_version = versions["knowledge_version"]
+        modules = await self._modules.get(assistant_id, (updated_at, knowledge_version, versions["sales_version"]))
+        tenant_id, shop_name, config, playbook, has_budget = await self._cache.get(assistant_id, updated_at)
+        is_spent, may_chat = has_budget and await self._meter.is_spent(tenant_id), modules.may_chat(datetime.now(UTC))
+        return Assistant(
+            assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook, modules.sale, may_chat
+        )
 
     async def current(self, assistant_id: UUID) -> Assistant:
         row = await assistants.get(self._db, assistant_id)
-        modules = await self.modules(assistant_id, row["updated_at"], row)
-        return await self.get(assistant_id, row["updated_at"], row["knowledge_version"], modules.sale)
+        return await self.get(assistant_id, row["updated_at"], row)
 
     async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook, bool]:
         row = await assistants.get(self._db, assistant_id)

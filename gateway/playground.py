@@ -11,11 +11,9 @@ from adapters.text import without_markdown
 from brain.knowledge.content import Hit
 from brain.reply.decision import Decision, Said, Situation
 from brain.reply.keyless import read_signals
+from brain.reply.pack import MAX_HISTORY
 from config.errors import Forbidden, Refusal
 from gateway.app import App
-from storage import assistants
-
-RECENT = 70
 
 
 class ChatMessage(BaseModel):
@@ -37,12 +35,10 @@ async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Deci
     for message in history:
         if message.role == "customer":
             pinned |= read_signals([message.text]).facts
-    row = await assistants.get(app.db, assistant_id)
-    if "chat" not in row["modules"]:
+    assistant = await app.assistants.current(assistant_id)
+    if not assistant.may_chat:
         raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="chat_inactive")
-    modules = await app.assistants.modules(assistant_id, row["updated_at"], row)
-    assistant = await app.assistants.get(assistant_id, row["updated_at"], row["knowledge_version"], modules.sale)
-    situation = Situation(assistant, said[answered:], history[-RECENT:], datetime.now(UTC), pinned=pinned)
+    situation = Situation(assistant, said[answered:], history[-MAX_HISTORY:], datetime.now(UTC), pinned=pinned)
     decision = await app.brain.decide(situation)
     app.meter.count(assistant.tenant_id, decision.usage)
     decision.reply = without_markdown(decision.reply)

@@ -28,6 +28,7 @@ class Assistant:
     budget_spent: bool = False  # this month's; the assistant then answers keyless
     playbook: Playbook = field(default_factory=Playbook.empty)
     sale: Sale | None = None
+    may_chat: bool = True  # whether it has the module 'chat' now
 
 
 @dataclass(slots=True)

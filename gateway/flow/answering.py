@@ -49,11 +49,9 @@ class Answerer:
                 return _outcome(turn, "command") | {"parts": compose(rules, answer)}, None
             turn.keep_first(next((index for index, command in enumerate(found) if command), len(found)))
 
-        assistants, stamp = self._app.assistants, row["assistant_updated_at"]
-        modules = await assistants.modules(row["assistant_id"], stamp, row)
-        if not modules.may_chat(datetime.now(UTC)):
+        assistant = await self._app.assistants.get(row["assistant_id"], row["assistant_updated_at"], row)
+        if not assistant.may_chat:
             return _outcome(turn, "nothing"), None
-        assistant = await assistants.get(row["assistant_id"], stamp, row["knowledge_version"], modules.sale)
         may_send = (
             row["may_answer"]
             and row["staff_seq"] < turn.unanswered[-1].seq
