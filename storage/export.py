@@ -15,7 +15,7 @@ from storage.vault import SEALED
 # Sign-ins, fingerprints of credentials, work in progress, and the vectors and indexes that follow from the text.
 LEFT_OUT = frozenset(
     {"tokens", "applied_values", "event_keys", "message_updates", "turns", "outbox", "staff_typing"}
-    | {"message_embeddings", "document_embeddings", "conversation_words", "search_marks"}
+    | {"message_embeddings", "document_embeddings", "conversation_words", "search_marks", "instant_replies"}
 )
 _SECRET_COLUMN = re.compile("password|secret|credentials|(key|token)_hash|reply_context")
 _NOT_TEXT = ("bytea", "halfvec", "tsvector")

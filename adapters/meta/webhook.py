@@ -16,6 +16,24 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Message, Trouble
 
 _MARK = "scapbot:"
+# Only what greets or puts off. A bare "thank you for writing" also opens many a real answer.
+_USUAL_IN_AUTOMATIC_REPLIES = (
+    "tin nhắn tự động",
+    "chúng tôi đã nhận được tin nhắn",
+    "chúng tôi có thể giúp gì cho bạn",
+    "chúng tôi hiện không có mặt",
+    "chúng tôi đang vắng mặt",
+    "sẽ phản hồi trong thời gian sớm nhất",
+    "sẽ trả lời trong thời gian sớm nhất",
+    "this is an automated",
+    "this is an automatic",
+    "we've received your message",
+    "we have received your message",
+    "let us know how we can help",
+    "we're away",
+    "we're unavailable right now",
+    "we're not here right now",
+)
 
 
 def verify_token(services: Services) -> str:
@@ -60,11 +78,12 @@ class MetaOptions(Options):
     automatic_replies: list[Annotated[str, Field(min_length=8, max_length=500)]] = Field([], max_length=50)
 
     def is_automatic(self, text: str) -> bool:
-        return any(_comparable(phrase) in _comparable(text) for phrase in self.automatic_replies if phrase.strip())
+        phrases = (*_USUAL_IN_AUTOMATIC_REPLIES, *self.automatic_replies)
+        return any(_comparable(phrase) in _comparable(text) for phrase in phrases if phrase.strip())
 
 
 def _comparable(text: str) -> str:
-    return " ".join(normalize("NFC", text).casefold().split())
+    return " ".join(normalize("NFC", text).replace("’", "'").casefold().split())
 
 
 class MetaAdapter(Adapter[C, O], Receiver):

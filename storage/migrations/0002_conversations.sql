@@ -117,6 +117,15 @@ CREATE TABLE event_keys (
 );
 CREATE INDEX ON event_keys USING brin (created_at);
 
+-- Texts that reached a customer from the platform's own app too soon to have been typed.
+CREATE TABLE instant_replies (
+    contact_id uuid NOT NULL REFERENCES contacts ON DELETE CASCADE,
+    platform_id uuid NOT NULL, -- the contact's
+    ending uuid NOT NULL, -- a hash of the text's end
+    PRIMARY KEY (contact_id, ending)
+);
+CREATE INDEX ON instant_replies (platform_id, ending);
+
 -- A row for each conversation that is owed a turn. The three tables of waiting work stay small and are vacuumed early.
 CREATE TABLE turns (
     conversation_id uuid PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,

@@ -7,6 +7,30 @@ CREATE TYPE arrival AS (
     reply_context jsonb, referral jsonb, attachments jsonb, follow_up jsonb, needs_profile boolean
 );
 
+-- Some platforms report their own greetings and away messages just as a reply typed by staff. A text is taken for one
+-- if it comes too soon to have been typed, and two other customers got it so. Only its end counts: a greeting starts
+-- with the customer's name. Staff who are already in a conversation do answer at once, so those teach nothing.
+CREATE OR REPLACE FUNCTION proves_automatic(conversation uuid, words text, sent_at timestamptz) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    c conversations;
+    mark uuid := md5(right(words, 30))::uuid;
+BEGIN
+    SELECT * INTO c FROM conversations WHERE id = conversation;
+    -- An ad's greeting comes before the customer has written at all.
+    IF length(words) < 30 OR abs(extract(epoch FROM sent_at - c.customer_wrote_at)) > 10 THEN
+        RETURN false;
+    END IF;
+    IF (SELECT count(*) >= 2 FROM instant_replies
+        WHERE platform_id = c.platform_id AND ending = mark AND contact_id <> c.contact_id) THEN
+        RETURN true;
+    END IF;
+    IF coalesce(c.paused_until <= now(), true) THEN
+        INSERT INTO instant_replies VALUES (c.contact_id, c.platform_id, mark) ON CONFLICT DO NOTHING;
+    END IF;
+    RETURN false;
+END $$;
+
 -- Stores the messages that are new, with their contacts and conversations, and makes their turns due.
 -- Gives the platforms that are connected: nothing is stored for any other.
 DROP FUNCTION IF EXISTS store_messages;
@@ -94,12 +118,16 @@ BEGIN
                 due_at = CASE WHEN t.lease IS NULL THEN least(excluded.quiet_until, t.latest_at) ELSE t.due_at END
         )
         SELECT id, tenant_id, assistant_id, platform_id, conversation_id, contact_id, thread, seq, sender_type,
-               attachments, follow_up, wants_profile
+               content, sent_at, attachments, follow_up, wants_profile
         FROM numbered, LATERAL (SELECT needs_profile AND is_nameless AND seq % 20 = 1 AS wants_profile) profile
         WHERE sender_type = 'agent' OR attachments IS NOT NULL OR follow_up IS NOT NULL OR wants_profile
     LOOP
         IF extra.sender_type = 'agent' THEN
-            PERFORM note_staff_reply(extra.conversation_id, extra.seq);
+            IF proves_automatic(extra.conversation_id, extra.content, extra.sent_at) THEN
+                UPDATE messages SET sender_type = 'system', handled_by = NULL WHERE id = extra.id AND created_at = now();
+            ELSE
+                PERFORM note_staff_reply(extra.conversation_id, extra.seq);
+            END IF;
         END IF;
         IF extra.attachments IS NOT NULL THEN
             PERFORM add_attachments(extra.tenant_id, extra.assistant_id, extra.id, extra.attachments);

@@ -127,3 +127,41 @@ async def test_names_receipts_and_files_both_ways(gateway, emulator, shop, page)
     await page.deliver(page.event(customer, {"message": {"mid": "m_1", "attachments": [photo]}}))
     assert await stored_file(shop, customer) == b"theirs"
     assert (await shop.conversation(customer))["contact"]["name"] == "Đỗ Thu Hà"
+
+
+async def is_paused_by(shop, page, text, *, asked_ago=0):
+    """Whether a new customer's conversation pauses when the Page's inbox sends this."""
+    customer = await page.new_customer()
+    if asked_ago is not None:
+        await page.deliver(page.message(customer, QUESTION, ago=asked_ago))
+    await page.deliver(page.staff_reply(customer, text))
+    is_paused = not (await shop.conversation(customer))["ai_mode_active"]
+    senders = [message["sender_type"] for message in await shop.messages(customer) if message["content"] == text]
+    assert senders == ["agent" if is_paused else "system"]
+    return is_paused
+
+
+async def test_a_greeting_in_the_usual_words_does_not_pause_and_thanks_with_an_answer_does(shop, page):
+    assert not await is_paused_by(shop, page, "Chào Hà! Chúng tôi có thể giúp gì cho bạn?")
+    assert not await is_paused_by(shop, page, "Hi! We’ve received your message.")
+    assert await is_paused_by(shop, page, "Cảm ơn bạn đã nhắn tin, áo này 350k ạ")
+
+
+async def test_a_shops_own_greeting_is_learned_from_coming_at_once_to_several_customers(shop, page):
+    greeting = "{} ơi, Tiệm Mây đây! Nàng đang tìm mẫu nào thế?"
+    for _ in range(3):  # too late, or too short, to tell from staff
+        assert await is_paused_by(shop, page, greeting.format("Lan"), asked_ago=60)
+        assert await is_paused_by(shop, page, "Dạ chị")
+    names = ("Lan", "Hoa", "Thu Hà")
+    assert [await is_paused_by(shop, page, greeting.format(name)) for name in names] == [True, True, False]
+    assert not await is_paused_by(shop, page, greeting.format("Mai"), asked_ago=None)  # as from an ad
+    assert await is_paused_by(shop, page, greeting.format("Mai"), asked_ago=60)
+
+
+async def test_staff_who_send_a_saved_reply_at_once_in_their_own_talks_teach_nothing(shop, page):
+    saved = "Chị cho em xin số điện thoại và địa chỉ ạ"
+    for _ in range(3):
+        await say(page, customer := await page.new_customer(), QUESTION)
+        for text in ("Dạ chị", saved):
+            await page.deliver(page.staff_reply(customer, text))
+    assert await is_paused_by(shop, page, saved)
