@@ -31,6 +31,7 @@ class Credentials(BaseModel):
         {"allowed_domains", "page_id", "oa_id", "phone_number_id", "waba_id"}
         | {"address", "username", "imap_host", "imap_port", "smtp_host", "smtp_port", "security", "provider"}
     )
+    generated: ClassVar[frozenset[str]] = frozenset()  # made by `identify`, and refused from whoever connects
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True, hide_input_in_errors=True
@@ -228,6 +229,11 @@ class Receiver(ABC):
     def split(cls, payload: Json) -> Iterable[tuple[str, Json]]:
         """Each item of a delivery, with the account id that it names where the URL is shared. Not yet verified."""
         return [("", payload)]
+
+    @classmethod
+    def is_for_whole_app(cls, payload: Json) -> bool:
+        """True for an item that names no account, and goes to each one whose secret signs it."""
+        return False
 
     @abstractmethod
     def verify(self, webhook: Webhook) -> bool: ...

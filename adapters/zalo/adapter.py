@@ -78,6 +78,10 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
     def split(cls, payload: Json) -> Iterable[tuple[str, Json]]:
         return [(oa_id, payload)] if (oa_id := account_id(payload)) else []
 
+    @classmethod
+    def is_for_whole_app(cls, payload: Json) -> bool:
+        return text_in(payload, "event_name") == "user_withdraw"
+
     def verify(self, webhook: Webhook) -> bool:
         try:
             app = self._app

@@ -15,6 +15,7 @@ from gateway.platforms.connection import Connection
 from gateway.platforms.connections import Connections
 
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, OSError, RecursionError)
+MAX_UNADDRESSED_BYTES = 2048  # such a body is checked against every account's secret
 Share = tuple[Connection, list[Json]]  # an account, and the items of one delivery that are proven to be its own
 log = logging.getLogger(__name__)
 
@@ -75,6 +76,8 @@ async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[S
     items: dict[str, list[Json]] = {}
     for account, item in delivery.split():
         items.setdefault(account, []).append(item)
+    if not items:
+        return _for_whole_app(connections, delivery)
     named = await connections.find(delivery.type_name, items)
     verified = {account: connection for account, connection in named.items() if delivery.verifies(connection)}
     if doubted := named.keys() - verified.keys():
@@ -83,6 +86,15 @@ async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[S
         if named and not verified:
             raise _bad_signature(delivery)
     return [(connection, items[account]) for account, connection in verified.items()]
+
+
+def _for_whole_app(connections: Connections, delivery: Delivery) -> list[Share]:
+    payload = delivery.webhook.payload
+    if len(delivery.webhook.body) > MAX_UNADDRESSED_BYTES or not delivery.kind.is_for_whole_app(payload):
+        return []
+    return [
+        (one, [payload]) for one in connections.loaded() if one.type == delivery.type_name and delivery.verifies(one)
+    ]
 
 
 def _bad_signature(delivery: Delivery) -> Refusal:

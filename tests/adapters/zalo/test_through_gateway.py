@@ -106,7 +106,10 @@ async def test_pictures_travel_both_ways_and_the_customer_gets_a_name(shop, oa, 
     assert "Mẫu này ạ" in await eventually(lambda: oa.received("7"))
 
 
-@pytest.mark.parametrize("names", [{"user_id": "7"}, {"user_id": "", "user_id_by_app": "55"}])
+@pytest.mark.parametrize(
+    "names",
+    [{"user_id": "7"}, {"user_id": "", "user_id_by_app": "55"}, {"oa_id": "", "user_id": "", "user_id_by_app": "55"}],
+)
 async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway, shop, oa, names):
     async def customers():
         return sorted(conversation["contact"]["external_id"] for conversation in await shop.conversations())
@@ -118,7 +121,7 @@ async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway
     await ask(oa, "8", QUESTION)
     await oa.deliver(oa.event("user_send_text", sender={"id": "7"}, recipient={"id": oa.oa_id}, user_id_by_app="55"))
     await gateway.settle()
-    request = oa.event("user_withdraw", oa_id=oa.oa_id, **names)
+    request = oa.event("user_withdraw", **{"oa_id": oa.oa_id, **names})
     await oa.deliver(request)
     await eventually(only_the_other)
 
@@ -130,6 +133,20 @@ async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway
     await oa.deliver(request)
     assert not await gateway.db.fetchval("SELECT count(*) FROM pgqueuer WHERE entrypoint = 'erase_contact'")
     assert await customers() == ["7", "8"]
+
+
+async def test_an_erasure_request_that_names_no_account_reaches_only_those_of_its_app(gateway, shop, oa, emulator):
+    other_shop, other = await gateway.sign_up(), emulator.new_account()
+    await other_shop.connect("zalo", other)
+    for account in (oa, other):
+        await account.deliver(account.message("7", QUESTION))
+    await gateway.settle()
+    await other.deliver(other.event("user_withdraw", oa_id="", user_id="7"))
+    await eventually(lambda: gateway.db.fetchval("SELECT count(*) = 1 FROM conversations"))
+    await eventually(
+        lambda: gateway.db.fetchval("SELECT count(*) = 0 FROM pgqueuer WHERE entrypoint = 'erase_contact'")
+    )
+    assert (len(await shop.conversations()), await other_shop.conversations()) == (1, [])
 
 
 async def test_the_verification_file_is_served_only_for_known_codes(gateway, shop, oa):
