@@ -128,3 +128,33 @@ async def test_what_came_while_the_gateway_was_away_shows_on_reconnecting(desk, 
     await expect(page.locator("#offline")).to_be_hidden()
     await expect(page.get_by_label("Nội dung")).to_have_value("chưa gửi")
     console.errors[:] = [error for error in console.errors if "net::ERR_" not in error]
+
+
+@pytest.mark.parametrize(
+    ("device", "language", "panel", "label"),
+    [(DESKTOP, "en", None, "Erase this customer"), (PHONE, "vi", "Khách hàng và đơn", "Xóa dữ liệu khách này")],
+    ids=["desktop", "phone"],
+)
+async def test_an_admin_erases_a_customer_after_confirming(desk, open_console, device, language, panel, label):
+    desk.customer = await desk.bot.new_customer(name := f'Lan "{MARKUP}')
+    await desk.ask(SHIPPING)
+    managers = await open_console(await desk.shop.invite("manager"), await thread_of(desk))
+    await expect(managers.page.locator(".customer")).to_be_attached()
+    await expect(managers.page.locator("#erase")).to_have_count(0)
+    await managers.page.close()
+
+    console = await open_console(desk.shop, await thread_of(desk), device=device, language=language)
+    page = console.page
+    for answer in ("button:not([value=yes])", "button[value=yes]"):
+        assert len(await desk.shop.conversations()) == 1
+        if panel:
+            await page.get_by_role("button", name=panel).click()
+        await console.check("erase")
+        await page.get_by_role("button", name=label).click()
+        await expect(page.locator("#confirm")).to_contain_text(name)
+        await console.check("erase-confirm")
+        console.expect_refusal(404)  # the page may look at the conversation once more before it leaves
+        await page.locator("#confirm").locator(answer).click()
+    await page.wait_for_url("**/inbox")
+    await expect(page.locator(".chat")).to_have_count(0)
+    assert await desk.shop.conversations() == []
