@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints, model_validator
 
 from config.assistant import Strict
+from config.shop import Budget
 from config.validation import Name
 
 MAX_MONEY = 10**13
@@ -72,6 +73,7 @@ class Plan(Strict):
 
     max_assistants: int | None = Field(None, ge=1, le=100_000)
     modules: list[str] | None = None
+    monthly_budget: Budget = Budget()
 
 
 def _with_free(plans: dict[str, Plan]) -> dict[str, Plan]:
@@ -81,3 +83,8 @@ def _with_free(plans: dict[str, Plan]) -> dict[str, Plan]:
 
 
 Plans = Annotated[dict[str, Plan], AfterValidator(_with_free)]
+
+
+def budget_of(plans: Plans, name: str) -> Budget:
+    """A shop whose plan is not defined has the limits of `free`."""
+    return plans.get(name, plans["free"]).monthly_budget if plans else Budget()

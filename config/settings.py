@@ -3,16 +3,15 @@
 import ipaddress
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from config.errors import Refusal, describe
 from config.selling import Plans
-from config.shop import Budget
 
 
 def default_home() -> Path:
@@ -41,7 +40,6 @@ class Settings(BaseSettings):
     backup_folder: Path | None = None
     backups_kept: int = Field(7, ge=1)
     plans: Plans = {}
-    plan_budgets: dict[str, Budget] = {}
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
     valkey_url: SecretStr | None = None
@@ -108,6 +106,19 @@ class Settings(BaseSettings):
         if url and not (plain_but_local or (parts.scheme == "https" and parts.hostname)):
             raise ValueError("must start with https:// (plain http is only for loopback)")
         return url
+
+    @model_validator(mode="after")
+    def _budgets_can_be_counted(self) -> Self:
+        for plan in self.plans.values():
+            self.require_prices_for(plan.monthly_budget.dollars)
+        return self
+
+    def require_prices_for(self, dollars: float | None) -> None:
+        """Most providers report no cost, and a budget in dollars would then never be spent."""
+        if dollars and (self.llm_base_url or self.llm_api_key) and not self.llm_prices:
+            raise Refusal(
+                "A budget in dollars needs SCAPBOT_LLM_PRICES; set that, or give it in tokens.", code="no_prices"
+            )
 
 
 def load_settings() -> Settings:

@@ -18,7 +18,6 @@ class Budget(Strict):
 
 class Notifications(Strict):
     email: bool = Field(True, description="Send alerts by email to staff whose chats cannot be reached.")
-    push: bool = False
 
 
 class ShopSettings(Strict):

@@ -1,5 +1,6 @@
 """A rate limit for each of many callers, in bounded memory."""
 
+import ipaddress
 import math
 import time
 from collections import OrderedDict
@@ -8,6 +9,15 @@ from collections.abc import Hashable
 from config.errors import TooFast
 
 MAX_CALLERS = 50_000
+
+
+def network_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose addresses from."""
+    try:
+        ip = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(ip.ipv4_mapped or ipaddress.IPv6Address(int(ip) >> 64 << 64))
 
 
 class Throttle:

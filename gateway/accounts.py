@@ -2,7 +2,8 @@
 
 import asyncio
 import secrets
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -15,14 +16,15 @@ from pydantic import Field
 
 from config.assistant import Strict
 from config.errors import Conflict, Forbidden, NotFound, Unauthorized
-from config.permissions import RANKS, Role
+from config.permissions import RANKS, Permission, Role
+from config.settings import Settings
 from config.shop import ShopSettings
 from config.texts import say
 from config.validation import Email, Name, Password, merged
 from gateway import assistants
 from storage import assistants as stored_assistants
-from storage import tenants, tokens, users
-from storage.database import Connection, Database, Row, transaction
+from storage import attempts, tenants, tokens, users
+from storage.database import Connection, Database, Queries, Row, transaction
 from storage.users import User
 
 ACCESS_LASTS = timedelta(days=90)
@@ -161,8 +163,22 @@ async def _use_up(connection: Connection, token: str) -> None:
         raise Unauthorized("This sign-in has ended; sign in again.")
 
 
-async def set_password(db: Database, email: str, password: str, *, own_sign_in: Session | None = None) -> bool:
-    """Ends the person's sign-ins. False if there is no such email.
+@asynccontextmanager
+async def granting(db: Database, by: User, token: str, needs: Permission) -> AsyncIterator[tuple[Connection, User]]:
+    """For making what outlasts a sign-in. A call under way during a reset or a demotion must gain nothing."""
+    by.require_in_person()
+    async with transaction(db) as connection:
+        await users.hold(connection, by.id)
+        if not (user := await users.by_token(connection, token)):
+            raise Unauthorized("This sign-in has ended; sign in again.")
+        user.require(needs)
+        yield connection, user
+
+
+async def set_password(
+    db: Database, email: str, password: str, *, own_sign_in: Session | None = None, keeps_keys_and_links: bool = False
+) -> bool:
+    """Ends all that the old password could have got: sign-ins, API keys and linked chats. False for an unknown email.
 
     Anyone may sign up with any email, so a change by `own_sign_in`, unlike the operator's, claims no waiting shop.
     """
@@ -171,7 +187,11 @@ async def set_password(db: Database, email: str, password: str, *, own_sign_in: 
         await users.lock_sign_ups(connection)
         if own_sign_in:
             await _use_up(connection, own_sign_in.token)
-        return await users.set_password(connection, email, password_hash, claims=not own_sign_in)
+        user_ids = await users.set_password(connection, email, password_hash, claims=not own_sign_in)
+        if not keeps_keys_and_links:
+            await users.end_keys_and_links(connection, user_ids)
+        await attempts.PASSWORDS_OF_EMAIL.forget(connection, email)
+        return bool(user_ids)
 
 
 async def first_owner_code(db: Database) -> str | None:
@@ -179,8 +199,7 @@ async def first_owner_code(db: Database) -> str | None:
     return None if await users.has_operator(db) else await tokens.issue(db, "first_owner", INVITATION_LASTS)
 
 
-async def invite(db: Database, by: User, role: Role, *, new_shop: bool) -> str:
-    by.require_in_person()
+async def invite(db: Queries, by: User, role: Role, *, new_shop: bool) -> str:
     if new_shop and not by.is_operator:
         raise Forbidden("Only the operator can invite a new shop.")
     if not new_shop and RANKS.index(role) > RANKS.index(by.role):
@@ -190,22 +209,24 @@ async def invite(db: Database, by: User, role: Role, *, new_shop: bool) -> str:
 
 
 async def remove_user(db: Database, by: User, user_id: UUID) -> None:
-    """Their sign-ins and chat links end with them."""
+    """Their sign-ins, API keys, invitations and chat links end with them."""
     user = await users.by_id(db, user_id)
     if user_id == by.id or (user and (RANKS.index(user.role) > RANKS.index(by.role) or user.is_operator)):
         raise Forbidden("You cannot remove yourself, the operator, or someone with a role above your own.")
     await users.remove(db, user_id)
 
 
-async def link_code(db: Database, user_id: UUID) -> str:
+async def link_code(db: Queries, user_id: UUID) -> str:
     code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(10))
     return await tokens.issue(db, "link", LINK_CODE_LASTS, user_id=user_id, token=code)
 
 
 async def update_shop(
-    db: Database, tenant_id: UUID, name: str | None, phone: str | None, settings: dict[str, Any]
+    db: Database, install: Settings, tenant_id: UUID, name: str | None, phone: str | None, settings: dict[str, Any]
 ) -> None:
     async with transaction(db) as connection:
         shop = await tenants.get(connection, tenant_id, lock=True)
         settings = merged(ShopSettings, shop["settings"], settings, "settings.")
+        if settings["monthly_budget"] != shop["settings"].get("monthly_budget"):
+            install.require_prices_for(settings["monthly_budget"].get("dollars"))
         await tenants.update(connection, tenant_id, name or shop["name"], phone or shop["phone"], settings)

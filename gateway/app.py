@@ -24,18 +24,18 @@ from storage.files import FileStore
 from storage.home import secret_key
 from storage.signals import Signals
 from storage.valkey import Valkey
-from storage.vault import Vault
+from storage.vault import InnerKeys, Vault
 
 T = TypeVar("T")
 
 
 class App:
-    def __init__(self, settings: Settings, db: Database, vault: Vault, signing_key: str) -> None:
+    def __init__(self, settings: Settings, db: Database, vault: Vault, keys: InnerKeys) -> None:
         self.settings, self.db = settings, db
-        self.vault = vault
+        self.vault, self.fingerprint_key = vault, keys.fingerprints.encode()
         self.files = FileStore(settings)
         self.signals = Signals(db)
-        self.outside = Outside(settings, signing_key)
+        self.outside = Outside(settings, keys.signing)
         self.library = Library(db, self.files, settings, self.outside.fetch)
         self.brain = Brain(settings, db, self.library)
         self.metrics = Metrics() if settings.metrics_token else None
@@ -80,7 +80,7 @@ class App:
 async def open_app(settings: Settings) -> AsyncIterator[App]:
     vault = Vault(await asyncio.to_thread(secret_key, settings))
     async with open_database(settings) as db:
-        app = App(settings, db, vault, await vault.signing_key(db))
+        app = App(settings, db, vault, await vault.inner_keys(db))
         try:
             await load_starters(db)
             yield app

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from brain.reply.decision import Usage
+from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings
 from gateway.caching import Stamped
@@ -37,7 +38,7 @@ class Meter:
     """Counts are written once a second, not with each turn, where all of a shop's turns would queue on one row."""
 
     def __init__(self, db: Database, settings: Settings) -> None:
-        self._db, self._plans = db, settings.plan_budgets
+        self._db, self._plans = db, settings.plans
         self._unwritten: dict[UUID, dict[str, tuple[int, int, int, float]]] = {}
         self._months = Stamped(self.month)
         self._reads = Batcher(self._read)
@@ -81,6 +82,6 @@ class Meter:
     async def _read(self, tenant_ids: list[UUID]) -> list[Month]:
         found = {}
         for row in await usage.months(self._db, tenant_ids):
-            budgets = (self._plans.get(row["plan"], Budget()), ShopSettings(**row["settings"]).monthly_budget)
+            budgets = (budget_of(self._plans, row["plan"]), ShopSettings(**row["settings"]).monthly_budget)
             found[row["id"]] = Month(row["tokens"], row["dollars"], budgets)
         return [found.get(tenant_id, Month(0, 0, (Budget(),))) for tenant_id in tenant_ids]

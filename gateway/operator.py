@@ -29,6 +29,7 @@ class NewShop(Strict):
 
 class ShopChanges(Strict):
     plan: Name | None = None
+    max_assistants: int | None = Field(None, ge=1, le=100_000, description="Null: as the plan says.")
     suspended: bool | None = None
 
 
@@ -74,6 +75,9 @@ async def change(app: App, by: User, shop: Row, changes: ShopChanges) -> None:
             _require_known(app, changes.plan)
             await tenants.set_plan(connection, shop["id"], changes.plan)
             await operator.note(connection, shop["id"], by.email, "plan", changes.plan)
+        if "max_assistants" in changes.model_fields_set and changes.max_assistants != present["max_assistants"]:
+            await operator.set_max_assistants(connection, shop["id"], changes.max_assistants)
+            await operator.note(connection, shop["id"], by.email, "max_assistants", str(changes.max_assistants or ""))
         if changes.suspended == (present["status"] == "active"):
             await operator.set_suspended(connection, shop["id"], bool(changes.suspended))
             await operator.note(connection, shop["id"], by.email, "suspended" if changes.suspended else "resumed")

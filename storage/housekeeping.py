@@ -5,6 +5,7 @@ from storage.database import Queries
 _EXPIRED = (
     "DELETE FROM event_keys WHERE created_at < now() - interval '30 days'",
     "DELETE FROM tokens WHERE expires_at < now()",
+    "DELETE FROM attempts WHERE drained_at < now()",
     "DELETE FROM leases WHERE expires_at < now() - interval '1 day'",
     "DELETE FROM alerts WHERE created_at < now() - interval '40 days'",
     """DELETE FROM pgqueuer_log WHERE created < now() - interval '1 hour'

@@ -5,7 +5,7 @@ from uuid import UUID
 from storage.database import Queries, Row
 
 _SHOPS = """
-    SELECT t.id, t.name, t.email, t.plan, t.status, t.created_at, used.*,
+    SELECT t.id, t.name, t.email, t.plan, t.max_assistants, t.status, t.created_at, used.*,
            EXISTS (SELECT FROM users WHERE tenant_id = t.id AND is_operator) AS has_operator,
            (SELECT count(*) FROM users WHERE tenant_id = t.id AND status = 'active') AS users,
            (SELECT count(*) FROM ai_assistants a JOIN conversations c ON c.assistant_id = a.id
@@ -41,6 +41,10 @@ async def set_suspended(db: Queries, tenant_id: UUID, is_suspended: bool) -> Non
            UPDATE platforms SET is_suspended = $2 WHERE tenant_id = $1""",
         *(tenant_id, is_suspended),
     )
+
+
+async def set_max_assistants(db: Queries, tenant_id: UUID, most: int | None) -> None:
+    await db.execute("UPDATE tenants SET max_assistants = $2, updated_at = now() WHERE id = $1", tenant_id, most)
 
 
 async def note(db: Queries, tenant_id: UUID, operator: str, action: str, detail: str = "") -> None:

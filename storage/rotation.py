@@ -1,6 +1,7 @@
 """Changing the secret key."""
 
 import re
+import secrets
 
 from config.errors import Conflict, Refusal
 from config.settings import Settings
@@ -14,7 +15,7 @@ from storage.vault import SEALED, WRONG_KEY, Vault, sealed_signing_key
 _MAY_HOLD_SEALS = ("text", "character varying", "jsonb")
 
 
-async def rotate(settings: Settings, new_key: str | None = None) -> int:
+async def rotate(settings: Settings, new_key: str | None = None, *, keeps_links: bool = False) -> int:
     """Gives the number of values sealed anew. If it is cut short, running it again mends that."""
     if settings.secret_key and not new_key:
         raise Refusal("The key comes from SCAPBOT_SECRET_KEY, so give its successor in SCAPBOT_NEW_SECRET_KEY.")
@@ -35,9 +36,21 @@ async def rotate(settings: Settings, new_key: str | None = None) -> int:
             raise Refusal(WRONG_KEY)
         key = new_key if settings.secret_key and new_key else save_key(waiting, new_key)
         count = await seal_anew(connection, old, Vault(key))
+        if not keeps_links:
+            await _renew_own_secrets(connection, Vault(key))
     if not settings.secret_key:
         waiting.replace(settings.home / KEY_FILE)
     return count
+
+
+async def _renew_own_secrets(connection: Connection, vault: Vault) -> None:
+    """Whoever has the old key and a backup knows these. Adapters register their webhooks again at the next start."""
+    await vault.renew_signing_key(connection)
+    hooked = await connection.fetch("SELECT id FROM platforms WHERE webhook_secret IS NOT NULL")
+    await connection.executemany(
+        "UPDATE platforms SET webhook_secret = $2 WHERE id = $1",
+        [(row["id"], vault.seal(secrets.token_urlsafe(32))) for row in hooked],
+    )
 
 
 async def _require_empty_stream(settings: Settings) -> None:

@@ -31,9 +31,6 @@ class User:
     is_key: bool = False  # acting through an API key
     last_login: datetime | None = None
 
-    def with_role(self, role: Role) -> "User":
-        return replace(self, role=role)
-
     def may(self, permission: Permission) -> bool:
         if self.visit_ends_at and permission == "team":  # an invitation would outlast the visit
             return False
@@ -122,8 +119,11 @@ async def add_visitor(db: Queries, tenant_id: UUID, name: str, lasts: timedelta)
     return user_id
 
 
-async def set_role(db: Queries, user_id: UUID, role: Role) -> None:
-    await db.execute("UPDATE users SET role = $2, updated_at = now() WHERE id = $1", user_id, role)
+async def set_rights(db: Queries, user: User) -> None:
+    await db.execute(
+        "UPDATE users SET role = $2, permissions = $3, updated_at = now() WHERE id = $1",
+        *(user.id, user.role, user.permissions),
+    )
 
 
 async def invitations(db: Queries, tenant_id: UUID) -> list[Row]:
@@ -147,16 +147,31 @@ async def remove(db: Queries, user_id: UUID) -> None:
     await db.execute("DELETE FROM users WHERE id = $1", user_id)
 
 
-async def set_password(connection: Connection, email: str, password_hash: str, *, claims: bool) -> bool:
-    """Also ends the person's sign-ins. False if there is no such email. `claims` takes in the places that wait."""
+async def set_password(connection: Connection, email: str, password_hash: str, *, claims: bool) -> list[UUID]:
+    """Also ends the person's sign-ins. Gives their id in each shop. `claims` takes in the places that wait."""
     changed = await connection.fetch(
         """UPDATE users SET password_hash = $2, updated_at = now()
            WHERE email = $1 AND (password_hash IS NOT NULL OR $3) RETURNING id""",
         *(email, password_hash, claims),
     )
     # A statement of its own, so that it sees a sign-in that the first had to wait for.
-    await connection.execute("DELETE FROM tokens WHERE user_id = ANY ($1)", [row["id"] for row in changed])
-    return bool(changed)
+    await connection.execute("DELETE FROM tokens WHERE user_id = ANY ($1)", ids := [row["id"] for row in changed])
+    return ids
+
+
+async def end_keys_and_links(connection: Connection, user_ids: list[UUID]) -> None:
+    await connection.execute("DELETE FROM api_keys WHERE user_id = ANY ($1)", user_ids)
+    await connection.execute(
+        """UPDATE contacts SET user_id = NULL, updated_at = now() WHERE id = ANY (ARRAY(
+               SELECT id FROM contacts WHERE user_id = ANY ($1)
+               ORDER BY platform_id, external_id FOR NO KEY UPDATE))""",
+        user_ids,
+    )
+
+
+async def hold(connection: Connection, user_id: UUID) -> None:
+    """Their password, role and membership cannot change until the transaction ends."""
+    await connection.execute("SELECT FROM users WHERE id = $1 FOR SHARE", user_id)
 
 
 async def note_login(connection: Connection, user_id: UUID, password_hash: str) -> bool:

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import secrets
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -16,6 +17,18 @@ WRONG_KEY = (
     "The secret key is not the one that this database was set up with; "
     "set SCAPBOT_SECRET_KEY to that one, or restore secret.key in the home."
 )
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(48)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class InnerKeys:
+    """Random, and kept sealed in the database, so that they can outlive a change of the secret key."""
+
+    signing: str = field(default_factory=new_key)  # for links and tokens
+    fingerprints: str = field(default_factory=new_key)  # grants nothing, so it is never renewed
 
 
 async def sealed_signing_key(db: Queries) -> str | None:
@@ -40,13 +53,14 @@ class Vault:
             return False
         return True
 
-    async def signing_key(self, db: Queries) -> str:
-        """Signs links and widgets' tokens. It is kept sealed, so they outlive a change of the secret key.
-
-        The first secret key that a database sees is the only one that it accepts.
-        """
-        fresh = self.seal(secrets.token_urlsafe(48))
+    async def inner_keys(self, db: Queries) -> InnerKeys:
+        """The first secret key that a database sees is the only one that it accepts."""
+        fresh = self.seal(asdict(InnerKeys()))
         await db.execute("INSERT INTO install_facts VALUES ('signing key', $1) ON CONFLICT DO NOTHING", fresh)
         if not self.opens(sealed := await sealed_signing_key(db) or ""):
             raise Refusal(WRONG_KEY)
-        return str(self.open(sealed))
+        return InnerKeys(**self.open(sealed))
+
+    async def renew_signing_key(self, db: Queries) -> None:
+        renewed = replace(await self.inner_keys(db), signing=new_key())
+        await db.execute("UPDATE install_facts SET value = $1 WHERE name = 'signing key'", self.seal(asdict(renewed)))

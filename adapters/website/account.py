@@ -22,9 +22,10 @@ Domain = Annotated[str, Field(max_length=2000), AfterValidator(tidy_domain)]
 
 
 class WebsiteCredentials(Credentials):
+    generated = frozenset({"widget_id"})  # anyone can read one from a shop's pages
+
     allowed_domains: Annotated[list[Domain], Field(max_length=100), BeforeValidator(_one_by_one)]
     widget_id: str | None = Field(None, description="Generated on connecting.")
-    widget_proof: str | None = Field(None, description="Generated on connecting.")
 
 
 class WebsiteOptions(Options):

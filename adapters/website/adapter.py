@@ -1,18 +1,17 @@
 """The website as a platform. The gateway is its server, so there is nobody to call."""
 
+import secrets
 from collections.abc import Iterable
 from html import escape
 
 from aiohttp import web
 
 from adapters.contract import Adapter, Directory, Identity, Services
-from adapters.errors import Failure, PlatformError
 from adapters.outgoing import Outgoing, Rules
 from adapters.website.account import WebsiteCredentials, WebsiteOptions
 from adapters.website.browser import serve_script
 from adapters.website.limits import TEXT_LIMIT
 from adapters.website.routes import WidgetRoutes
-from adapters.website.signing import is_own_widget, new_widget
 
 RULES = Rules(
     text_limit=TEXT_LIMIT,
@@ -32,12 +31,8 @@ class Website(Adapter[WebsiteCredentials, WebsiteOptions]):
 
     @classmethod
     async def identify(cls, credentials: WebsiteCredentials, services: Services) -> Identity:
-        widget_id, proof = credentials.widget_id, credentials.widget_proof or ""
-        if not widget_id:
-            widget_id, proof = new_widget(services)
-        elif not is_own_widget(services, widget_id, proof):
-            raise PlatformError(Failure.CREDENTIALS, advice="website.id_is_generated")
-        complete = credentials.model_copy(update={"widget_id": widget_id, "widget_proof": proof})
+        widget_id = credentials.widget_id or secrets.token_hex(12)
+        complete = credentials.model_copy(update={"widget_id": widget_id})
         return Identity(widget_id, next(iter(credentials.allowed_domains), "Website"), credentials=complete)
 
     def rules(self, thread: str) -> Rules:

@@ -1,6 +1,5 @@
 """How much a visitor, and an address, may ask of one gateway process."""
 
-import ipaddress
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +10,6 @@ from config.throttle import Throttle
 TEXT_LIMIT = 4000  # characters
 FILE_LIMIT = 10 * 2**20
 JSON_LIMIT = 64 * 2**10  # holds the longest text with every character escaped
-
-
-def network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose addresses from."""
-    try:
-        ip = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address
-    return str(ip.ipv4_mapped or ipaddress.IPv6Address(int(ip) >> 64 << 64))
 
 
 class Allowance:

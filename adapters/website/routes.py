@@ -19,10 +19,11 @@ from adapters.contract import AnyAdapter, Directory, Services, VisibleMessage
 from adapters.events import Json, Message
 from adapters.website.appearance import appearance
 from adapters.website.domains import host_of, is_allowed
-from adapters.website.limits import FILE_LIMIT, JSON_LIMIT, Limits, network_of
+from adapters.website.limits import FILE_LIMIT, JSON_LIMIT, Limits
 from adapters.website.messages import as_shown, file_message, text_message
 from adapters.website.signing import new_visitor, visitor_of
 from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unauthorized
+from config.throttle import network_of
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Widget ids and visitors' tokens. Both verify themselves, so neither is looked up."""
+"""Visitors' tokens. They verify themselves, so none is looked up."""
 
 import hmac
 import secrets
@@ -13,16 +13,6 @@ def _sign(services: Services, purpose: str, value: str) -> str:
 
 def _same(given: str, expected: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
-
-
-def new_widget(services: Services) -> tuple[str, str]:
-    """An id and its proof. Anyone can read the id from the shop's pages, so the proof is never shown."""
-    widget_id = secrets.token_hex(12)
-    return widget_id, _sign(services, "widget", widget_id)
-
-
-def is_own_widget(services: Services, widget_id: str, proof: str) -> bool:
-    return _same(proof, _sign(services, "widget", widget_id))
 
 
 def new_visitor(services: Services, widget_id: str) -> tuple[str, str]:

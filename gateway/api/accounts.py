@@ -12,7 +12,7 @@ from config.permissions import Role
 from config.shop import ShopSettings
 from config.validation import Email, Name, Password
 from gateway import accounts, team
-from gateway.api.routing import Call, Page, Paging, PublicCall, Routes
+from gateway.api.routing import Call, Page, Paging, PublicCall, Routes, token_of
 from storage import alerts, tenants, usage, users
 
 routes = Routes()
@@ -37,6 +37,7 @@ class Member(BaseModel):
     email: str
     name: str
     role: Role
+    permissions: list[str] = Field(description="Granted beyond the role's.")
     is_operator: bool
     last_login: datetime | None
 
@@ -54,10 +55,7 @@ class Me(Member):
 class PasswordChange(Strict):
     current: str = Field(max_length=1000, repr=False)
     new: Password = Field(repr=False)
-
-
-class RoleChange(Strict):
-    role: Role
+    keep_keys_and_links: bool = Field(False, description="Only if nobody else knew the old password.")
 
 
 class LinkCode(BaseModel):
@@ -138,23 +136,25 @@ async def me(call: Call) -> Me:
 
 @routes.post("/me/password")
 async def change_password(call: Call, body: PasswordChange) -> Session:
-    """Ends all of the person's sign-ins, and gives a new one. API keys go on working."""
+    """Ends all of the person's sign-ins, API keys and linked chats, in every shop, and gives a new sign-in."""
     address = call.app.outside.client_address(call.request)
-    return Session(**asdict(await team.change_password(call.app, call.user, address, body.current, body.new)))
+    session = await team.change_password(call.app, call.user, address, body.current, body.new, body.keep_keys_and_links)
+    return Session(**asdict(session))
 
 
 @routes.post("/me/link-codes", status=201)
 async def link_code(call: Call) -> LinkCode:
     """A single-use code for the chat command `/link CODE`."""
-    call.user.require_in_person()
-    code = await accounts.link_code(call.app.db, call.user.id)
+    async with accounts.granting(call.app.db, call.user, token_of(call.request), "chat") as (connection, user):
+        code = await accounts.link_code(connection, user.id)
     return LinkCode(code=code, expires_in=int(accounts.LINK_CODE_LASTS.total_seconds()))
 
 
 @routes.post("/invitations", needs="team", status=201)
 async def invite(call: Call, body: NewInvitation) -> Invitation:
     """A one-time sign-up link, good for seven days."""
-    code = await accounts.invite(call.app.db, call.user, body.role, new_shop=body.new_shop)
+    async with accounts.granting(call.app.db, call.user, token_of(call.request), "team") as (connection, user):
+        code = await accounts.invite(connection, user, body.role, new_shop=body.new_shop)
     return Invitation(invitation=code, url=f"{call.app.base_url}/signup?invitation={code}")
 
 
@@ -175,14 +175,14 @@ async def list_users(call: Call, query: Paging) -> Page[Member]:
 
 
 @routes.patch("/users/{user_id}", needs="team")
-async def change_role(call: Call, user_id: UUID, body: RoleChange) -> Member:
+async def change_rights(call: Call, user_id: UUID, body: team.Rights) -> Member:
     """Holds at once, for their keys and linked chats too. A lower role withdraws the invitations that they made."""
-    return Member(**asdict(await team.change_role(call.app.db, call.user, user_id, body.role)))
+    return Member(**asdict(await team.change_rights(call.app.db, call.user, user_id, body)))
 
 
 @routes.delete("/users/{user_id}", needs="team")
 async def remove_user(call: Call, user_id: UUID) -> None:
-    """Ends their sign-ins and chat links at once."""
+    """Ends their sign-ins, API keys, invitations and chat links at once."""
     await accounts.remove_user(call.app.db, call.user, user_id)
 
 
@@ -193,7 +193,9 @@ async def get_shop(call: Call) -> Shop:
 
 @routes.patch("/shop", needs="settings")
 async def change_shop(call: Call, body: ShopChanges) -> Shop:
-    await accounts.update_shop(call.app.db, call.user.tenant_id, body.name, body.phone, body.settings)
+    await accounts.update_shop(
+        call.app.db, call.app.settings, call.user.tenant_id, body.name, body.phone, body.settings
+    )
     call.app.signals.broadcast("platforms")
     return await get_shop(call)
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
-from config.shop import Budget
+from config.selling import budget_of
 from config.validation import Email, Name
 from gateway import operator
 from gateway.api.accounts import Member, Session
@@ -32,6 +32,7 @@ class Tenant(BaseModel):
     name: str
     email: str
     plan: str
+    max_assistants: int | None = Field(description="In place of the plan's limit.")
     status: Literal["active", "suspended"]
     has_operator: bool
     users: int
@@ -46,7 +47,7 @@ class Tenant(BaseModel):
 class Deed(BaseModel):
     id: int
     operator: str
-    action: Literal["created", "plan", "entered", "reset_link", "suspended", "resumed"]
+    action: Literal["created", "plan", "max_assistants", "entered", "reset_link", "suspended", "resumed"]
     detail: str
     created_at: datetime
 
@@ -77,7 +78,7 @@ class ResetLink(BaseModel):
 
 
 def _tenant(call: Call, row: Row) -> Tenant:
-    budget = call.app.settings.plan_budgets.get(row["plan"], Budget())
+    budget = budget_of(call.app.settings.plans, row["plan"])
     return Tenant(**row, budget_used=budget.share_used(row["tokens"], row["cost"]))
 
 

@@ -1,5 +1,6 @@
 """Bringing each shop in line with its entry in the file."""
 
+import hmac
 import secrets
 from hashlib import sha256
 from pathlib import Path
@@ -83,7 +84,7 @@ class _Shop:
         own = self._ledger.changes("shop", entry.model_dump(include={"name", "plan"}, exclude_none=True), dict(shop))
         settings = self._ledger.changes("shop", _as_stored(ShopSettings, entry.settings), shop["settings"])
         if (own or settings) and not self._dry_run:
-            await accounts.update_shop(self._db, shop["id"], own.get("name"), None, settings)
+            await accounts.update_shop(self._db, self._app.settings, shop["id"], own.get("name"), None, settings)
             await tenants.set_plan(self._db, shop["id"], own.get("plan", shop["plan"]))
 
     async def _create_shop(self, passwords: dict[str, str]) -> UUID:
@@ -154,7 +155,10 @@ class _Shop:
             "ai_mode_config": _as_stored(AiModeConfig, entry.ai_mode_config),
         }
         # Only the credentials that changed in the file are written, so a rotated token is never put back.
-        prints = {key: self._app.outside.derive_key(f"applied {value!r}") for key, value in entry.credentials.items()}
+        prints = {
+            key: hmac.digest(self._app.fingerprint_key, repr(value).encode(), "sha256").hex()
+            for key, value in entry.credentials.items()
+        }
         platform_id = ledger.applied.get(path)
         row = await platforms.get(self._db, UUID(platform_id)) if platform_id else None
         if row and row["status"] == "disconnected" and not ledger.force:

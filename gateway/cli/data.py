@@ -79,13 +79,20 @@ def restore(
 
 
 @commands.command()
-def rotate_key() -> None:
+def rotate_key(
+    keep_links: Annotated[
+        bool, typer.Option("--keep-links", help="If nothing leaked: keep file links and visitors' histories working.")
+    ] = False,
+) -> None:
     """Change the secret key, with the gateway stopped. The new one is SCAPBOT_NEW_SECRET_KEY, or else generated."""
     from config.settings import load_settings
     from storage.rotation import rotate
 
-    count = _run_bare(lambda settings: rotate(settings, os.environ.get("SCAPBOT_NEW_SECRET_KEY") or None))
+    new_key = os.environ.get("SCAPBOT_NEW_SECRET_KEY") or None
+    count = _run_bare(lambda settings: rotate(settings, new_key, keeps_links=keep_links))
     typer.echo(f"Values sealed with the new key: {count}. Earlier backups still need the old one.")
+    if not keep_links:
+        typer.echo("File links and visitors' tokens have ended. `scapbot doctor` shows Meta's new verify token.")
     if load_settings().secret_key:
         typer.echo("Now set SCAPBOT_SECRET_KEY to the new key, on every machine.")
 
@@ -117,7 +124,7 @@ def retention(shop: ShopEmail, days: Annotated[str, typer.Argument(help="A numbe
 
     async def change(app: "App") -> None:
         settings = {"retention_days": None if days == "forever" else days}
-        await update_shop(app.db, (await shop_by_email(app, shop))["id"], None, None, settings)
+        await update_shop(app.db, app.settings, (await shop_by_email(app, shop))["id"], None, None, settings)
 
     run(change)
     typer.echo("Messages are kept for ever." if days == "forever" else f"Messages are kept for {days} days.")

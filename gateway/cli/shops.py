@@ -75,7 +75,7 @@ def ask(assistant: AssistantName, text: str) -> None:
 
 @commands.command()
 def password(email: str) -> None:
-    """Give someone a new random password, and end their sign-ins."""
+    """Give someone a new random password, and end their sign-ins, API keys and linked chats."""
     import secrets
 
     from gateway.accounts import set_password

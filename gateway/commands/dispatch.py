@@ -9,15 +9,14 @@ from brain.words import fold
 from config.errors import Refusal, TooFast, Unavailable
 from config.permissions import Permission
 from config.texts import say
-from config.throttle import Throttle
 from gateway.app import App
 from gateway.commands import ai_mode, inbox, shop
 from gateway.commands.caller import Caller
 from gateway.platforms.connection import Connection
 from storage import contacts, users
+from storage.attempts import LINK_CODES_FROM_CHAT
 
 _COMMAND = re.compile(r"/([^\s@]{1,20})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)  # Telegram may add the bot's name
-_link_tries = Throttle(5, 600)
 
 
 async def _help(caller: Caller, _: str) -> str:
@@ -85,11 +84,11 @@ async def run(app: App, command: Command, connection: Connection, contact_id: UU
 
 async def _link(app: App, connection: Connection, contact_id: UUID, code: str) -> str:
     try:
-        _link_tries.take(contact_id)
+        await LINK_CODES_FROM_CHAT.take(app.db, contact_id)
     except TooFast:
         return say("commands.link_too_many", connection.language)
     user_id = await contacts.link(app.db, connection.tenant_id, contact_id, re.sub(r"[\s-]", "", code).upper())
     if not (user_id and (user := await users.by_id(app.db, user_id))):
         return say("commands.link_invalid", connection.language)
-    _link_tries.give_back(contact_id)
+    await LINK_CODES_FROM_CHAT.give_back(app.db, contact_id)
     return say("commands.linked", connection.language, name=user.name)

@@ -12,8 +12,7 @@ pages = Pages("operator_page")
 
 
 def _plans(view: View) -> list[str]:
-    settings = view.app.settings
-    return list(settings.plans or dict.fromkeys(("free", *settings.plan_budgets)))
+    return list(view.app.settings.plans) or ["free"]
 
 
 @pages.get("/operator", operator=True)

@@ -50,6 +50,10 @@ async def connect(app: App, tenant_id: UUID, assistant_id: UUID, new: NewPlatfor
     """Connecting an account again to its own assistant renews its credentials."""
     if new.type not in ADAPTERS:
         raise Refusal(f"type: choose one of {', '.join(ADAPTERS)}.")
+    if chosen := sorted(
+        name for name in adapter_type(new.type).credentials_type.generated if new.credentials.get(name)
+    ):
+        raise Refusal(f"credentials.{chosen[0]}: it is generated; leave it out.", code="invalid_credentials")
     columns = _columns(new.type, new, None)
     identity, sealed = await _identify(app, new.type, new.credentials)
     account = {"credentials": sealed, "linked_id": identity.linked_id}

@@ -53,7 +53,7 @@ CREATE TABLE tenants (
     plan text NOT NULL DEFAULT 'free',
     max_assistants integer NOT NULL DEFAULT 1,
     settings jsonb NOT NULL DEFAULT
-        '{"timezone": "Asia/Ho_Chi_Minh", "language": "vi", "notifications": {"email": true, "push": false}}',
+        '{"timezone": "Asia/Ho_Chi_Minh", "language": "vi", "notifications": {"email": true}}',
     status text NOT NULL DEFAULT 'active',
     created_at timestamptz NOT NULL DEFAULT now(),
     updated_at timestamptz NOT NULL DEFAULT now()
@@ -88,6 +88,12 @@ CREATE TABLE tokens (
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON tokens (user_id);
+
+-- Recent wrong passwords and codes, by a hash of who tried.
+CREATE TABLE attempts (
+    key bytea PRIMARY KEY,
+    drained_at timestamptz NOT NULL -- when all their tries are back
+);
 
 CREATE TABLE ai_assistants (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),

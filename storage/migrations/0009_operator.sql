@@ -32,7 +32,8 @@ CREATE TABLE operator_log (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     tenant_id uuid NOT NULL REFERENCES tenants ON DELETE CASCADE,
     operator text NOT NULL, -- an email
-    action text NOT NULL CHECK (action IN ('created', 'plan', 'entered', 'reset_link', 'suspended', 'resumed')),
+    action text NOT NULL
+        CHECK (action IN ('created', 'plan', 'max_assistants', 'entered', 'reset_link', 'suspended', 'resumed')),
     detail text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()
 );

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from adapters.errors import PlatformError
 from adapters.website import Website
 from adapters.website.account import WebsiteCredentials
 from adapters.website.domains import host_of, is_allowed, tidy_domain
@@ -69,14 +68,13 @@ async def test_the_id_is_generated_and_survives_a_change_of_domains():
     assert first.credentials.widget_id == first.external_id == again.external_id != other.external_id
 
 
-async def test_an_id_cannot_be_chosen_nor_copied_from_another_shops_page():
-    async with open_services() as services:
-        theirs, mine = [await Website.identify(WebsiteCredentials(allowed_domains=[]), services) for _ in range(2)]
-        for claim in (
-            WebsiteCredentials(allowed_domains=[], widget_id="my-shop"),
-            WebsiteCredentials(allowed_domains=[], widget_id=theirs.external_id),
-            mine.credentials.model_copy(update={"widget_id": theirs.external_id}),
-        ):
-            with pytest.raises(PlatformError) as refused:
-                await Website.identify(claim, services)
-            assert "generates widget_id" in refused.value.explain("en")
+async def test_an_id_cannot_be_chosen_nor_copied_from_another_shops_page(start_gateway):
+    gateway, body = await start_gateway(role="web"), {"type": "website", "credentials": {"allowed_domains": []}}
+    shop, other = await gateway.sign_up(), await gateway.sign_up()
+    mine, theirs = [await one.post(f"{one.assistant}/platforms", body) for one in (shop, other)]
+    await other.delete(f"/platforms/{theirs['id']}")
+    for chosen in ("my-shop", theirs["external_id"]):
+        claim = {"credentials": {"allowed_domains": [], "widget_id": chosen}}
+        refusal = await shop.post(f"{shop.assistant}/platforms", body | claim, expect=400)
+        assert "widget_id: it is generated" in refusal["error"]["message"]
+        await shop.patch(f"/platforms/{mine['id']}", claim, expect=400)

@@ -11,8 +11,9 @@ from aiohttp import ClientSession, web
 
 from adapters.website import Website
 from adapters.website.appearance import TEXTS
-from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT, Allowance, Seats, network_of
+from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT, Allowance, Seats
 from config.errors import TooFast, Unavailable
+from config.throttle import network_of
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving
 from tests.emulators.website import ORIGIN, batches, headers_of

@@ -80,6 +80,21 @@ async def test_guessing_a_password_is_cut_off(gateway):
     await gateway.post("/login", {"email": shop.email, "password": PASSWORD}, expect=429)
 
 
+async def test_more_processes_or_a_restart_give_no_more_guesses_and_a_new_password_lets_in(gateway, start_gateway):
+    shop, second = await gateway.sign_up(), await start_gateway(role="web")
+    wrong = {"email": shop.email, "password": "wrong"}
+    tries = [one.post("/login", wrong, expect=401) for one in (gateway, second) * 8]
+    assert sum(isinstance(tried, dict) for tried in await asyncio.gather(*tries, return_exceptions=True)) == 10
+    await (await start_gateway(role="web")).post("/login", wrong, expect=429)
+
+    await gateway.db.execute("UPDATE attempts SET drained_at = drained_at - interval '1 minute'")
+    await second.post("/login", wrong, expect=401)
+    await gateway.post("/login", wrong, expect=429)
+    await accounts.set_password(gateway.db, shop.email, "another password")
+    for _ in range(11):
+        await second.post("/login", {"email": shop.email, "password": "another password"})
+
+
 async def test_config_is_merged_key_by_key_and_checked(gateway):
     shop = await gateway.sign_up()
     await shop.configure(tone="vui vẻ", confidence_threshold=0.5)

@@ -3,6 +3,9 @@
 from contextlib import AsyncExitStack
 from uuid import UUID
 
+import pytest
+
+from config.errors import Refusal
 from gateway import accounts
 from tests.emulators.base import eventually
 from tests.emulators.model import running_model
@@ -31,7 +34,7 @@ async def test_nobody_else_can_make_the_operators_calls(start_gateway):
 
 
 async def test_a_new_shop_is_listed_with_its_plan_and_every_deed_is_logged(start_gateway):
-    gateway = await start_gateway(role="web", plan_budgets={"basic": {"tokens": 1000}})
+    gateway = await start_gateway(role="web", plans={"free": {}, "basic": {"monthly_budget": {"tokens": 1000}}})
     operator = await operator_of(gateway)
     made = await operator.post("/operator/tenants", {"name": "Bếp Nhà", "email": "bep@example.com", "industry": "f&b"})
     assert "/reset" in made["url"]
@@ -118,3 +121,34 @@ async def test_another_owner_cannot_delete_the_operator_along_with_the_shop(star
     operator = await operator_of(await start_gateway(role="web"))
     await (await operator.invite("owner")).call("DELETE", "/shop", {"confirm": operator.email}, expect=403)
     await operator.get("/operator/tenants")
+
+
+async def test_one_shop_may_have_its_own_limit_on_assistants(start_gateway):
+    gateway = await start_gateway(role="web", plans={"free": {"max_assistants": 1}})
+    operator, shop = await operator_of(gateway), await gateway.sign_up()
+    path = f"/operator/tenants/{shop.tenant_id}"
+    await operator.patch(path, {"max_assistants": 2})
+    assert (await operator.patch(path, {"plan": "free"}))["max_assistants"] == 2
+    await shop.post("/assistants", {"name": "Hai"})
+    await shop.post("/assistants", {"name": "Ba"}, expect=403)
+    report = await operator.patch(path, {"max_assistants": None})
+    assert [deed["detail"] for deed in report["log"]] == ["", "2"]
+    assert (await shop.get("/plan"))["max_assistants"] == 1
+
+
+async def test_a_plan_that_is_no_longer_defined_has_the_budget_of_free(start_gateway):
+    gateway = await start_gateway(role="web", plans={"free": {"monthly_budget": {"tokens": 100}}})
+    shop = await gateway.sign_up()
+    await gateway.db.execute("UPDATE tenants SET plan = 'retired'")
+    await gateway.db.execute("INSERT INTO model_usage VALUES ($1, current_date, 'm', 1, 100, 0, 0)", shop.tenant_id)
+    assert await gateway.app.meter.is_spent(UUID(shop.tenant_id))
+
+
+async def test_a_budget_in_dollars_that_could_never_be_spent_is_refused(start_gateway):
+    budget = {"monthly_budget": {"dollars": 2}}
+    async with running_model() as model:
+        with pytest.raises(Refusal, match="SCAPBOT_LLM_PRICES"):
+            await start_gateway(role="web", **model.settings, plans={"free": budget})
+        for prices, status in (({}, 400), ({"*": (1, 4)}, 200)):
+            shop = await (await start_gateway(role="web", **model.settings, llm_prices=prices)).sign_up()
+            await shop.patch("/shop", {"settings": budget}, expect=status)

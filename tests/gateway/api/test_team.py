@@ -1,5 +1,12 @@
 """API keys, roles, passwords, invitations and the model check."""
 
+import asyncio
+import json
+
+import pytest
+
+from gateway import accounts
+from storage import users
 from tests.emulators.model import Failure, running_model
 from tests.harness import PASSWORD, Client
 
@@ -118,3 +125,63 @@ async def test_a_key_cannot_invite_its_holder_or_see_its_makers_other_shops(star
     async with gateway.http.get(f"{gateway.url}/inbox", headers={"Authorization": f"Bearer {script.token}"}) as page:
         assert page.status == 200 and "Tiệm Kia" not in await page.text()
     await script.post("/invitations", {"role": "admin"}, expect=403)
+
+
+@pytest.mark.parametrize("way", ["reset", "change", "change_and_keep", "removal"])
+async def test_keys_and_linked_chats_end_with_the_password_or_the_membership(desk, way):
+    admin = await desk.shop.invite("admin")
+    (script, _), (owners_script, _) = await key_of(admin, "admin"), await key_of(desk.shop, "agent")
+    chat, is_kept = await admin.link(desk.bot), way == "change_and_keep"
+    if way == "reset":
+        await accounts.set_password(desk.gateway.db, admin.email, "another password")
+    elif way == "removal":
+        await desk.shop.delete(f"/users/{admin.user_id}")
+    else:
+        choice = {"keep_keys_and_links": True} if is_kept else {}
+        await admin.post("/me/password", {"current": PASSWORD, "new": "another password", **choice})
+
+    await script.get("/me", expect=200 if is_kept else 401)
+    await desk.bot.deliver(desk.bot.message(chat, "/ai off"))
+    await desk.gateway.settle()
+    assert (await owners_script.get(desk.platform))["ai_mode_enabled"] is not is_kept
+
+
+@pytest.mark.parametrize("meanwhile", ["reset", "demotion"])
+@pytest.mark.parametrize(("path", "body"), [("/keys", {"name": "Late"}), ("/invitations", {"role": "admin"})])
+async def test_a_slow_call_gains_nothing_after_a_reset_or_demotion(start_gateway, monkeypatch, meanwhile, path, body):
+    gateway = await start_gateway(role="web")
+    shop = await gateway.sign_up()
+    admin, is_let_in, by_token = await shop.invite("admin"), asyncio.Event(), users.by_token
+
+    async def let_in(db, token):
+        user = await by_token(db, token)
+        is_let_in.set()
+        return user
+
+    async def slow_body():
+        yield b" "
+        await is_let_in.wait()
+        if meanwhile == "reset":
+            await accounts.set_password(gateway.db, admin.email, "another password")
+        else:
+            await shop.patch(f"/users/{admin.user_id}", {"role": "agent"})
+        yield json.dumps(body).encode()
+
+    monkeypatch.setattr(users, "by_token", let_in)
+    await admin.post(path, data=slow_body(), expect=401 if meanwhile == "reset" else 403)
+    assert await shop.items(path) == []
+
+
+async def test_an_agent_may_be_granted_some_of_a_managers_rights_until_their_role_changes(start_gateway):
+    shop = await (await start_gateway(role="web")).sign_up()
+    agent = await shop.invite("agent")
+    path = f"/users/{agent.user_id}"
+    await agent.patch(path, {"permissions": ["stats"]}, expect=403)
+    await shop.patch(path, {"permissions": ["team"]}, expect=400)
+    await shop.patch(path, {"permissions": ["stats"]})
+    assert (await shop.patch(path, {"role": "agent"}))["permissions"] == ["stats"]
+    await agent.get("/usage")
+    await agent.post(f"{shop.assistant}/answers", {"question": "Giá?", "answer": "1đ"}, expect=403)
+    for role in ("manager", "agent"):
+        await shop.patch(path, {"role": role})
+    await agent.get("/usage", expect=403)

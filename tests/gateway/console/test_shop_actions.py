@@ -305,3 +305,16 @@ async def test_the_operator_creates_suspends_and_enters_a_shop(gateway, shop, op
     await page.wait_for_url("**/settings/shop")
     await expect(page.get_by_label("Shop's name")).to_have_value("Bếp Nhà")
     await expect(page.get_by_text("Sửa bảng giá")).to_be_visible()
+
+
+async def test_an_agent_is_given_an_extra_right_and_loses_it(start_gateway, open_console):
+    shop = await (await start_gateway(role="web")).sign_up()
+    agent = await shop.invite("agent")
+    console = await open_console(shop, "/settings/team", language="en")
+    for label, granted in (("Extra rights (1) agent", ["stats"]), ("Extra rights agent", [])):
+        await console.page.get_by_role("button", name="Extra rights").click()
+        await console.page.get_by_label("Read reports").set_checked(bool(granted))
+        await console.check("grants")
+        await console.page.get_by_role("button", name="Save").click()
+        await expect(console.page.get_by_role("button", name=label)).to_be_visible()
+        assert (await agent.get("/me"))["permissions"] == granted

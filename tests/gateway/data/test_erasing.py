@@ -1,18 +1,20 @@
 import io
 import json
 import zipfile
+from datetime import UTC, datetime
 from uuid import UUID
 
 import pytest
 
-from gateway.data.erasing import apply_retention
-from storage import export, schema
+from gateway.data.erasing import apply_retention, delete_shop
+from storage import export, retention, schema
 from tests.data import ANSWER, QUESTION, all_files, busy_customer, scapbot, stocked_shop, tables_naming
 from tests.emulators.base import eventually
 from tests.harness import PASSWORD, ask
 
 # Tables that hold no shop's rows in columns that can be joined. Jobs and tokens are found by what they carry.
 SHARED = {"industries", "modules", "plans", "global_patterns", "industry_templates", "schema_migrations"}
+SHARED |= {"attempts"}
 SHARED |= {"install_facts", "leases", "pgqueuer", "pgqueuer_log", "pgqueuer_schedules", "pgqueuer_statistics"}
 # No foreign key takes these with their shop: `delete_shop` does.
 BY_PLATFORM = {"event_keys", "message_updates"}
@@ -69,6 +71,25 @@ async def test_erasing_a_contact_leaves_no_trace_of_them_and_all_of_another(gate
     await shop.delete(f"/contacts/{order['contact_id']}")
     assert await gateway.db.fetchval("SELECT count(*) FROM orders") == 2
     assert await ask(bot, gone.chat, QUESTION) == ANSWER  # as a stranger, with no pause
+
+
+@pytest.mark.parametrize("way", ["erasure", "retention", "deletion"])
+async def test_a_files_link_dies_with_the_file(gateway, telegram, way):
+    shop, bot = await stocked_shop(gateway, telegram)
+    customer = await busy_customer(gateway, shop, bot)
+    links = [file["url"] for message in await shop.messages(customer.chat) for file in message["attachments"]]
+
+    async def statuses():
+        return [(await gateway.http.head(link)).status for link in links]
+
+    assert await statuses() == [200, 200]
+    if way == "erasure":
+        await shop.delete(f"/contacts/{customer.contact_id}")
+    elif way == "retention":
+        await retention.trim_conversations(gateway.db, UUID(shop.tenant_id), datetime.now(UTC))
+    else:
+        await delete_shop(gateway.app, UUID(shop.tenant_id))
+    assert await statuses() == [404, 404]
 
 
 async def test_deleting_a_shop_takes_everything_and_frees_its_platforms(gateway, telegram):
