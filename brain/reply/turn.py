@@ -90,7 +90,7 @@ class Turn:
             self._offer(draft)
 
     def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
-        """`unfounded` holds the figures without a source, for each of the answer's replies."""
+        """`unfounded` holds the figures and promises without a source, for each of the answer's replies."""
         decision = self.decision
         passages = dict(enumerate(pack.hits, 1))
         decision.intent = answer.intent or decision.intent

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import groupby, repeat
 from operator import itemgetter
 from typing import Literal
@@ -27,8 +28,14 @@ class Figure:
     key: str = ""  # what identifies a number, link or gift; an amount's currency
     role: Role | None = None
     lead: str = ""  # the folded words before it in its sentence
+    tail: str = ""  # and those after it
     minimum: Decimal = Decimal(0)  # the order value from which a promotion holds
     maximum: Decimal = Decimal("Infinity")  # the most that it takes off
+
+    @property
+    def values(self) -> tuple[Decimal, ...]:
+        """What it may mean, the likeliest first."""
+        return (self.value * 1000, self.value) if self.kind == "bare" else (self.value,)
 
 
 _UNSEEN = dict.fromkeys(map(ord, "*`\u00ad\u200b\u200c\u200d\u2060\ufeff"))
@@ -114,6 +121,12 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
 def read_figures(text: str) -> list[Figure]:
     """In order of kind, and amounts in the order in which they stand."""
     return _Reader(text).read() if _may_hold_figures(text) else []
+
+
+@lru_cache(maxsize=4096)
+def figures_in(source: str) -> list[Figure]:
+    """For a text that many turns read."""
+    return read_figures(source)
 
 
 def without_figures(text: str) -> str:
@@ -240,7 +253,7 @@ class _Reader:
             for value in _ends(found):
                 minutes = (value + (Decimal("0.5") if found["half"] else 0)) * _MINUTES[found["unit"]]
                 minutes = _MINUTES["năm"] if minutes == 365 * 1440 else minutes
-                yield Figure(kind, minutes, text, role=role_of_duration(before, after))
+                yield Figure(kind, minutes, text, role=role_of_duration(before, after), lead=before, tail=after)
 
     def _slang(self) -> Iterator[tuple[int, int, Kind, Decimal, str]]:
         for found in _SLANG.finditer(self.rest):
@@ -271,4 +284,5 @@ class _Reader:
                 spans.append((*found.span(), "bare", Decimal(found[0]), ""))
         for start, end, kind, value, currency in sorted(spans):
             sentence, before, after = self._around(start, end)
-            yield sentence, Figure(kind, value, self._text[start:end], currency, role_of_amount(before, after), before)
+            role = role_of_amount(before, after)
+            yield sentence, Figure(kind, value, self._text[start:end], currency, role, before, after)

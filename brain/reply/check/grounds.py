@@ -1,27 +1,21 @@
-"""What a reply's figures may rest on."""
+"""What a reply's figures and promises may rest on."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from brain.knowledge.content import Chunk
-from brain.reply.check.figures import Figure, read_figures
+from brain.reply.check.clauses import passage_of
+from brain.reply.check.figures import Figure, figures_in, read_figures
+from brain.reply.check.policies import claimed_for, is_stated_for
+from brain.reply.check.promises import unfounded_promises
 from brain.reply.check.roles import is_budget, product_priced
 from brain.reply.check.totals import Item, Totals, item
 from brain.words import WORD, fold
 
 _FREE = re.compile(r"mien phi|free")
-
-
-@lru_cache(maxsize=4096)
-def _figures(text: str) -> list[Figure]:
-    return read_figures(text)
-
-
-def _values(figure: Figure) -> tuple[Decimal, ...]:
-    return (figure.value * 1000, figure.value) if figure.kind == "bare" else (figure.value,)
 
 
 @dataclass
@@ -33,7 +27,15 @@ class Grounds:
     address: str = ""  # the customer's
 
     def unfounded(self, reply: str) -> list[str]:
-        """Each figure of the reply that has no source, as written."""
+        """Each figure and promise of the reply that has no source, as written."""
+
+        def order_value() -> Decimal:
+            return self._totals(reply, []).largest()
+
+        promises = unfounded_promises(reply, self._question, self.chunks, self.shop_words, order_value)
+        return list(dict.fromkeys([*self.unfounded_figures(reply), *promises]))
+
+    def unfounded_figures(self, reply: str) -> list[str]:
         if house := " ".join(self.address.split()[:2]):  # "12K Nguyễn" is no price
             reply = re.sub(rf"(?i)(?<![\w.,]){re.escape(house)}", " ", reply) if " " in house else reply
         figures = [
@@ -43,7 +45,7 @@ class Grounds:
         ]
         if not figures:
             return []
-        stated = [figure for text in self._texts() for figure in _figures(text)]
+        stated = [figure for text in self._texts() for figure in figures_in(text)]
         stated += [Figure("money", price, "") for price, _ in self._products()]
         unfounded: list[str] = []
         amounts: list[Decimal] = []
@@ -51,22 +53,39 @@ class Grounds:
         totals = None
         for figure in figures:
             if figure.kind not in ("money", "bare"):
-                if not (self._is_stated(figure, stated) or self._is_markdown(figure, figures)):
+                is_stated = self._is_stated(figure, stated) and not self._is_misplaced(figure, reply)
+                if not (is_stated or self._is_markdown(figure, figures)):
                     unfounded.append(figure.text)
                 continue
             if self._is_budget(figure, figures) or self._is_markdown(figure, figures):
                 continue
             value = self._stated_amount(figure, stated)
-            if value is not None and self._is_anothers(figure, value, reply, stated):
+            if value and self._is_misplaced(figure, reply):
+                # A deposit may be a share of a price, and happen to equal some other amount.
+                totals = totals or self._totals(reply, stated)
+                value = value if figure.role != "fee" and totals.allow(figure, value, amounts) else None
+            elif value is not None and self._is_anothers(figure, value, reply, stated):
                 value = None
             elif value is None and figure.key in currencies:
                 totals = totals or self._totals(reply, stated)
-                value = next((value for value in _values(figure) if totals.allow(figure, value, amounts)), None)
+                value = next((value for value in figure.values if totals.allow(figure, value, amounts)), None)
             if value is None:
                 unfounded.append(figure.text)
             elif figure.role != "threshold":
                 amounts.append(-value if figure.role == "off" else value)
         return list(dict.fromkeys(unfounded))
+
+    @property
+    def _question(self) -> str:
+        return self.talk[0] if self.talk else ""
+
+    def _is_misplaced(self, figure: Figure, reply: str) -> bool:
+        """Whether the shop states it, but only for another policy."""
+        if figure.kind not in ("money", "bare", "duration") or figure.role == "elapsed":
+            return False
+        policies = claimed_for(figure, reply, self._question)
+        passages = map(passage_of, self.chunks)
+        return bool(policies) and not is_stated_for(policies, figure, passages, self.shop_words)
 
     def _texts(self) -> Iterable[str]:
         for chunk in self.chunks:
@@ -98,7 +117,9 @@ class Grounds:
                 return any(known.kind == "gift" and known.key == figure.key for known in stated)
             case "percent":
                 rates = [known for known in stated if known.kind == "percent" and known.value == figure.value]
-                return any(figure.role != "off" or known.role in ("off", None) for known in rates)
+                return any(
+                    figure.role not in ("off", "deposit") or known.role in (figure.role, None) for known in rates
+                )
             case "duration":
                 times = stated + self._customer_figures if figure.role == "elapsed" else stated
                 return any(known.kind in ("duration", "hour") and known.value == figure.value for known in times)
@@ -119,25 +140,25 @@ class Grounds:
             for known in stated
             if known.kind in ("money", "bare") and (figure.role != "off" or known.role in ("off", "ceiling"))
             if figure.key == known.key or not (figure.key and known.key)  # $350 is not 350đ
-            for value in _values(known)
+            for value in known.values
         }
         if not figure.value and any(_FREE.search(fold(text)) for text in self._texts()):
             return figure.value
-        return next((value for value in _values(figure) if value in amounts), None)
+        return next((value for value in figure.values if value in amounts), None)
 
     def _is_budget(self, figure: Figure, figures: list[Figure]) -> bool:
         """The customer's limit, read back beside a price that is within it."""
         if not is_budget(figure.lead):
             return False
-        limits = {value for own in self._customer_figures if own.kind in ("money", "bare") for value in _values(own)}
-        prices = [_values(other)[0] for other in figures if other.kind == "money" and not is_budget(other.lead)]
-        return _values(figure)[0] in limits and any(price <= max(limits) for price in prices)
+        limits = {value for own in self._customer_figures if own.kind in ("money", "bare") for value in own.values}
+        prices = [other.values[0] for other in figures if other.kind == "money" and not is_budget(other.lead)]
+        return figure.values[0] in limits and any(price <= max(limits) for price in prices)
 
     def _is_markdown(self, figure: Figure, figures: list[Figure]) -> bool:
         """What a row's sale price saves, as an amount or a rate, in a reply that gives that price."""
         if figure.role != "off":
             return False
-        quoted = {value for other in figures if other.kind in ("money", "bare") for value in _values(other)}
+        quoted = {value for other in figures if other.kind in ("money", "bare") for value in other.values}
         for chunk in self.chunks:
             if chunk.product and (price := chunk.product.price) and price in quoted:
                 for old in (old for old in _amounts_in(chunk.text) if old > price):
@@ -174,7 +195,7 @@ class Grounds:
 
     def _totals_of(self, items: list[Item], reply: str, stated: list[Figure]) -> Totals:
         talk = [reply, *self.talk]
-        said = {value for text in talk for figure in read_figures(text) for value in _values(figure)}
+        said = {value for text in talk for figure in read_figures(text) for value in figure.values}
         return Totals(items, stated, talk, said)
 
 
@@ -183,15 +204,15 @@ def _plain(text: str) -> str:
 
 
 def _amounts_in(text: str) -> set[Decimal]:
-    return {value for figure in _figures(text) if figure.kind in ("money", "bare") for value in _values(figure)}
+    return {value for figure in figures_in(text) if figure.kind in ("money", "bare") for value in figure.values}
 
 
 def _items_in(text: str, subject: str) -> list[Item]:
     """Each price is named by the words since the price before it, or failing those by the text's subject."""
     items = []
-    for figure in _figures(text):
+    for figure in figures_in(text):
         if figure.kind in ("money", "bare") and figure.role is None:
-            named = item(_values(figure)[0], re.split(r"\d[\d.,]*(?:k|d|tr)\b|\d[.,]\d{3}", figure.lead)[-1])
+            named = item(figure.values[0], re.split(r"\d[\d.,]*(?:k|d|tr)\b|\d[.,]\d{3}", figure.lead)[-1])
             items.append(named if named.words else item(named.price, subject or text[:80]))
     return items
 

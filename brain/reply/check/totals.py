@@ -54,7 +54,11 @@ class Item:
 
 
 def item(price: Decimal, name: str) -> Item:
-    return Item(price, frozenset(word for word in WORD.findall(fold(name)) if not word.isdigit()) - _COMMON)
+    return Item(price, naming_words(name))
+
+
+def naming_words(text: str) -> frozenset[str]:
+    return frozenset(word for word in WORD.findall(fold(text)) if not word.isdigit()) - _COMMON
 
 
 class Totals:
@@ -65,8 +69,14 @@ class Totals:
         exchange = fold("\n".join(talk[:2]))
         self._says = {name for name, cue in _CUES.items() if cue.search(exchange)}
         rests = [without_figures(text) for text in talk]
-        self._items = _in_play(items, {word for rest in rests for word in WORD.findall(rest)}, quoted)
+        named = _in_play(items, {word for rest in rests for word in WORD.findall(rest)}, quoted)
+        self._names_any = bool(named)
+        self._items = _by_price(named or list(dict.fromkeys(items))[:2])  # or else the best that the search found
         self._subtotals = _subtotals(self._items, _quantities(rests))
+
+    def largest(self) -> Decimal:
+        """The most that the products under discussion come to."""
+        return max(self._subtotals if self._names_any else (), default=Decimal(0))
 
     def allow(self, figure: Figure, value: Decimal, earlier: list[Decimal]) -> bool:
         """`earlier` are the amounts that the reply has rightly given before this one."""
@@ -131,8 +141,12 @@ def _in_play(items: list[Item], words: set[str], quoted: set[Decimal]) -> list[I
     best = {some for some in named if some and not any(some < more for more in named)}
     chosen = [item for item in items if item.price in quoted or item.words & words in best]
     chosen.sort(key=lambda item: (item.price not in quoted, -len(item.words & words)))
+    return chosen
+
+
+def _by_price(items: list[Item]) -> list[Item]:
     by_price: dict[Decimal, Item] = {}
-    for item in chosen or items[:2]:  # with none named, the best that the search found
+    for item in items:
         by_price.setdefault(item.price, item)
     return list(by_price.values())[:MAX_PRODUCTS]
 
