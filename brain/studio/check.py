@@ -7,6 +7,7 @@ from itertools import chain, islice
 from urllib.parse import unquote
 
 from brain.money import parse_price
+from brain.reply.check.clauses import passage_of
 from brain.reply.check.figures import read_figures
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, INDEX, REQUIRED, TEMPLATES, Files
 from brain.studio.pack import Pack, read_pack, rows_of
@@ -62,7 +63,7 @@ def _wording(pack: Pack) -> dict[str, list[str]]:
     return {
         CONFIG: [text for text in config if isinstance(text, str)] + [at[:5] for one in shifts for at in one.values()],
         TEMPLATES: [one.content for one in pack.templates],
-        **{path: [chunk.text for chunk in chunks] for path, chunks in pack.chunks.items()},
+        **{path: list(map(passage_of, chunks)) for path, chunks in pack.chunks.items()},
     }
 
 

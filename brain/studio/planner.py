@@ -24,9 +24,13 @@ is ready to build and end with the whole plan, in just this form:
 ```spec
 {{"shop_name": "", "about": "", "language": "vi or en", "tone": "",
  "products": [{{"name": "", "variant": "", "price": "in full, with its currency", "description": ""}}],
- "delivery": [], "payment": [], "returns": [], "hours": [], "contact": [], "other": [], "open": []}}
+ "delivery": [], "fees": {{"zones": [{{"name": "", "places": [], "fee": ""}}], "elsewhere": "", "free_from": ""}},
+ "payment": [], "returns": [], "hours": [], "contact": [], "other": [], "open": []}}
 ```
-Each list holds whole short sentences. Leave empty what the owner did not say, and name it in "open". There may be \
+Each list holds whole short sentences. "fees" repeats the standard delivery fees, to price orders: a zone's places are \
+the districts or provinces that an address would name, so ask which those are, and name them in "delivery" too. \
+"elsewhere" is the fee for every other address, and "free_from" the order value from which delivery is free.
+Leave empty what the owner did not say, and name it in "open". There may be \
 {MAX_PRODUCTS} products at most."""
 
 

@@ -47,6 +47,20 @@ class Product(_Lenient):
         return f"{self.name} ({self.variant})" if self.variant else self.name
 
 
+class ZoneFee(_Lenient):
+    name: Text = ""
+    places: Facts = []
+    fee: Text = ""
+
+
+class Fees(_Lenient):
+    """The fees of `delivery`, in the form that prices an order."""
+
+    zones: list[ZoneFee] = Field([], max_length=20)
+    elsewhere: Text = ""
+    free_from: Text = ""
+
+
 class Spec(_Lenient):
     shop_name: Text = ""
     about: Text = ""
@@ -54,6 +68,7 @@ class Spec(_Lenient):
     tone: Text = ""
     products: list[Product] = Field([], max_length=MAX_PRODUCTS)
     delivery: Facts = []
+    fees: Annotated[Fees, BeforeValidator(lambda given: given or {})] = Fees()
     payment: Facts = []
     returns: Facts = []
     hours: Facts = []
@@ -63,7 +78,8 @@ class Spec(_Lenient):
 
     def facts(self) -> list[str]:
         products = [f"{one.label}\n{priced(one.price)}\n{one.description}" for one in self.products]
-        return [self.shop_name, self.about, self.tone, *products, *(f for t in TOPICS for f in getattr(self, t))]
+        policies = [f"{topic}\n{fact}" for topic in TOPICS for fact in getattr(self, topic)]
+        return [self.shop_name, self.about, self.tone, *products, *policies]
 
 
 def priced(price: str) -> str:
@@ -85,9 +101,9 @@ class Sources:
         self._grounds = Grounds([], list(texts))
         self._hours = {hour for text in self._grounds.shop_words for hour, _ in _hours_in(text, "clock", "hour")}
 
-    def unfounded(self, text: str) -> list[str]:
+    def unfounded(self, text: str, *, promises: bool = True) -> list[str]:
         times = [written for hour, written in _hours_in(text, "clock") if hour not in self._hours]
-        return self._grounds.unfounded(text) + times
+        return (self._grounds.unfounded if promises else self._grounds.unfounded_figures)(text) + times
 
 
 def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:
@@ -101,7 +117,8 @@ def grounded(spec: Spec, sources: Sources) -> tuple[Spec, list[str]]:
     still_open = list(spec.open)
 
     def kept(text: str, subject: str, as_read: str = "") -> str:
-        if not (figures := sources.unfounded(as_read or text)):
+        # The owner may have granted a promise with a bare yes, so only figures can be traced to their words.
+        if not (figures := sources.unfounded(as_read or text, promises=False)):
             return text
         invented.extend(figures)
         still_open.append(subject)

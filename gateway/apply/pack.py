@@ -1,7 +1,7 @@
 """Applying Studio's pack to one assistant, which the caller names. Nothing in a pack is expanded, fetched or opened.
 
-A pack is a flat set of items (`config KEY`, `document NAME`, `template NAME`), and so is what they replace: putting
-that back is an apply like any other. None is an item that is absent.
+A pack is a flat set of items (`config KEY`, `document NAME`, `template NAME`, `selling shipping`), and so is what they
+replace: putting that back is an apply like any other. None is an item that is absent.
 """
 
 from dataclasses import asdict
@@ -14,9 +14,12 @@ from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File
 from brain.studio.files import Files
 from brain.studio.pack import DOCUMENTS, Pack
+from brain.studio.shipping import shipping_of
+from brain.studio.spec import Spec
 from config.decoding import decode
 from config.errors import Refusal
-from gateway import assistants
+from config.selling import Shipping
+from gateway import assistants, modules
 from gateway.app import App
 from gateway.apply.ledger import Json
 from storage import assistants as stored_assistants
@@ -24,17 +27,24 @@ from storage import templates
 from storage.database import Row
 from storage.knowledge import chunks, documents
 
+SHIPPING = "selling shipping"
 _EVERY = 2**31 - 1
 
 
-def items_of(pack: Pack, build: Files) -> Json:
+def items_of(pack: Pack, build: Files, spec: Spec) -> Json:
     items: Json = {f"config {key}": value for key, value in pack.config.items()}
     for path, name in DOCUMENTS.items():
         if pack.chunks[path]:
             items[f"document {name}"] = {"file": build[path], "edits": []}
     for one in pack.templates:
         items[f"template {one.name}"] = _fields(templates.Template(UUID(int=0), **one.model_dump()))
+    if shipping := _rules(shipping_of(spec)):
+        items[SHIPPING] = shipping
     return items
+
+
+def _rules(shipping: Shipping) -> Json | None:
+    return shipping.model_dump(mode="json", exclude_defaults=True) or None
 
 
 def _fields(template: templates.Template) -> Json:
@@ -55,6 +65,8 @@ class Target:
             kind, _, name = key.partition(" ")
             if kind == "config":
                 found[key] = config.get(name)
+            elif key == SHIPPING:
+                found[key] = _rules((await modules.selling(self._db, self._id)).shipping)
             elif kind == "document":
                 found[key] = await self._read_document(name)
             else:
@@ -70,6 +82,8 @@ class Target:
         for kind, name, value in named:
             if kind == "template":
                 await self._write_template(name, value)
+        if SHIPPING in items:
+            await modules.change_selling(self._db, self._id, {"shipping": items[SHIPPING]})
         if config := {name: value for kind, name, value in named if kind == "config"}:
             await assistants.update(self._db, self._id, assistants.AssistantChanges(config=config))
 

@@ -8,16 +8,18 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel, Field
 
+from brain.reply.ordering.wording import Wording
 from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
+from config.selling import Selling
 from gateway.apply.ledger import Json
 from gateway.apply.pack import Target, items_of
 from gateway.studio.project import Project, State, Undo, digest
 
 
 class Change(BaseModel):
-    kind: Literal["config", "document", "template"]
+    kind: Literal["config", "document", "template", "selling"]
     name: str
     action: Literal["add", "change", "remove"]
     replaces_own: bool = Field(description="What is live was not put there by Studio.")
@@ -40,7 +42,8 @@ async def _compare(project: Project, state: State, target: Target) -> tuple[Json
     pack = await asyncio.to_thread(read_pack, build)
     for path in pack.faults:  # it passed under an older version's rules
         raise refusal("damaged", path, Conflict)
-    items = items_of(pack, build)
+    assert state.build
+    items = items_of(pack, build, state.build.spec)
     live = await target.read(list(items | state.applied))
     after = {}
     for key, now in live.items():
@@ -58,10 +61,11 @@ def _digest(before: Json, after: Json) -> str:
 
 async def difference(project: Project, state: State, target: Target) -> Difference:
     _, before, after = await _compare(project, state, target)
-    changes = []
+    changes, language = [], state.spec.language if state.spec else "vi"
     for key, new in after.items():
         (kind, name), old = key.split(" ", 1), before[key]
-        lines = list(unified_diff(_lines(kind, old), _lines(kind, new), n=0))[2:]
+        sides = (_fees(value, language) if kind == "selling" else _lines(kind, value) for value in (old, new))
+        lines = list(unified_diff(next(sides), next(sides), n=0))[2:]
         change = {
             "kind": kind,
             "name": name,
@@ -85,6 +89,12 @@ def _lines(kind: str, value: Any) -> list[str]:
     if isinstance(value, dict):
         return [f"{name}: {', '.join(_lines('', part))}" for name, part in value.items() if part not in ([], {})]
     return list(value) if isinstance(value, list) else str(value).splitlines()
+
+
+def _fees(rules: Json | None, language: str) -> list[str]:
+    selling = Selling.model_validate({"shipping": rules or {}})
+    places = [f"{zone.name}: {', '.join(zone.places)}" for zone in selling.shipping.zones if zone.places]
+    return [*Wording(selling, language).shipping_rules().splitlines(), *places]
 
 
 def _rows(text: str) -> list[str]:

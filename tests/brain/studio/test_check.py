@@ -28,6 +28,8 @@ def hours(start):
     [
         {},
         hours("08:00"),
+        changed(FAQ, '"Giao hàng tốn bao nhiêu tiền?"', '"shop freeship"'),
+        on_page("<p>Tiệm có ship COD.</p>"),
         changed(FAQ, "20.000đ", "20k"),
         changed(FAQ, "20:00", "8 giờ tối"),
         changed(FAQ, template()[FAQ], "Question 1,Question 2,Question 3,Question 4,Answer\n"),
@@ -43,6 +45,8 @@ def test_a_faithful_build_passes(changes):
     ("changes", "code"),
     [
         (INVENTED, "invented"),
+        (changed(FAQ, "Dạ phí ship", "Dạ bánh được đổi trả, phí ship"), "invented"),
+        (on_page("<p>Miễn phí giao hàng!</p>"), "invented"),
         (changed(FAQ, "20:00", "22:00"), "invented"),
         (hours("06:00"), "invented"),
         ({CONFIG: 'system_prompt = "Giảm 10% cho khách mới."'}, "invented"),

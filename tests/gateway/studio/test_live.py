@@ -3,10 +3,12 @@ import zipfile
 
 import pytest
 
+from brain.reply.ordering.pricing import shipping_fee
 from brain.studio.files import CONFIG, FAQ, TEMPLATES
 from config.errors import Unavailable
+from config.selling import Selling
 from gateway import assistants
-from tests.brain.studio.script import FILES, SHIPPING, changed, writing
+from tests.brain.studio.script import DETAILS, FILES, OPENING, SHIPPING, changed, planning, writing
 
 
 async def live(studio):
@@ -62,6 +64,24 @@ async def test_a_later_apply_leaves_other_settings_alone_and_its_undo_restores_e
     assert chunk_with(await live(built), "Dạ tiền ship")
     await built.undo()
     assert await live(built) == before
+
+
+async def test_the_plans_fees_price_orders_and_undo_brings_back_the_owners_own(studio):
+    shop, own = studio.shop, {"fee": 99000, "zones": [], "free_from": 900000}
+    await shop.patch(f"{shop.assistant}/selling", {"shipping": own})
+    delivery = ["Phí ship nội thành (Quận 1, Quận 3) là 20.000đ, nơi khác 35.000đ."]
+    fees = {"zones": [{"name": "Nội thành", "places": ["Quận 1", "Quận 3"], "fee": "20k"}], "elsewhere": 35000}
+    await studio.run("chat", planning(delivery=delivery, fees=fees), text=f"{OPENING} {DETAILS} Nơi khác 35k.")
+    assert (await studio.run("generate", writing(FILES)))["ok"]
+
+    change = next(one for one in (await studio.difference())["changes"] if one["kind"] == "selling")
+    assert change["replaces_own"] and {"-Phí ship: 99.000đ.", "+Nội thành: Quận 1, Quận 3"} < set(change["lines"])
+    await studio.apply()
+    rules = Selling(**await shop.get(f"{shop.assistant}/selling")).shipping
+    assert [shipping_fee(rules, 10**6, address) for address in ("5 Lê Lợi, Q3", "Huế")] == [20_000, 35_000]
+    assert (await studio.difference())["changes"] == []
+    await studio.undo()
+    assert (await shop.get(f"{shop.assistant}/selling"))["shipping"] == own
 
 
 @pytest.mark.parametrize("failure", [Unavailable("Away."), ConnectionRefusedError()], ids=["refused", "crashed"])
