@@ -48,11 +48,12 @@ async def learn(db: Database, assistant_id: UUID, language: str) -> Learned:
 def _extract(rows: list[Row], blank: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The wording of each pattern, and the shop's general style if it shows one."""
     verdicts = [style.read_verdict(dict(row), blank) for row in rows]
+    common = style.common_wording(verdicts)
     by_pattern = defaultdict(list)
     for verdict in verdicts:
         by_pattern[verdict.pattern_key].append(verdict)
     wording = {
-        key: {"example_responses": style.examples(own), "avoid_patterns": style.avoided(own)}
+        key: {"example_responses": style.examples(own, common), "avoid_patterns": style.avoided(own)}
         for key, own in by_pattern.items()
     }
     habits, avoided = style.habits(verdicts), style.avoided(verdicts)

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from uuid import UUID
 
+from brain.learning.names import Names
 from brain.words import WORD, fold
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n+")
 _FIGURE_OR_LINK = re.compile(r"\d|@|://|\w\.[^\W\d]{2}")
-_TITLES = frozenset({"anh", "chi", "em", "co", "chu", "bac", "ban", "ong", "ba", "be", "mr", "mrs", "ms", "dear", "hi"})
-_NO_NAMES = _TITLES | {"shop", "i", "minh", "khach", "da"}
 _PLACES = re.compile(r"\b(?:địa chỉ|dia chi|đường|phường|quận|huyện|ngõ|hẻm|chung cư|street|address)\b", re.I)
 _LONGEST_SENTENCE = 200
 
@@ -23,28 +24,38 @@ class Scrubber:
     """For one customer. A name becomes a blank; a sentence with anything else that is particular is dropped whole."""
 
     def __init__(self, names: Iterable[str], details: Iterable[str], blank: str) -> None:
-        self._names = {word for name in names for word in WORD.findall(fold(name))}
+        self._names = Names(names)
         self._pairs = {pair for detail in details for pair in pairwise(WORD.findall(fold(detail)))}
         self._blank = blank
 
     def clean(self, sentence: str) -> str | None:
         if len(sentence) > _LONGEST_SENTENCE or _FIGURE_OR_LINK.search(sentence) or _PLACES.search(sentence):
             return None
-        words = list(WORD.finditer(sentence))
-        folded = [fold(word[0]) for word in words]
-        if not words or not self._pairs.isdisjoint(pairwise(folded)):
+        if not self._pairs.isdisjoint(pairwise(WORD.findall(fold(sentence)))):
             return None
-        pieces, copied, in_name = [], 0, False
-        for place, (word, plain) in enumerate(zip(words, folded, strict=True)):
-            is_capital = place > 0 and word[0][0].isupper() and plain not in ("i", "shop")
-            is_known = plain in self._names and plain not in _NO_NAMES
-            is_called = folded[place + 1 : place + 2] == ["oi"] and plain not in _NO_NAMES
-            is_titled = place > 0 and folded[place - 1] in _TITLES
-            if is_called or ((is_capital or plain in self._names) and (is_titled or in_name)):
-                pieces.append("" if in_name else sentence[copied : word.start()] + self._blank)
-                copied, in_name = word.end(), True
-            elif is_capital or is_known:
-                return None
-            else:
-                in_name = False
-        return "".join(pieces) + sentence[copied:]
+        nameless = self._names.replaced(sentence, "\0")
+        words = WORD.findall(nameless)
+        has_capital = any(word[0].isupper() and fold(word) not in ("i", "shop") for word in words[1:])
+        if not words or has_capital or not self._names.words.isdisjoint(map(fold, words)):
+            return None
+        return nameless.replace("\0", self._blank)
+
+
+class CommonWording:
+    """Rules miss details, but a detail of one customer's is not written to several."""
+
+    def __init__(self, written: Iterable[tuple[UUID, str]], least_customers: int) -> None:
+        told: dict[tuple[str, ...], set[UUID]] = defaultdict(set)
+        for customer, sentence in written:
+            for pair in _pairs(sentence):
+                told[pair].add(customer)
+        self._common = {pair for pair, customers in told.items() if len(customers) >= least_customers}
+
+    def covers(self, sentence: str) -> bool:
+        return self._common.issuperset(_pairs(sentence))
+
+
+def _pairs(sentence: str) -> list[tuple[str, ...]]:
+    """Each two neighbouring words, or a lone one."""
+    words = WORD.findall(sentence.lower())
+    return [*pairwise(words)] or [tuple(words)]

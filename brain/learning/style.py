@@ -8,12 +8,13 @@ from statistics import median
 from typing import Any
 from uuid import UUID
 
-from brain.learning.scrubbing import Scrubber, sentences
+from brain.learning.scrubbing import CommonWording, Scrubber, sentences
 from brain.words import WORD
 
 LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer
 MAX_EXAMPLES = 2
 MAX_AVOIDED = 3
+_SENTENCES_SHOWN = 3
 _LEAST_WORDS = 4  # a shorter sentence is a plain yes or no, which no shop can do without
 _TRAITS: dict[str, Callable[[str], object]] = {
     "emoji": re.compile("[\U0001f300-\U0001faff\u2600-\u27bf]").search,
@@ -29,7 +30,7 @@ class Verdict:
     converted: bool
     suggested: str
     edited: str | None
-    example: str  # what staff wrote, scrubbed
+    written: list[str]  # sentences of the edit, scrubbed
     kept: list[str] = field(default_factory=list)  # sentences of the suggestion, scrubbed
     dropped: list[str] = field(default_factory=list)
 
@@ -39,8 +40,8 @@ def read_verdict(row: Mapping[str, Any], blank: str) -> Verdict:
     facts = {name: str(value) for name, value in row["pinned_facts"].items()}
     scrubber = Scrubber([row["name"] or "", facts.pop("name", "")], facts.values(), blank)
     suggested, edited = row["suggested"] or "", row["edited"]
-    example = " ".join(list(filter(None, map(scrubber.clean, sentences(edited or ""))))[:3])
-    verdict = Verdict(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, example)
+    written = list(filter(None, map(scrubber.clean, sentences(edited or ""))))
+    verdict = Verdict(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, written)
     sent = _words(suggested if row["action"] == "accepted" else edited or "")
     for sentence in sentences(suggested):
         wanted = _words(sentence)
@@ -53,10 +54,16 @@ def _words(text: str) -> set[str]:
     return set(WORD.findall(text.lower()))
 
 
-def examples(verdicts: Iterable[Verdict]) -> list[str]:
+def common_wording(verdicts: Iterable[Verdict]) -> CommonWording:
+    written = ((one.contact_id, sentence) for one in verdicts for sentence in (*one.written, *one.kept))
+    return CommonWording(written, LEAST_CUSTOMERS)
+
+
+def examples(verdicts: Iterable[Verdict], common: CommonWording) -> list[str]:
     """Those that sold first, and otherwise in the order given."""
     ranked = sorted(verdicts, key=lambda verdict: not verdict.converted)
-    return list(dict.fromkeys(verdict.example for verdict in ranked if verdict.example))[:MAX_EXAMPLES]
+    texts = (" ".join(list(filter(common.covers, verdict.written))[:_SENTENCES_SHOWN]) for verdict in ranked)
+    return list(dict.fromkeys(filter(None, texts)))[:MAX_EXAMPLES]
 
 
 def avoided(verdicts: Iterable[Verdict]) -> list[str]:

@@ -3,17 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 
+from brain.learning.names import Names
 from brain.learning.scrubbing import sentences
 from brain.reply.keyless.facts import stated_facts
-from brain.words import WORD, fold
+from brain.words import fold
 
 _GONE = "\0"
-_TITLES = frozenset({"anh", "chị", "chi", "em", "cô", "chú", "bác", "bạn", "ông", "bà", "bé"})
-_SALUTATIONS = frozenset({"chào", "chao", "hi", "hello", "dear", "mr", "mrs", "ms", "thanks"})
-_MAYBE_TITLES = frozenset(map(fold, _TITLES)) | {"a", "c", "e"}  # "ban" may be "bán", so only a known name goes
-_NO_NAMES = _MAYBE_TITLES | _SALUTATIONS | {"shop", "i", "da", "oi"}
 # An email address, a number as long as a phone's or an account's, or a code such as an order's.
 _REFERENCE = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{3,80}\w|(?<![\w.,])(?:\+\d|0)(?:[ .-]?\d){8,13}|(?<![\w.,])\d{9,}"
@@ -35,8 +31,7 @@ class Redactor:
         stated = [stated_facts(text) for text in written]
         names = [*names, *(facts["name"] for facts in stated if "name" in facts)]
         details = [*details, *(facts["address"] for facts in stated if "address" in facts)]
-        self._names = {word for name in names for word in WORD.findall(fold(name))} - _NO_NAMES
-        self._full_names = {pair for name in names for pair in pairwise(WORD.findall(fold(name)))}
+        self._names = Names(names)
         self._references = {_tail(found) for text in (*details, *written) for found in _REFERENCE.findall(text)}
         # The house number and street: a district or a city alone may be what the question is about.
         streets = (re.search(r"\d[\w/]*,? \w+(?: \w+)?", fold(detail)) for detail in details)
@@ -70,35 +65,7 @@ class Redactor:
         letters = list(sentence)
         for start, end in spans:
             letters[start:end] = _GONE * (end - start)
-        return self._nameless(re.sub(f"{_GONE}+", _GONE, "".join(letters)))
-
-    def _nameless(self, sentence: str) -> str:
-        words = list(WORD.finditer(sentence))
-        plain = ["", *(fold(word[0]) for word in words), ""]
-        capital = [False, *(word[0].istitle() and fold(word[0]) not in _NO_NAMES for word in words), False]
-        pieces, copied, in_name = [], 0, False
-        for place, word in enumerate(words, 1):
-            before, this, after = plain[place - 1 : place + 2]
-            follows = place > 1 and sentence[words[place - 2].end() : word.start()] in (" ", ". ")
-            is_known = this in self._names
-            previous = words[place - 2][0] if follows else ""
-            # A title with a capital, inside a sentence, is part of a place's name: "Hai Bà Trưng".
-            is_titled = (previous.lower() if place == 2 else previous) in _TITLES or previous.lower() in _SALUTATIONS
-            is_named = is_titled or (in_name and follows) or (is_known and previous.lower() in _MAYBE_TITLES | _TITLES)
-            # Beside another capital, a customer's name is part of something else: "Hà" in "Hà Nội".
-            stands_alone = capital[place] and not (capital[place + 1] or (follows and place > 2 and capital[place - 1]))
-            is_addressed = place > 1 or sentence[word.end() :].startswith(",")
-            in_name = (
-                (is_named and (is_known or capital[place]))
-                or (is_known and stands_alone and is_addressed)
-                or (after == "oi" and (is_known or capital[place]))
-                or (this, after) in self._full_names
-                or (in_name and (before, this) in self._full_names)
-            )
-            if in_name:
-                pieces.append(sentence[copied : word.start()])
-                copied = word.end()
-        return "".join(pieces) + sentence[copied:]
+        return self._names.replaced(re.sub(f"{_GONE}+", _GONE, "".join(letters)))
 
 
 def _aligned(text: str) -> str:

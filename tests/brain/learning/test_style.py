@@ -32,13 +32,25 @@ def verdict(edited=None, suggested="Dạ có ạ.", action="edited", contact_id=
     ],
 )
 def test_examples_lose_the_customers_details_and_all_figures(written, kept):
-    assert verdict(written).example == kept
+    assert " ".join(verdict(written).written) == kept
 
 
 @given(st.lists(st.sampled_from(["chị", "Lan", "lan", "Nguyễn", "ơi", "nhé", ".", "\n", "09", "sóc sơn", "😊", "Em"])))
 def test_no_known_detail_survives_in_any_arrangement(words):
-    example = verdict(" ".join(words)).example.lower()
+    example = " ".join(verdict(" ".join(words)).written).lower()
     assert not any(detail in example for detail in ("lan", "nguyễn", "09", "sóc sơn"))
+
+
+def test_an_example_holds_only_wording_that_several_customers_were_told():
+    def examples(verdicts):
+        return style.examples(verdicts, style.common_wording(verdicts))
+
+    private = "Em gửi tới tiệm tóc sau chợ cũ cho chồng chị nhé."  # no rule knows this for an address
+    assert verdict(private).written == [private]
+    others = [verdict("Mẫu này xinh lắm nha chị Mai."), verdict("Dạ mẫu này xinh lắm nha chị Thu ơi")]
+    assert examples([verdict(f"Mẫu này xinh lắm nha chị Lan. {private}"), *others]) == ["Mẫu này xinh lắm nha chị _."]
+    one_customer = uuid4()
+    assert examples([verdict(private, contact_id=one_customer) for _ in range(5)]) == []
 
 
 def test_habits_come_from_several_customers():
