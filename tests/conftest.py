@@ -12,6 +12,7 @@ from config.settings import Settings
 from storage.database import open_database
 from storage.embedded import EmbeddedServer
 from storage.programs import POSTGRES_VERSION
+from tests.emulators.model import running_model
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -60,6 +61,12 @@ async def settings(postgres, tmp_path):
 async def database(settings):
     async with open_database(settings) as db:
         yield db
+
+
+@pytest.fixture
+async def model():
+    async with running_model() as emulator:
+        yield emulator
 
 
 @pytest.fixture

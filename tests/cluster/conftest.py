@@ -6,9 +6,11 @@ from urllib.parse import urlsplit
 import asyncpg
 import pytest
 
+from tests import echoing
 from tests.cluster.valkey_server import running_valkey
 from tests.emulators import facebook, telegram
-from tests.emulators.model import echo, running_model
+
+model = echoing.model
 
 
 @pytest.fixture
@@ -26,13 +28,6 @@ async def platforms():
     yield *emulators, emulators[0].settings | emulators[1].settings
     for emulator in emulators:
         await emulator.stop()
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        emulator.default = echo
-        yield emulator
 
 
 class Faults:

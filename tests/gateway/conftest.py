@@ -2,10 +2,13 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests import echoing
 from tests.emulators import telegram as telegram_emulator
 from tests.emulators.base import eventually
-from tests.emulators.model import ModelEmulator, echo, running_model
+from tests.emulators.model import ModelEmulator
 from tests.harness import Gateway, Shop, ask, received, say
+
+model = echoing.model
 
 
 @pytest.fixture
@@ -14,13 +17,6 @@ async def telegram():
     await emulator.start()
     yield emulator
     await emulator.stop()
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        emulator.default = echo
-        yield emulator
 
 
 @dataclass

@@ -6,7 +6,7 @@ import pytest
 
 from storage.recall import WINDOW, Recall
 from tests.brain.reply.shop import open_shop
-from tests.emulators.model import bag_of_words, running_model
+from tests.emulators.model import bag_of_words
 
 MODEL = "text-embedding-3-small"
 
@@ -60,12 +60,6 @@ class Customer:
             self.ids[1], self.id, (MODEL, vector(text)), skip=list(skip), limit=3
         )
         return [(exchange.question, exchange.answer) for exchange in found]
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        yield emulator
 
 
 @pytest.fixture

@@ -1,22 +1,7 @@
 import pytest
 
 from adapters.zalo import Zalo
-from tests.adapters.support import build, open_services
-from tests.emulators.zalo import Emulator
-
-
-@pytest.fixture(scope="module")
-async def emulator():
-    emulator = Emulator()
-    await emulator.start()
-    yield emulator
-    await emulator.stop()
-
-
-@pytest.fixture(scope="module")
-async def services(emulator):
-    async with open_services(**emulator.settings) as services:
-        yield services
+from tests.adapters.support import build
 
 
 @pytest.fixture

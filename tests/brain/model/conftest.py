@@ -2,13 +2,6 @@ import pytest
 
 from brain.model.client import chat_client
 from config.settings import Settings
-from tests.emulators.model import running_model
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        yield emulator
 
 
 @pytest.fixture

@@ -10,13 +10,7 @@ from config.assistant import AiModeConfig
 from config.texts import say
 from tests.brain.reply.shop import PHOTO, SHIPPING, open_shop
 from tests.emulators.base import serving
-from tests.emulators.model import KEY, Answer, Content, Failure, running_model
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        yield emulator
+from tests.emulators.model import KEY, Answer, Content, Failure
 
 
 @pytest.fixture
