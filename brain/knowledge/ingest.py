@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urldefrag, urlsplit
 from uuid import UUID, uuid4
 
+from brain.knowledge.carrying import carry_edits
 from brain.knowledge.content import Reading
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
@@ -218,12 +219,20 @@ class Ingest:
                 return
             require_room(await chunks.count_elsewhere(connection, document) + len(rows))
             replaced = await documents.edits(connection, document["id"])
+            removed: list[Json] = []
+            if replaced and "url" in source:
+                rows, removed, replaced = await carry_edits(connection, document, rows, replaced)
             fields = source | {
                 "title": (source["title"] or reading.title or source["url"])[:500],
                 "mime_type": reading.mime_type[:100],
                 "content_hash": digest,
                 "language": _language(" ".join(row.content[:500] for row in rows[:10])),
-                "metadata": {"source": source, "skipped": reading.skipped, "replaced_edits": replaced},
+                "metadata": {
+                    "source": source,
+                    "skipped": reading.skipped,
+                    "replaced_edits": replaced,
+                    "removed": removed,
+                },
             }
             await chunks.store(connection, document, rows, only=True)
             await documents.serve(connection, document["id"], raw_content, fields)

@@ -1,0 +1,35 @@
+"""Keeping staff's edits through a refresh of a page or site, which comes by itself and so must undo nobody's work."""
+
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from storage.database import Connection, Row
+from storage.knowledge import chunks
+from storage.knowledge.chunks import Staged
+
+Edit = dict[str, Any]  # as `documents.edits` gives it
+
+
+class Carried(NamedTuple):
+    rows: list[Staged]
+    removed: list[Edit]
+    replaced: list[Edit]  # edits of text that has itself changed
+
+
+async def carry_edits(connection: Connection, document: Row, rows: list[Staged], edits: list[Edit]) -> Carried:
+    """A chunk's id follows from the text that was read, so an edit holds for as long as that text does."""
+    removed = [edit for edit in edits if edit["edited"] is None]
+    gone = {UUID(edit["chunk_id"]) for edit in removed}
+    changed = {UUID(edit["chunk_id"]): edit for edit in edits if edit["edited"] is not None}
+    # A page that is down gives its chunks as they were stored, edits included.
+    by_text = {edit["edited"]: chunk_id for chunk_id, edit in changed.items()}
+    kept = []
+    for row in rows:
+        chunk_id = row.id if row.id in changed else by_text.get(row.content)
+        if chunk_id and changed.pop(chunk_id, None):
+            old = await chunks.get(connection, document["tenant_id"], chunk_id)
+            edited = {name: old[name] for name in ("id", "content", "token_count", "metadata", "original_content")}
+            kept.append(row._replace(**edited))
+        elif row.id not in gone:
+            kept.append(row)
+    return Carried(kept, removed, list(changed.values()))
