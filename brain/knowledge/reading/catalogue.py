@@ -63,7 +63,8 @@ class Columns:
     def product(self, name: str, cells: list[str]) -> tuple[Product, bool]:
         """The product, and whether its row states a price that could not be settled."""
         price, doubtful = self._price(cells)
-        variant = " / ".join(self.texts(Role.VARIANT, cells)) or None
+        name = name.replace("\n", " ")  # a cell may be wrapped by hand
+        variant = " / ".join(self.texts(Role.VARIANT, cells)).replace("\n", " ") or None
         # A status or a note, under whatever header.
         is_gone = any(len(cell) < 20 and _GONE.fullmatch(cell) for cell in cells)
         stock = 0 if is_gone else _stock(self.first(Role.STOCK, cells) or "")

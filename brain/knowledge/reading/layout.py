@@ -1,13 +1,17 @@
 """Recovers headings, paragraphs and tables from text that has only places on a page."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from brain.knowledge.reading.columns import Role, role_of
-from brain.knowledge.reading.document import BULLET, Document, Heading, Paragraph, Table, looks_like_heading
+from brain.knowledge.reading.document import BULLET, Document, Heading, Paragraph, Table, fold, looks_like_heading
 from brain.knowledge.reading.pieces import Line, Piece, lines_of
 from brain.knowledge.reading.questions import answer_start, question_in
+
+_COST_HEADER = re.compile(r"\b(?:gia (?:von|nhap)|loi nhuan|cost price|purchase price)\b")
+_AMOUNT = re.compile(r"\d[\d.,]{3,}|\d+k\b")
 
 
 def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> None:
@@ -15,7 +19,7 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
     for piece in pieces:
         sizes[piece.size] += len(piece.text)
     prose = _Prose(max(sizes, key=sizes.__getitem__, default=10), document)
-    lines = lines_of(pieces)
+    lines = _without_loose_costs(lines_of(pieces), document)
     at = 0
     while at < len(lines):
         end = _end_of_table(lines, at)
@@ -29,6 +33,33 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
     prose.flush()
     if margins:
         document.blocks += [Heading("", 0), Paragraph("\n".join(piece.text for piece in margins), margins[0].page)]
+
+
+def _without_loose_costs(lines: list[Line], document: Document) -> list[Line]:
+    """Under a header that names a cost but heads no columns, nothing tells the cost from the price."""
+    kept: list[Line] = []
+    left_out: list[Line] = []
+    since_header = None  # lines since it, or since the last row under it
+    for at, line in enumerate(lines):
+        text = " ".join(cell.text for cell in line)
+        if len(text) < 120 and not _AMOUNT.search(text) and _COST_HEADER.search(fold(text)):
+            heads_columns = _end_of_table(lines[at : at + 3], 0) > 1 and any(role_of(c.text) is Role.COST for c in line)
+            since_header = None if heads_columns else 0
+        elif since_header is not None and len(_AMOUNT.findall(text)) > 1:
+            left_out.append(line)
+            since_header = 0
+            continue
+        elif since_header is not None:
+            since_header = (
+                since_header + 1 if since_header < 3 and sum(bool(role_of(c.text)) for c in line) < 2 else None
+            )
+        kept.append(line)
+    if left_out:
+        document.skipped.append(
+            f"Page {left_out[0][0].page}: {len(left_out):,} rows were left out, since their cost cannot be told from "
+            "their price. Upload the spreadsheet instead."
+        )
+    return kept
 
 
 def _end_of_table(lines: list[Line], start: int) -> int:

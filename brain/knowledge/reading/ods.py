@@ -12,23 +12,29 @@ def read(archive: Archive, document: Document) -> None:
     hidden: set[str] = set()
     rows: list[Row] = []
     merges: list[sheets.Merge] = []
-    number = 1
-    for element in archive.stream("content.xml", "style", "table-row", "table"):
+    unseen, number, column = sheets.Hidden(), 1, 0
+    for element in archive.stream("content.xml", "style", "table-column", "table-row", "table"):
         kind = name_of(element)
         if kind == "style":
             if attribute(element.find("{*}table-properties"), "display") == "false":
                 hidden.add(attribute(element, "name"))
+        elif kind == "table-column":
+            span = range(column, column := column + _count(element, "number-columns-repeated"))
+            if attribute(element, "visibility") == "collapse":
+                unseen.columns.append(span)
         elif kind == "table-row":
             cells, repeats = _cells(element, number, merges, document), _count(element, "number-rows-repeated")
             if cells:
                 rows += [document.row(number + copy, cells) for copy in range(repeats)]
+                if attribute(element, "visibility") == "collapse" and name_of(element.getparent()) != "table-row-group":
+                    unseen.rows.update(range(number, number + repeats))
             number += repeats
         else:
             if attribute(element, "style-name") in hidden:
                 sheets.skip_hidden(document, attribute(element, "name"))
             else:
-                sheets.add_sheet(document, attribute(element, "name"), rows, merges)
-            rows, merges, number = [], [], 1
+                sheets.add_sheet(document, attribute(element, "name"), rows, merges, unseen)
+            rows, merges, unseen, number, column = [], [], sheets.Hidden(), 1, 0
 
 
 def _count(element: Element, name: str) -> int:

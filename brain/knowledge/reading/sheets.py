@@ -1,11 +1,13 @@
-"""What all workbooks share: merged cells, hidden sheets, and numbers shown as their format shows them."""
+"""What all workbooks share: merged cells, what is hidden, and numbers shown as their format shows them."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
+from itertools import compress
 
 from brain.knowledge.reading.document import Document, Row, Table, clean
 
@@ -24,9 +26,40 @@ _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|am/pm|\[h+\]", re.IGNORECASE)
 _DIGITS = ("0", "#", "?")
 
 
-def add_sheet(document: Document, name: str, rows: list[Row], merges: Iterable[Merge]) -> None:
+@dataclass
+class Hidden:
+    """What the owner has put out of sight, such as costs or old prices. A filter or a folded group does not count."""
+
+    rows: set[int] = field(default_factory=set)
+    columns: list[range] = field(default_factory=list)
+
+
+def add_sheet(document: Document, name: str, rows: list[Row], merges: Iterable[Merge], hidden: Hidden) -> None:
     fill_merges(document, rows, merges)
-    document.blocks.append(Table(rows, sheet=clean(name) or "Sheet"))
+    name = clean(name) or "Sheet"
+    if numbers := [row.number for row in rows if row.number in hidden.rows]:
+        rows = [row for row in rows if row.number not in hidden.rows]
+        document.skipped.append(f'Sheet "{name}": hidden rows were left out ({len(numbers):,}, from row {numbers[0]}).')
+    if hidden.columns:
+        _drop_columns(document, name, rows, hidden.columns)
+    document.blocks.append(Table([row for row in rows if any(row.cells)], sheet=name))
+
+
+def _drop_columns(document: Document, name: str, rows: list[Row], spans: list[range]) -> None:
+    width = max((len(row.cells) for row in rows), default=0)
+    is_shown, reached = [True] * width, 0
+    for span in sorted(spans, key=lambda span: span.start):
+        for at in range(max(span.start, reached), min(span.stop, width)):
+            is_shown[at], reached = False, at + 1
+    titles: dict[int, str] = {}
+    for row in rows:
+        for at, cell in enumerate(row.cells):
+            if cell and not is_shown[at]:
+                titles.setdefault(at, cell)
+        row.cells[:] = compress(row.cells, is_shown)
+    if titles:
+        listed = ", ".join(f'"{titles[at][:30]}"' for at in sorted(titles)[:5])
+        document.skipped.append(f'Sheet "{name}": hidden columns were left out ({listed}).')
 
 
 def skip_hidden(document: Document, name: str) -> None:

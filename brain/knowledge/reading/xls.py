@@ -37,7 +37,13 @@ def _read_sheet(book: Any, sheet: Any, document: Document) -> None:
         if values:
             rows.append(document.row(index + 1, [_text(book, sheet.cell(index, at)) for at in range(len(values))]))
     merges = ((top + 1, left, below, beyond - 1) for top, below, left, beyond in sheet.merged_cells)
-    sheets.add_sheet(document, sheet.name, rows, merges)
+    sheets.add_sheet(document, sheet.name, rows, merges, _hidden(book, sheet))
+
+
+def _hidden(book: Any, sheet: Any) -> sheets.Hidden:
+    has_filter = ("_filterdatabase", sheet.number) in book.name_and_scope_map
+    rows = {at + 1 for at, row in sheet.rowinfo_map.items() if row.hidden and not (row.outline_level or has_filter)}
+    return sheets.Hidden(rows, [range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden])
 
 
 def _text(book: Any, cell: Any) -> str:

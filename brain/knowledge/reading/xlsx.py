@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from brain.knowledge.reading import limits, sheets
-from brain.knowledge.reading.archive import Archive, Element, attribute
+from brain.knowledge.reading.archive import Archive, Element, attribute, name_of
 from brain.knowledge.reading.document import Document, Row
 
 # Runs of cells that have a style and nothing else, which can be nearly all of a file.
@@ -64,21 +64,34 @@ class _Reader:
     def read_sheet(self, name: str, part: str) -> None:
         rows: list[Row] = []
         merges: list[sheets.Merge] = []
-        number = 0
-        for element in self._archive.stream(part, "row", "mergeCell", ignoring=_EMPTY_CELLS):
-            if corners := _RANGE.fullmatch(element.get("ref", "")):
+        hidden, number = sheets.Hidden(), 0
+        for element in self._archive.stream(part, "row", "mergeCell", "col", "filterColumn", ignoring=_EMPTY_CELLS):
+            kind, is_hidden = name_of(element), element.get("hidden") in ("1", "true")
+            if kind == "row":
+                number = int(element.get("r", number + 1))
+                if cells := self._cells(element):
+                    rows.append(self._document.row(number, cells))
+                    if is_hidden and element.get("outlineLevel", "0") == "0":
+                        hidden.rows.add(number)
+            elif kind == "filterColumn":  # it follows the rows, and marks those that it filters out as hidden
+                hidden.rows.clear()
+            elif is_hidden:
+                hidden.columns.append(range(int(element.get("min", 1)) - 1, int(element.get("max", 0))))
+            elif corners := _RANGE.fullmatch(element.get("ref", "")):
                 merges.append((int(corners[2]), _column(corners[1]), int(corners[4]), _column(corners[3])))
-                continue
-            number = int(element.get("r", number + 1))
-            if cells := self._cells(element):
-                rows.append(self._document.row(number, cells))
-        sheets.add_sheet(self._document, name, rows, merges)
+        if hidden.rows and self._has_filtered_table(part):
+            hidden.rows.clear()
+        sheets.add_sheet(self._document, name, rows, merges, hidden)
         if self._uncalculated:
             self._document.skipped.append(
                 f'Sheet "{name}": {len(self._uncalculated):,} formulas, the first in {self._uncalculated[0]}, '
                 "have no saved result. Open the workbook in a spreadsheet program and save it again."
             )
             self._uncalculated = []
+
+    def _has_filtered_table(self, part: str) -> bool:
+        tables = (path for kind, path in self._archive.relations(part).values() if kind == "table")
+        return any(self._archive.tree(path).find(".//{*}filterColumn") is not None for path in tables)
 
     def _cells(self, row: Element) -> list[str]:
         cells: list[str] = []

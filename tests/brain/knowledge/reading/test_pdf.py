@@ -92,6 +92,19 @@ def test_a_printed_spreadsheet(lift):
     assert "111" not in all_text(reading)
 
 
+@pytest.mark.parametrize("rows_have_columns", [False, True])
+def test_costs_under_a_header_that_heads_no_columns_are_left_out(rows_have_columns):
+    pdf = new_pdf()
+    pdf.text(20, 40, "Tên hàng Giá vốn Giá bán")
+    for y, row in ((48, ["Áo", "111.000", "350.000"]), (56, ["Mũ", "11.100", "90.000"])):
+        for column, cell in enumerate(row if rows_have_columns else [" ".join(row)]):
+            pdf.text(20 + 40 * column, y, cell)
+    pdf.text(20, 80, "Phí ship 30.000đ.")
+    reading = read(bytes(pdf.output()), "a.pdf")
+    assert "11" not in all_text(reading) and "30.000đ" in all_text(reading)
+    assert "2 rows were left out" in reading.skipped[0]
+
+
 def test_wrapped_cells_on_a_page_without_the_header():
     pdf = new_pdf()
     for y, row in ((40, ("Mã", "Giá", "Tên hàng")), (50, ("A1", "90k", "Mũ"))):

@@ -76,6 +76,67 @@ def test_an_xls_keeps_formats_and_merges():
     assert all_text(read(saved(book.save), "a.xls")).endswith("Tên: Áo\nMã: 002\nGiá: 200000")
 
 
+PARTLY_HIDDEN = [
+    ["Tên", "Lấy của chú Ba", "Giá"],
+    ["Áo", "111k", "350k"],
+    ["Áo cũ", "111k", "290k"],
+    ["Mũ", "111k", "90k"],
+]
+
+
+def xlsx_with_hidden(filtered):
+    book = workbook(PARTLY_HIDDEN)
+    book.active.column_dimensions["B"].hidden = book.active.row_dimensions[3].hidden = True
+    if filtered:
+        book.active.auto_filter.ref = "A1:C4"
+        book.active.auto_filter.add_filter_column(0, ["Áo", "Mũ"])
+    return saved(book.save)
+
+
+def xls_with_hidden():
+    import xlwt
+
+    sheet = (book := xlwt.Workbook()).add_sheet("Giá")
+    for number, row in enumerate(PARTLY_HIDDEN):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    sheet.col(1).hidden = sheet.row(2).hidden = True
+    return saved(book.save)
+
+
+def ods_with_hidden(how):
+    rows = (
+        f'<table:table-row table:visibility="{how if number == 2 else "visible"}">{"".join(map(ods_cell, row))}'
+        "</table:table-row>"
+        for number, row in enumerate(PARTLY_HIDDEN)
+    )
+    columns = '<table:table-column/><table:table-column table:visibility="collapse"/>'
+    return ods(f'<table:table table:name="A">{columns}{"".join(rows)}</table:table>', "")
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "is_filtered"),
+    [
+        ("a.xlsx", lambda: xlsx_with_hidden(False), False),
+        ("a.xlsx", lambda: xlsx_with_hidden(True), True),
+        ("a.xls", xls_with_hidden, False),
+        ("a.ods", lambda: ods_with_hidden("collapse"), False),
+        ("a.ods", lambda: ods_with_hidden("filter"), True),
+    ],
+)
+def test_hidden_rows_and_columns_are_left_out_but_filtered_rows_are_read(name, write, is_filtered):
+    reading = read(write(), name)
+    assert products(reading) == [("Áo", 350_000), *[("Áo cũ", 290_000)] * is_filtered, ("Mũ", 90_000)]
+    assert "111" not in all_text(reading)
+    notes = " ".join(reading.skipped)
+    assert ("Lấy của chú Ba" in notes, "row 3" in notes) == (True, not is_filtered)
+
+
+def test_a_name_wrapped_by_hand_is_one_line():
+    book = workbook([["Tên", "Giá"], ["Áo thun\ncổ tròn", 350000]])
+    assert products(read(saved(book.save), "a.xlsx")) == [("Áo thun cổ tròn", 350_000)]
+
+
 def test_an_ods_with_repeats_spans_and_a_hidden_sheet():
     rest = '<table:table-cell table:number-columns-repeated="16000"/>'
     rows = [
