@@ -10,6 +10,7 @@ from config.errors import Refusal
 NO_ANSWER = "-"
 # An expected answer of this many words is a sentence, which a model may reword: this share of them will do.
 _SENTENCE_WORDS, _ENOUGH = 8, 0.7
+_NOT = frozenset({"khong", "chua", "not", "no", "never", "cannot", "t"})  # "t" ends "don't"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +37,16 @@ def says(text: str, expected: str) -> bool:
     said, wanted = _words(text), _words(expected)
     if len(wanted) < _SENTENCE_WORDS:
         return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(said)} "
+    if _denies(said, wanted) != _denies(wanted, said):
+        return False
     missing = set(wanted) - set(said)
     return all(map(str.isalpha, missing)) and len(missing) <= (1 - _ENOUGH) * len(set(wanted))
+
+
+def _denies(words: list[str], other: list[str]) -> bool:
+    """Whether a "not" comes just before something that both texts speak of."""
+    shared = set(other) - _NOT - {"a", "nhe", "shop"}  # "không ạ" ends a question
+    return any(word in _NOT and not shared.isdisjoint(words[at + 1 : at + 3]) for at, word in enumerate(words))
 
 
 def _words(text: str) -> list[str]:

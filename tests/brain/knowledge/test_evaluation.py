@@ -15,6 +15,9 @@ SENTENCE = "Shop nhận đổi trả trong 7 ngày kể từ khi nhận hàng"
         ("Đổi trong 17 ngày", "7 ngày", False),
         ("Dạ mình được đổi trả trong 7 ngày từ khi nhận hàng ạ", SENTENCE, True),
         (SENTENCE.replace("7", "3"), SENTENCE, False),
+        (SENTENCE.replace("Shop", "Shop không"), SENTENCE, False),
+        (SENTENCE, SENTENCE.replace("Shop", "Shop không"), False),
+        (f"{SENTENCE}. Mình cần gì thêm không ạ?", SENTENCE, True),
     ],
 )
 def test_an_answer_must_say_what_is_expected(reply, expected, is_right):
