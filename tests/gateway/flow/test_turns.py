@@ -167,8 +167,8 @@ async def test_a_model_failure_hands_over_without_its_words(model_desk):
 
 
 async def test_markdown_does_not_reach_the_customer(model_desk):
-    model_desk.model.will(Answer("Dạ **còn hàng** ạ"))
-    assert await model_desk.ask("áo trắng") == "Dạ còn hàng ạ"
+    model_desk.model.will(Answer("Dạ **mẫu nào** ạ"))
+    assert await model_desk.ask("áo trắng") == "Dạ mẫu nào ạ"
 
 
 async def test_the_last_failed_attempt_hands_over(desk, monkeypatch):
