@@ -157,11 +157,15 @@ class _Judge:
     order_value: Callable[[], Decimal]
 
     def unfounded(self, clauses: list[Clause]) -> list[str]:
-        made = [*_promises_in(clauses, f"{self.reply} {fold(self.question)}"), *self._agreed_to(clauses)]
+        made = [*_promises_in(clauses, self._exchange), *self._agreed_to(clauses)]
         unfounded = [promise.written for promise in dict.fromkeys(made) if not self._is_granted(promise)]
         if stock.CLAIM.search(self.reply):
             unfounded += stock.unfounded_stock(clauses, self.question, self.chunks, lambda: bool(self._grants("stock")))
         return unfounded
+
+    @cached_property
+    def _exchange(self) -> str:
+        return f"{self.reply} {fold(self.question)}"
 
     def _agreed_to(self, clauses: list[Clause]) -> list[Promise]:
         """A bare yes promises what a short question asked for, unless the reply goes on to speak of that."""
@@ -186,7 +190,7 @@ class _Judge:
             )
         if promise.name != "free_shipping":
             return bool(grants)
-        if not _ABOUT_RETURNS.search(f"{self.reply} {fold(self.question)}"):
+        if not _speaks_of(_ABOUT_RETURNS, self._exchange):
             grants = [grant for grant in grants if not grant.is_for_returns]
         if not grants:
             return False
@@ -214,7 +218,13 @@ def _promises_in(clauses: list[Clause], exchange: str) -> Iterator[Promise]:
 def _is_of_shipping(clause: Clause, context: str) -> bool:
     """Whether a "free" that names no other thing is said of delivery."""
     names_nothing = not _things(clause.text) or _OF_AN_ORDER.search(clause.text)
-    return bool(names_nothing and _ABOUT_SHIPPING.search(context))
+    return bool(names_nothing) and _speaks_of(_ABOUT_SHIPPING, context)
+
+
+@lru_cache(maxsize=8)
+def _speaks_of(subject: re.Pattern[str], text: str) -> bool:
+    """Each clause of a text may ask."""
+    return bool(subject.search(text))
 
 
 def _things(text: str) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from brain.knowledge.content import Chunk, Product
 from brain.reply.check.clauses import POLITE, Clause
@@ -60,7 +61,7 @@ def _counts(rows: list[Product]) -> set[int]:
 
 def _meant(rows: list[Product], texts: list[str]) -> list[Product]:
     """The rows that the nearest text names, by product and then by variant. All of them, if none does."""
-    spoken = [set(WORD.findall(text.replace("'s", ""))) for text in texts]
+    spoken = list(map(_words, texts))
     names = [naming_words(row.name) for row in rows]
     for words in spoken:
         shared = [len(name & words) if 2 * len(name & words) >= min(len(name), 4) else 0 for name in names]
@@ -72,6 +73,11 @@ def _meant(rows: list[Product], texts: list[str]) -> list[Product]:
         if any(shared):
             return _best(rows, shared)
     return rows
+
+
+@lru_cache(maxsize=8)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(WORD.findall(text.replace("'s", "")))
 
 
 def _best(rows: list[Product], scores: list[int]) -> list[Product]:
