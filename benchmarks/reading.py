@@ -29,18 +29,18 @@ def table(extension: str, count: int) -> bytes:
     return bytes(samples.WRITERS[extension](catalogue(count)))
 
 
-def prose_pdf() -> bytes:
+def prose_pdf(lines: int = 300 * 45) -> bytes:
     pdf = samples.new_pdf()
-    for line in range(300 * 45):
+    for line in range(lines):
         if line and line % 45 == 0:
             pdf.add_page()
         pdf.text(10, 30 + line % 45 * 5, SENTENCE.format(line))
     return bytes(pdf.output())
 
 
-def table_pdf() -> bytes:
+def table_pdf(count: int = 300 * 34 - 1) -> bytes:
     pdf = samples.new_pdf()
-    for line, row in enumerate(catalogue(300 * 34 - 1)):
+    for line, row in enumerate(catalogue(count)):
         if line and line % 34 == 0:
             pdf.add_page()
         for left, cell in zip((10, 35, 95, 115, 140, 160), row, strict=True):

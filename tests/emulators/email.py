@@ -26,6 +26,7 @@ from pysasl.hashing import Cleartext
 from tests.emulators import base
 
 _WRITING = policy.SMTP.clone(max_line_length=998)
+_FRAME = re.compile(r"\A(Chào|Hello) [^\n]*,\n\n|\n\n(Trân trọng|Best regards),\n[^\n]*\Z")
 
 
 def letter(sender, to, text, subject="", **headers):
@@ -115,8 +116,7 @@ class Account(base.Account):
 
     async def received(self, customer):
         """Without the greeting and the signature."""
-        frame = r"\A(Chào|Hello) [^\n]*,\n\n|\n\n(Trân trọng|Best regards),\n[^\n]*\Z"
-        return [re.sub(frame, "", body_of(mail)) for mail in self.mails_to(customer)]
+        return [mail.said for mail in self.mails_to(customer)]
 
 
 class _Commands:
@@ -260,7 +260,7 @@ class Emulator(base.BaseEmulator):
         answer = account.next_data.pop(0) if account.next_data else "250 OK"
         if answer in ("250 OK", "drop"):
             mail = message_from_bytes(envelope.content, policy=policy.default)
-            mail.wire = envelope.content
+            mail.wire, mail.said = envelope.content, _FRAME.sub("", body_of(mail))
             account.outbox.append((envelope.rcpt_tos, mail))
             if envelope.rcpt_tos[0] in account.threads:
                 account.threads[envelope.rcpt_tos[0]][1].append(mail["Message-ID"])
