@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from brain.knowledge.postings import Corpus
+from brain.knowledge.corpus import Corpus
 from brain.words import fold, is_english, lexicon, meanings, spelled_in_place, typed_words
 
 _MOST_COUNTED = 1023
@@ -18,15 +18,18 @@ def _chat_words() -> dict[str, str]:
 
 
 class Accents:
-    def __init__(self, corpus: Corpus) -> None:
-        self._forms, self._terms = list(corpus.forms), corpus.terms
+    def __init__(self, corpus: Corpus, terms: dict[str, int]) -> None:
+        """`terms` are those that the corpus has."""
+        term_of = corpus.vocabulary.term_of
+        self._forms, self._terms = list(corpus.vocabulary.forms), terms
+        self._width = width = max(len(self._forms), 1)
         by_use = np.bincount(corpus.stream, minlength=len(self._forms)).argsort()
-        self._commonest = np.zeros(len(self._terms), np.int64)
-        self._commonest[corpus.term_of[by_use]] = by_use
+        self._commonest = np.zeros(width, np.int64)
+        self._commonest[term_of[by_use]] = by_use
 
-        width = max(len(self._forms), 1)
-        pairs, uses = np.unique((corpus.stream[:-1] * width + corpus.stream[1:])[corpus.joined], return_counts=True)
-        keys = corpus.term_of[pairs // width] * len(self._terms) + corpus.term_of[pairs % width]
+        neighbours = corpus.stream[:-1] * np.int64(width) + corpus.stream[1:]
+        pairs, uses = np.unique(neighbours[corpus.joined()], return_counts=True)
+        keys = term_of[pairs // width] * width + term_of[pairs % width]
         ranks = keys * (_MOST_COUNTED + 1) + np.minimum(uses, _MOST_COUNTED)
         order = ranks.argsort()
         self._ranks, self._pairs = ranks[order], pairs[order]
@@ -62,8 +65,8 @@ class Accents:
     def _commonest_pair(self, first: int | None, second: int | None) -> tuple[int, tuple[int, ...]]:
         if first is None or second is None:
             return 0, ()
-        lowest = (first * len(self._terms) + second) * (_MOST_COUNTED + 1)
+        lowest = (first * self._width + second) * (_MOST_COUNTED + 1)
         place = self._ranks.searchsorted(lowest + _MOST_COUNTED + 1) - 1
         if place < 0 or self._ranks[place] < lowest:
             return 0, ()
-        return int(self._ranks[place]) - lowest, divmod(int(self._pairs[place]), len(self._forms))
+        return int(self._ranks[place]) - lowest, divmod(int(self._pairs[place]), self._width)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from operator import is_
 from typing import Literal
 from uuid import UUID
 
@@ -51,6 +52,16 @@ class Entry:
     document_id: UUID
     title: str  # the document's
     chunk: Chunk
+    revision: int | None = None  # of its row
+    stored_text: str = field(init=False)  # the chunk's own follows the stock that orders leave
+
+    def __post_init__(self) -> None:
+        self.stored_text = self.chunk.text
+
+
+def are_same(some: list[Entry], others: list[Entry]) -> bool:
+    """The very same objects, as an index keeps for the chunks that have not changed."""
+    return len(some) == len(others) and all(map(is_, some, others))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -13,8 +13,10 @@ import numpy as np
 
 from brain.knowledge.accents import Accents
 from brain.knowledge.content import Entry, Hit
-from brain.knowledge.postings import Corpus, Postings, Scores
+from brain.knowledge.corpus import Corpus, Integers, Vocabulary
+from brain.knowledge.postings import Postings, Scores
 from brain.knowledge.slices import politely
+from brain.knowledge.tally import Tally
 from brain.knowledge.terms import code, forms, is_vietnamese, slips, term
 from brain.words import fold, is_english, lexicon, meanings, spell_out, typed_words
 
@@ -28,6 +30,7 @@ _MOST_TYPOS = 4
 _CORRECTIONS_KEPT = 200
 _BETWEEN_CODES = re.compile(r"[\s,;:/()]+")
 _KINDS = {"prose": 0, "row": 1, "product": 2, "faq": 3}
+_generations = count()
 
 
 @dataclass(slots=True)
@@ -40,45 +43,79 @@ class Match:
 
 
 class Index:
-    def __init__(self, entries: Iterable[Entry], *, accents: bool = True) -> None:
-        """Without `accents` it is built sooner, and cannot restore them."""
+    def __init__(self, entries: Iterable[Entry], *, accents: bool = True, earlier: "Index | None" = None) -> None:
+        """Without `accents` it is built sooner, and cannot restore them.
+
+        It finds the same with an `earlier` index as without, but the very entries which that holds are not read again.
+        """
+        self.generation = next(_generations)  # higher for one that is built later
+        self._lasting: dict[Any, Any] = earlier._lasting if earlier is not None else {}
+        if earlier is not None and earlier._postings.is_stale:
+            earlier = None
         # The same words in two documents would crowd out other results, and make every match look like a tie.
         self.entries: list[Entry] = []
         self.places: dict[UUID, int] = {}  # in `entries`, by chunk id
-        self._skus: dict[str, list[int]] = {}
         seen: dict[str, int] = {}
         for entry in politely(entries):
-            place = self.places[entry.chunk_id] = seen.setdefault(entry.chunk.text, len(seen))
+            place = self.places[entry.chunk_id] = seen.setdefault(entry.stored_text, len(seen))
             if place == len(self.entries):
                 self.entries.append(entry)
-                if entry.chunk.product and _is_distinctive(sku := code(entry.chunk.product.sku or "")):
-                    self._skus.setdefault(sku, []).append(place)
 
-        asked = np.array([len(entry.chunk.questions) for entry in self.entries], np.int64)
-        self._faqs = np.flatnonzero(asked)
-        self._first_questions = (np.cumsum(asked) - asked)[self._faqs]
-        questions = (spell_out(question) for entry in self.entries for question in entry.chunk.questions)
-        corpus = Corpus(chain(map(_indexed_text, self.entries), questions))
-        groups = [_KINDS[entry.chunk.kind] for entry in self.entries] + [len(_KINDS)] * int(asked.sum())
-        self._postings = Postings(corpus, np.array(groups, np.int64), len(self.entries))
-        self._accents = Accents(corpus if accents else Corpus([]))
-        self._rarities: list[float] = self._postings.rarities[: len(corpus.terms)].tolist()
+        held = {id(entry): place for place, entry in enumerate(earlier.entries)} if earlier else {}
+        origins = [held.get(id(entry), -1) for entry in politely(self.entries)]
+        self._codes: list[str] = [
+            earlier._codes[origin] if earlier and origin >= 0 else _distinctive_code(entry)
+            for entry, origin in zip(politely(self.entries), origins, strict=True)
+        ]
+        self._skus: dict[str, list[int]] = {}
+        for place, sku in enumerate(politely(self._codes)):
+            if sku:
+                self._skus.setdefault(sku, []).append(place)
+
+        # Texts are numbered: first the entries, then their questions.
+        self._asked = np.array([len(entry.chunk.questions) for entry in self.entries], np.int64)
+        self._faqs = np.flatnonzero(self._asked)
+        self._questions_before = np.cumsum(self._asked) - self._asked
+        self._first_questions = self._questions_before[self._faqs]
+        self._postings: Postings = self._post(np.array(origins, np.int64), earlier)
+        self._accents = Accents(self._postings.corpus, self._postings.terms) if accents else _no_accents()
+        self._rarities = self._postings.rarities
         self._rarest = math.log1p((len(self.entries) + 0.5) / 0.5)
-        self._derived: dict[Any, Any] = {}
         self._corrections: dict[str, list[str]] = {}  # customers keep using the same words that a shop lacks
 
-        characters = sum(len(entry.chunk.text) for entry in self.entries)
-        objects = 1200 * len(self.places) + 4 * characters + 250 * len(corpus.forms)
+        objects = 1200 * len(self.places) + 4 * sum(map(len, seen))
         self.nbytes = 4096 + objects + self._postings.nbytes + self._accents.nbytes  # an estimate
+
+    def _post(self, origins: Integers, earlier: "Index | None") -> Postings:
+        """`origins` has each entry's place in the earlier index, or -1."""
+        unread, kept = np.flatnonzero(origins < 0), np.flatnonzero(origins >= 0)
+        entries = [self.entries[place] for place in unread.tolist()]
+        questions = (spell_out(question) for entry in entries for question in entry.chunk.questions)
+        old = earlier._postings if earlier and len(kept) else None
+        known = old.corpus.vocabulary if old else Vocabulary()
+        corpus = Corpus.read(chain(map(_indexed_text, entries), questions), self._texts_of(unread), known)
+        tally = Tally.of(corpus)
+        if earlier and old:
+            moved = np.full(old.size, -1)
+            moved[earlier._texts_of(origins[kept])] = self._texts_of(kept)
+            corpus, tally = old.corpus.merged(moved, corpus), old.tally.merged(moved, tally)
+        groups = [_KINDS[entry.chunk.kind] for entry in self.entries] + [len(_KINDS)] * int(self._asked.sum())
+        return Postings(corpus, tally, np.array(groups, np.int64), len(self.entries))
+
+    def _texts_of(self, places: Integers) -> Integers:
+        """The numbers of these entries, then those of their questions."""
+        asked = self._asked[places]
+        offsets = len(self.entries) + self._questions_before[places] - (np.cumsum(asked) - asked)
+        return np.append(places, offsets.repeat(asked) + np.arange(asked.sum()))
 
     def __len__(self) -> int:
         return len(self.entries)
 
-    def derived(self, build: Callable[["Index"], T]) -> T:
-        """`build(index)`, worked out once and kept as long as the index is."""
-        if build not in self._derived:
-            self._derived[build] = build(self)
-        result: T = self._derived[build]
+    def lasting(self, make: Callable[[], T]) -> T:
+        """`make()`, made once and shared with the indexes that are built on this one."""
+        if make not in self._lasting:
+            self._lasting[make] = make()
+        result: T = self._lasting[make]
         return result
 
     def knows(self, word: str) -> bool:
@@ -215,7 +252,7 @@ class Index:
             if key is not None:
                 query[key] = max(weight, query.get(key, 0))
                 if previous is not None:
-                    query[self._postings.pair(previous, key)] = PAIR * (weight + previous_weight) / 2
+                    query[self._postings.tally.pair_key(previous, key)] = PAIR * (weight + previous_weight) / 2
             previous, previous_weight = key, weight
 
 
@@ -240,16 +277,19 @@ def _read(text: str) -> tuple[list[str], list[str], frozenset[str]]:
     return typed, " ".join(meanings(typed)).split(), lexicon().english_filler if is_english(typed) else lexicon().filler
 
 
-def _is_distinctive(sku: str) -> bool:
-    """A code such as "12" or "AO" would be found in questions that do not mean it."""
-    return len(sku) >= (5 if sku.isalpha() else 4 if sku.isdigit() else 2)
+def _distinctive_code(entry: Entry) -> str:
+    """Empty for a code such as "12" or "AO", which would be found in questions that do not mean it."""
+    sku = code(entry.chunk.product.sku or "") if entry.chunk.product else ""
+    return sku if len(sku) >= (5 if sku.isalpha() else 4 if sku.isdigit() else 2) else ""
+
+
+@cache
+def _no_accents() -> Accents:
+    return Accents(Corpus.read([], np.zeros(0, np.int64), Vocabulary()), {})
 
 
 def _indexed_text(entry: Entry) -> str:
-    chunk = entry.chunk
-    if chunk.kind == "prose":
-        return f"{entry.title} {chunk.text}"
-    return chunk.text
+    return f"{entry.title} {entry.stored_text}" if entry.chunk.kind == "prose" else entry.stored_text
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from uuid import UUID
 
 import numpy as np
 
@@ -23,14 +24,22 @@ _LEAST_SPREAD, _USUAL_SPREAD = 0.3, 0.5
 class ExactVectors:
     """All of an assistant's vectors, in memory."""
 
-    def __init__(self, space: Space, index: Index, rows: list[Row]) -> None:
+    def __init__(self, space: Space, index: Index, rows: list[Row], earlier: "ExactVectors | None" = None) -> None:
+        """`rows` may leave out the vectors that `earlier` holds."""
         self.dimensions, self._size = space.dimensions, len(index)
         placed = sorted((index.places.get(row[0], -1), number) for number, row in enumerate(politely(rows)))
         placed = [pair for pair in placed if pair[0] >= 0]
         self._places, self._starts = np.unique(np.array([place for place, _ in placed], int), return_index=True)
-        sent = np.frombuffer(b"".join(rows[number][1] for _, number in placed), ">f2")
-        self._matrix = sent.reshape(len(placed), 2 + self.dimensions)[:, 2:].astype(np.float32)
-        self.nbytes = self._matrix.nbytes + self._places.nbytes + self._starts.nbytes
+        rows = [rows[number] for _, number in placed]
+        self.held: dict[UUID, int] = {row[1]: line for line, row in enumerate(rows)}  # lines of the matrix, by id
+        new = [line for line, row in enumerate(rows) if row[2]]
+        sent = np.frombuffer(b"".join(rows[line][2] for line in new), ">f2").reshape(len(new), 2 + self.dimensions)
+        if earlier and len(new) < len(rows):
+            self._matrix: Matrix = earlier._matrix[[earlier.held.get(row[1], 0) for row in rows]]
+            self._matrix[new] = sent[:, 2:]
+        else:
+            self._matrix = sent[:, 2:].astype(np.float32)
+        self.nbytes = self._matrix.nbytes + self._places.nbytes + self._starts.nbytes + 150 * len(rows)
 
     async def nearness(self, vector: Matrix, match: Match) -> Scores:
         """From 0 to 1 for each entry. One that has no vector yet is taken to be as near as its words are."""

@@ -27,7 +27,7 @@ async def expect_many_rows(connection: Connection) -> None:
 
 
 async def announce(connection: Connection, assistant_id: UUID) -> None:
-    """Make every process drop its cached index. It locks the assistant's row, so it comes last."""
+    """Make every process renew its cached index. It locks the assistant's row, so it comes last."""
     await connection.execute(
         """
         WITH totals AS (

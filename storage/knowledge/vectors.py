@@ -1,5 +1,6 @@
 """The vectors of chunks. They are always read for one assistant, one model and one size."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 from uuid import UUID
 from zlib import crc32
@@ -86,14 +87,18 @@ async def newest_space(db: Queries, assistant_id: UUID, model: str) -> tuple[Spa
     return (Space(assistant_id, model, row[0]), row[1]) if row else None
 
 
-async def load(db: Queries, space: Space) -> list[Row]:
-    """Chunk ids with vectors as PostgreSQL sends them: four bytes of header, then big-endian float16."""
+async def load(db: Queries, space: Space, held: Iterable[UUID] = ()) -> list[Row]:
+    """Each vector's chunk, its own id and, unless that is `held`, the vector. No vector is ever changed in place.
+
+    It is as PostgreSQL sends it: four bytes of header, then big-endian float16.
+    """
     return await db.fetch(
         """
-        SELECT chunk_id, halfvec_send(embedding) FROM document_embeddings
-        WHERE assistant_id = $1 AND model_used = $2 AND dimensions = $3
+        -- The inner SELECT hides how many are held. Told of very many, the planner would scan them for each row.
+        SELECT chunk_id, id, CASE WHEN id NOT IN (SELECT unnest((SELECT $4::uuid[]))) THEN halfvec_send(embedding) END
+        FROM document_embeddings WHERE assistant_id = $1 AND model_used = $2 AND dimensions = $3
         """,
-        *space,
+        *(*space, list(held)),
     )
 
 

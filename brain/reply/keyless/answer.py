@@ -1,6 +1,5 @@
 """One turn without a model: the shop's own words on a clear match, and suggestions for staff otherwise."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,13 +7,12 @@ from uuid import UUID
 
 from brain.knowledge.content import Entry, Findings, Hit
 from brain.knowledge.index import Index
-from brain.knowledge.slices import politely
 from brain.reply.decision import Situation
-from brain.reply.keyless.catalogue import Catalogue, Family
+from brain.reply.keyless.catalogue import Family
 from brain.reply.keyless.evidence import CLEAR, SAME, UNCLEAR
-from brain.reply.keyless.faq import Faq
 from brain.reply.keyless.phrases import clauses
 from brain.reply.keyless.quoting import quote
+from brain.reply.keyless.shelf import Shelf, shelf_of
 from brain.reply.keyless.signals import Signals, courtesy_of, read_signals
 from brain.reply.keyless.slips import mend
 from brain.reply.keyless.templates import fill, match_templates
@@ -30,7 +28,6 @@ _QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what"
 _IN_WORDS = ("text", "button", "sticker")  # a tap says what its button says
 _MOST_QUESTIONS = 4
 _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
-_BUILT_IN_PLACE = 50  # chunks and questions; more are read off the event loop
 _FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
 _COURTESY = 0.95
 _WORTH_SUGGESTING = 0.15
@@ -57,28 +54,6 @@ class _Answer:
     template_id: UUID | None = None
 
 
-class _Shelf:
-    def __init__(self, index: Index) -> None:
-        self.faq = Faq(politely(index.entries))
-        self.catalogue = Catalogue(politely(index.entries))
-
-
-class _Shelving:
-    """An index's shelf, built once however many turns wait for it."""
-
-    def __init__(self, index: Index) -> None:
-        self._lock = asyncio.Lock()
-        self._shelf = (
-            _Shelf(index) if sum(1 + len(e.chunk.questions) for e in index.entries) <= _BUILT_IN_PLACE else None
-        )
-
-    async def shelf(self, index: Index) -> _Shelf:
-        if self._shelf is None:
-            async with self._lock:
-                self._shelf = self._shelf or await asyncio.to_thread(_Shelf, index)
-        return self._shelf
-
-
 def _hit(source: Entry, score: float) -> Hit:
     return Hit(source.chunk_id, source.document_id, source.title, source.chunk, score)
 
@@ -87,7 +62,7 @@ async def answer_keyless(
     situation: Situation, signals: Signals, index: Index, findings: Findings, templates: Sequence[Template]
 ) -> Draft:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
-    turn = _Turn(situation, signals, index, await index.derived(_Shelving).shelf(index), templates)
+    turn = _Turn(situation, signals, index, await shelf_of(index), templates)
     draft = turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
@@ -108,7 +83,7 @@ def _is_question(text: str) -> bool:
 
 class _Turn:
     def __init__(
-        self, situation: Situation, signals: Signals, index: Index, shelf: _Shelf, templates: Sequence[Template]
+        self, situation: Situation, signals: Signals, index: Index, shelf: Shelf, templates: Sequence[Template]
     ) -> None:
         self._situation = situation
         self._index = index

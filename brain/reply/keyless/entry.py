@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from brain.knowledge.content import Entry
+from brain.knowledge.slices import politely
 from brain.reply.keyless.language import language_of
 from brain.reply.keyless.terms import Question, Term, kinds_told, read_question
 
@@ -14,14 +15,15 @@ _AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
 class FaqEntry:
     """One answer, with every way in which the shop has asked for it."""
 
-    def __init__(self, source: Entry, answer: str) -> None:
-        self.source = source
+    def __init__(self, sources: list[Entry], answer: str) -> None:
+        self.sources, self.source = sources, sources[0]
         self.answer = answer
         self.language = language_of(answer)
-        self.phrasings: list[Question] = []
-        self.asked: Counter[str] = Counter()  # by key: how many phrasings offer it
-        self.labels: set[str] = set()
-        self.denied: set[str] = set()
+        texts = (text for source in sources for text in source.chunk.questions)
+        self.phrasings = [read_question(text, self.language) for text in politely(texts)]
+        self.asked = Counter(key for one in self.phrasings for key in one.offers)  # by key: how many offer it
+        self.labels = {label for one in self.phrasings for label in one.labels}
+        self.denied = {key for one in self.phrasings for key in one.denied}
 
     @cached_property
     def told(self) -> Question:
@@ -34,12 +36,6 @@ class FaqEntry:
         if "price" in self.labels:
             kinds.add("ask_amount")
         return frozenset(kinds.union(*(akin for akin in _AKIN if akin & kinds)))
-
-    def add(self, phrasing: Question) -> None:
-        self.phrasings.append(phrasing)
-        self.asked.update(phrasing.offers)
-        self.labels |= phrasing.labels
-        self.denied |= phrasing.denied
 
     def share(self, term: Term) -> float:
         """The share of its phrasings that have the term."""

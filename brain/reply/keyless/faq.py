@@ -5,8 +5,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
-from brain.knowledge.content import Entry
+from brain.knowledge.content import Entry, are_same
+from brain.knowledge.slices import politely
 from brain.reply.keyless.conflicts import conflict, in_order
 from brain.reply.keyless.entry import FaqEntry
 from brain.reply.keyless.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence
@@ -29,29 +31,36 @@ class Match:
 
 
 class Faq:
-    def __init__(self, sources: Iterable[Entry]) -> None:
-        entries: dict[str, FaqEntry] = {}
+    def __init__(self, sources: Iterable[Entry], earlier: "Faq | None" = None) -> None:
+        """What an `earlier` one has read is not read again."""
+        by_answer: dict[str, list[Entry]] = defaultdict(list)
+        for source in sources:
+            if answer := (source.chunk.answer or "").strip():
+                by_answer[answer].append(source)
+        self._entries: dict[str, FaqEntry] = {}
         self._phrasings: list[tuple[FaqEntry, Question]] = []
         self._holders: dict[str, list[int]] = defaultdict(list)  # by key: places in _phrasings
         self._spelled: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._topicless: list[int] = []  # such as "Shop bán gì?"
-        for source in sources:
-            if not (answer := (source.chunk.answer or "").strip()):
-                continue
-            entry = entries.get(answer) or entries.setdefault(answer, FaqEntry(source, answer))
-            for text in source.chunk.questions:
-                phrasing = read_question(text, entry.language)
-                entry.add(phrasing)
+        for answer, alike in politely(by_answer.items()):
+            entry = earlier._entries.get(answer) if earlier else None
+            if entry is None or not are_same(entry.sources, alike):
+                entry = FaqEntry(alike, answer)
+            self._entries[answer] = entry
+            for phrasing in entry.phrasings:
                 for key in phrasing.offers:
                     self._holders[key].append(len(self._phrasings))
                 if not phrasing.topic:
                     self._topicless.append(len(self._phrasings))
                 self._spelled[_plain(phrasing.spelling)].append(len(self._phrasings))
                 self._phrasings.append((entry, phrasing))
-        self._entry_count = len(entries)
-        self._askers = Counter(key for entry in entries.values() for key in entry.asked)
-        self._substantial = {key for _, phrasing in self._phrasings for term in phrasing.topic for key in term.offers}
-        self._sizes = [sum(map(self._weight, phrasing.terms)) for _, phrasing in self._phrasings]
+        self._entry_count = len(self._entries)
+        self._askers = Counter(chain.from_iterable(entry.asked for entry in politely(self._entries.values())))
+        # Phrasings share their terms, so each is weighed once.
+        terms = {id(term): term for _, phrasing in politely(self._phrasings) for term in phrasing.terms}
+        self._substantial = {key for term in terms.values() if term.is_topic for key in term.offers}
+        weights = {key: self._weight(term) for key, term in politely(terms.items())}
+        self._sizes = [sum(weights[id(term)] for term in phrasing.terms) for _, phrasing in politely(self._phrasings)]
 
     def match(self, text: str) -> list[Match]:
         """Entries that resemble the question, best first. Only the first can be clear."""

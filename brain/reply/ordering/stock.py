@@ -1,5 +1,6 @@
 """Showing what orders have left in stock, in an index that was built from the catalogue's own counts."""
 
+from brain.knowledge.content import Entry
 from brain.knowledge.index import Index
 from brain.knowledge.reading.columns import Role, role_of
 from brain.reply.ordering.sale import Sale
@@ -8,21 +9,30 @@ from brain.reply.ordering.sale import Sale
 class LiveStock:
     """Rewrites counts in place. No search depends on a count, so an order never rebuilds an index."""
 
-    def __init__(self, index: Index) -> None:
-        self._loaded = 0
-        self._originals: dict[int, tuple[int | None, str]] = {}  # by place: the count and the text
+    def __init__(self) -> None:
+        self._generation = -1
+        self._sale: Sale | None = None
+        self._originals: dict[int, tuple[Entry, int | None]] = {}  # by the entry's identity: it, and its stored count
 
     def follow(self, index: Index, sale: Sale) -> None:
-        if sale.loaded <= self._loaded:
+        """Successive indexes share their entries, so an older index or sale must not undo a newer one."""
+        shown = self._sale
+        if shown and sale.loaded <= shown.loaded:
+            sale = shown
+        if index.generation < self._generation or (index.generation == self._generation and sale is shown):
             return
-        self._loaded = sale.loaded
-        wanted: dict[int, int | None] = {place: count for place, (count, _) in self._originals.items()}
-        wanted |= {index.places[chunk]: count for chunk, count in sale.available.items() if chunk in index.places}
-        for place, count in wanted.items():
-            chunk = index.entries[place].chunk
-            if chunk.product and chunk.product.stock != count:
-                counted, text = self._originals.setdefault(place, (chunk.product.stock, chunk.text))
-                chunk.product.stock, chunk.text = count, text if count == counted else _with_count(text, count)
+        self._generation, self._sale = index.generation, sale
+        wanted = dict(self._originals)
+        for chunk_id, available in sale.available.items():
+            if (place := index.places.get(chunk_id)) is not None:
+                wanted[id(index.entries[place])] = index.entries[place], available
+        for key, (entry, count) in wanted.items():
+            if (product := entry.chunk.product) and product.stock != count:
+                _, counted = self._originals.setdefault(key, (entry, product.stock))
+                product.stock, entry.chunk.text = count, _with_count(entry.stored_text, count)
+                if count == counted:
+                    entry.chunk.text = entry.stored_text
+                    del self._originals[key]
 
 
 def _with_count(text: str, count: int | None) -> str:

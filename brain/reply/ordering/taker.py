@@ -49,7 +49,7 @@ class OrderTaker:
         """None without the module. Either way, the index now shows what orders have left in stock."""
         if (sale := turn.situation.assistant.sale) is None:
             return None
-        index.derived(LiveStock).follow(index, sale)
+        index.lasting(LiveStock).follow(index, sale)
         return cls(turn, sale, index) if sale.is_active(turn.situation.now) else None
 
     def is_wanted(self, hits: list[Hit]) -> bool:
