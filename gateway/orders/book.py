@@ -39,7 +39,7 @@ async def get(db: Queries, order_id: UUID) -> Order:
 
 
 async def listed(
-    db: Queries, assistant_id: UUID, wanted: OrderFilter, before: tuple[datetime, UUID] | None, limit: int
+    db: Database, assistant_id: UUID, wanted: OrderFilter, before: tuple[datetime, UUID] | None, limit: int
 ) -> list[Order]:
     """Newest first. `before` is the `created_at` and id of the last one seen."""
     filters = wanted.model_dump(include=set(OrderFilter.model_fields))

@@ -9,7 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.database import Connection, Queries, Row
+from storage.database import Connection, Database, Queries, Row, transaction
+from storage.insights import FRESH_PLANS
 
 Json = dict[str, Any]
 
@@ -80,7 +81,7 @@ async def ids_of(db: Queries, tenant_id: UUID, order_ids: Sequence[UUID], codes:
 
 
 async def listed(
-    db: Queries,
+    db: Database,
     assistant_id: UUID,
     before: tuple[datetime, UUID] | None,
     limit: int,
@@ -93,19 +94,23 @@ async def listed(
     until: date | None,
 ) -> list[Row]:
     """Newest first. Days are the shop's own, and both count."""
-    return await db.fetch(
-        _ORDERS
-        + """, (SELECT t.settings ->> 'timezone' AS zone FROM tenants t JOIN ai_assistants a ON a.tenant_id = t.id
-                WHERE a.id = $1) shop
-           WHERE assistant_id = $1 AND (created_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
-             AND ($5::text IS NULL OR status = $5) AND ($6::uuid IS NULL OR conversation_id = $6)
-             AND ($7::uuid IS NULL OR contact_id = $7)
-             AND ($8::text IS NULL OR strpos(lower(concat_ws(' ', code, phone, name, tracking_number)), lower($8)) > 0)
-             AND ($9::date IS NULL OR created_at >= $9::date::timestamp AT TIME ZONE zone)
-             AND ($10::date IS NULL OR created_at < ($10::date + 1)::timestamp AT TIME ZONE zone)
-           ORDER BY created_at DESC, id DESC LIMIT $4""",
-        *(assistant_id, *(before or (None, None)), limit, status, conversation_id, contact_id, search, since, until),
-    )
+    async with transaction(db) as connection:
+        await connection.execute(FRESH_PLANS)  # one plan for every filter would read all the orders for each page
+        return await connection.fetch(
+            _ORDERS
+            + """, (SELECT t.settings ->> 'timezone' AS zone
+                    FROM tenants t JOIN ai_assistants a ON a.tenant_id = t.id WHERE a.id = $1) shop
+               WHERE assistant_id = $1 AND (created_at, id) < (coalesce($2::timestamptz, 'infinity'), $3)
+                 AND ($5::text IS NULL OR status = $5) AND ($6::uuid IS NULL OR conversation_id = $6)
+                 AND ($7::uuid IS NULL OR contact_id = $7)
+                 AND ($8::text IS NULL
+                      OR strpos(lower(concat_ws(' ', code, phone, name, tracking_number)), lower($8)) > 0)
+                 AND ($9::date IS NULL OR created_at >= $9::date::timestamp AT TIME ZONE zone)
+                 AND ($10::date IS NULL OR created_at < ($10::date + 1)::timestamp AT TIME ZONE zone)
+               ORDER BY created_at DESC, id DESC LIMIT $4""",
+            *(assistant_id, *(before or (None, None)), limit),
+            *(status, conversation_id, contact_id, search, since, until),
+        )
 
 
 async def of_contacts(db: Queries, contact_ids: Sequence[UUID]) -> list[Row]:
