@@ -61,7 +61,7 @@ _PASSED_OVER = """
              WHERE conversation_id = s.conversation_id AND sender_type = 'agent' AND created_at >= s.created_at
              ORDER BY seq LIMIT 1) m,
     LATERAL (SELECT array_position(ARRAY(SELECT jsonb_array_elements_text(s.suggestions)), m.content) - 1 AS copied) c
-    WHERE {scope} AND s.seen_at <= m.created_at AND s.suggestions <> '[]'
+    WHERE {scope} AND s.seen_at IS NOT NULL AND s.seen_at <= m.created_at AND s.suggestions <> '[]'
       AND NOT EXISTS (SELECT FROM ai_feedback WHERE suggestion_id = s.id)
       AND NOT EXISTS (SELECT FROM ai_suggestions WHERE conversation_id = s.conversation_id
                                                    AND created_at > s.created_at AND created_at < m.created_at)

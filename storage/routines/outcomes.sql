@@ -31,14 +31,17 @@ BEGIN
 
     -- Locked first, so that the digest sees another outcome of the same replies that commits meanwhile.
     PERFORM FROM ai_feedback WHERE suggestion_id = ANY (present.replies) ORDER BY suggestion_id FOR NO KEY UPDATE;
-    UPDATE ai_feedback f SET (outcome_type, outcome_id, outcome_value, outcome_share, outcome_at) = (
-        SELECT o.type, (array_agg(o.outcome_id ORDER BY o.created_at DESC))[1],
+    UPDATE ai_feedback f
+    SET (outcome_type, outcome_id, outcome_value, outcome_share, outcome_at) = (d.type, d.id, d.value, d.share, d.at)
+    FROM (
+        SELECT DISTINCT ON (reply) reply, o.type, (array_agg(o.outcome_id ORDER BY o.created_at DESC))[1] AS id,
                -- Rounded so that the shares add up to the value exactly.
-               sum(round(o.value * place / size, 2) - round(o.value * (place - 1) / size, 2)),
-               sum(1.0 / size), max(o.updated_at)
-        FROM outcomes o, array_position(o.replies, f.suggestion_id) place, cardinality(o.replies) size
-        WHERE o.conversation_id = present.conversation_id AND place IS NOT NULL
-        GROUP BY o.type ORDER BY o.type <= 'order_completed' DESC, o.type DESC LIMIT 1)
-    WHERE f.suggestion_id = ANY (present.replies);
+               sum(round(o.value * place / size, 2) - round(o.value * (place - 1) / size, 2)) AS value,
+               sum(1.0 / size) AS share, max(o.updated_at) AS at,
+               bool_or(bool_or(o.outcome_id = reference AND o.series = present.series)) OVER (PARTITION BY reply) AS led
+        FROM outcomes o, cardinality(o.replies) size, unnest(o.replies) WITH ORDINALITY r (reply, place)
+        WHERE o.conversation_id = present.conversation_id
+        GROUP BY reply, o.type ORDER BY reply, o.type <= 'order_completed' DESC, o.type DESC) d
+    WHERE f.suggestion_id = d.reply AND d.led;
     RETURN present;
 END $$;
