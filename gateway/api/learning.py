@@ -91,7 +91,8 @@ async def learn(call: Call, assistant_id: UUID) -> Learned:
 @routes.get("/assistants/{assistant_id}/patterns", needs="stats")
 async def list_patterns(call: Call, assistant_id: UUID, query: LongPaging) -> Page[Pattern]:
     """Its own, then those that it inherits."""
-    return query.slice([Pattern(**asdict(pattern)) for pattern in await patterns.listed(call.app, assistant_id)])
+    page = query.slice(await patterns.listed(call.app, assistant_id))
+    return Page(items=[Pattern(**asdict(pattern)) for pattern in page.items], next=page.next)
 
 
 @routes.patch("/assistants/{assistant_id}/patterns/{key}", needs="settings")

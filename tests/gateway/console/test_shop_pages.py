@@ -94,6 +94,16 @@ async def test_each_role_opens_just_its_own_pages_in_both_languages(start_gatewa
     assert await opened(await shop.invite("agent"), "vi") == agents
 
 
+async def test_patterns_come_a_page_at_a_time(start_gateway, open_console):
+    shop = await (await start_gateway(role="web")).sign_up()
+    page = (await open_console(shop, "/patterns?layer=starters&limit=2", language="en")).page
+    first = await page.locator("li[id^=pattern-]").evaluate_all("rows => rows.map(row => row.id)")
+    await page.locator("a[href*=cursor]").click()
+    await page.wait_for_url("**cursor=*")
+    second = await page.locator("li[id^=pattern-]").evaluate_all("rows => rows.map(row => row.id)")
+    assert len({*first, *second}) == 4 and "layer=starters" in page.url
+
+
 async def test_signing_in_at_a_platform_is_offered_once_the_operator_has_an_app(start_gateway):
     for settings, is_offered in (({}, False), ({"meta_app_id": "123", "meta_app_secret": "the operator's"}, True)):
         gateway = await start_gateway(role="web", **settings)
