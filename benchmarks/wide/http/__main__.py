@@ -2,14 +2,14 @@
 
 import asyncio
 import sys
+from datetime import timedelta
 from statistics import median
 
 from benchmarks.wide.http import knowledge, people, platforms, selling, talk
 from benchmarks.wide.http.install import furnished
 from benchmarks.wide.http.visit import TABLE, Visit
 from benchmarks.wide.report import GROWTH, Timing, report
-from tests.adapters.meta.support import running
-from tests.emulators import facebook
+from gateway import inbox
 from tests.emulators.model import running_model
 
 ROUNDS = 5
@@ -19,12 +19,14 @@ async def other_reads(visit: Visit) -> None:
     """A read that needs only the usual ids is timed with no word of it here."""
     for name in TABLE:
         if name.startswith("GET") and name not in visit.called:
-            await visit(name)
+            for _ in range(3):  # PostgreSQL may settle on another plan after a statement's fifth run
+                await visit(name)
 
 
 async def clear_up(visit: Visit) -> None:
     """As a worker would have by now."""
     await visit.shelf.db.execute("TRUNCATE pgqueuer, outbox")
+    await inbox.index_quiet_conversations(visit.shelf.db, timedelta(0))
     visit.model.requests.clear()
 
 
@@ -48,9 +50,8 @@ def timings(small: Visit, large: Visit) -> list[Timing]:
 async def main() -> int:
     async with (
         running_model() as model,
-        running(facebook.Emulator()) as meta,
-        furnished(1, model, meta) as small,
-        furnished(GROWTH, model, meta) as large,
+        furnished(1, model) as small,
+        furnished(GROWTH, model) as large,
     ):
         for _ in range(ROUNDS):
             small.called.clear()

@@ -19,6 +19,7 @@ from config.settings import Settings
 from gateway import accounts, inbox
 from gateway.assistants import NewAssistant
 from storage.database import open_database, transaction
+from tests.adapters.meta.support import running
 from tests.emulators import facebook
 from tests.emulators.model import ModelEmulator
 
@@ -32,8 +33,9 @@ WEBSITE = {"allowed_domains": ["shop.example"]}
 
 
 @asynccontextmanager
-async def furnished(scale: int, model: ModelEmulator, meta: facebook.Emulator) -> AsyncIterator[Visit]:
+async def furnished(scale: int, model: ModelEmulator) -> AsyncIterator[Visit]:
     async with AsyncExitStack() as stack:
+        meta = await stack.enter_async_context(running(facebook.Emulator()))
         # No worker: the jobs that one call queues would run in the midst of the next one's timing.
         outside = model.settings | meta.settings | meta.operator_settings
         serve = await stack.enter_async_context(serving(role="web", allow_private_hosts=True, **outside))

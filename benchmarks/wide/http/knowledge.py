@@ -33,9 +33,13 @@ async def answers(visit: Visit) -> None:
     await visit(f"POST {ASSISTANT}/search", "after a change", grows=True, json={"query": prose.question()})
     await visit(f"POST {ASSISTANT}/search", json={"query": prose.question()})
     await visit(f"POST {ASSISTANT}/search", "a long query", grows=True, json={"query": prose.text(30 * scale)})
-    await visit(f"POST {ASSISTANT}/chat", "after a change", grows=True, json={"messages": prose.chat(1)})
+    await visit(f"POST {ASSISTANT}/chat", "after a change and a search", grows=True, json={"messages": prose.chat(1)})
     await visit(f"POST {ASSISTANT}/chat", json={"messages": prose.chat(1)})
     await visit(f"POST {ASSISTANT}/chat", "a long history", grows=True, json={"messages": prose.chat(200 * scale)})
+    await visit("PATCH /shop", json={"settings": {"monthly_budget": {"tokens": 0}}})
+    await visit(f"POST {ASSISTANT}/chat", "keyless, after a change", grows=True, json={"messages": prose.chat(1)})
+    await visit(f"POST {ASSISTANT}/chat", "keyless", json={"messages": prose.chat(1)})
+    await visit("PATCH /shop", json={"settings": {"monthly_budget": None}})
     for case in ("", "one after another"):
         await visit(f"POST {ASSISTANT}/answers", case, json={"question": prose.question(), "answer": prose.text(2)})
 
@@ -56,5 +60,5 @@ async def learning(visit: Visit) -> None:
     chats = {prose.words(4): [prose.question(), prose.text(1)] * 2 for _ in range(50 * visit.scale)}
     await visit(f"POST {ASSISTANT}/imports", grows=True, data=form(chat_exports.facebook_zip(chats), "chats.zip"))
     await visit(f"POST {ASSISTANT}/learn", grows=True)
-    pattern, *_ = (await visit(f"GET {ASSISTANT}/patterns"))["items"]
+    pattern, *_ = (await visit(f"GET {ASSISTANT}/patterns", params={"limit": 50}))["items"]
     await visit(f"PATCH {ASSISTANT}/patterns/{{key}}", on={"key": pattern["pattern_key"]}, json={"is_pinned": True})

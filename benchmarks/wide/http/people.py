@@ -29,7 +29,6 @@ async def team(visit: Visit) -> None:
     await visit("DELETE /invitations/{invitation_id}", on={"invitation_id": invitation["id"]})
     await visit("PATCH /users/{user_id}", json={"role": "manager"})
     leaver = await visit.value("SELECT id FROM users WHERE role = 'agent' LIMIT 1")
-    # All that a member has done is looked for, to take their name off it.
     await visit("DELETE /users/{user_id}", on={"user_id": leaver})
     key = await visit("POST /keys", json={"name": "POS"})
     await visit("DELETE /keys/{key_id}", on={"key_id": key["id"]})

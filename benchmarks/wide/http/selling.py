@@ -22,9 +22,11 @@ async def rules(visit: Visit) -> None:
 
 
 async def orders(visit: Visit) -> None:
-    for case, wanted in {"": {}, "returned": {"status": "returned"}, "search": {"search": "0001234"}}.items():
-        await visit(f"GET {ASSISTANT}/orders", case, params=wanted)
+    await visit(f"GET {ASSISTANT}/orders")
+    await visit(f"GET {ASSISTANT}/orders", "returned", params={"status": "returned"})
+    await visit(f"GET {ASSISTANT}/orders", "search in every order", grows=True, params={"search": "0001234"})
     await visit(f"GET {ASSISTANT}/orders.csv", grows=True)
+    await visit(f"POST {ASSISTANT}/chat", "after a change", grows=True, json={"messages": visit.prose.chat(1)})
     drafted = {
         "conversation_id": await visit.value(
             "SELECT id FROM conversations WHERE order_draft IS NOT NULL ORDER BY last_message_at LIMIT 1"
@@ -38,6 +40,10 @@ async def orders(visit: Visit) -> None:
     new = {"order_id": order["id"]}
     await visit("PATCH /orders/{order_id}", grows=True, on=new, json={"lines": lines[1:]})
     await visit("POST /orders/{order_id}/status", grows=True, on=new, json={"status": "completed"})
+    await visit(f"GET {ASSISTANT}/conversations", "after an order")
+    # Stock is worked out for every product that was sold.
+    await visit(f"POST {ASSISTANT}/chat", "after an order", grows=True, json={"messages": visit.prose.chat(1)})
+    await visit(f"GET {ASSISTANT}/stock", grows=True)
     # The long thread's replies of the past week share the outcome.
     outcome = {"type": "order_completed", "outcome_id": uuid4().hex, "value": 250_000}
     await visit(f"POST {CHAT}/outcomes", grows=True, json=outcome)

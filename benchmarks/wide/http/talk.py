@@ -49,7 +49,7 @@ async def thread(visit: Visit) -> None:
 
 
 async def mishaps(visit: Visit) -> None:
-    failed, *_ = (await visit("GET /failed-sends"))["items"]
+    failed, *_ = (await visit("GET /failed-sends", "among the past week's messages", grows=True))["items"]
     await visit("POST /failed-sends/{message}/retry", on={"message": failed["id"]})
     customer = await visit.value("SELECT contact_id FROM orders WHERE name IS NOT NULL ORDER BY created_at LIMIT 1")
     await visit("DELETE /contacts/{contact_id}", on={"contact_id": customer})
@@ -65,3 +65,4 @@ async def templates(visit: Visit) -> None:
     await visit(f"GET {one}/image", grows=True, on=new)
     await visit(f"DELETE {one}/image", on=new)
     await visit(f"DELETE {one}", on=new)
+    await visit("GET page /settings/templates", grows=True)  # the small shop's do not fill a page
