@@ -17,24 +17,32 @@ class Fate(Enum):
 
 
 @asynccontextmanager
-async def relaying(url: str, fate_of: Callable[[bytes], Fate]) -> AsyncIterator[str]:
-    """Gives the address to use in place of `url`. A loss closes the connection, so the sender cannot tell which."""
+async def relaying(
+    url: str, fate_of: Callable[[bytes], Fate], unanswered: Callable[[bytes], None]
+) -> AsyncIterator[str]:
+    """Gives the address to use in place of `url`. A loss closes the connection, so the sender cannot tell which.
+
+    `unanswered` is told of each request that arrived, and whose sender lost the answer or did not wait for it.
+    """
     target, relays = URL(url), set[asyncio.Task[None]]()
 
     async def relay(from_gateway: asyncio.StreamReader, to_gateway: asyncio.StreamWriter) -> None:
         from_platform, to_platform = await asyncio.open_connection(target.host, target.port)
-        fate = Fate.PASSES
+        fate, waiting = Fate.PASSES, bytearray()
 
         async def pass_answers() -> None:
             with suppress(OSError):
                 while (chunk := await from_platform.read(2**16)) and fate is Fate.PASSES:
                     to_gateway.write(chunk)
+                    waiting.clear()
             to_gateway.close()
 
         answers = asyncio.create_task(pass_answers())
         with suppress(OSError):
             while (chunk := await from_gateway.read(2**16)) and (fate := fate_of(chunk)) is not Fate.REQUEST_LOST:
                 to_platform.write(chunk)
+                waiting += chunk
+        unanswered(bytes(waiting))
         to_platform.close()
         await answers
 

@@ -135,14 +135,14 @@ class Town:
         return account
 
     def fate_of(self, request: bytes) -> Fate:
-        if not (markers := MARKER.findall(request.decode(errors="ignore"))):
+        if not MARKER.search(request.decode(errors="ignore")):
             return Fate.PASSES
         if self.is_cut_off or self._fails(share=0.1):
             return Fate.REQUEST_LOST
-        if self._fails(share=0.1):
-            self.unconfirmed.update(markers)
-            return Fate.ANSWER_LOST
-        return Fate.PASSES
+        return Fate.ANSWER_LOST if self._fails(share=0.1) else Fate.PASSES
+
+    def note_unanswered(self, request: bytes) -> None:
+        self.unconfirmed.update(MARKER.findall(request.decode(errors="ignore")))
 
     def _fails(self, share: float = 1) -> bool:
         self.injected_errors += (fails := self._errors.random() < self._error_rate * share)
@@ -172,7 +172,9 @@ async def running_town(processes: int, *, seed: int = 1, error_rate: float = 0, 
             stack.push_async_callback(emulator.stop)
             settings |= emulator.settings
         for name in ("meta_api_url", "line_api_url") if error_rate else ():
-            settings[name] = await stack.enter_async_context(relaying(settings[name], town.fate_of))
+            settings[name] = await stack.enter_async_context(
+                relaying(settings[name], town.fate_of, town.note_unanswered)
+            )
         town.model.requests = town.facebook.calls = deque(maxlen=1)
         town.facebook._conversations = lambda *_: []  # catching up from them would hide a lost webhook
         town.http = await stack.enter_async_context(ClientSession(connector=TCPConnector(limit=0)))

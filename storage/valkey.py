@@ -69,6 +69,10 @@ if now + ARGV[1] > tonumber(redis.call('GET', KEYS[1]) or 0) then
 end"""
 
 
+class Away(Unavailable):
+    """It did not answer, as opposed to refusing."""
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     id: str
@@ -162,7 +166,7 @@ class Valkey:
 
     async def _call(self, *command: Any) -> Any:
         if self.is_away:
-            raise Unavailable("Valkey is away.")
+            raise Away("Valkey is away.")
         return await self._attempt(*command)
 
     async def _attempt(self, *command: Any) -> Any:
@@ -175,4 +179,4 @@ class Valkey:
                 log.warning("Valkey is away (%s); going on without it.", type(error).__name__)
                 self._away_since = time.monotonic()
                 self._back.clear()
-            raise Unavailable(f"Valkey is away ({type(error).__name__}).") from None
+            raise Away(f"Valkey is away ({type(error).__name__}).") from None

@@ -1,6 +1,8 @@
 """Where webhooks wait while PostgreSQL cannot take them, and while earlier ones still wait."""
 
 import base64
+import time
+from collections.abc import Awaitable, Callable
 from uuid import UUID
 
 from multidict import CIMultiDict
@@ -10,7 +12,7 @@ from config.errors import Unavailable
 from gateway.platforms.reception import Delivery
 from storage.batching import Batcher
 from storage.encoding import storable_text
-from storage.valkey import WAITING, Valkey
+from storage.valkey import WAITING, Away, Valkey
 from storage.vault import Vault
 
 UNVERIFIED_SHARE = 10  # anyone can send those, so they may fill only a tenth of the room
@@ -29,11 +31,7 @@ class Spool:
     async def is_empty(self) -> bool:
         """As of a moment after this call began, whichever process added to it. Counts as empty if it is away."""
         try:
-            return await self._looks.add(None)
-        except Unavailable:
-            await self._wait_for_valkey()
-        try:
-            return await self._looks.add(None)
+            return await self._patiently(lambda: self._looks.add(None))
         except Unavailable:
             return True
 
@@ -45,12 +43,7 @@ class Spool:
 
     async def add(self, delivery: Delivery) -> None:
         entry = (self._seal(delivery), self.room if delivery.verified_for else self.room // UNVERIFIED_SHARE)
-        try:
-            added = await self._additions.add(entry)
-        except Unavailable:
-            await self._wait_for_valkey()
-            added = await self._additions.add(entry)
-        if not added:
+        if not await self._patiently(lambda: self._additions.add(entry)):
             raise Unavailable("The queue of webhooks is full; try again shortly.", retry_after=30)
 
     def unseal(self, content: bytes) -> Delivery:
@@ -58,8 +51,16 @@ class Spool:
         webhook = Webhook(base64.b64decode(body), CIMultiDict(headers))
         return Delivery(type_name, platform_id and UUID(platform_id), webhook, set(map(UUID, verified_for)))
 
-    async def _wait_for_valkey(self) -> None:
-        await self.valkey.wait_out_restart(RESTART_SECONDS if self.valkey.left_empty else HOLDING_SECONDS)
+    async def _patiently(self, ask: Callable[[], Awaitable[bool]]) -> bool:
+        """On an overloaded machine Valkey comes and goes, so it is asked again each time that it is back."""
+        deadline = time.monotonic() + HOLDING_SECONDS
+        while True:
+            try:
+                return await ask()
+            except Away:
+                await self.valkey.wait_out_restart(RESTART_SECONDS if self.valkey.left_empty else HOLDING_SECONDS)
+                if self.valkey.is_away or time.monotonic() > deadline:
+                    raise
 
     def _seal(self, delivery: Delivery) -> bytes:
         webhook, platform_id = delivery.webhook, delivery.platform_id

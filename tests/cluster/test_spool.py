@@ -7,7 +7,7 @@ import pytest
 
 from gateway.cluster import replay, spool
 from gateway.platforms import hooks
-from storage.valkey import ASIDE, WAITING
+from storage.valkey import ASIDE, WAITING, Away
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, received, say
 
@@ -86,6 +86,20 @@ async def test_new_webhooks_wait_for_a_valkey_that_left_with_earlier_ones(stage,
     await valkey.start()
     await second
     assert await stage.stored(2) == ["first", "second"]
+
+
+async def test_a_valkey_that_comes_and_goes_is_asked_again(stage, faults, monkeypatch):
+    async with faults.refusing():
+        add, absences = stage.valkey.add, [Away("Valkey is away.")] * 3
+
+        async def add_at_last(*arguments):
+            if absences:
+                raise absences.pop()
+            return await add(*arguments)
+
+        monkeypatch.setattr(stage.valkey, "add", add_at_last)
+        await say(stage.page, stage.customer, "kept")
+    assert await stage.stored(1) == ["kept"]
 
 
 async def test_what_came_in_unverified_counts_only_if_it_is_authentic(stage, faults):
