@@ -17,7 +17,7 @@ from storage import gaps, jobs
 from storage.database import Row
 
 Listed = Literal["open", "dismissed"]
-_AT_ONCE = 50
+_FEWEST_AT_ONCE = 20
 
 
 class Gap(BaseModel):
@@ -50,7 +50,7 @@ async def ranked(app: App, assistant_id: UUID, status: Listed = "open", limit: i
     """The most often asked first."""
     await group_some(app, assistant_id)
     found = []
-    async for row, proposal in _standing(app, assistant_id, status):
+    async for row, proposal in _standing(app, assistant_id, status, max(limit, _FEWEST_AT_ONCE)):
         found.append((row, proposal))
         if len(found) >= offset + limit:
             break
@@ -68,15 +68,15 @@ async def ranked(app: App, assistant_id: UUID, status: Listed = "open", limit: i
     ]
 
 
-async def _standing(app: App, assistant_id: UUID, status: Listed) -> AsyncIterator[tuple[Row, Proposal]]:
+async def _standing(app: App, assistant_id: UUID, status: Listed, at_once: int) -> AsyncIterator[tuple[Row, Proposal]]:
     """Gaps are held against changed knowledge only as far down the list as someone reads."""
     assistant = await app.assistants.current(assistant_id)
     version, has_model = assistant.knowledge_version, app.settings.llm_base_url or app.settings.llm_api_key
     rows = await gaps.ranking(app.db, assistant_id, ["open", "answered"] if status == "open" else [status])
     rows = [row for row in rows if row["status"] == status or row["checked_version"] != version]
-    for start in range(0, len(rows), _AT_ONCE):
-        made = await proposals(app, [row["id"] for row in rows[start : start + _AT_ONCE]])
-        batch = [(row, made[row["id"]]) for row in rows[start : start + _AT_ONCE] if row["id"] in made]
+    for start in range(0, len(rows), at_once):
+        made = await proposals(app, [row["id"] for row in rows[start : start + at_once]])
+        batch = [(row, made[row["id"]]) for row in rows[start : start + at_once] if row["id"] in made]
         answered = {
             row["id"]: await is_answered(app, assistant, row, proposal.questions[0])
             for row, proposal in batch
