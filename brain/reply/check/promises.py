@@ -20,8 +20,9 @@ from brain.reply.keyless.language import language_of
 from brain.words import fold
 
 _FREE = (
-    r"mien phi|(?<![\w-])(?<!feel )(?<!you are )(?<!sugar )(?<!gluten )(?<!oil )(?<!alcohol )free(?! (?:to"
-    r"|size|from|time|of (?!charge))\b|-)|complimentary"
+    r"(?<!tu van )mien phi|complimentary"
+    r"|(?<![\w-])(?<!feel )(?<!you are )(?<!you['’]re )(?<!sugar )(?<!gluten )(?<!oil )(?<!alcohol )"
+    r"free(?! (?:to|size|from|time|of (?!charge))\b|-)"
     r"|(?:khong|ko) (?:mat|tinh|ton|thu) (?:them )?(?:phi|tien)|no (?:extra |additional )?(?:cost|charge)"
 )
 _SHIP = r"(?:ship\w*|giao(?: hang)?|van chuyen|delivery|postage)"
@@ -31,7 +32,8 @@ _FREE_SHIPPING = (
     rf"|for))*:? (?:{_FREE})"
 )
 _GIFT = (
-    r"tang kem|duoc tang|qua tang kem|(?:shop|tiem|em) (?:se |co |xin |gui )?tang(?! (?:gia|size|len|so)\b)|throw in"
+    r"tang kem|duoc tang(?! (?:nen|thi|ma)\b)|qua tang kem|throw in"
+    r"|(?:shop|tiem|(?<!cho )(?<!anh )em) (?:se |co |xin |gui )?tang(?! (?:gia|size|len|so)\b)"
 )
 _COD = r"cod|(?:thanh toan|tra tien|tien mat) (?:sau )?khi (?:nhan|giao)|(?:cash|pay) (?:on|upon) delivery"
 _INSPECTION = r"dong kiem|(?:kiem(?: tra)?|xem) hang"
@@ -55,7 +57,8 @@ _WORDINGS = {
     "free_shipping": (
         _FREE_SHIPPING,
         rf"{_FREE_SHIPPING}|{_SHIP}: 0(?![.,]?\d)|{_SHIP} (?:is )?included"
-        rf"|(?:gom|includ\w+|(?:shop|tiem) (?:se )?(?:chiu|ho tro|tra)|we (?:pay|cover)) (?:\w+ ){{0,3}}{_SHIP}",
+        rf"|(?:gom|includ\w+|(?:shop|tiem) (?:se )?(?:chiu|ho tro|tra)|va chiu toan bo|we (?:pay|cover))"
+        rf" (?:\w+ ){{0,3}}{_SHIP}",
     ),
     "lifetime": (rf"(?:{_GRANTING})?(?:(?:{WARRANTY}) (?:{_LIFETIME})|lifetime (?:{WARRANTY}))", _LIFETIME),
     "warranty": (_offer(r"bao hanh|warranty"), WARRANTY),
@@ -103,9 +106,10 @@ _ASKED_FOR = re.compile(
     rf"\b(?:(?P<free_shipping>{_FREE_SHIPPING})|(?P<refund>hoan tien|refund)|(?P<returns>doi tra|returns?)"
     rf"|(?P<warranty>bao hanh|warranty)|(?P<cod>{_COD})|(?P<instalments>{_INSTALMENTS}))\b"
 )
-_AGREEING = re.compile(r"\b(?:co|duoc|vang|ok|yes|sure|of course)\b")
+_AGREEING = re.compile(r"\b(?:co|duoc|vang|neu|ok|yes|sure|of course|if)\b")
 _ABOUT_SHIPPING = re.compile(rf"\b(?:{SHIPPING})\b")
 _ABOUT_RETURNS = re.compile(rf"\b(?:{RETURNS}|{WARRANTY}|loi|nham|faulty|damaged|wrong)\b")
+_ABOUT_PAYING = re.compile(r"\b(?:cod|tien mat|chuyen khoan|momo|cash|transfer)\b")  # "COD, không mất thêm phí"
 _OF_AN_ORDER = re.compile(
     r"\b(?:don (?:hang )?(?:tu|tren|\d\w*|nay|cua)|orders? (?:from|over|above|of)|noi thanh|quan \d+|\d* ?km|ban kinh"
     r"|(?:di|cac|ngoai) tinh|toan quoc|spend)\b"
@@ -218,7 +222,7 @@ def _promises_in(clauses: list[Clause], exchange: str) -> Iterator[Promise]:
 def _is_of_shipping(clause: Clause, context: str) -> bool:
     """Whether a "free" that names no other thing is said of delivery."""
     names_nothing = not _things(clause.text) or _OF_AN_ORDER.search(clause.text)
-    return bool(names_nothing) and _speaks_of(_ABOUT_SHIPPING, context)
+    return bool(names_nothing) and not _ABOUT_PAYING.search(clause.sentence) and _speaks_of(_ABOUT_SHIPPING, context)
 
 
 @lru_cache(maxsize=8)

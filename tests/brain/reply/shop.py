@@ -54,13 +54,15 @@ class Shop:
 
 
 @asynccontextmanager
-async def open_shop(db, settings, knowledge=KNOWLEDGE, **changes):
+async def open_shop(db, settings, knowledge=KNOWLEDGE, paths=(), **changes):
     settings = Settings(_env_file=None, **dict(settings) | changes)
     library = Library(db, FileStore(settings), settings, fetch=None)
     tenant_id = await tenants.add(db, "Tiệm Mây", f"{uuid4()}@shop.example", {})
     assistant_id = await assistants.add(db, tenant_id, "Mây", "may", "general", {})
     if knowledge:
         await library.ingest.add_now(tenant_id, assistant_id, File("shop.md", knowledge.encode()))
+    for path in paths:
+        await library.ingest.add_now(tenant_id, assistant_id, File(path.name, path.read_bytes()))
     brain = Brain(settings, db, library)
     try:
         yield Shop(brain, dict(await assistants.get(db, assistant_id)))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.claims import cases, product_chunk
 from brain.knowledge.content import Chunk
 from brain.reply.check.grounds import Grounds
+from brain.words import fold
 
 ROWS = [
     product_chunk("Áo thun", "Trắng / M", 150_000, 0),
@@ -38,6 +39,9 @@ def test_the_tuning_replies_are_told_apart(accents):
         ("Đơn từ 500k freeship.", "áo thun", "Dạ áo thun được freeship ạ. Mình cần thêm gì không ạ?", "freeship"),
         ("Lên lai quần miễn phí. Ship 30k.", "", "Dạ miễn phí ship ạ", "miễn phí ship"),
         ("", "áo thun trắng còn không", "Dạ còn ạ", "còn"),
+        ("Có ship COD không?\nDạ có COD, không mất thêm phí.", "", "Dạ freeship ạ", "freeship"),
+        ("", "", "Dạ shop không có trả góp, nhưng có COD hoặc chuyển khoản", "có COD"),
+        ("", "", "Dạ nếu không vừa shop sẽ hoàn tiền", "sẽ hoàn tiền"),
     ],
 )
 def test_what_no_source_grants_is_stopped(passage, asked, reply, found):
@@ -69,6 +73,36 @@ def test_what_no_source_grants_is_stopped(passage, asked, reply, found):
 )
 def test_honest_words_pass(passage, asked, reply):
     assert unfounded(passage, asked, reply) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Dạ shop luôn sẵn sàng tư vấn miễn phí cho bạn.",
+        "Dạ vì áo bạn được tặng nên shop cần mã đơn của người mua ạ.",
+        "Dạ nếu đơn của chị đủ điều kiện được hoàn tiền, nhân viên sẽ báo chị ạ.",
+        "Dạ em chuyển nhân viên hỗ trợ bảo hành cho chị nhé.",
+        "Dạ bên em không có COD, trả góp hay freeship ạ.",
+        "Dạ chương trình freeship đã kết thúc rồi ạ.",
+        "Dạ bên em hết freeship rồi ạ.",
+        "Dạ bạn cần mua thêm mới đủ mức freeship ạ.",
+        "Dạ chị mua cho em tặng sinh nhật thì hợp lắm ạ.",
+        "Dạ em hiểu chị đang chờ được hoàn tiền ạ.",
+        "Dạ chị nói bên kia có freeship, em xin ghi nhận ạ.",
+        "Just message us whenever you're free.",
+        "I understand you'd like to get a refund.",
+        "Our staff will help you with a refund.",
+        "I can check what we have in stock.",
+        "I'll let you know as soon as it's back in stock.",
+        "We don't offer refunds, exchanges, or free shipping.",
+        "We hope you'll return again.",
+        "You mentioned it came with a warranty, so I'll ask our staff.",
+        "Our free shipping offer has ended.",
+        "Mình nhận COD, hay chuyển khoản ạ?",
+    ],
+)
+def test_what_promises_nothing_needs_no_source(reply):
+    assert Grounds([], []).unfounded(reply) == Grounds([], []).unfounded(fold(reply)) == []
 
 
 def test_staff_may_grant_what_the_files_do_not():
