@@ -3,25 +3,23 @@
 import asyncio
 import logging
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
-from urllib.parse import urldefrag, urlsplit
 from uuid import UUID, uuid4
 
 from brain.knowledge.carrying import carry_edits
 from brain.knowledge.content import Reading
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
-from brain.knowledge.reading import MAX_FILE_BYTES, read_file
+from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
+from brain.knowledge.reading import read_file
 from brain.knowledge.records import chunk_of, staged_version
 from brain.knowledge.slices import politely
-from brain.knowledge.sources import Link, Source, Text, read_page, read_site, require_room
+from brain.knowledge.sources import Source, read_page, read_site, require_room
 from brain.model.errors import ModelError
 from brain.words import is_english, typed_words
-from config.errors import Refusal, TooLarge
+from config.errors import Refusal
 from storage import jobs
 from storage.database import Connection, Database, Row
 from storage.encoding import storable_text
@@ -30,7 +28,6 @@ from storage.knowledge import bases, chunks, documents
 from storage.knowledge.changes import announce, changing
 
 log = logging.getLogger(__name__)
-Json = dict[str, Any]
 
 READ_JOB, EMBED_JOB = "read_document", "embed_document"
 _EMBEDDING_PATIENCE = 60  # seconds; after that a document is ready, and its vectors follow
@@ -75,7 +72,7 @@ class Ingest:
             document = await documents.get(connection, document["tenant_id"], document["id"])
             source = document["incoming"] or document["source"]
             if document["source_url"]:
-                source = (source or {"title": None}) | _link_fields(document)
+                source = (source or {"title": None}) | link_fields(document)
             if not source:
                 raise Refusal("This document has no file or URL to be read from.")
             await self._expect(connection, document["tenant_id"], document["id"], source, delay=0)
@@ -122,12 +119,12 @@ class Ingest:
     async def _register(
         self, tenant_id: UUID, assistant_id: UUID, source: Source, base: str | None, delay: int
     ) -> Added:
-        name, incoming = await self._describe(tenant_id, source)
+        name, incoming = await describe(self._files, tenant_id, source)
         key, digest = sha256(name.encode()).hexdigest(), incoming.get("content_hash")
         spare = [incoming.get("file_path")]
         try:
             async with changing(self._db, assistant_id) as connection:
-                home = await bases.named(connection, tenant_id, assistant_id, base and _tidy(base)[:255])
+                home = await bases.named(connection, tenant_id, assistant_id, base and tidy_name(base)[:255])
                 known = await documents.by_key(connection, home["id"], key)
                 if known is None and digest and (twin := await documents.by_content(connection, assistant_id, digest)):
                     return Added(twin, unchanged=True)
@@ -148,35 +145,6 @@ class Ingest:
             return Added(document, unchanged)
         finally:
             await self._discard(spare)
-
-    async def _describe(self, tenant_id: UUID, source: Source) -> tuple[str, Json]:
-        """What names the document, and all that is needed to read it later. A file is stored meanwhile."""
-        title = source.title and _tidy(source.title)[:500]
-        if isinstance(source, Link):
-            url = _web_address(source.url)
-            limit = source.page_limit if source.site else None
-            link = {"source_url": url, "page_limit": limit, "refresh_hours": source.refresh_hours}
-            return url, {"title": title, **_link_fields(link)}
-        if isinstance(source, Text):
-            kind, name, file = "text", title, source.as_file()
-        else:
-            kind, name, file = "file", _tidy(source.name), source
-        if not name:
-            raise Refusal("A document needs a file name or a title.")
-        if len(file.content) > MAX_FILE_BYTES:
-            raise TooLarge(f"The file is larger than {MAX_FILE_BYTES // 2**20} MB.")
-        path = f"{tenant_id}/documents/{uuid4()}"
-        await self._files.put(path, file.content)
-        return name, {
-            "source_type": kind,
-            "title": title or name[-500:],
-            "filename": _tidy(file.name),
-            "mime_type": file.mime_type,
-            "file_path": path,
-            "file_bucket": self._files.bucket[:100],
-            "file_size": len(file.content),
-            "content_hash": (await asyncio.to_thread(sha256, file.content)).hexdigest(),
-        }
 
     async def _expect(
         self, connection: Connection, tenant_id: UUID, document_id: UUID, source: Json, delay: int
@@ -258,33 +226,6 @@ async def _if_still_incoming(connection: Connection, document: Row) -> Row | Non
     """The document as it is now, unless it is gone, a newer version has come, or another process was quicker."""
     now = await documents.find(connection, document["id"])
     return now if now and now["incoming"] == document["incoming"] else None
-
-
-def _link_fields(link: Row | Json) -> Json:
-    return {
-        "source_type": "site" if link["page_limit"] else "url",
-        "url": link["source_url"],
-        "page_limit": link["page_limit"],
-        "refresh_hours": link["refresh_hours"],
-    }
-
-
-def _web_address(url: str) -> str:
-    try:
-        url = urldefrag(storable_text(url).strip()).url
-        parts = urlsplit(url)
-    except ValueError:
-        raise Refusal("That is not a valid URL.") from None
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise Refusal("A document's URL must start with http:// or https://.")
-    if parts.username or parts.password:
-        raise Refusal("A document's URL is shown to staff, so it cannot hold a user name or password.")
-    return url
-
-
-def _tidy(name: str) -> str:
-    """Macs decompose the accents in file names."""
-    return " ".join(unicodedata.normalize("NFC", storable_text(name)).split())
 
 
 def _digest(texts: Iterable[str]) -> str:
