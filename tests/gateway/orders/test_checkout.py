@@ -9,7 +9,7 @@ import pytest
 from brain.knowledge.sources import File
 from gateway.orders import checkout
 from tests.emulators.base import eventually
-from tests.emulators.model import Answer, running_model
+from tests.emulators.model import Answer
 from tests.gateway.orders.store import open_store
 from tests.harness import ask, received, say
 
@@ -20,12 +20,6 @@ WHOLE = "Lấy 2 áo sơ mi size M. Lan, 0901 234 567, 12 Lê Lợi, Quận 1, T
 def wish(step="change", quantity=2, variant="M", product="Áo sơ mi linen", reply="Dạ vâng ạ.", **fields):
     items = [{"product": product, "variant": variant, "quantity": quantity}]
     return Answer(reply, order={"step": step, "items": items, "phone": None}, **fields)
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as model:
-        yield model
 
 
 @pytest.fixture
