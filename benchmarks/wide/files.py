@@ -156,7 +156,7 @@ CASES = [
 # What is changed: its name, its small size, its file, and whether it is embedded.
 KNOWLEDGE: list[tuple[str, int, str, Callable[[int], bytes], bool]] = [
     ("products", 5000, "prices.csv", partial(table, "csv"), False),
-    ("passages", 5000, "policy.md", passages, False),
+    ("passages", 2000, "policy.md", passages, False),
     ("answers", 1000, "faq.csv", faq, False),
     ("embedded products", 1000, "prices.csv", partial(table, "csv"), True),
 ]

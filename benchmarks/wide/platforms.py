@@ -15,10 +15,11 @@ import uvloop
 from aiohttp import ClientSession
 
 from adapters.registry import ADAPTERS
-from benchmarks.gateway import knowledge, started_rig
-from benchmarks.processes import Shop, serving
-from benchmarks.wide.chatting import Chat, connected, emulated
+from benchmarks.gateway import jobs_waiting, knowledge, started_rig
+from benchmarks.processes import Serve, Shop, serving
+from benchmarks.wide.chatting import PATIENCE, Chat, connected, emulated
 from benchmarks.wide.report import GROWTH, Timing, report
+from tests.emulators.base import eventually
 
 CUSTOMERS, REPLY_SENTENCES, HISTORY = 30, 45, 100  # the small inputs
 TURNS_TIMED = 15
@@ -62,12 +63,24 @@ class Thread:
         await self.chat.hear(marker)
         return time.perf_counter() - began
 
-    async def turn_at(self, messages: int) -> float:
+    async def turn_at(self, messages: int, serve: Serve) -> float:
         """Staff write most of the history, since a platform may limit how fast a customer writes."""
-        for _ in range(messages - (await self.shop.call("GET", self.path))["message_count"] - 1):
-            await self.shop.call("POST", f"{self.path}/messages", json={"text": f"Dạ mẫu {next(_numbers)} còn ạ."})
+        lacking = messages - (await self.shop.call("GET", self.path))["message_count"] - 1
+        replies = ({"text": f"Dạ mẫu {number} còn ạ."} for number in range(lacking))
+
+        async def write() -> None:
+            for reply in replies:
+                await self.shop.call("POST", f"{self.path}/messages", json=reply)
+
+        await asyncio.gather(write(), write(), write())
         await self.staff_reply(1)
         await self.shop.call("PATCH", self.path, json={"paused": False})
+        await turn(self.chat)
+
+        async def is_summarised() -> bool:  # as a conversation is that grew at a person's pace
+            return not await jobs_waiting(serve)
+
+        await eventually(is_summarised, PATIENCE)
         return median([await turn(self.chat) for _ in range(TURNS_TIMED)])
 
 
@@ -89,7 +102,7 @@ async def measure(name: str) -> list[Timing]:
             for size in (REPLY_SENTENCES, GROWTH * REPLY_SENTENCES)
         ]
         thread = await Thread.open(shop, account)
-        turns = [await thread.turn_at(size) for size in (HISTORY, GROWTH * HISTORY)]
+        turns = [await thread.turn_at(size, serve) for size in (HISTORY, GROWTH * HISTORY)]
     return [
         Timing(f"{name}: {CUSTOMERS} new customers at once", *crowds),
         Timing(f"{name}: a staff reply of {REPLY_SENTENCES} sentences", *replies),
