@@ -161,8 +161,8 @@ class Brain:
         if not (earlier and any(unfounded)):
             return unfounded
         # The assistant's earlier words are no source, but they lead back to passages that still are.
-        assistant = turn.situation.assistant
-        found = await self._library.find(assistant.id, assistant.knowledge_version, earlier, limit=2, embed=False)
+        assistant, asked = turn.situation.assistant, [*earlier, replies[0][:_LONGEST_QUESTION]]
+        found = await self._library.find(assistant.id, assistant.knowledge_version, asked, limit=2, embed=False)
         return list(map(turn.grounds(pack, chain(*found.hits)).unfounded, replies))
 
     async def _search(self, turn: Turn, *, embed: bool) -> Findings:
