@@ -9,6 +9,7 @@ from config.texts import texts_of
 from gateway import imports
 from gateway.api import gaps
 from gateway.api import knowledge as api
+from gateway.api.chunks import list_chunks
 from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
 
@@ -26,7 +27,7 @@ async def document(view: View, document_id: UUID, query: Paging) -> web.Response
     return view.render(
         "knowledge/document.html",
         document=await api.get_document(view, document_id),
-        chunks=await api.list_chunks(view, document_id, query),
+        chunks=await list_chunks(view, document_id, query),
     )
 
 

@@ -4,22 +4,20 @@ import asyncio
 import logging
 from datetime import UTC, datetime
 from functools import partial
-from uuid import uuid4
 
 from adapters.contract import Typist
 from adapters.events import Json
 from adapters.outgoing import Chat, Rules
 from adapters.text import without_markdown
-from brain.learning.layers import key_of
-from brain.reply.decision import Decision, Situation
+from brain.reply.decision import Decision
 from brain.reply.handoff import notice
 from config.errors import Refusal
-from config.patterns import DIRECT
 from gateway import commands
 from gateway.app import App
 from gateway.assistants import is_assistants_shift
+from gateway.flow.outcome import outcome_of, record_of
 from gateway.flow.replies import compose, store_outbound_file
-from gateway.flow.situation import Turn
+from gateway.flow.situation import ClaimedTurn
 from gateway.flow.typing_sign import Typing
 from gateway.orders.checkout import check_out, draft_record
 from gateway.platforms.connection import Connection
@@ -33,10 +31,10 @@ class Answerer:
     def __init__(self, app: App) -> None:
         self._app, self._typing = app, Typing()
 
-    async def work_out(self, turn: Turn, connection: Connection | None) -> tuple[Json, bytes | None]:
+    async def work_out(self, turn: ClaimedTurn, connection: Connection | None) -> tuple[Json, bytes | None]:
         """The turn's row for `finish_turns`, and its question's vector."""
         if connection is None or not turn.unanswered:
-            return _outcome(turn, "nothing"), None
+            return outcome_of(turn, "nothing"), None
         row = turn.row
         rules = connection.adapter.rules(row["thread"])
         is_last_attempt = row["attempts"] >= MAX_ATTEMPTS
@@ -46,12 +44,12 @@ class Answerer:
             if command := found[0]:
                 turn.keep_first(1)
                 answer = await commands.run(self._app, command, connection, row["contact_id"], row["user_id"])
-                return _outcome(turn, "command") | {"parts": compose(rules, answer)}, None
+                return outcome_of(turn, "command") | {"parts": compose(rules, answer)}, None
             turn.keep_first(next((index for index, command in enumerate(found) if command), len(found)))
 
         assistant = await self._app.assistants.get(row["assistant_id"], row["assistant_updated_at"], row)
         if not assistant.may_chat:
-            return _outcome(turn, "nothing"), None
+            return outcome_of(turn, "nothing"), None
         may_send = (
             row["may_answer"]
             and row["staff_seq"] < turn.unanswered[-1].seq
@@ -71,7 +69,7 @@ class Answerer:
             decision = await self._app.brain.decide(situation)
         self._app.meter.count(assistant.tenant_id, decision.usage)
 
-        outcome = _outcome(turn, "reply" if may_send else "suggest") | _record(turn, situation, decision)
+        outcome = outcome_of(turn, "reply" if may_send else "suggest") | record_of(turn, situation, decision)
         if may_send:
             outcome["parts"] = await self._parts(connection, rules, decision)
         if step := decision.order:
@@ -96,70 +94,3 @@ class Answerer:
                     image = await store_outbound_file(files, tenant_id, found.content, "image", found.mime_type)
         parts = compose(rules, without_markdown(decision.reply), image)
         return parts[:1] if rules.single_reply else parts
-
-
-def _outcome(turn: Turn, plan: str) -> Json:
-    row = turn.row
-    outcome = {
-        "conversation_id": row["conversation_id"],
-        "lease": turn.lease,
-        "tenant_id": row["tenant_id"],
-        "assistant_id": row["assistant_id"],
-        "contact_id": row["contact_id"],
-        "seen_seq": row["due_seq"],
-        "through_seq": turn.through_seq,
-        "plan": plan,
-    }
-    if turn.unanswered and plan != "nothing":
-        last = turn.unanswered[-1]
-        outcome |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.created_at}
-    return outcome
-
-
-def _record(turn: Turn, situation: Situation, decision: Decision) -> Json:
-    suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
-    direct = key_of(decision.intent, DIRECT)
-    record: Json = {
-        "suggestions": [without_markdown(text) for text in suggestions if text],
-        "patterns_used": [decision.patterns.get(text, direct) for text in suggestions if text],
-        "intent": decision.intent,
-        "topic": decision.topic,
-        "sentiment": decision.sentiment,
-        "emotions": decision.emotions,
-        "confidence": decision.confidence,
-        "language": decision.language,
-        "sources": [
-            {"document_id": source.document_id, "chunk_id": source.chunk_id, "title": source.title}
-            for source in decision.sources
-        ],
-        "knowledge_version": situation.assistant.knowledge_version,
-        "chunk_ids": [source.chunk_id for source in decision.sources],
-        "model": decision.usage[-1].model if decision.usage else "keyless",
-        "generation_ms": decision.generation_ms,
-    }
-    if decision.handoff:
-        question = " ".join(message.content for message in turn.unanswered)[:500]
-        # A confident answer can still leave something to staff, such as an order to place.
-        is_answer = (
-            decision.handoff == "unknown" and 0 < situation.assistant.config.confidence_threshold <= decision.confidence
-        )
-        record |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
-    if decision.template_ids:
-        record["template_ids"] = decision.template_ids
-    if decision.flag:
-        record["flag"] = decision.flag
-    if decision.facts.items() - situation.pinned.items() or decision.language != turn.row["language"]:
-        record["contact_changes"] = {"facts": decision.facts}
-    if context := decision.context:
-        record |= {
-            "context_id": uuid4(),
-            "context": context.text,
-            "context_tokens": context.token_count,
-            "message_ids": context.message_ids,
-            "summary_ids": context.summary_ids,
-            "chunk_ids": context.chunk_ids,
-            "contact_context": situation.pinned or None,
-        }
-    if decision.query_vector:
-        record["embedding_model"] = decision.query_vector[0]
-    return record

@@ -37,14 +37,14 @@ def _said(sender_type: str, content: str, content_type: str, message_id: UUID, m
 
 
 @dataclass(slots=True)
-class Turn:
+class ClaimedTurn:
     row: Row
     lease: UUID
     unanswered: list[Unanswered]  # those that this turn deals with
     through_seq: int
 
     @classmethod
-    def claimed(cls, row: Row, lease: UUID) -> "Turn":
+    def claimed(cls, row: Row, lease: UUID) -> "ClaimedTurn":
         return cls(row, lease, [Unanswered(*fields) for fields in row["unanswered"] or ()], row["through_seq"])
 
     def keep_first(self, count: int) -> None:

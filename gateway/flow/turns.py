@@ -12,7 +12,7 @@ from adapters.events import Json
 from gateway.app import App
 from gateway.flow.answering import Answerer
 from gateway.flow.outbox import Outbox
-from gateway.flow.situation import Turn
+from gateway.flow.situation import ClaimedTurn
 from gateway.loops import cancel, repeat, running, through_outage, wait_for_signal
 from storage import turns
 from storage.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 class Turns:
     def __init__(self, app: App, outbox: Outbox) -> None:
         self._app, self._outbox, self._answerer = app, outbox, Answerer(app)
-        self._working: dict[asyncio.Task[None], Turn] = {}
+        self._working: dict[asyncio.Task[None], ClaimedTurn] = {}
         self._per_tenant: Counter[UUID] = Counter()
         self._finished: Batcher[tuple[Json, bytes | None], str] = Batcher(
             lambda batch: through_outage(lambda: turns.finish(app.db, batch)), gather=True
@@ -82,7 +82,7 @@ class Turns:
         crowded = [tenant for tenant, count in self._per_tenant.items() if count >= per_tenant]
         rows = await turns.claim(self._app.db, lease, most, crowded)
         for row in rows:
-            turn = Turn.claimed(row, lease)
+            turn = ClaimedTurn.claimed(row, lease)
             self._per_tenant[row["tenant_id"]] += 1
             task = asyncio.create_task(self._take(turn))
             self._working[task] = turn
@@ -100,7 +100,7 @@ class Turns:
         if held := [(turn.row["conversation_id"], turn.lease) for turn in self._working.values()]:
             await turns.renew(self._app.db, held)
 
-    async def _take(self, turn: Turn) -> None:
+    async def _take(self, turn: ClaimedTurn) -> None:
         row = turn.row
         try:
             if any(message.is_media_pending for message in turn.unanswered):
@@ -128,6 +128,6 @@ class Turns:
             if verdict == "redo" or turn.through_seq < row["due_seq"]:
                 self._app.signals.wake_one("turns")
 
-    async def _release(self, turn: Turn, seconds: float, *, failed: bool) -> None:
+    async def _release(self, turn: ClaimedTurn, seconds: float, *, failed: bool) -> None:
         with suppress(*OUTAGES):  # then its lease runs out
             await turns.release(self._app.db, turn.row["conversation_id"], turn.lease, seconds, failed=failed)
