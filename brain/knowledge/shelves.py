@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import OrderedDict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
-from brain.knowledge.content import Entry
 from brain.knowledge.index import Index
 from brain.knowledge.meaning import ExactVectors, IndexedVectors, Vectors
-from brain.knowledge.records import chunk_of
+from brain.knowledge.reloading import reloaded
 from config.settings import Settings
 from storage.database import Database, Row
 from storage.knowledge import chunks, vectors
@@ -79,26 +79,27 @@ class Shelves:
         return shelf
 
     async def _build(self, assistant_id: UUID, version: int) -> Shelf:
+        """What has not changed is taken from the shelf that it replaces."""
+        old = self._shelves.get(assistant_id)
+        held = old.vectors if old and isinstance(old.vectors, ExactVectors) else None
         fingerprint = await chunks.fingerprint(self._db, assistant_id)
         index, (space, rows) = await asyncio.gather(
-            self._index(assistant_id, fingerprint), self._vector_rows(assistant_id)
+            self._index(assistant_id, fingerprint, old), self._vector_rows(assistant_id, held.held if held else ())
         )
         if space is None:
             return Shelf(version, fingerprint, index, None)
         if rows is None:
             return Shelf(version, fingerprint, index, IndexedVectors(self._db, space, index))
-        return Shelf(version, fingerprint, index, await asyncio.to_thread(ExactVectors, space, index, rows))
+        return Shelf(version, fingerprint, index, await asyncio.to_thread(ExactVectors, space, index, rows, held))
 
-    async def _index(self, assistant_id: UUID, fingerprint: chunks.Fingerprint) -> Index:
-        if (old := self._shelves.get(assistant_id)) and old.fingerprint == fingerprint:
+    async def _index(self, assistant_id: UUID, fingerprint: chunks.Fingerprint, old: Shelf | None) -> Index:
+        if old and old.fingerprint == fingerprint:
             return old.index
-        rows = await chunks.searchable(self._db, assistant_id)
-        entries = (Entry(row["id"], row["document_id"], row["title"], chunk_of(row)) for row in rows)
-        return await asyncio.to_thread(Index, entries, accents=self._model is not None)
+        return await reloaded(self._db, assistant_id, old.index if old else None, accents=self._model is not None)
 
-    async def _vector_rows(self, assistant_id: UUID) -> tuple[Space | None, list[Row] | None]:
+    async def _vector_rows(self, assistant_id: UUID, held: Iterable[UUID]) -> tuple[Space | None, list[Row] | None]:
         found = await vectors.newest_space(self._db, assistant_id, self._model) if self._model else None
         if found is None:
             return None, None
         space, count = found
-        return space, await vectors.load(self._db, space) if count < self._too_many_vectors else None
+        return space, await vectors.load(self._db, space, held) if count < self._too_many_vectors else None

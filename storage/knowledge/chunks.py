@@ -27,25 +27,10 @@ class Staged(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """Changes whenever `searchable` would, but not when only vectors do."""
+    """Changes whenever `revisions.searchable` would, but not when only vectors do."""
 
     files: bytes | None
     taught: bytes | None
-
-
-async def searchable(db: Queries, assistant_id: UUID) -> list[Row]:
-    """All that the assistant may find, as of one moment. Newer documents come first, and win ties."""
-    return await db.fetch(
-        f"""
-        SELECT {_COLUMNS}, d.title
-        FROM knowledge_bases base
-        JOIN documents d ON d.knowledge_base_id = base.id
-        JOIN document_chunks c ON c.document_id = d.id
-        WHERE base.assistant_id = $1 AND base.status = 'active'
-        ORDER BY d.processed_at DESC, d.id, c.chunk_index
-        """,
-        assistant_id,
-    )
 
 
 async def fingerprint(db: Queries, assistant_id: UUID) -> Fingerprint:

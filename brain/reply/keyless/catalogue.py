@@ -38,6 +38,14 @@ class Item:
     source: Entry
     product: Product
     variant: list[Word]
+    name: tuple[Word, ...]
+    code: str  # its SKU, without spaces
+
+    @classmethod
+    def of(cls, source: Entry, product: Product) -> "Item":
+        variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
+        code = "".join(word.plain for word in _words(product.sku or ""))
+        return cls(source, product, variant, tuple(_stemmed(_words(product.name))), code)
 
     @property
     def in_stock(self) -> bool | None:
@@ -85,24 +93,25 @@ def _among(word: Word, listed: Iterable[Word]) -> bool:
 
 
 class Catalogue:
-    def __init__(self, sources: Iterable[Entry]) -> None:
+    def __init__(self, sources: Iterable[Entry], earlier: "Catalogue | None" = None) -> None:
+        """What an `earlier` one has read is not read again."""
+        known = earlier._items if earlier else {}
+        self._items: dict[int, Item] = {}  # by the identity of their source
         families: dict[tuple[Word, ...], Family] = {}
         self._named: dict[str, list[Family]] = defaultdict(list)
         self._skus: dict[str, list[tuple[Family, Item]]] = defaultdict(list)
         for source in sources:
             if (product := source.chunk.product) is None:
                 continue
-            name = _stemmed(_words(product.name))
-            if (family := families.get(tuple(name))) is None:
-                family = families[tuple(name)] = Family(name)
-                for plain in {word.plain for word in name}:
+            item = self._items[id(source)] = known.get(id(source)) or Item.of(source, product)
+            if (family := families.get(item.name)) is None:
+                family = families[item.name] = Family(list(item.name))
+                for plain in {word.plain for word in item.name}:
                     self._named[plain].append(family)
-            variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
-            item = Item(source, product, variant)
             family.items.append(item)
-            family.variant_words.update(variant)
+            family.variant_words.update(item.variant)
             if product.sku:
-                self._skus["".join(word.plain for word in _words(product.sku))].append((family, item))
+                self._skus[item.code].append((family, item))
 
     def offers(self, text: str, subject: Callable[[], Family | None]) -> list[Offer]:
         """What may answer the question, best first. `subject` finds the product under discussion."""

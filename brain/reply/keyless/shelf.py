@@ -23,7 +23,7 @@ class Shelf:
         if earlier and are_same(earlier._products, self._products):
             self.catalogue: Catalogue = earlier.catalogue
         else:
-            self.catalogue = Catalogue(politely(self._products))
+            self.catalogue = Catalogue(politely(self._products), earlier.catalogue if earlier else None)
 
 
 class _Shelving:

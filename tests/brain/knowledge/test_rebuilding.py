@@ -115,6 +115,18 @@ async def test_only_changed_chunks_are_loaded_again(open_shop):
     assert others and [each.chunk_id for each in new.entries if any(each is held for held in old.entries)] == others
 
 
+async def test_another_process_drops_a_deleted_document_at_once_and_keeps_the_rest(open_shop):
+    shop = await open_shop()
+    other = await open_shop(like=shop)
+    await shop.add("a.csv", CATALOGUE)
+    answers = await shop.add("b.csv", FAQ)
+    [[before, *_]] = (await other.find("quan jean")).hits
+    assert "7 ngày" in (await other.texts("doi tra"))[0]
+    await shop.library.ingest.delete(answers.document)
+    assert not any("7 ngày" in text for text in await other.texts("doi tra"))
+    assert (await other.find("quan jean")).hits[0][0].chunk is before.chunk
+
+
 async def test_only_changed_vectors_are_loaded_again(open_shop, model):
     shop = await open_shop(**model.settings)
     prices = await shop.add("a.csv", CATALOGUE)
