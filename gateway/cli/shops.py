@@ -1,5 +1,6 @@
 """`scapbot apply`, `assistants`, `ask` and `password`."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,10 +37,12 @@ def assistants() -> None:
     from storage import platforms
 
     async def show(app: "App") -> None:
-        connected = await platforms.connected(app.db, await platforms.versions(app.db))
+        connected = defaultdict(list)
+        for platform in await platforms.connected(app.db, await platforms.versions(app.db)):
+            connected[platform["assistant_id"]].append(platform)
         for row in await stored.everyone(app.db):
             typer.echo(f"{row['id']}  {row['shop_email']}/{row['slug']}  {row['name']}")
-            for platform in (platform for platform in connected if platform["assistant_id"] == row["id"]):
+            for platform in connected[row["id"]]:
                 mode = "on" if platform["ai_mode_enabled"] else "off"
                 typer.echo(f"  {platform['type']} “{platform['name']}”: {platform['status']}, AI mode {mode}")
                 kind = adapter_type(platform["type"])
