@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from uuid import UUID
 
 from storage.database import OUTAGES, Database, dedicated
@@ -11,6 +12,7 @@ CHANNEL = "scapbot"
 GATHER_SECONDS = 0.06  # a NOTIFY holds a lock through its commit, so under load they go together
 
 
+@lru_cache(maxsize=4096)
 def inbox_topic(tenant_id: UUID) -> str:
     """Signalled whenever one of the shop's conversations changes."""
     return f"inbox {tenant_id}"

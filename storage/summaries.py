@@ -9,12 +9,13 @@ SPAN = 50  # as in routines/turns.sql
 
 
 async def next_span(db: Queries, conversation_id: UUID) -> Row | None:
-    """The assistant, the span's start, and the summary before it; None until a whole span has been answered."""
+    """The span's start, the summary before it and the assistant's versions; None until a span has been answered."""
     return await db.fetchrow(
-        """SELECT assistant_id, summarised_seq,
+        """SELECT assistant_id, summarised_seq, a.updated_at, a.knowledge_version, a.sales_version,
                   (SELECT summary FROM conversation_summaries WHERE conversation_id = $1
                    ORDER BY chunk_index DESC LIMIT 1) AS earlier
-           FROM conversations WHERE id = $1 AND answered_seq - summarised_seq >= $2""",
+           FROM conversations c JOIN ai_assistants a ON a.id = assistant_id
+           WHERE c.id = $1 AND answered_seq - summarised_seq >= $2""",
         *(conversation_id, SPAN),
     )
 

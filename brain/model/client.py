@@ -1,7 +1,7 @@
 """The one client for OpenAI-compatible APIs. It makes a single attempt; callers decide what to try again."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +14,6 @@ from config.settings import Settings
 
 Json = dict[str, Any]
 OPENAI_URL = "https://api.openai.com/v1"
-_TELEMETRY = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
 MAX_EVENT = 2**21  # bytes
 
 
@@ -23,43 +22,29 @@ class ModelClient:
         import httpx2
         import openai
 
+        from brain.model.sdk import Api
+
         self.base_url = base_url
-        self._raw_response = httpx2.Response
         self._refused = openai.APIStatusError
         # The aiohttp transport lets some of aiohttp's own errors through.
         self._broken = (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
-        # The package's notes on this machine are no provider's business, and each header costs time in every call.
-        unsent: dict[str, Any] = {f"X-Stainless-{name}": openai.Omit() for name in _TELEMETRY}
-        self._api = openai.AsyncOpenAI(
-            base_url=base_url,
-            # The package insists on a key, and would take one meant for another host from OPENAI_API_KEY.
-            api_key=api_key.get_secret_value().strip() if api_key else "none",
-            admin_api_key="",
-            max_retries=0,
-            default_headers=unsent,
-            timeout=None,  # a provider may trickle newlines for ever, so only a total deadline is of use
-            # 0 lifts aiohttp's cap on connections, where None would leave it at 100.
-            http_client=openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=15), follow_redirects=False
-            ),
-        )
+        # The package insists on a key, and would take one meant for another host from OPENAI_API_KEY.
+        self._api = Api(base_url, api_key.get_secret_value().strip() if api_key else "none")
 
     async def post(self, path: str, body: Json, *, timeout: float) -> Json:
         """Raises `ModelError` for every failure, an error inside HTTP 200 included."""
-        return await self._call(path, timeout, content=orjson.dumps(body))
+        return await self._within(timeout, self._api.post_json(self.base_url + path, orjson.dumps(body)))
 
     async def upload(self, path: str, fields: Json, file: tuple[str, bytes, str], *, timeout: float) -> Json:
         """`file` is a name, the content and its media type."""
-        options = {"headers": {"Content-Type": "multipart/form-data"}}
-        return await self._call(path, timeout, body=fields, files=[("file", file)], options=options)
+        return await self._within(timeout, self._api.post_form(self.base_url + path, fields, file))
 
     async def stream(self, path: str, body: Json, *, silence: float) -> AsyncGenerator[Json, None]:
         """Each server-sent event, which must come within `silence` seconds of the last; keep-alives do not count."""
         clock = asyncio.get_running_loop().time
         with self._failures():
             async with asyncio.timeout_at(deadline := clock() + silence):
-                url, content = self.base_url + path, orjson.dumps(body)
-                response = await self._api.post(url, cast_to=self._raw_response, content=content, stream=True)
+                response = await self._api.post_json(self.base_url + path, orjson.dumps(body), stream=True)
             try:
                 is_whole = "json" in response.headers.get("content-type", "")  # from a server that cannot stream
                 pieces, rest = response.aiter_bytes(), b""
@@ -85,11 +70,10 @@ class ModelClient:
     async def close(self) -> None:
         await self._api.close()
 
-    async def _call(self, path: str, timeout: float, **request: Any) -> Json:
+    async def _within(self, timeout: float, call: Awaitable[Any]) -> Json:
         with self._failures():
             async with asyncio.timeout(timeout):
-                # A ready body, a whole URL and a raw response skip the package's costly conversions.
-                response = await self._api.post(self.base_url + path, cast_to=self._raw_response, **request)
+                response = await call
         return _answer(response.content, response)
 
     @contextmanager

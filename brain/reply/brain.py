@@ -30,7 +30,6 @@ from storage.database import Database
 log = logging.getLogger(__name__)
 
 MAX_PASSAGES = 8
-MAX_RECALLED = 3
 _LONGEST_QUESTION = 1000
 _TEMPLATES_CACHED = 2000  # assistants
 _REMEDIES = {
@@ -182,12 +181,10 @@ class Brain:
 
     async def _recall(self, turn: Turn) -> list[recall.Exchange]:
         situation, vector = turn.situation, turn.decision.query_vector
-        at_hand = [*situation.history, *situation.unanswered]
-        if not (vector and situation.contact_id) or situation.message_count <= len(at_hand):
+        if not (vector and situation.contact_id and situation.more_before):
             return []
-        skip = [said.id for said in at_hand if said.id and said.role == "customer"]
         return await self._earlier.similar_exchanges(
-            situation.assistant.id, situation.contact_id, vector, skip=skip, limit=MAX_RECALLED
+            situation.assistant.id, situation.contact_id, situation.more_before, *vector
         )
 
     async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> Draft:

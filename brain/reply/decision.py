@@ -55,7 +55,7 @@ class Situation:
     profile: Json = field(default_factory=dict)  # the contact's name, language and customer_profile
     referral: str | None = None  # the words of the ad or post that the customer came from
     contact_id: UUID | None = None  # None where nothing is stored, as in the playground
-    message_count: int = 0  # in the whole conversation
+    more_before: datetime | None = None  # when the history begins, if the conversation began earlier
     draft: Draft | None = None  # the order that is being gathered
     turn_name: str | None = None  # the same whenever this turn is worked out; it decides whether the turn explores
 

@@ -70,7 +70,7 @@ class ClaimedTurn:
             profile={key: row[key] for key in ("name", "language", "customer_profile") if row[key]},
             referral=" ".join(referral[key] for key in ("title", "text") if referral.get(key)) or None,
             contact_id=row["contact_id"],
-            message_count=row["message_count"],
+            more_before=row["more_before"],
             draft=row["order_draft"] and Draft.current(row["order_draft"], datetime.now(UTC)),
             turn_name=f"{row['customer_id']}/{self.unanswered[0].seq}",
         )

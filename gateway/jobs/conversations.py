@@ -18,7 +18,7 @@ async def summarise(app: App, job: Job) -> None:
     while span := await summaries.next_span(app.db, conversation_id):
         rows = await summaries.span_messages(app.db, conversation_id, span["summarised_seq"])
         said = [Said(ROLES[row["sender_type"]], row["content"], row["content_type"]) for row in rows if row["was_said"]]
-        assistant = await app.assistants.current(span["assistant_id"])
+        assistant = await app.assistants.get(span["assistant_id"], span["updated_at"], span)
         summary = await app.brain.summarise(assistant, said, span["earlier"])
         app.meter.count(assistant.tenant_id, summary.usage)
         used = total(summary.usage) if summary.usage else Usage("keyless")

@@ -1,20 +1,21 @@
 -- For each asker, their own earlier questions that are nearest to the present one, with the answers that they got.
-CREATE OR REPLACE FUNCTION similar_exchanges(askers jsonb, vectors halfvec[], compared integer, farthest float)
+CREATE OR REPLACE FUNCTION similar_exchanges(assistants uuid[], contacts uuid[], befores timestamptz[], models text[],
+                                             vectors halfvec[], compared integer, most integer, farthest float)
 RETURNS TABLE (asker integer, question_id uuid, question text, answer_id uuid, answer text) LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY
     SELECT a.ordinality::integer, q.id, q.content, r.id, r.content
-    FROM ROWS FROM (jsonb_to_recordset(askers) AS (assistant uuid, contact uuid, model text, skip uuid[], most integer),
-                    unnest(vectors)) WITH ORDINALITY a (assistant, contact, model, skip, most, vector, ordinality)
+    FROM unnest(assistants, contacts, befores, models, vectors)
+         WITH ORDINALITY a (assistant, contact, before, model, vector, ordinality)
     CROSS JOIN LATERAL (
         SELECT message_id, message_time, CASE
             WHEN model_used = a.model AND vector_dims(embedding) = vector_dims(a.vector) THEN embedding <=> a.vector
         END AS distance
         FROM (SELECT * FROM message_embeddings
-              WHERE assistant_id = a.assistant AND contact_id = a.contact AND message_id <> ALL (a.skip)
+              WHERE assistant_id = a.assistant AND contact_id = a.contact AND message_time < a.before
               ORDER BY message_time DESC LIMIT compared) recent
-        ORDER BY distance, message_time DESC LIMIT a.most
+        ORDER BY distance, message_time DESC LIMIT most
     ) nearest
     CROSS JOIN LATERAL (
         SELECT id, content, conversation_id, seq, created_at FROM messages

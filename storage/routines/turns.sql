@@ -3,7 +3,7 @@ DROP TYPE IF EXISTS claimed_turn, finished_turn CASCADE;
 CREATE TYPE claimed_turn AS (
     conversation_id uuid, tenant_id uuid, assistant_id uuid, platform_id uuid, contact_id uuid, customer_id text,
     user_id uuid, thread text, attempts integer, due_seq integer, answered_seq integer, staff_seq integer,
-    through_seq integer, message_count integer, may_answer boolean, unsure boolean, replies_sent integer,
+    through_seq integer, more_before timestamptz, may_answer boolean, unsure boolean, replies_sent integer,
     replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
     knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, unanswered jsonb,
@@ -57,7 +57,8 @@ BEGIN
 
     RETURN QUERY
     SELECT c.id, c.tenant_id, c.assistant_id, c.platform_id, k.id, k.external_id, k.user_id, c.thread,
-           t.attempts, t.due_seq, c.answered_seq, c.staff_seq, span.through, c.message_count,
+           t.attempts, t.due_seq, c.answered_seq, c.staff_seq, span.through,
+           CASE WHEN span.after > 0 THEN said.since END,
            may_answer(c, p), c.unsure, c.ai_handled_count + c.human_handled_count,
            (SELECT coalesce(sum(replies_in_hour), 0)::integer FROM conversations
             WHERE contact_id = k.id AND hour_started_at > now() - interval '1 hour'),
@@ -86,7 +87,7 @@ BEGIN
                array_agg(sender_type::text) FILTER (WHERE NOT is_new) AS senders,
                array_agg(content_type) FILTER (WHERE NOT is_new) AS types,
                array_agg(content) FILTER (WHERE NOT is_new) AS texts,
-               array_agg(media) FILTER (WHERE NOT is_new) AS media
+               array_agg(media) FILTER (WHERE NOT is_new) AS media, min(created_at) AS since
         FROM (SELECT seq, id, sender_type, content_type, content, created_at,
                      needs_answer AND seq > c.answered_seq AS is_new, content_type IN ('image', 'audio') AS has_media,
                      CASE WHEN content_type IN ('image', 'audio') THEN media_text(id) END AS media

@@ -9,6 +9,7 @@ from tests.brain.reply.shop import open_shop
 from tests.emulators.model import bag_of_words
 
 MODEL = "text-embedding-3-small"
+LATER = datetime.now(UTC) + timedelta(days=1)
 
 
 def vector(text, dimensions=64):
@@ -53,12 +54,10 @@ class Customer:
             " contact_id, embedding, model_used) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
             *(*self.ids, *message, self.conversation, self.id, vector(text, dimensions), model),
         )
-        return message["id"]
+        return message
 
-    async def recall(self, text, skip=()):
-        found = await Recall(self.db).similar_exchanges(
-            self.ids[1], self.id, (MODEL, vector(text)), skip=list(skip), limit=3
-        )
+    async def recall(self, text, before=LATER):
+        found = await Recall(self.db).similar_exchanges(self.ids[1], self.id, before, MODEL, vector(text))
         return [(exchange.question, exchange.answer) for exchange in found]
 
 
@@ -77,7 +76,7 @@ async def test_finds_near_questions_of_the_same_model_with_the_answer_that_was_s
     await lan.ask("váy xanh còn không", model="another")
     await lan.ask("váy xanh còn không", dimensions=32)
     assert await lan.recall("váy xanh còn chứ") == [("váy xanh còn không", "Còn ạ")]
-    assert await lan.recall("váy xanh còn chứ", skip=[asked]) == []
+    assert await lan.recall("váy xanh còn chứ", before=asked["created_at"]) == []
     for _ in range(WINDOW):
         await lan.ask("alo")
     assert await lan.recall("váy xanh còn chứ") == []
@@ -87,8 +86,8 @@ async def test_a_prompt_holds_only_this_contacts_past_and_only_beyond_the_histor
     lan, minh = [await Customer(database, shop).arrive() for _ in range(2)]
     asked = await lan.ask("váy xanh còn không Lan")
     await minh.ask("váy xanh còn không Minh")
-    decision = await shop.ask("váy xanh còn không", contact_id=lan.id, message_count=80)
-    await shop.ask("váy xanh còn không", contact_id=lan.id, message_count=1)
+    decision = await shop.ask("váy xanh còn không", contact_id=lan.id, more_before=LATER)
+    await shop.ask("váy xanh còn không", contact_id=lan.id)
     recalled, short = (call.body["messages"][1]["content"] for call in model.calls())
     assert ("Lan" in recalled, "Minh" in recalled, "Lan" in short) == (True, False, False)
-    assert decision.context.message_ids == [asked]
+    assert decision.context.message_ids == [asked["id"]]

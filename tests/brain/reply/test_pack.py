@@ -29,7 +29,7 @@ def size(packed):
 def conversation(length):
     history = [Said(("customer", "assistant")[n % 2], f"Tin số {n:04} " * 30, id=uuid4()) for n in range(length)]
     summaries = [(uuid4(), f"Tóm tắt {n:04} " * 40) for n in range(length // 50)]
-    return situation("còn hàng không", history=history, summaries=summaries, pinned=PINNED, message_count=length)
+    return situation("còn hàng không", history=history, summaries=summaries, pinned=PINNED)
 
 
 def test_a_thousand_messages_cost_no_more_than_a_hundred_and_keep_the_pinned_phone():
