@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+BENCHMARKS := gateway intake mail_backlog wide.http wide.platforms wide.files wide.commands console dashboard reading \
+	learning studio storage fairness scale faults
 
 .PHONY: demo install test test-pg16 lint lock bench
 
@@ -26,8 +28,9 @@ lint: .venv/checks.installed
 
 bench: .venv/checks.installed
 	$(BIN)/python -m tests.chromium
-	for name in gateway intake mail_backlog reading console dashboard learning studio fairness storage; do \
-		$(BIN)/python -m benchmarks.$$name || exit; done
+	@failed=; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || failed="$$failed $$name"; done; \
+		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 lock: .venv/checks.installed
 	$(LOCK) requirements/runtime.in -o requirements/runtime.txt

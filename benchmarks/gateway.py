@@ -19,7 +19,7 @@ import asyncpg
 import uvloop
 from aiohttp import ClientSession
 
-from benchmarks.processes import Serve, Shop, free_port, serving
+from benchmarks.processes import Serve, Shop, free_port, serving, start_scapbot
 from benchmarks.rig import Rig, tree_usage
 from storage.embedded import USER
 
@@ -121,9 +121,9 @@ def floor(messages: int, customers: int, llm_delay: float = 0) -> Any:
 
 
 async def long_conversations() -> dict[str, Any]:
-    """The last fifth of a run in which each conversation grows to 125 messages."""
+    """The part of a run in which each conversation grows from 100 messages to 150, and is summarised once."""
     async with scapbot() as (rig, serve):
-        figures = await measure(rig, serve, 12_500, 200)
+        figures = await measure(rig, serve, 15_000, 200)
         times = sorted(sent.answered_at for sent in rig.sent.values())[10_000:]
         return figures | {"answered_per_s_past_100": round(len(times) / (times[-1] - times[0]), 1)}
 
@@ -147,8 +147,7 @@ async def start_up() -> dict[str, Any]:
         seconds = await serve.start()
         await asyncio.sleep(2)
         began = time.perf_counter()
-        command = (Path(sys.executable).with_name("scapbot"), "--help")
-        await (await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)).wait()
+        await (await start_scapbot("--help", settings={}, stdout=asyncio.subprocess.DEVNULL)).wait()
         return {
             "ready_s": round(seconds, 2),
             "help_s": round(time.perf_counter() - began, 2),

@@ -25,8 +25,17 @@ def free_port() -> int:
             return port
 
 
+async def start_scapbot(*arguments: str, settings: dict[str, object], **options: Any) -> asyncio.subprocess.Process:
+    """This checkout's command, with these settings and no others. They are named as in `Settings`."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("SCAPBOT_")}
+    environment |= {f"SCAPBOT_{name.upper()}": str(value) for name, value in settings.items()}
+    environment["PYTHONPATH"] = str(Path(__file__).parent.parent)
+    program = Path(sys.executable).with_name("scapbot")
+    return await asyncio.create_subprocess_exec(program, *arguments, env=environment, **options)
+
+
 class Serve:
-    """One process, which can be killed and started again on the same port. Settings are named as in `Settings`."""
+    """One process, which can be killed and started again on the same port."""
 
     def __init__(self, home: Path, *, role: str = "all", webhooks: bool = True, **settings: object) -> None:
         self.home, self.role, self.port = home, role, free_port()
@@ -40,15 +49,10 @@ class Serve:
 
     async def start(self) -> float:
         """Gives the seconds until it was ready."""
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("SCAPBOT_")}
-        environment = inherited | {f"SCAPBOT_{name.upper()}": str(value) for name, value in self.settings.items()}
-        environment["PYTHONPATH"] = str(Path(__file__).parent.parent)
-        command = [Path(sys.executable).with_name("scapbot"), "serve", "--port", str(self.port), "--role", self.role]
         self.home.mkdir(parents=True, exist_ok=True)
         began = time.perf_counter()
-        self.process = await asyncio.create_subprocess_exec(
-            *command, env=environment, cwd=self.home, stdout=subprocess.DEVNULL
-        )
+        command = ("serve", "--port", str(self.port), "--role", self.role)
+        self.process = await start_scapbot(*command, settings=self.settings, cwd=self.home, stdout=subprocess.DEVNULL)
         async with ClientSession() as http:
             while self.process.returncode is None:
                 with suppress(ClientError):

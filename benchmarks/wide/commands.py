@@ -6,7 +6,6 @@ embedded database. A chat command's time runs from its delivery until its answer
 """
 
 import asyncio
-import os
 import re
 import sys
 import time
@@ -19,7 +18,7 @@ import uvloop
 from aiohttp import ClientError, ClientSession
 
 from benchmarks.history import fill
-from benchmarks.processes import Serve, Shop, free_port
+from benchmarks.processes import Serve, Shop, free_port, start_scapbot
 from benchmarks.reading import SENTENCE, table
 from benchmarks.wide.chatting import Chat, connected, emulated
 from benchmarks.wide.files import chats
@@ -54,13 +53,8 @@ class Home:
         self.seconds: dict[str, float] = {}
 
     async def start(self, *arguments: str, home: Path | None = None) -> asyncio.subprocess.Process:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("SCAPBOT_")}
-        return await asyncio.create_subprocess_exec(
-            *(Path(sys.executable).with_name("scapbot"), *arguments),
-            env=inherited | {"SCAPBOT_HOME": str(home or self.path), "PYTHONPATH": str(Path(__file__).parents[2])},
-            cwd=self.folder,
-            stdout=asyncio.subprocess.PIPE,
-        )
+        settings = {"home": home or self.path}
+        return await start_scapbot(*arguments, settings=settings, cwd=self.folder, stdout=asyncio.subprocess.PIPE)
 
     async def run(self, *arguments: str, case: str = "", says: str = "", home: Path | None = None) -> str:
         began = time.perf_counter()
