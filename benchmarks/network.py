@@ -8,6 +8,7 @@ from enum import Enum, auto
 from yarl import URL
 
 from gateway.loops import cancel
+from gateway.server import BACKLOG, bind, doors
 
 
 class Fate(Enum):
@@ -50,9 +51,12 @@ async def relaying(
         relays.add(task := asyncio.create_task(relay(reader, writer)))
         task.add_done_callback(relays.discard)
 
-    server = await asyncio.start_server(accept, "127.0.0.1", 0, backlog=4096)
+    listener = bind("127.0.0.1", 0)
+    address = target.with_port(listener.getsockname()[1])
+    servers = [await asyncio.start_server(accept, sock=door, backlog=BACKLOG) for door in doors(listener)]
     try:
-        yield str(target.with_port(server.sockets[0].getsockname()[1]))
+        yield str(address)
     finally:
-        server.close()
+        for server in servers:
+            server.close()
         await cancel(relays)

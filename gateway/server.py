@@ -30,6 +30,7 @@ from storage.database import BAD_VALUES, OUTAGES
 
 Role = Literal["all", "web", "worker"]
 MAX_BODY = 8 * 2**20  # for webhooks, of which Meta's are the largest, at 3 MB
+BACKLOG, DOORS = 4096, 32
 log = logging.getLogger(__name__)
 
 
@@ -37,10 +38,15 @@ def bind(host: str, port: int) -> socket.socket:
     """Done before all else, so that a port in use is reported at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=4096)
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno and error.errno > 0 else error
         raise Refusal(f"Cannot listen on {host}:{port} ({cause}); choose another with --port or --host.") from None
+
+
+def doors(listener: socket.socket) -> list[socket.socket]:
+    """uvloop takes one connection from each socket in a round of its loop: too few, when rounds are long."""
+    return [listener, *(listener.dup() for _ in range(DOORS - 1))]
 
 
 @asynccontextmanager
@@ -73,7 +79,8 @@ async def serving(
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, listener, backlog=4096).start()
+        for door in doors(listener):
+            await web.SockSite(runner, door, backlog=BACKLOG).start()
         if role != "web":
             await platforms.enqueue_upkeep(app.db)
         yield
