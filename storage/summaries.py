@@ -24,7 +24,8 @@ async def span_messages(db: Queries, conversation_id: UUID, after_seq: int) -> l
     return await db.fetch(
         """SELECT id, created_at, sender_type, content_type, content,
                   status <> 'failed' AND handled_by IS DISTINCT FROM 'command' AS was_said
-           FROM messages WHERE conversation_id = $1 AND seq > $2 AND seq <= $2 + $3 ORDER BY seq""",
+           FROM messages WHERE conversation_id = $1 AND seq > $2 AND seq <= $2 + $3
+                           AND created_at <= now() + interval '1 day' ORDER BY seq""",
         *(conversation_id, after_seq, SPAN),
     )
 

@@ -216,6 +216,7 @@ DO $$ BEGIN
                        'message_embeddings_p' || lpad(part::text, 2, '0'), part);
     END LOOP;
 END $$;
+ALTER TABLE message_embeddings ALTER embedding SET STATISTICS 0;
 
 CREATE TABLE tags (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),

@@ -16,6 +16,9 @@ CREATE TABLE ai_contexts (
     created_at timestamptz NOT NULL DEFAULT now()
 ) WITH (fillfactor = 90);
 CREATE INDEX ON ai_contexts (conversation_id);
+-- No plan depends on the wide columns here and below, and analysing them is most of autovacuum's work.
+ALTER TABLE ai_contexts ALTER summaries_used SET STATISTICS 0, ALTER message_ids SET STATISTICS 0,
+                        ALTER kb_chunks_used SET STATISTICS 0, ALTER contact_context SET STATISTICS 0;
 
 -- A row for each decision, whether the assistant sent its reply or left the choice to staff.
 CREATE TABLE ai_suggestions (
@@ -45,6 +48,7 @@ CREATE TABLE ai_suggestions (
 );
 CREATE INDEX ON ai_suggestions (conversation_id, created_at);
 CREATE INDEX ON ai_suggestions (assistant_id, seen_at) WHERE seen_at IS NOT NULL;
+ALTER TABLE ai_suggestions ALTER suggestions SET STATISTICS 0, ALTER sources SET STATISTICS 0;
 
 CREATE TABLE conversation_summaries (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),

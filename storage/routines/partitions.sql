@@ -10,6 +10,8 @@ BEGIN
         IF to_regclass(name) IS NULL THEN
             EXECUTE format('CREATE TABLE %I PARTITION OF messages FOR VALUES FROM (%L) TO (%L)',
                            name, month, month + interval '1 month');
+            -- Analysing these is slow, and no plan depends on them.
+            EXECUTE format('ALTER TABLE %I ALTER raw_payload SET STATISTICS 0, ALTER content SET STATISTICS 0', name);
         END IF;
     END LOOP;
 END $$;

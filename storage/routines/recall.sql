@@ -19,12 +19,14 @@ BEGIN
     ) nearest
     CROSS JOIN LATERAL (
         SELECT id, content, conversation_id, seq, created_at FROM messages
-        WHERE id = nearest.message_id AND created_at = nearest.message_time LIMIT 1
+        WHERE id = nearest.message_id AND created_at = nearest.message_time
+          AND created_at <= now() + interval '1 day' LIMIT 1 -- here and below, spares the months ahead
     ) q
     LEFT JOIN LATERAL (
         SELECT id, content FROM messages
         WHERE conversation_id = q.conversation_id AND seq BETWEEN q.seq + 1 AND q.seq + 5
           AND created_at BETWEEN q.created_at AND q.created_at + interval '7 days'
+          AND created_at <= now() + interval '1 day'
           AND sender_type IN ('ai', 'agent') AND status IN ('sent', 'delivered', 'read')
         ORDER BY seq LIMIT 1
     ) r ON true
