@@ -81,6 +81,8 @@ class _Reading:
 
 def _likeness(one: _Reading, other: _Reading) -> float:
     """0 unless they may be one question. Words added on one side matter less than a word swapped for another."""
+    if 5 * (len(one.sure & other.possible) + len(other.sure & one.possible)) < 3 * len(one.sure):
+        return 0  # under 0.6 at best, as nearly all pairs are
     added, lost = one.sure - other.possible, other.sure - one.possible
     if not (added or lost):
         return 1
