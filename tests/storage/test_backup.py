@@ -236,6 +236,13 @@ def in_manifest(**changes):
     return replacing("manifest.json", lambda data: json.dumps(json.loads(data) | changes).encode())
 
 
+def with_one_bit_changed(content):
+    """Of what it holds, under the old checksum: a bit of the packed bytes may change nothing."""
+    plain = bytearray(gzip.decompress(content))
+    plain[-1] ^= 1
+    return gzip.compress(plain)[:-8] + content[-8:]
+
+
 def link():
     info = tarfile.TarInfo("files/a")
     info.type, info.linkname = tarfile.SYMTYPE, ".."
@@ -248,7 +255,7 @@ DAMAGE = {
     "another kind": lambda content: b"PK\x03\x04" + content,
     "half": lambda content: content[: len(content) // 2],
     "all but the checksum": lambda content: content[:-6],
-    "one bit": lambda content: content[:9000] + bytes([content[9000] ^ 1]) + content[9001:],
+    "one bit": with_one_bit_changed,
     "no end": lambda content: rewritten(content, lambda members: members[:-1]),
     "a table less": lambda content: rewritten(content, lambda all_: [m for m in all_ if "/messages/" not in m[0]]),
     "orphans": replacing("tables/tenants/1", lambda _: EMPTY_TABLE),

@@ -129,9 +129,11 @@ async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway
     await keep_up(gateway.app, UUID(oa.platform["id"]))  # Zalo still lists the conversation
     assert await customers() == ["8"]
 
+    none_waits = "SELECT count(*) = 0 FROM pgqueuer WHERE entrypoint = 'erase_contact'"
+    await eventually(lambda: gateway.db.fetchval(none_waits))  # a job's row outlives its work by a moment
     await ask(oa, "7", QUESTION)
     await oa.deliver(request)
-    assert not await gateway.db.fetchval("SELECT count(*) FROM pgqueuer WHERE entrypoint = 'erase_contact'")
+    assert await gateway.db.fetchval(none_waits)
     assert await customers() == ["7", "8"]
 
 
