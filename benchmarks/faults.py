@@ -168,6 +168,8 @@ class Saboteur:
         self._outage_from = time.monotonic()
         await self._town.postgres.stop(crash=False)
         await asyncio.sleep(self._plan.outage)
+        while not self.counts["accepted_in_outage"] + self.counts["refused_in_outage"]:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)  # in a short run, every customer may be waiting on a frozen process
         self._outage_from = float("inf")
         await self._town.valkey.kill()  # with its queue full, and for longer than a restart takes
         await self._town.postgres.start()

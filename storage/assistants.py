@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import Forbidden
-from storage.database import Queries, Row
+from storage.database import Queries, Row, fetch_one
 
 _WITH_SHOP = """
     SELECT a.*, t.name AS shop_name, t.email AS shop_email,
@@ -33,8 +33,7 @@ async def add(db: Queries, tenant_id: UUID, name: str, slug: str, industry: str,
 
 
 async def get(db: Queries, assistant_id: UUID, *, lock: bool = False) -> Row:
-    (row,) = await db.fetch(_WITH_SHOP + " WHERE a.id = $1" + " FOR NO KEY UPDATE OF a" * lock, assistant_id)
-    return row
+    return await fetch_one(db, _WITH_SHOP + " WHERE a.id = $1" + " FOR NO KEY UPDATE OF a" * lock, assistant_id)
 
 
 async def of_tenant(db: Queries, tenant_id: UUID) -> list[Row]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from storage.database import Queries, Row
+from storage.database import Queries, Row, fetch_one
 
 # Handed over or, in the past week, left with suggestions that no reply from staff has followed.
 IS_WAITING = """(c.status = 'open' AND (c.handoff_at IS NOT NULL OR (
@@ -45,8 +45,7 @@ _MESSAGES = f"""
 
 
 async def get(db: Queries, conversation_id: UUID) -> Row:
-    (row,) = await db.fetch(CONVERSATIONS + " WHERE c.id = $1", conversation_id)
-    return row
+    return await fetch_one(db, CONVERSATIONS + " WHERE c.id = $1", conversation_id)
 
 
 async def of_assistant(db: Queries, assistant_id: UUID, before: tuple[datetime, UUID], limit: int) -> list[Row]:
@@ -116,8 +115,7 @@ async def messages(db: Queries, conversation_id: UUID, after_seq: int, limit: in
 
 
 async def message(db: Queries, conversation_id: UUID, message_id: UUID) -> Row:
-    (row,) = await db.fetch(_MESSAGES + " AND m.id = $2", conversation_id, message_id)
-    return row
+    return await fetch_one(db, _MESSAGES + " AND m.id = $2", conversation_id, message_id)
 
 
 async def decisions(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import asyncpg
 from asyncpg.pool import PoolConnectionProxy
 
-from config.errors import Unavailable
+from config.errors import NotFound, Unavailable
 from config.settings import Settings
 from storage import encoding
 from storage.embedded import USER, EmbeddedServer
@@ -172,6 +172,13 @@ async def dedicated(db: Database) -> "AsyncIterator[PoolConnectionProxy[Row]]":
         finally:
             with suppress(asyncpg.InterfaceError):  # the pool has already taken back a broken one
                 connection.terminate()
+
+
+async def fetch_one(db: Queries, query: str, *values: object) -> Row:
+    """For a row that was there a moment ago, and that another request may have deleted since."""
+    if (row := await db.fetchrow(query, *values)) is None:
+        raise NotFound("It has just been deleted.")
+    return row
 
 
 async def ping(db: Database) -> None:

@@ -8,7 +8,7 @@ import asyncpg
 
 from config.errors import Conflict, Refusal
 from storage.conversations import CONVERSATIONS, IS_WAITING, URGENCY
-from storage.database import Database, Queries, Row, transaction
+from storage.database import Database, Queries, Row, fetch_one, transaction
 
 MOST_TAGS = 200  # in a shop
 # With no index to keep up on the path of a message, the unanswered are looked for among the past week's only.
@@ -182,12 +182,12 @@ async def notes(db: Queries, conversation_id: UUID) -> list[Row]:
 
 
 async def add_note(db: Queries, conversation_id: UUID, user_id: UUID, text: str) -> Row:
-    (row,) = await db.fetch(
+    return await fetch_one(
+        db,
         """INSERT INTO conversation_notes (tenant_id, conversation_id, user_id, text)
            SELECT tenant_id, id, $2, $3 FROM conversations WHERE id = $1 RETURNING *""",
         *(conversation_id, user_id, text),
     )
-    return row
 
 
 async def delete_note(db: Queries, note_id: UUID, author_id: UUID | None) -> bool:

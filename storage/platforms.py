@@ -8,7 +8,7 @@ from uuid import UUID
 import asyncpg
 
 from config.errors import Conflict
-from storage.database import Connection, Database, Queries, Row, transaction
+from storage.database import Connection, Database, Queries, Row, fetch_one, transaction
 
 _WITH_LANGUAGE = """
     SELECT p.*, t.settings ->> 'language' AS language FROM platforms p JOIN tenants t ON t.id = p.tenant_id"""
@@ -18,8 +18,7 @@ _TAKEN = "This account is already connected to another shop, which must disconne
 
 
 async def get(db: Queries, platform_id: UUID) -> Row:
-    (row,) = await db.fetch(_WITH_LANGUAGE + " WHERE p.id = $1", platform_id)
-    return row
+    return await fetch_one(db, _WITH_LANGUAGE + " WHERE p.id = $1", platform_id)
 
 
 async def of_tenant(db: Queries, tenant_id: UUID) -> list[Row]:

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.database import Queries, Row
+from storage.database import Queries, Row, fetch_one
 
 # The table behind each kind of id that a caller may name.
 OWNED = {
@@ -51,8 +51,7 @@ async def add(db: Queries, name: str, email: str, settings: dict[str, Any]) -> U
 
 
 async def get(db: Queries, tenant_id: UUID, *, lock: bool = False) -> Row:
-    (row,) = await db.fetch("SELECT * FROM tenants WHERE id = $1" + " FOR NO KEY UPDATE" * lock, tenant_id)
-    return row
+    return await fetch_one(db, "SELECT * FROM tenants WHERE id = $1" + " FOR NO KEY UPDATE" * lock, tenant_id)
 
 
 async def by_email(db: Queries, email: str) -> Row | None:

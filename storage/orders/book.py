@@ -9,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.database import Connection, Database, Queries, Row, transaction
+from storage.database import Connection, Database, Queries, Row, fetch_one, transaction
 from storage.insights import FRESH_PLANS
 
 Json = dict[str, Any]
@@ -184,8 +184,7 @@ async def save_profiles(db: Queries, profiles: dict[UUID, Json]) -> None:
 
 
 async def draft(db: Queries, conversation_id: UUID) -> Row:
-    (row,) = await db.fetch("SELECT id, assistant_id, order_draft FROM conversations WHERE id = $1", conversation_id)
-    return row
+    return await fetch_one(db, "SELECT id, assistant_id, order_draft FROM conversations WHERE id = $1", conversation_id)
 
 
 async def drafts(db: Queries, assistant_id: UUID, since: datetime) -> list[Row]:

@@ -7,7 +7,7 @@ import "./inbox-order.js";
 const HIDDEN_POLL_MS = 20_000; // a hidden tab gives up its stream: browsers allow a site only six
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const thread = () => document.querySelector(".thread[data-path]");
-const showOffline = (isOffline) => (document.getElementById("offline").hidden = !isOffline);
+const showOffline = (isOffline) => document.getElementById("offline")?.toggleAttribute("hidden", !isOffline);
 
 let isStale = false;
 let isUpdating = false;
@@ -22,6 +22,8 @@ async function update() {
     const began = performance.now();
     try {
       await refresh();
+      const isGone = !document.querySelector(".inbox"); // the open conversation was erased
+      if (isGone) await go("/inbox", { replace: true });
       showOffline(false);
     } catch {
       showOffline(true);

@@ -158,3 +158,13 @@ async def test_an_admin_erases_a_customer_after_confirming(desk, open_console, d
     await page.wait_for_url("**/inbox")
     await expect(page.locator(".chat")).to_have_count(0)
     assert await desk.shop.conversations() == []
+
+
+async def test_whoever_has_an_erased_conversation_open_is_taken_back_to_the_inbox(desk, open_console):
+    await desk.ask(SHIPPING)
+    console = await open_console(desk.shop, await thread_of(desk))
+    console.expect_refusal(404)
+    (conversation,) = await desk.shop.conversations()
+    await desk.shop.delete(f"/contacts/{conversation['contact']['id']}")
+    await console.page.wait_for_url("**/inbox")
+    await expect(console.page.locator(".inbox")).to_be_visible()
