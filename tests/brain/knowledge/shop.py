@@ -11,7 +11,6 @@ from gateway.fetching import Fetcher
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
 from storage.knowledge.changes import current_version
-from tests.emulators.model import running_model
 
 CATALOGUE = """SKU,Tên sản phẩm,Màu,Giá,Tồn kho
 AT-001,Áo thun basic,Trắng,150.000đ,10
@@ -43,12 +42,6 @@ class Shop:
 
     async def document(self, added):
         return await documents.find(self.db, added.document["id"])
-
-
-@pytest.fixture
-async def model():
-    async with running_model() as emulator:
-        yield emulator
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import asyncio
 from brain.knowledge.embedding import embed_document
 from storage.knowledge import vectors
 from storage.knowledge.changes import current_version
-from tests.brain.knowledge.shop import CATALOGUE, FAQ, model, open_shop  # noqa: F401
+from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 from tests.emulators.model import Failure, Trickle
 
 

@@ -17,7 +17,7 @@ from brain.reply.keyless.shelf import shelf_of
 from brain.reply.ordering.sale import Sale
 from brain.reply.ordering.stock import LiveStock
 from storage.knowledge import vectors
-from tests.brain.knowledge.shop import CATALOGUE, FAQ, model, open_shop  # noqa: F401
+from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 
 WORDS = ["dâu", "đậu", "dau", "bảo", "báo", "hành", "áo", "warranty", "ship", "ip15", "at01", "12", "–"]
 phrases = st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join)
