@@ -13,7 +13,7 @@ from brain.knowledge.library import Library
 from brain.knowledge.sources import Source
 from config.settings import Settings
 from gateway.fetching import Fetcher
-from storage.database import Database, Row, open_database
+from storage.db.database import Database, Row, open_database
 from storage.files import FileStore
 
 

@@ -14,7 +14,7 @@ from benchmarks.history import TURNS, fill
 from config.settings import Settings
 from gateway import inbox
 from gateway.api.routing import COOKIE
-from storage.database import Database
+from storage.db.database import Database
 from tests.adapters.website.browsing import chromium
 from tests.emulators import website
 from tests.gateway.console.browsing import Console

@@ -22,7 +22,7 @@ import uvloop
 
 from benchmarks.processes import Serve
 from benchmarks.town import MARKER, Attempt, Customer, Town, running_town
-from storage.leases import LEASE
+from storage.db.leases import LEASE
 from storage.valkey import ASIDE, WAITING, Valkey
 
 FAILURES = (

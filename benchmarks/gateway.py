@@ -21,7 +21,7 @@ from aiohttp import ClientSession
 
 from benchmarks.processes import Serve, Shop, free_port, serving, start_scapbot
 from benchmarks.rig import Rig, tree_usage
-from storage.embedded import USER
+from storage.db.embedded import USER
 
 TOPICS = "delivery refund opening warranty payment sizing discount pickup invoice membership".split()  # noqa: SIM905
 WORDS = """order shop customer days policy store item price free within receipt online card cash return exchange hours

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from storage.database import Database, dedicated
+from storage.db.database import Database, dedicated
 
 TURNS = 5  # in each conversation; a turn is a question and its reply
 

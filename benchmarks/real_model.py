@@ -18,8 +18,9 @@ from brain.reply.decision import Assistant, Decision, Said, Situation
 from config.assistant import AssistantConfig
 from config.settings import Settings, load_settings
 from gateway.fetching import Fetcher
-from storage import assistants, tenants
-from storage.database import Database, open_database
+from storage.accounts import tenants
+from storage.assistants import assistants
+from storage.db.database import Database, open_database
 from storage.files import FileStore
 
 # Each question, and whether staff will choose the reply.

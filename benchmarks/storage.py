@@ -21,10 +21,10 @@ from aiohttp import ClientSession
 
 from benchmarks.processes import Shop, serving
 from config.settings import Settings
-from storage.alone import plain_connection
-from storage.backup.restoring import restore
-from storage.backup.saving import save
-from storage.database import Connection
+from storage.db.database import Connection
+from storage.db.maintenance_connection import plain_connection
+from storage.operations.backup import save
+from storage.operations.restore import restore
 from tests.emulators import model as model_emulator
 from tests.emulators import telegram
 from tests.emulators.base import eventually

@@ -25,7 +25,7 @@ from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector
 
 from benchmarks.network import Fate, relaying
 from benchmarks.processes import Serve, Shop
-from storage.embedded import USER, EmbeddedServer
+from storage.db.embedded import USER, EmbeddedServer
 from tests.cluster.valkey_server import ValkeyServer, running_valkey
 from tests.emulators import facebook, line, model
 

@@ -22,10 +22,10 @@ from config.shop import ShopSettings
 from config.texts import say
 from config.validation import Email, Name, Password, merged
 from gateway import assistants
-from storage import assistants as stored_assistants
-from storage import attempts, tenants, tokens, users
-from storage.database import Connection, Database, Queries, Row, transaction
-from storage.users import User
+from storage.accounts import attempts, tenants, tokens, users
+from storage.accounts.users import User
+from storage.assistants import assistants as stored_assistants
+from storage.db.database import Connection, Database, Queries, Row, transaction
 
 ACCESS_LASTS = timedelta(days=90)
 INVITATION_LASTS = timedelta(days=7)

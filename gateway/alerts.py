@@ -3,9 +3,11 @@
 from config.texts import say
 from gateway.app import App
 from gateway.naming import customer_name, one_line, short_name
-from storage import alerts, jobs, users
-from storage.database import Row, transaction
-from storage.users import User
+from storage import jobs
+from storage.accounts import users
+from storage.accounts.users import User
+from storage.db.database import Row, transaction
+from storage.inbox import alerts
 
 LISTED = 5
 

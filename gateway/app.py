@@ -19,10 +19,10 @@ from gateway.monitoring import Metrics, WatchedMeter
 from gateway.outside import CALL_SECONDS, Outside
 from gateway.platforms.connections import Connections
 from gateway.platforms.host import AccountHost
-from storage.database import OUTAGES, Database, open_database
+from storage.db.database import OUTAGES, Database, open_database
+from storage.db.signals import Signals
 from storage.files import FileStore
 from storage.home import secret_key
-from storage.signals import Signals
 from storage.valkey import Valkey
 from storage.vault import InnerKeys, Vault
 

@@ -17,8 +17,8 @@ from config.validation import Name, merged
 from gateway.caching import Stamped
 from gateway.meter import Meter
 from gateway.orders.sales import load_modules
-from storage import assistants
-from storage.database import Database, Queries, Row, transaction
+from storage.assistants import assistants
+from storage.db.database import Database, Queries, Row, transaction
 
 
 class NewAssistant(Strict):

@@ -10,8 +10,12 @@ from brain.reply.keyless.templates import fill
 from config.errors import Conflict, Refusal
 from gateway.app import App
 from gateway.flow.replies import compose
-from storage import conversations, feedback, outbox, templates, tenants
-from storage.database import Connection, Database, transaction
+from storage.accounts import tenants
+from storage.assistants import templates
+from storage.db.database import Connection, Database, transaction
+from storage.inbox import conversations
+from storage.learning import feedback
+from storage.pipeline import outbox
 
 MAX_REPLY = 50_000
 

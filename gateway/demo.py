@@ -18,8 +18,9 @@ from gateway.console.rendering import templates
 from gateway.lifecycle import serve_until_stopped
 from gateway.platforms import manage
 from gateway.sample import add_history
-from storage import platforms, tenants
-from storage.database import Row
+from storage import platforms
+from storage.accounts import tenants
+from storage.db.database import Row
 
 EMAIL = "demo@example.com"
 

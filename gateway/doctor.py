@@ -13,11 +13,12 @@ from adapters.transport import call
 from config.errors import Refusal
 from gateway.app import App
 from gateway.platforms.connections import webhook_url
-from storage import failures, platforms
-from storage.backup.saving import daily_backups
-from storage.database import Row
-from storage.embedded import EmbeddedServer
-from storage.programs import POSTGRES_VERSION
+from storage import platforms
+from storage.db.binaries import POSTGRES_VERSION
+from storage.db.database import Row
+from storage.db.embedded import EmbeddedServer
+from storage.operations import failures
+from storage.operations.backup import daily_backups
 
 Finding = tuple[bool, str]
 PLATFORMS_AT_ONCE = 16

@@ -5,8 +5,8 @@ from uuid import UUID
 from config.settings import Settings
 from config.throttle import Throttle, network_of
 from gateway import accounts
-from storage.attempts import PASSWORDS_OF_EMAIL, SECRETS_FROM_ADDRESS
-from storage.database import Database
+from storage.accounts.attempts import PASSWORDS_OF_EMAIL, SECRETS_FROM_ADDRESS
+from storage.db.database import Database
 
 
 class Doorman:

@@ -16,8 +16,8 @@ from brain.learning.importing.chats import MAX_FILE_BYTES, DateOrder, Export, Hi
 from config.assistant import Phrase, Strict
 from gateway import dashboard, gaps
 from gateway.app import App
-from storage import imports
-from storage.imports import Batch
+from storage.learning import imports
+from storage.learning.imports import Batch
 
 __all__ = ["MAX_FILE_BYTES", "ImportOptions", "Imported", "import_chats"]
 _LONGEST_NAME = 200

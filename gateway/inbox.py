@@ -8,8 +8,10 @@ from config.errors import NotFound
 from gateway.app import App
 from gateway.flow.replies import store_outbound_file
 from gateway.learning.feedback import note_seen
-from storage import inbox, templates, tenants, users
-from storage.database import Database, Queries
+from storage.accounts import tenants, users
+from storage.assistants import templates
+from storage.db.database import Database, Queries
+from storage.inbox import inbox
 
 TYPING_LASTS = timedelta(seconds=6)
 INDEXED_AFTER = timedelta(minutes=2)  # of quiet, so that a talk under way is not indexed again and again

@@ -9,9 +9,9 @@ from pydantic import Field
 from config.assistant import Strict
 from config.errors import Conflict
 from config.validation import Name
-from storage import keys
-from storage.database import Queries
-from storage.users import User
+from storage.accounts import keys
+from storage.accounts.users import User
+from storage.db.database import Queries
 
 MOST = 100
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coro
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-from storage.database import OUTAGES
+from storage.db.database import OUTAGES
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import re
 from typing import Any
 from uuid import UUID
 
-from storage.encoding import storable_text
+from storage.db.encoding import storable_text
 from storage.files import FileStore
 
 UNKNOWN_TYPE = "application/octet-stream"

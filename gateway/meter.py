@@ -12,9 +12,10 @@ from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings
 from gateway.caching import Stamped
-from storage import alerts, usage
-from storage.batching import Batcher
-from storage.database import Database
+from storage.assistants import usage
+from storage.db.batching import Batcher
+from storage.db.database import Database
+from storage.inbox import alerts
 
 WARN_AT = 0.8
 FLUSH_SECONDS = 1

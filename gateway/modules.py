@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.selling import Selling
 from config.validation import merged
-from storage import modules
-from storage.database import Database, Queries, Row, transaction
+from storage.assistants import modules
+from storage.db.database import Database, Queries, Row, transaction
 
 
 class Module(BaseModel):

@@ -13,8 +13,8 @@ from config.errors import NotFound, Unauthorized
 from config.settings import Settings
 from gateway.loops import within
 from gateway.meter import Meter
-from storage import turns
-from storage.database import OUTAGES, Database
+from storage.db.database import OUTAGES, Database
+from storage.pipeline import turns
 from storage.valkey import ASIDE, WAITING
 
 if TYPE_CHECKING:

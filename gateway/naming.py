@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from storage.database import Row
+from storage.db.database import Row
 
 
 def short_name(conversation_id: UUID) -> str:

@@ -11,10 +11,10 @@ from config.texts import say
 from config.validation import Email, Name
 from gateway import accounts, assistants
 from gateway.app import App
-from storage import assistants as stored_assistants
-from storage import operator, tenants, tokens, users
-from storage.database import Connection, Database, Row, transaction
-from storage.users import User
+from storage.accounts import operator, tenants, tokens, users
+from storage.accounts.users import User
+from storage.assistants import assistants as stored_assistants
+from storage.db.database import Connection, Database, Row, transaction
 
 VISIT_LASTS = timedelta(hours=1)
 RESET_LASTS = timedelta(days=1)

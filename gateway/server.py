@@ -25,8 +25,11 @@ from gateway.meter import FLUSH_SECONDS
 from gateway.monitoring import metrics_route
 from gateway.platforms.hooks import platform_routes
 from gateway.platforms.listeners import Listeners
-from storage import intake, leases, modules, platforms
-from storage.database import BAD_VALUES, OUTAGES
+from storage import platforms
+from storage.assistants import modules
+from storage.db import leases
+from storage.db.database import BAD_VALUES, OUTAGES
+from storage.pipeline import intake
 
 Role = Literal["all", "web", "worker"]
 MAX_BODY = 8 * 2**20  # for webhooks, of which Meta's are the largest, at 3 MB

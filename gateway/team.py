@@ -10,9 +10,9 @@ from config.errors import Forbidden, NotFound, Unauthorized
 from config.permissions import RANKS, Grant, Role
 from gateway import accounts
 from gateway.app import App
-from storage import users
-from storage.database import Database, transaction
-from storage.users import User
+from storage.accounts import users
+from storage.accounts.users import User
+from storage.db.database import Database, transaction
 
 
 class Rights(Strict):

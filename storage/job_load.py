@@ -1,6 +1,6 @@
 """Keeping the queue of jobs fair and small."""
 
-from storage.database import Queries
+from storage.db.database import Queries
 
 
 async def uncount_attempt(db: Queries, job_id: int) -> None:

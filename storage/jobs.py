@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, cast
 from uuid import UUID
 
-from storage.database import Database, Queries, dedicated
+from storage.db.database import Database, Queries, dedicated
 
 if TYPE_CHECKING:
     from pgqueuer import PgQueuer

@@ -8,7 +8,7 @@ from uuid import UUID
 import asyncpg
 
 from config.errors import Conflict
-from storage.database import Connection, Database, Queries, Row, fetch_one, transaction
+from storage.db.database import Connection, Database, Queries, Row, fetch_one, transaction
 
 _WITH_LANGUAGE = """
     SELECT p.*, t.settings ->> 'language' AS language FROM platforms p JOIN tenants t ON t.id = p.tenant_id"""

@@ -10,7 +10,7 @@ import orjson
 from cryptography.fernet import Fernet, InvalidToken
 
 from config.errors import Refusal
-from storage.database import Queries
+from storage.db.database import Queries
 
 SEALED = r"gAAAAA[A-Za-z0-9_-]{90,}=*"  # what `seal` gives, as Python and PostgreSQL both match it
 WRONG_KEY = (

@@ -9,9 +9,9 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from config.settings import Settings
-from storage.database import open_database
-from storage.embedded import EmbeddedServer
-from storage.programs import POSTGRES_VERSION
+from storage.db.binaries import POSTGRES_VERSION
+from storage.db.database import open_database
+from storage.db.embedded import EmbeddedServer
 from tests.emulators.model import running_model
 
 hypothesis_settings.register_profile(

@@ -8,7 +8,7 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 from gateway.alerts import announce_waiting
-from storage import schema
+from storage.db import schema
 from tests.emulators.base import eventually
 from tests.harness import FAQ, Shop, ask, form, say
 

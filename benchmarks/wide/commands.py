@@ -25,7 +25,7 @@ from benchmarks.wide.files import chats
 from benchmarks.wide.report import GROWTH, Timing, report
 from config.settings import Settings
 from gateway.commands.dispatch import _HANDLERS
-from storage.database import open_database
+from storage.db.database import open_database
 from tests import chat_exports
 
 SHOP, PLATFORM = "shop0@example.com", "viber"

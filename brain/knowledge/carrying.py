@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from storage.database import Connection, Row
+from storage.db.database import Connection, Row
 from storage.knowledge import chunks
 from storage.knowledge.chunks import Staged
 

@@ -15,8 +15,8 @@ from brain.knowledge.records import chunk_of, staged
 from brain.money import find_amounts, header_unit
 from brain.words import syllables, words
 from config.errors import Refusal
-from storage.database import Connection, Row
-from storage.encoding import storable_text
+from storage.db.database import Connection, Row
+from storage.db.encoding import storable_text
 from storage.knowledge import bases, chunks, documents
 
 TAUGHT_TITLE = "Taught answers"

@@ -14,8 +14,8 @@ from brain.model.usage import embedding_usage
 from brain.reply.decision import Usage
 from brain.words import spelled_in_place
 from config.settings import Settings
-from storage import usage
-from storage.database import Database, Row
+from storage.assistants import usage
+from storage.db.database import Database, Row
 from storage.knowledge import chunks, documents, vectors
 from storage.knowledge.changes import announce, changing
 from storage.knowledge.vectors import Space

@@ -10,8 +10,8 @@ from uuid import UUID, uuid4
 from brain.knowledge.reading import MAX_FILE_BYTES
 from brain.knowledge.sources import Link, Source, Text
 from config.errors import Refusal, TooLarge
-from storage.database import Row
-from storage.encoding import storable_text
+from storage.db.database import Row
+from storage.db.encoding import storable_text
 from storage.files import FileStore
 
 Json = dict[str, Any]

@@ -21,8 +21,8 @@ from brain.model.errors import ModelError
 from brain.words import is_english, typed_words
 from config.errors import Refusal
 from storage import jobs
-from storage.database import Connection, Database, Row
-from storage.encoding import storable_text
+from storage.db.database import Connection, Database, Row
+from storage.db.encoding import storable_text
 from storage.files import FileStore
 from storage.knowledge import bases, chunks, documents
 from storage.knowledge.changes import announce, changing

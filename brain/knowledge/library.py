@@ -15,7 +15,7 @@ from brain.knowledge.shelves import Shelves
 from brain.model.client import embedding_client
 from brain.reply.decision import Usage
 from config.settings import Settings
-from storage.database import Database
+from storage.db.database import Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
 from storage.knowledge.changes import announce, changing, current_version

@@ -10,7 +10,7 @@ from brain.knowledge.index import Index, Match, best_places
 from brain.knowledge.postings import Scores
 from brain.knowledge.slices import politely
 from brain.model.embeddings import Matrix
-from storage.database import Database, Row
+from storage.db.database import Database, Row
 from storage.knowledge import vectors
 from storage.knowledge.vectors import Space
 

@@ -11,8 +11,8 @@ import orjson
 from brain.knowledge.content import Chunk, Product
 from brain.knowledge.slices import politely
 from brain.tokens import count_tokens
-from storage.database import Row
-from storage.encoding import encode_jsonb, storable_text
+from storage.db.database import Row
+from storage.db.encoding import encode_jsonb, storable_text
 from storage.knowledge.chunks import Staged
 
 _IN_METADATA = [field.name for field in fields(Chunk) if field.name not in ("text", "start_char", "end_char")]

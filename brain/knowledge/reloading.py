@@ -8,7 +8,7 @@ from brain.knowledge.content import Entry
 from brain.knowledge.index import Index
 from brain.knowledge.records import chunk_of
 from brain.knowledge.slices import politely
-from storage.database import Database, Row
+from storage.db.database import Database, Row
 from storage.knowledge import revisions
 
 

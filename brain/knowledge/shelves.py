@@ -10,7 +10,7 @@ from brain.knowledge.index import Index
 from brain.knowledge.meaning import ExactVectors, IndexedVectors, Vectors
 from brain.knowledge.reloading import reloaded
 from config.settings import Settings
-from storage.database import Database, Row
+from storage.db.database import Database, Row
 from storage.knowledge import chunks, vectors
 from storage.knowledge.changes import current_version
 from storage.knowledge.vectors import Space

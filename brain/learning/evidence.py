@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from storage.feedback import SIGNALS
+from storage.learning.feedback import SIGNALS
 
 HALF_LIFE_DAYS = 60
 HALF_SURE_AT = 20  # fresh samples
@@ -16,7 +16,7 @@ def sureness(weight: float) -> float:
 
 
 def figures(tallies: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """A row for `store_learned`, from one pattern's rows of `storage.feedback.tallies`."""
+    """A row for `store_learned`, from one pattern's rows of `storage.learning.feedback.tallies`."""
     counts = dict.fromkeys((*SIGNALS, "automatic", "converted"), 0)
     samples, weight, approval, sales = 0, 0.0, 0.0, 0.0
     revenue = orders = Decimal(0)

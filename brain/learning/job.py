@@ -12,8 +12,8 @@ from brain.learning import style
 from brain.learning.evidence import HALF_LIFE_DAYS, figures, sureness
 from config.patterns import STYLE
 from config.texts import say
-from storage import feedback, patterns
-from storage.database import Database, Row, transaction
+from storage.db.database import Database, Row, transaction
+from storage.learning import feedback, patterns
 
 STYLE_WINDOW = timedelta(days=90)
 STYLE_SAMPLES = 1000

@@ -9,8 +9,8 @@ from uuid import UUID
 
 from config.patterns import DIRECT, STYLE
 from config.texts import say
-from storage import patterns
-from storage.database import Queries, Row
+from storage.db.database import Queries, Row
+from storage.learning import patterns
 
 _FIGURES = ("confidence", "sample_count", "success_rate", "total_revenue", "avg_order_value", "updated_at")
 

@@ -10,8 +10,8 @@ from brain.learning.layers import Pattern, direct_answer, key_of, parts_of, reso
 from brain.words import WORD, fold
 from config.assistant import AssistantConfig
 from config.patterns import DIRECT, STYLE
-from storage import patterns
-from storage.database import Queries
+from storage.db.database import Queries
+from storage.learning import patterns
 
 EXPLORING = 0.2  # the share of turns on which a strategy leads by its chance of being the best
 PRIOR_WEIGHT = 5  # samples; a strategy's own record outweighs what it inherited after this many

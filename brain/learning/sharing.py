@@ -3,8 +3,8 @@
 from brain.learning.evidence import HALF_SURE_AT
 from brain.learning.playbook import PRIOR_WEIGHT
 from config.patterns import starter_digest, starter_files
-from storage import global_patterns
-from storage.database import Database, transaction
+from storage.db.database import Database, transaction
+from storage.learning import global_patterns
 
 
 async def load_starters(db: Database) -> None:

@@ -36,7 +36,7 @@ class Verdict:
 
 
 def read_verdict(row: Mapping[str, Any], blank: str) -> Verdict:
-    """From a row of `storage.feedback.staff_verdicts`."""
+    """From a row of `storage.learning.feedback.staff_verdicts`."""
     facts = {name: str(value) for name, value in row["pinned_facts"].items()}
     scrubber = Scrubber([row["name"] or "", facts.pop("name", "")], facts.values(), blank)
     suggested, edited = row["suggested"] or "", row["edited"]

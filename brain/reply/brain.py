@@ -24,8 +24,9 @@ from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn
 from config.settings import Settings
-from storage import recall, templates
-from storage.database import Database
+from storage.assistants import templates
+from storage.db.database import Database
+from storage.pipeline import recall
 
 log = logging.getLogger(__name__)
 

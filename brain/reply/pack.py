@@ -14,7 +14,7 @@ from brain.reply.check.grounds import image_of
 from brain.reply.decision import Context, Json, Said, Situation
 from brain.reply.prompt import STAFF_MARK
 from brain.tokens import count_tokens
-from storage.recall import Exchange
+from storage.pipeline.recall import Exchange
 
 MAX_HISTORY = 50  # the span of one summary, so that nothing falls between the two
 MAX_SUMMARIES = 2  # each one carries the one before it forward

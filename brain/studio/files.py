@@ -10,7 +10,7 @@ from typing import Literal
 
 from brain.studio.problems import refusal
 from config.errors import TooLarge
-from storage.encoding import storable_text
+from storage.db.encoding import storable_text
 
 Files = dict[str, str]
 

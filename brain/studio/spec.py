@@ -12,7 +12,7 @@ from brain.reply.check.grounds import Grounds
 from config.errors import Refusal
 from config.texts import say
 from config.validation import validated
-from storage.encoding import storable
+from storage.db.encoding import storable
 
 TOPICS = ("delivery", "payment", "returns", "hours", "contact", "other")
 MAX_PRODUCTS = 100

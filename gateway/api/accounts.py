@@ -13,7 +13,9 @@ from config.shop import ShopSettings
 from config.validation import Email, Name, Password
 from gateway import accounts, team
 from gateway.api.routing import Call, Page, Paging, PublicCall, Routes, token_of
-from storage import alerts, tenants, usage, users
+from storage.accounts import tenants, users
+from storage.assistants import usage
+from storage.inbox import alerts
 
 routes = Routes()
 

@@ -10,7 +10,7 @@ from config.assistant import AssistantConfig
 from config.throttle import Throttle
 from gateway import assistants
 from gateway.api.routing import Call, Page, Paging, PublicCall, Routes
-from storage import assistants as stored
+from storage.assistants import assistants as stored
 
 routes = Routes()
 _model_checks = Throttle(5, 300)  # each is a call that the operator pays for

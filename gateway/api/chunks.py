@@ -15,7 +15,7 @@ from config.errors import Refusal
 from gateway import playground
 from gateway.api.knowledge import Line
 from gateway.api.routing import Call, Page, Paging, Routes
-from storage.database import Row
+from storage.db.database import Row
 from storage.knowledge import chunks
 
 routes = Routes()

@@ -15,9 +15,10 @@ from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.assistants import is_assistants_shift
 from gateway.flow.replies import store_outbound_file
 from gateway.learning.feedback import note_seen
-from storage import assistants, contacts, conversations
-from storage import inbox as stored_inbox
-from storage.database import Row
+from storage.assistants import assistants
+from storage.db.database import Row
+from storage.inbox import contacts, conversations
+from storage.inbox import inbox as stored_inbox
 
 routes = Routes()
 MAX_FILE = 25 * 2**20

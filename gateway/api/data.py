@@ -14,9 +14,10 @@ from config.errors import Conflict, Forbidden, Refusal
 from config.validation import Email
 from gateway.api.routing import Call, Routes
 from gateway.data import erasing
-from storage import export, tenants, users
+from storage.accounts import tenants, users
 from storage.files import PIECE
 from storage.home import make_home
+from storage.privacy import export
 
 routes = Routes()
 _exporting: set[UUID] = set()

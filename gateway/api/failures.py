@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.data import retrying
-from storage import failures
+from storage.operations import failures
 
 routes = Routes()
 

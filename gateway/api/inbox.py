@@ -18,10 +18,12 @@ from gateway.api.routing import Call, Page, Paging, Routes, signed_in
 from gateway.conversations import filled_templates
 from gateway.learning import patterns
 from gateway.loops import wait_for_signal
-from storage import conversations, feedback, tenants
-from storage import inbox as stored
-from storage.database import OUTAGES
-from storage.signals import inbox_topic
+from storage.accounts import tenants
+from storage.db.database import OUTAGES
+from storage.db.signals import inbox_topic
+from storage.inbox import conversations
+from storage.inbox import inbox as stored
+from storage.learning import feedback
 
 routes = Routes()
 CHECK_SECONDS = 2  # a sign-in that is ended from outside the API sends no signal

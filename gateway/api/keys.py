@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from gateway import accounts, keys
 from gateway.api.routing import Call, Page, Paging, Routes, token_of
-from storage import keys as stored
+from storage.accounts import keys as stored
 
 routes = Routes()
 

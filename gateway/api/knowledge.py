@@ -12,7 +12,7 @@ from config.assistant import Strict
 from config.errors import Refusal
 from config.validation import Name, validated
 from gateway.api.routing import Call, Page, Paging, Routes
-from storage.database import Row
+from storage.db.database import Row
 from storage.knowledge import bases, documents
 
 routes = Routes()

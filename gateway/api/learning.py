@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from config.assistant import Strict
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.learning import feedback, patterns, pooling
-from storage.feedback import Action
+from storage.learning.feedback import Action
 
 routes = Routes()
 

@@ -9,7 +9,7 @@ from config.assistant import Strict
 from config.selling import Selling
 from gateway import modules
 from gateway.api.routing import Call, Page, Paging, Routes
-from storage import modules as stored
+from storage.assistants import modules as stored
 
 routes = Routes()
 

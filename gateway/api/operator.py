@@ -13,9 +13,9 @@ from config.validation import Email, Name
 from gateway import operator
 from gateway.api.accounts import Member, Session
 from gateway.api.routing import Call, Page, Paging, Routes
-from storage import operator as stored
-from storage import users
-from storage.database import Row
+from storage.accounts import operator as stored
+from storage.accounts import users
+from storage.db.database import Row
 
 routes = Routes()
 

@@ -12,8 +12,8 @@ from config.errors import NotFound, Refusal
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.orders import book, carriers, export, results
 from gateway.orders.forms import ConversationDraft, Ending, NewOrder, Order, OrderChanges, OrderFilter
-from storage import tenants
-from storage.orders import stock
+from storage.accounts import tenants
+from storage.sale import stock
 
 routes = Routes()
 

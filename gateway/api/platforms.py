@@ -15,8 +15,9 @@ from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.app import App
 from gateway.platforms import manage, oauth
 from gateway.platforms.connections import webhook_url
-from storage import platforms, tenants
-from storage.database import Row
+from storage import platforms
+from storage.accounts import tenants
+from storage.db.database import Row
 
 routes = Routes()
 

@@ -25,9 +25,9 @@ from config.permissions import Permission
 from config.validation import Model, validated
 from gateway.app import App
 from gateway.media import UNKNOWN_TYPE
-from storage import tenants, users
-from storage.encoding import storable, storable_text
-from storage.users import User
+from storage.accounts import tenants, users
+from storage.accounts.users import User
+from storage.db.encoding import storable, storable_text
 
 PREFIX = "/api/v1"
 MAX_JSON = 2**20

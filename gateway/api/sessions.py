@@ -12,7 +12,7 @@ from config.validation import Password
 from gateway import accounts
 from gateway.api.accounts import Session
 from gateway.api.routing import COOKIE, Call, PublicCall, Routes, token_of
-from storage import tokens, users
+from storage.accounts import tokens, users
 
 routes = Routes()
 HOME_COOKIE = "scapbot_home"  # the operator's own sign-in, while they visit another shop

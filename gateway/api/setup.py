@@ -9,7 +9,7 @@ from config.assistant import Strict
 from config.errors import Conflict
 from gateway.api.assistants import check_model
 from gateway.api.routing import Call, Routes
-from storage import inbox
+from storage.inbox import inbox
 
 routes = Routes()
 

@@ -37,7 +37,7 @@ from gateway.api import (
 )
 from gateway.api.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
 from gateway.app import App
-from storage.signals import inbox_topic
+from storage.db.signals import inbox_topic
 
 Json = dict[str, Any]
 ROUTES: list[Route] = [

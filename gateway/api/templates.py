@@ -15,8 +15,8 @@ from config.validation import Name
 from gateway import inbox
 from gateway.api.routing import PREFIX, Call, Page, Paging, Routes, file_response
 from gateway.flow.replies import store_outbound_file
-from storage import templates as stored
-from storage.database import transaction
+from storage.assistants import templates as stored
+from storage.db.database import transaction
 
 routes = Routes()
 MAX_IMAGE = 5 * 2**20

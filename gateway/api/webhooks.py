@@ -6,7 +6,7 @@ from uuid import UUID
 from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.orders import webhooks
 from gateway.orders.webhooks import Delivery, NewWebhook, Webhook
-from storage.orders import webhooks as stored
+from storage import webhooks as stored
 
 routes = Routes()
 

@@ -20,9 +20,10 @@ from gateway.app import App
 from gateway.apply.file import AssistantEntry, PlatformEntry, ShopEntry, is_url, read_shops
 from gateway.apply.ledger import Json, Ledger, Report
 from gateway.platforms import manage
-from storage import assistants as stored_assistants
-from storage import platforms, tenants, users
-from storage.database import transaction
+from storage import platforms
+from storage.accounts import tenants, users
+from storage.assistants import assistants as stored_assistants
+from storage.db.database import transaction
 from storage.knowledge import documents
 
 

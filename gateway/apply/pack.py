@@ -22,9 +22,9 @@ from config.selling import Shipping
 from gateway import assistants, modules
 from gateway.app import App
 from gateway.apply.ledger import Json
-from storage import assistants as stored_assistants
-from storage import templates
-from storage.database import Row
+from storage.assistants import assistants as stored_assistants
+from storage.assistants import templates
+from storage.db.database import Row
 from storage.knowledge import chunks, documents
 
 SHIPPING = "selling shipping"

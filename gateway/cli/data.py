@@ -13,7 +13,7 @@ from gateway.cli.running import run
 if TYPE_CHECKING:
     from config.settings import Settings
     from gateway.app import App
-    from storage.database import Row
+    from storage.db.database import Row
 
 T = TypeVar("T")
 commands = typer.Typer()
@@ -27,7 +27,7 @@ def _run_bare(work: Callable[["Settings"], Awaitable[T]]) -> T:
     import signal
 
     from config.settings import load_settings
-    from storage.database import LOST_CONNECTIONS
+    from storage.db.database import LOST_CONNECTIONS
 
     async def main() -> T:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, asyncio.all_tasks().pop().cancel)
@@ -42,8 +42,8 @@ def _run_bare(work: Callable[["Settings"], Awaitable[T]]) -> T:
 
 
 async def shop_by_email(app: "App", email: str) -> "Row":
-    from storage import tenants
-    from storage.encoding import storable_text
+    from storage.accounts import tenants
+    from storage.db.encoding import storable_text
 
     if shop := await tenants.by_email(app.db, storable_text(email).strip().lower()):
         return shop
@@ -56,7 +56,7 @@ def backup(
     without_key: Annotated[bool, typer.Option("--without-key", help="Leave the home's secret key out.")] = False,
 ) -> None:
     """Write the database and all files to one archive. Safe while serving."""
-    from storage.backup.saving import save
+    from storage.operations.backup import save
 
     manifest = _run_bare(lambda settings: save(settings, file, with_key=not without_key))
     typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
@@ -72,7 +72,7 @@ def restore(
     key_lost: Annotated[bool, typer.Option("--key-lost", help="If the key is gone, disconnect the platforms.")] = False,
 ) -> None:
     """Fill an empty home or database from a backup."""
-    from storage.backup import restoring
+    from storage.operations import restore as restoring
 
     manifest = _run_bare(lambda settings: restoring.restore(settings, file, is_key_lost=key_lost))
     typer.echo(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC. Run `scapbot doctor` next.")
@@ -86,7 +86,7 @@ def rotate_key(
 ) -> None:
     """Change the secret key, with the gateway stopped. The new one is SCAPBOT_NEW_SECRET_KEY, or else generated."""
     from config.settings import load_settings
-    from storage.rotation import rotate
+    from storage.operations.rotation import rotate
 
     new_key = os.environ.get("SCAPBOT_NEW_SECRET_KEY") or None
     count = _run_bare(lambda settings: rotate(settings, new_key, keeps_links=keep_links))
@@ -100,8 +100,8 @@ def rotate_key(
 @commands.command()
 def export(shop: ShopEmail, file: Path) -> None:
     """Write all of one shop's data, without its secrets, to a zip."""
-    from storage.export import write_zip
     from storage.home import written_whole
+    from storage.privacy.export import write_zip
 
     async def write(app: "App") -> None:
         tenant_id = (await shop_by_email(app, shop))["id"]
@@ -138,8 +138,8 @@ def erase(
 ) -> None:
     """Erase one customer of a shop."""
     from gateway.data.erasing import erase_contact
-    from storage.encoding import storable_text
-    from storage.erasure import find
+    from storage.db.encoding import storable_text
+    from storage.privacy.erasure import find
 
     async def remove(app: "App") -> None:
         tenant_id = (await shop_by_email(app, shop))["id"]

@@ -16,7 +16,7 @@ commands = typer.Typer()
 @commands.command()
 def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of each kind.")] = 100) -> None:
     """List failed background jobs, and the past week's failed sends."""
-    from storage import failures as stored
+    from storage.operations import failures as stored
 
     async def show(app: "App") -> None:
         jobs, sends = await stored.jobs(app.db, limit), await stored.sends(app.db, None, None, limit)
@@ -37,7 +37,7 @@ def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of eac
 def retry(ids: Annotated[list[str], typer.Argument(help="From `scapbot failures`; or 'jobs' for all jobs.")]) -> None:
     """Put failed jobs or sends back in line."""
     from gateway.data.retrying import retry_send
-    from storage.failures import retry_jobs
+    from storage.operations.failures import retry_jobs
 
     async def again(app: "App") -> None:
         for name in ids:

@@ -33,8 +33,8 @@ def apply(
 def assistants() -> None:
     """List the assistants, with their platforms."""
     from adapters.registry import adapter_type
-    from storage import assistants as stored
     from storage import platforms
+    from storage.assistants import assistants as stored
 
     async def show(app: "App") -> None:
         connected = defaultdict(list)
@@ -57,7 +57,7 @@ def ask(assistant: AssistantName, text: str) -> None:
     """Try a question, and see the decision and its sources."""
     from gateway import playground
     from gateway.assistants import find
-    from storage.encoding import storable_text
+    from storage.db.encoding import storable_text
 
     async def answer(app: "App") -> None:
         question = playground.ChatMessage(role="user", content=storable_text(text)[:100_000])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from gateway.app import App
 from gateway.jobs.registry import Jobs
 from storage import job_load
-from storage.database import Database
+from storage.db.database import Database
 
 if TYPE_CHECKING:
     from pgqueuer import models

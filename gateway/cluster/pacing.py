@@ -6,7 +6,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from config.errors import Unavailable
-from storage.batching import Batcher
+from storage.db.batching import Batcher
 from storage.valkey import Valkey
 
 SPARE_SECONDS = 0.005

@@ -2,7 +2,7 @@
 
 from gateway.app import App
 from gateway.loops import within
-from storage.database import OUTAGES, ping
+from storage.db.database import OUTAGES, ping
 
 PING_SECONDS = 2
 

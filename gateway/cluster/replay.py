@@ -18,8 +18,8 @@ from gateway.loops import repeat
 from gateway.outside import CALL_SECONDS
 from gateway.platforms.connection import Connection
 from gateway.platforms.reception import ScreeningFailed, events_of, verified_shares
-from storage import leases
-from storage.database import OUTAGES
+from storage.db import leases
+from storage.db.database import OUTAGES
 from storage.valkey import ASIDE, WAITING, Entry
 
 LEASE = timedelta(seconds=2)

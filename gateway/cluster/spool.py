@@ -10,8 +10,8 @@ from multidict import CIMultiDict
 from adapters.contract import Webhook
 from config.errors import Unavailable
 from gateway.platforms.reception import Delivery
-from storage.batching import Batcher
-from storage.encoding import storable_text
+from storage.db.batching import Batcher
+from storage.db.encoding import storable_text
 from storage.valkey import WAITING, Away, Valkey
 from storage.vault import Vault
 

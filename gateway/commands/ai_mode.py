@@ -6,7 +6,7 @@ from datetime import timedelta
 from brain.words import fold
 from gateway.commands.caller import Caller
 from storage import platforms
-from storage.database import Row
+from storage.db.database import Row
 
 _ACTIONS = {"on": True, "bat": True, "mo": True, "off": False, "tat": False, "status": None, "trangthai": None}
 _ALL = ("all", "tat ca", "tatca", "het")

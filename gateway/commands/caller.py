@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from config.texts import say
 from gateway.app import App
 from gateway.platforms.connection import Connection
-from storage.users import User
+from storage.accounts.users import User
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,9 @@ from gateway.app import App
 from gateway.commands import ai_mode, inbox, shop
 from gateway.commands.caller import Caller
 from gateway.platforms.connection import Connection
-from storage import contacts, users
-from storage.attempts import LINK_CODES_FROM_CHAT
+from storage.accounts import users
+from storage.accounts.attempts import LINK_CODES_FROM_CHAT
+from storage.inbox import contacts
 
 _COMMAND = re.compile(r"/([^\s@]{1,20})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)  # Telegram may add the bot's name
 

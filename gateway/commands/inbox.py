@@ -3,8 +3,8 @@
 from gateway import conversations as staff
 from gateway.commands.caller import Caller
 from gateway.naming import customer_name, one_line, short_name
-from storage import conversations
-from storage.database import Row
+from storage.db.database import Row
+from storage.inbox import conversations
 
 LISTED = 10
 

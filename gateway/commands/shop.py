@@ -3,7 +3,8 @@
 import re
 
 from gateway.commands.caller import Caller
-from storage import platforms, stats
+from storage import platforms
+from storage.analytics import stats
 
 # In order of trust: an answer may hold a line break or a question mark of its own.
 _SEPARATORS = (

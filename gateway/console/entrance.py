@@ -11,8 +11,10 @@ from gateway import links
 from gateway.api.routing import PublicCall, file_response
 from gateway.console.routing import Pages, render_public
 from gateway.platforms import oauth
-from storage import assistants, attachments, tenants, tokens
-from storage.encoding import storable_text
+from storage.accounts import tenants, tokens
+from storage.assistants import assistants
+from storage.db.encoding import storable_text
+from storage.pipeline import attachments
 
 pages = Pages("pages")
 _OWN_ADDRESS = re.compile(r"/(?!/)[\w\-./?=&%+]*", re.ASCII)

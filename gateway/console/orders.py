@@ -10,7 +10,7 @@ from gateway.api import orders as api
 from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
 from gateway.orders.book import NEXT
-from storage.encoding import storable
+from storage.db.encoding import storable
 
 pages = Pages("orders_page")
 

@@ -37,8 +37,9 @@ from gateway.api.assistants import Assistant
 from gateway.api.routing import Call, PublicCall, Route, Routes, signed_in
 from gateway.app import App
 from gateway.console import rendering
-from storage import assistants, users
-from storage.database import Row
+from storage.accounts import users
+from storage.assistants import assistants
+from storage.db.database import Row
 
 
 @dataclass(frozen=True, slots=True)

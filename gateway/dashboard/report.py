@@ -14,10 +14,11 @@ from config.shop import ShopSettings
 from gateway.app import App
 from gateway.dashboard import figures
 from gateway.dashboard.figures import LONGEST_PERIOD, Metrics, Period
-from storage import assistants, tenants
-from storage import metrics as stored
-from storage.database import Row
-from storage.metrics import Span
+from storage.accounts import tenants
+from storage.analytics import metrics as stored
+from storage.analytics.metrics import Span
+from storage.assistants import assistants
+from storage.db.database import Row
 
 WEEKS = 13
 

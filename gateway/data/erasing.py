@@ -7,9 +7,11 @@ from config.errors import Unavailable
 from config.texts import say
 from gateway.app import App
 from gateway.platforms import manage
-from storage import erasure, jobs, operator, platforms, retention, tenants
-from storage.database import transaction
-from storage.signals import inbox_topic
+from storage import jobs, platforms
+from storage.accounts import operator, tenants
+from storage.db.database import transaction
+from storage.db.signals import inbox_topic
+from storage.privacy import erasure, retention
 
 
 async def _notice(app: App, tenant_id: UUID) -> str:

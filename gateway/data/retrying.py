@@ -4,8 +4,8 @@ from uuid import UUID
 
 from config.errors import Conflict, NotFound
 from gateway.app import App
-from storage import failures
-from storage.signals import inbox_topic
+from storage.db.signals import inbox_topic
+from storage.operations import failures
 
 
 async def retry_send(app: App, tenant_id: UUID | None, message_id: UUID | str) -> None:

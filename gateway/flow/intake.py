@@ -9,11 +9,14 @@ from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Tro
 from config.errors import Unavailable
 from gateway.flow import arrivals
 from gateway.platforms.connection import Connection
-from storage import contacts, erasure, intake, platforms
-from storage.batching import Batcher
-from storage.database import BAD_VALUES, OUTAGES, Database
+from storage import platforms
+from storage.db.batching import Batcher
+from storage.db.database import BAD_VALUES, OUTAGES, Database
+from storage.db.signals import Signals, inbox_topic
 from storage.files import FileStore
-from storage.signals import Signals, inbox_topic
+from storage.inbox import contacts
+from storage.pipeline import intake
+from storage.privacy import erasure
 
 MAX_WAITING = 20_000
 log = logging.getLogger(__name__)

@@ -15,11 +15,11 @@ from gateway.cluster.pacing import Pace, SharedPlaces
 from gateway.flow.sending import attempt
 from gateway.loops import cancel, repeat, running, through_outage
 from gateway.platforms.connection import Connection
-from storage import outbox
-from storage.batching import Batcher
-from storage.database import OUTAGES, Row
-from storage.leases import LEASE, RENEW_SECONDS
-from storage.signals import inbox_topic
+from storage.db.batching import Batcher
+from storage.db.database import OUTAGES, Row
+from storage.db.leases import LEASE, RENEW_SECONDS
+from storage.db.signals import inbox_topic
+from storage.pipeline import outbox
 
 SENDERS = 200  # for each account
 MAX_QUEUED = 2000  # for each account; the rest wait in the database

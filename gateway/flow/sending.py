@@ -12,7 +12,7 @@ from config.texts import say
 from gateway import links
 from gateway.app import App
 from gateway.platforms.connection import Connection
-from storage.database import OUTAGES, Row
+from storage.db.database import OUTAGES, Row
 
 MAX_ATTEMPTS = 125  # about an hour of back-off
 MAX_BACK_OFF = 30

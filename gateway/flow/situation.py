@@ -9,7 +9,7 @@ from brain.reply.decision import Assistant, Said, Situation
 from brain.reply.ordering.draft import Draft
 from config.assistant import AiModeConfig
 from config.texts import translations
-from storage.database import Row
+from storage.db.database import Row
 
 ROLES: dict[str, Literal["customer", "assistant", "staff"]] = {
     "contact": "customer",

@@ -14,11 +14,11 @@ from gateway.flow.answering import Answerer
 from gateway.flow.outbox import Outbox
 from gateway.flow.situation import ClaimedTurn
 from gateway.loops import cancel, repeat, running, through_outage, wait_for_signal
-from storage import turns
-from storage.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
-from storage.database import OUTAGES
-from storage.leases import RENEW_SECONDS
-from storage.signals import inbox_topic
+from storage.db.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
+from storage.db.database import OUTAGES
+from storage.db.leases import RENEW_SECONDS
+from storage.db.signals import inbox_topic
+from storage.pipeline import turns
 
 AT_ONCE = 2500
 AT_ONCE_PER_TENANT = 1000

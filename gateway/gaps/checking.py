@@ -10,8 +10,8 @@ from brain.reply.decision import Assistant, Decision, Said, Situation
 from brain.reply.keyless.evidence import CLEAR
 from gateway.app import App
 from gateway.gaps.collecting import proposals
-from storage import gaps
-from storage.database import Row
+from storage.db.database import Row
+from storage.learning import gaps
 
 ASKED_OF_MODEL = 30  # the commonest gaps
 

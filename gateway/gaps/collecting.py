@@ -8,8 +8,8 @@ from brain.knowledge.slices import politely
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
 from brain.learning.gaps.proposing import Exchange, Proposal, propose
 from gateway.app import App
-from storage import gaps
-from storage.database import Row, transaction
+from storage.db.database import Row, transaction
+from storage.learning import gaps
 
 _BATCH = 500  # questions
 _BATCHES_IN_ROUND = 40

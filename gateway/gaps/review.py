@@ -13,8 +13,9 @@ from config.errors import Conflict, NotFound, Refusal
 from gateway.app import App
 from gateway.gaps.checking import digest, is_answered
 from gateway.gaps.collecting import group_some, proposals
-from storage import gaps, jobs
-from storage.database import Row
+from storage import jobs
+from storage.db.database import Row
+from storage.learning import gaps
 
 Listed = Literal["open", "dismissed"]
 _FEWEST_AT_ONCE = 20

@@ -8,10 +8,12 @@ from gateway.app import App
 from gateway.flow.replies import compose
 from gateway.jobs.registry import Job, Jobs
 from gateway.mail import send_mail
-from storage import alerts, conversations, outbox, tenants, users
-from storage.database import transaction
+from storage.accounts import tenants, users
+from storage.accounts.users import User
+from storage.db.database import transaction
+from storage.inbox import alerts, conversations
 from storage.jobs import enqueue
-from storage.users import User
+from storage.pipeline import outbox
 
 jobs = Jobs()
 

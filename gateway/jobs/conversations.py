@@ -7,7 +7,7 @@ from brain.reply.decision import Said, Usage
 from gateway.app import App
 from gateway.flow.situation import ROLES
 from gateway.jobs.registry import Job, Jobs
-from storage import summaries
+from storage.pipeline import summaries
 
 jobs = Jobs()
 

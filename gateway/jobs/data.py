@@ -3,9 +3,9 @@
 from gateway.app import App
 from gateway.data import erasing
 from gateway.jobs.registry import Job, Jobs
-from storage import erasure, retention
-from storage.backup.saving import save_daily
 from storage.jobs import enqueue
+from storage.operations.backup import save_daily
+from storage.privacy import erasure, retention
 
 jobs = Jobs()
 

@@ -2,8 +2,8 @@
 
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from storage import housekeeping
-from storage.partitions import make_partitions_ahead
+from storage.db.partitions import make_partitions_ahead
+from storage.operations import housekeeping
 
 jobs = Jobs()
 

@@ -3,15 +3,15 @@
 from gateway import dashboard, gaps
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from storage import insights
-from storage.gaps import prune
+from storage.analytics import marks
+from storage.learning.gaps import prune
 
 jobs = Jobs()
 
 
 @jobs.schedule("plan_insights", "3-59/5 * * * *")
 async def plan_insights(app: App) -> None:
-    await insights.enqueue_for_active(app.db, "update_insights")
+    await marks.enqueue_for_active(app.db, "update_insights")
 
 
 @jobs.schedule("prune_gaps", "41 * * * *")

@@ -7,8 +7,8 @@ from config.errors import NotFound
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.learning import patterns
-from storage import feedback
 from storage.jobs import enqueue
+from storage.learning import feedback
 
 jobs = Jobs()
 SPREAD_SECONDS = 3000  # so that the jobs never take all of the pool at once

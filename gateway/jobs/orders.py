@@ -6,8 +6,8 @@ from brain.reply.ordering.draft import LASTS
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.orders import webhooks
-from storage.orders import book
-from storage.orders import webhooks as stored
+from storage import webhooks as stored
+from storage.sale import orders
 
 jobs = Jobs()
 
@@ -20,4 +20,4 @@ async def deliver_webhook(app: App, job: Job) -> None:
 @jobs.schedule("tidy_orders", "41 19 * * *")
 async def tidy_orders(app: App) -> None:
     await stored.prune(app.db)
-    await book.drop_old_drafts(app.db, datetime.now(UTC) - LASTS)
+    await orders.drop_old_drafts(app.db, datetime.now(UTC) - LASTS)

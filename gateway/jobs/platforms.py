@@ -11,9 +11,11 @@ from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.media import UNKNOWN_TYPE, describe_file, store_file
 from gateway.platforms import manage
-from storage import attachments, contacts, platforms
-from storage.database import Row
-from storage.encoding import storable_text
+from storage import platforms
+from storage.db.database import Row
+from storage.db.encoding import storable_text
+from storage.inbox import contacts
+from storage.pipeline import attachments
 
 jobs = Jobs()
 log = logging.getLogger(__name__)

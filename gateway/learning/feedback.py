@@ -10,8 +10,8 @@ from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
 from gateway import conversations
 from gateway.app import App
-from storage import feedback
-from storage.database import Queries, Row
+from storage.db.database import Queries, Row
+from storage.learning import feedback
 
 
 class Verdict(Strict):

@@ -11,8 +11,8 @@ from config.assistant import Phrase, Strict
 from config.errors import NotFound, Refusal
 from config.patterns import DIRECT, STYLE
 from gateway.app import App
-from storage import patterns
-from storage.database import transaction
+from storage.db.database import transaction
+from storage.learning import patterns
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=600)]
 _SOURCES = ("assistant", "industry", "global")

@@ -3,9 +3,9 @@
 from brain.learning import sharing
 from config.errors import Forbidden, NotFound
 from gateway.app import App
-from storage import global_patterns
-from storage.database import Row, transaction
-from storage.users import User
+from storage.accounts.users import User
+from storage.db.database import Row, transaction
+from storage.learning import global_patterns
 
 
 def _require_operator(user: User) -> None:

@@ -19,9 +19,12 @@ from config.validation import validated
 from gateway.orders.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
 from gateway.orders.profile import refresh_profiles
 from gateway.orders.sales import sale_of
-from storage import modules, outcomes
-from storage.database import Connection, Database, Queries, Row, transaction
-from storage.orders import book, stock, webhooks
+from storage import webhooks
+from storage.assistants import modules
+from storage.db.database import Connection, Database, Queries, Row, transaction
+from storage.learning import outcomes
+from storage.sale import orders as book
+from storage.sale import stock
 
 Json = dict[str, Any]
 

@@ -11,8 +11,8 @@ from config.errors import Refusal, TooLarge
 from gateway.orders.book import CODE
 from gateway.orders.forms import Ending
 from gateway.orders.results import Moves, Unmoved, move_many
-from storage.database import Database
-from storage.orders import book
+from storage.db.database import Database
+from storage.sale import orders
 
 MAX_BYTES = 10 * 2**20
 MAX_PARCELS = 10_000
@@ -80,7 +80,7 @@ async def import_report(db: Database, tenant_id: UUID, content: bytes, filename:
     """Safe to repeat. An order moves only where the file leaves no doubt."""
     parcels, faults = await read_parcels(content, filename)
     known: dict[str, set[str]] = {}
-    for order in await book.named(db, tenant_id, list({name for parcel in parcels for name in parcel.references})):
+    for order in await orders.named(db, tenant_id, list({name for parcel in parcels for name in parcel.references})):
         for name in (order["code"], order["tracking_number"]):
             known.setdefault(name, set()).add(order["code"])
     skipped = [Unmoved(order="", reason=fault) for fault in faults]

@@ -13,10 +13,10 @@ from brain.reply.ordering.wording import Wording
 from config.errors import Conflict, Refusal
 from gateway.orders import book
 from gateway.orders.sales import sale_of
-from storage import turns
-from storage.database import Connection, Database, transaction
-from storage.orders import book as stored
-from storage.orders import stock
+from storage.db.database import Connection, Database, transaction
+from storage.pipeline import turns
+from storage.sale import orders as stored
+from storage.sale import stock
 
 SETTLING = (0.05, 0.2, 0.5, 1)  # seconds: a quick yes can overtake the record that the read-back was sent
 _SENT = {"sent", "delivered", "read"}

@@ -13,8 +13,8 @@ from config.shop import ShopSettings
 from config.texts import say
 from gateway.orders import book
 from gateway.orders.forms import Order, OrderFilter
-from storage import tenants
-from storage.database import Database
+from storage.accounts import tenants
+from storage.db.database import Database
 
 PAGE = 500
 # Also after a separator: Excel splits at the one of its own region, whatever the quotation marks say.

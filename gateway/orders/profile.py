@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from brain.reply.ordering.draft import products_in
 from config.selling import Number, Selling
 from gateway.orders.forms import Order
-from storage.database import Queries, Row
-from storage.orders import book
+from storage.db.database import Queries, Row
+from storage.sale import orders as book
 
 _SIZE = re.compile(r"(?:^|/|\bsize|\bcỡ) *(x{0,3}[sl]|m|[2-6]xl|\d\d(?:\.5)?|free ?size) *(?=/|$)", re.IGNORECASE)
 

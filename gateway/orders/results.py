@@ -11,8 +11,8 @@ from config.errors import Refusal
 from config.selling import Money, Number
 from gateway.orders import book
 from gateway.orders.forms import Ending
-from storage import outcomes
-from storage.database import Database
+from storage.db.database import Database
+from storage.learning import outcomes
 
 MAX_AT_ONCE = 1000
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]

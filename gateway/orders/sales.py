@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 from brain.reply.ordering.sale import Sale
 from config.selling import Selling
 from config.shop import ShopSettings
-from storage import modules
-from storage.database import Queries, Row
-from storage.orders import stock
+from storage.assistants import modules
+from storage.db.database import Queries, Row
+from storage.sale import stock
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,9 @@ from pydantic import AnyHttpUrl, BaseModel, Field
 from config.assistant import Strict
 from config.errors import Conflict, Refusal
 from gateway.app import App
-from storage import jobs, tenants
-from storage.database import Row, transaction
-from storage.orders import webhooks
+from storage import jobs, webhooks
+from storage.accounts import tenants
+from storage.db.database import Row, transaction
 
 Event = Literal[
     "order.created", "order.updated", "order.completed", "order.cancelled", "order.returned", "conversation.handed_over"

@@ -15,8 +15,8 @@ from config.settings import Settings
 from gateway.outside import Outside
 from gateway.platforms.connection import Connection
 from storage import platforms
-from storage.database import Database, Row
-from storage.encoding import storable_text
+from storage.db.database import Database, Row
+from storage.db.encoding import storable_text
 from storage.vault import Vault
 
 log = logging.getLogger(__name__)

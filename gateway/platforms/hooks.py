@@ -17,7 +17,7 @@ from gateway.flow.intake import Outdated
 from gateway.loops import within
 from gateway.platforms.connections import TypeDirectory, webhook_path
 from gateway.platforms.reception import Delivery, Share, events_of, verified_shares
-from storage.database import OUTAGES
+from storage.db.database import OUTAGES
 
 STORE_SECONDS = 4  # then 503. The write stays in line, for platforms that never deliver again
 SPOOL_AFTER_SECONDS = 1  # Zalo and LINE wait two

@@ -14,8 +14,10 @@ from gateway import links
 from gateway.loops import through_outage, wait_for_signal
 from gateway.outside import CALL_SECONDS
 from gateway.platforms.connection import Connection
-from storage import contacts, conversations, leases, platforms
-from storage.database import Row
+from storage import platforms
+from storage.db import leases
+from storage.db.database import Row
+from storage.inbox import contacts, conversations
 
 if TYPE_CHECKING:
     from gateway.app import App

@@ -13,8 +13,8 @@ from config.errors import Refusal
 from gateway.app import App
 from gateway.loops import cancel, within
 from gateway.platforms.connection import Connection
-from storage import leases
-from storage.database import OUTAGES
+from storage.db import leases
+from storage.db.database import OUTAGES
 
 RENEW_WITHIN = leases.LEASE.total_seconds() - leases.RENEW_SECONDS
 log = logging.getLogger(__name__)

@@ -17,9 +17,10 @@ from config.errors import Conflict, Refusal, Unavailable
 from config.texts import say
 from config.validation import Name, merged, validated
 from gateway.app import App
-from storage import assistants, jobs, platforms
-from storage.database import Row
-from storage.encoding import storable_text
+from storage import jobs, platforms
+from storage.assistants import assistants
+from storage.db.database import Row
+from storage.db.encoding import storable_text
 
 log = logging.getLogger(__name__)
 FIRST_UPKEEP_SECONDS = 8

@@ -12,9 +12,10 @@ from adapters.registry import adapter_type
 from config.errors import Forbidden, Refusal
 from gateway.app import App
 from gateway.platforms import manage
-from storage import assistants, tokens, users
-from storage.database import Row
-from storage.users import User
+from storage.accounts import tokens, users
+from storage.accounts.users import User
+from storage.assistants import assistants
+from storage.db.database import Row
 
 LASTS = timedelta(minutes=15)
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
-from storage.sample import Rows
+from storage.operations.sample import Rows
 
 Json = dict[str, Any]
 

@@ -10,8 +10,10 @@ from gateway.app import App
 from gateway.learning import patterns
 from gateway.orders.profile import refresh_profiles
 from gateway.sample.story import Story
-from storage import sample, templates, tenants, users
-from storage.database import Row, transaction
+from storage.accounts import tenants, users
+from storage.assistants import templates
+from storage.db.database import Row, transaction
+from storage.operations import sample
 
 
 async def add_history(app: App, platform: Row) -> None:

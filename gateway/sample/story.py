@@ -13,7 +13,7 @@ from brain.reply.ordering.pricing import work_out
 from config.patterns import DIRECT, starter_files
 from config.selling import Selling
 from gateway.sample.chat import Chat, Json
-from storage.sample import Rows
+from storage.operations.sample import Rows
 
 DAYS = 30
 

@@ -19,8 +19,9 @@ from brain.studio.spec import Spec
 from config.errors import Conflict, NotFound
 from gateway.app import App
 from gateway.loops import repeat, running
-from storage import leases, tenants
-from storage.database import OUTAGES
+from storage.accounts import tenants
+from storage.db import leases
+from storage.db.database import OUTAGES
 
 
 class Build(BaseModel):

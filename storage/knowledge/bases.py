@@ -6,7 +6,7 @@ from uuid import UUID
 from asyncpg import UniqueViolationError
 
 from config.errors import Conflict, NotFound
-from storage.database import Connection, Database, Queries, Row
+from storage.db.database import Connection, Database, Queries, Row
 from storage.knowledge import documents
 from storage.knowledge.changes import announce, changing
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from uuid import UUID
 from weakref import WeakValueDictionary
 
-from storage.database import Connection, Database, Queries, transaction
+from storage.db.database import Connection, Database, Queries, transaction
 
 _turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.database import Connection, Queries, Row
+from storage.db.database import Connection, Queries, Row
 from storage.knowledge.changes import expect_many_rows
 
 _COPIED_AT_ONCE = 250

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.database import Connection, Queries, Row
+from storage.db.database import Connection, Queries, Row
 from storage.knowledge.changes import expect_many_rows
 
 # All but the raw content and the report of what was read, which can be long.

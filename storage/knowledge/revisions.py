@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from uuid import UUID
 
-from storage.database import Connection, Database, Row
+from storage.db.database import Connection, Database, Row
 
 
 @asynccontextmanager

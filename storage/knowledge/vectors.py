@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 from zlib import crc32
 
-from storage.database import Connection, Database, Queries, Row, transaction
+from storage.db.database import Connection, Database, Queries, Row, transaction
 
 _INDEX_PREFIX = "knowledge_hnsw_"
 _MOST_INDEXED_DIMENSIONS = 4000  # pgvector's limit

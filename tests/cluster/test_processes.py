@@ -11,9 +11,9 @@ from benchmarks.processes import free_port
 from config.settings import Settings
 from gateway.flow import outbox
 from gateway.platforms.listeners import Listeners
-from storage import leases
-from storage.database import OUTAGES, SILENCE_SECONDS, dedicated, open_database
-from storage.embedded import USER, EmbeddedServer
+from storage.db import leases
+from storage.db.database import OUTAGES, SILENCE_SECONDS, dedicated, open_database
+from storage.db.embedded import USER, EmbeddedServer
 from tests.emulators import website
 from tests.emulators.base import eventually
 from tests.harness import FAQ, Client, ask, received, say

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from storage.programs import programs
+from storage.db.binaries import programs
 from tests.emulators.base import eventually
 
 

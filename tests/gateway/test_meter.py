@@ -4,7 +4,7 @@ import pytest
 
 from brain.reply.decision import Usage
 from gateway.meter import Meter
-from storage import usage
+from storage.assistants import usage
 
 
 async def test_counts_outlast_an_outage_and_a_deleted_shop(start_gateway, monkeypatch):

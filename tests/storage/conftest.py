@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from benchmarks.processes import free_port
-from storage.programs import programs
+from storage.db.binaries import programs
 from tests.emulators.base import eventually
 from tests.gateway.conftest import telegram
 

@@ -18,7 +18,7 @@ from brain.reply.keyless.signals import INTENTS
 from config.settings import Settings
 from gateway import accounts, inbox
 from gateway.assistants import NewAssistant
-from storage.database import open_database, transaction
+from storage.db.database import open_database, transaction
 from tests.adapters.meta.support import running
 from tests.emulators import facebook
 from tests.emulators.model import ModelEmulator

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from benchmarks.wide.http.prose import Prose
-from storage.database import Database, dedicated
+from storage.db.database import Database, dedicated
 
 _INBOX = """
 CREATE TEMP TABLE talks AS

@@ -19,7 +19,7 @@ from brain.reply.keyless.templates import fill, match_templates
 from brain.reply.keyless.terms import read_question
 from brain.words import syllables
 from config.texts import say
-from storage.templates import Template
+from storage.assistants.templates import Template
 
 _SENTENCE_END = re.compile(r"(?<=[?!\n])(?![?!])|(?<=\.)\s")
 _CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", re.I)

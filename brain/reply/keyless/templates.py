@@ -8,7 +8,7 @@ from uuid import UUID
 
 from brain.reply.keyless.evidence import UNCLEAR
 from brain.reply.keyless.terms import Question, kinds_told, read_question
-from storage.templates import Template
+from storage.assistants.templates import Template
 
 _VARIABLE = re.compile(r"\{\{ ?(\w[\w .]{0,40}?) ?\}\}|\{(\w[\w .]{0,40})\}|\[(\w[\w ]{0,40})\](?!\()")
 _BY_KEYWORD = 0.85

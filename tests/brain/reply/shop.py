@@ -11,7 +11,8 @@ from brain.reply.brain import Brain
 from brain.reply.decision import Assistant, Said, Situation
 from config.assistant import AssistantConfig
 from config.settings import Settings
-from storage import assistants, tenants
+from storage.accounts import tenants
+from storage.assistants import assistants
 from storage.files import FileStore
 
 NOON = datetime(2027, 1, 4, 5, tzinfo=UTC)  # a Monday, in Vietnam

@@ -8,7 +8,7 @@ from brain.reply.decision import Said
 from brain.reply.pack import build_pack, clip
 from brain.reply.prompt import RULES, instructions
 from brain.tokens import count_tokens
-from storage.recall import Exchange
+from storage.pipeline.recall import Exchange
 from tests.brain.reply.shop import situation
 
 PINNED = {"phone": "0912345678", "notes": "khách quen " * 900}

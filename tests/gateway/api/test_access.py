@@ -12,8 +12,8 @@ from brain.knowledge.sources import File
 from gateway.api.routing import COOKIE, CSRF_HEADER, PREFIX
 from gateway.api.table import ROUTES
 from gateway.console.table import PAGES
-from storage import schema
-from storage.tenants import OWNED
+from storage.accounts.tenants import OWNED
+from storage.db import schema
 from tests.emulators import website
 from tests.harness import Client, form, say
 

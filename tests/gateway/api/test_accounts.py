@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from gateway import accounts
-from storage import tokens, users
+from storage.accounts import tokens, users
 from tests.harness import FAQ, PASSWORD, Client
 
 SHIPPING, *_ = FAQ

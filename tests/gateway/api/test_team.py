@@ -6,7 +6,7 @@ import json
 import pytest
 
 from gateway import accounts
-from storage import users
+from storage.accounts import users
 from tests.emulators.model import Failure, running_model
 from tests.harness import PASSWORD, Client
 

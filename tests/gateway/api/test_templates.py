@@ -1,6 +1,6 @@
 import asyncio
 
-from storage import templates
+from storage.assistants import templates
 from tests.gateway.orders.store import open_store
 from tests.harness import ask
 

@@ -4,7 +4,7 @@ from uuid import UUID
 from playwright.async_api import expect
 
 from gateway import accounts
-from storage import tokens
+from storage.accounts import tokens
 from tests.gateway.console.browsing import PHONE
 from tests.harness import PASSWORD
 

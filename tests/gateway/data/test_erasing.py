@@ -7,7 +7,8 @@ from uuid import UUID
 import pytest
 
 from gateway.data.erasing import apply_retention, delete_shop
-from storage import export, retention, schema
+from storage.db import schema
+from storage.privacy import export, retention
 from tests.data import ANSWER, QUESTION, all_files, busy_customer, scapbot, stocked_shop, tables_naming
 from tests.emulators.base import eventually
 from tests.harness import PASSWORD, ask

@@ -1,7 +1,7 @@
 from uuid import UUID
 
-from storage import housekeeping
 from storage.jobs import enqueue
+from storage.operations import housekeeping
 from tests.data import ANSWER, QUESTION, scapbot
 from tests.emulators.base import eventually
 

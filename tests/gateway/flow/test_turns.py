@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from storage import turns
+from storage.pipeline import turns
 from tests.emulators.base import eventually
 from tests.emulators.model import Answer, Failure, echo
 from tests.harness import FAQ, received, say

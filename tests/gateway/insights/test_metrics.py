@@ -6,7 +6,8 @@ from uuid import UUID
 
 from benchmarks.history import fill
 from gateway.jobs.insights import plan_insights
-from storage import outcomes, usage
+from storage.assistants import usage
+from storage.learning import outcomes
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask
 

@@ -4,8 +4,8 @@ from uuid import UUID, uuid4
 import pytest
 
 from config.patterns import StarterFile
-from storage import global_patterns, outcomes
-from storage.database import transaction
+from storage.db.database import transaction
+from storage.learning import global_patterns, outcomes
 from tests.harness import Gateway, Shop, say
 
 

@@ -3,7 +3,7 @@ import json
 
 from adapters.website.adapter import RULES
 from gateway.flow.replies import compose
-from storage import outbox
+from storage.pipeline import outbox
 from tests.harness import FAQ
 
 SHIPPING = FAQ["Phí ship bao nhiêu?"]

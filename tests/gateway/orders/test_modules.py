@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from config.settings import Settings
-from storage import tenants
+from storage.accounts import tenants
 from tests.harness import say
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from brain.reply.decision import Said
 from config.assistant import AssistantConfig
 from config.texts import say
-from storage.templates import Template
+from storage.assistants.templates import Template
 from tests.brain.reply.keyless.support import draft, faq, product, sent, shop
 
 EMPTY = shop()

@@ -1,0 +1,1 @@
+"""Shops, their people, and what those sign in with."""

@@ -1,0 +1,1 @@
+"""Assistants, with their modules, reply templates and use of models."""

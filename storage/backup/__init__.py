@@ -1,1 +1,0 @@
-"""The database and the files in one archive, and back."""

@@ -1,0 +1,1 @@
+"""PostgreSQL itself: connecting, migrating, the embedded server, batches, signals and leases."""

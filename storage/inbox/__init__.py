@@ -1,0 +1,1 @@
+"""Conversations, contacts and alerts, as staff see them."""

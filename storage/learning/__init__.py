@@ -1,0 +1,1 @@
+"""Feedback, outcomes, patterns, gaps and imported chats."""

@@ -1,0 +1,1 @@
+"""Work on the whole install: backups, keys, failures and tidying."""

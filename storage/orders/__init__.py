@@ -1,1 +1,0 @@
-"""Orders, the stock that they take, and the webhooks that tell of them."""

@@ -1,0 +1,1 @@
+"""The writes and reads on the way of a message."""

@@ -1,0 +1,53 @@
+"""Messages on their way out. The rows' fields are those of routines/outbox.sql."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from storage.db.database import Queries, Row
+from storage.db.leases import LEASE
+
+Json = dict[str, Any]
+
+
+async def add(db: Queries, conversation_id: UUID, staff_id: UUID | None, parts: list[Json]) -> None:
+    """A staff reply, which pauses the assistant; or, with no `staff_id`, the gateway's own word to staff."""
+    await db.execute("SELECT send_reply($1, $2, $3)", conversation_id, staff_id, parts)
+
+
+async def due(db: Queries, most_each: int) -> list[Row]:
+    """The platform, conversation and thread of messages that are first in line and due."""
+    return await db.fetch(
+        """WITH RECURSIVE busy (id) AS (
+               (SELECT platform_id FROM outbox ORDER BY platform_id LIMIT 1)
+               UNION ALL
+               SELECT (SELECT platform_id FROM outbox WHERE platform_id > busy.id ORDER BY platform_id LIMIT 1)
+               FROM busy WHERE id IS NOT NULL)
+           SELECT p.id AS platform_id, o.conversation_id,
+                  (SELECT thread FROM conversations WHERE id = o.conversation_id)
+           FROM busy p, LATERAL (
+               SELECT conversation_id FROM outbox o
+               WHERE platform_id = p.id AND due_at <= now()
+                 AND seq = (SELECT min(seq) FROM outbox WHERE conversation_id = o.conversation_id)
+               ORDER BY due_at LIMIT $1) o
+           WHERE (SELECT status FROM platforms WHERE id = p.id) = 'active'""",
+        most_each,
+    )
+
+
+async def claim(db: Queries, lease: UUID, conversation_ids: list[UUID], *, timed: bool = False) -> list[Row]:
+    return await db.fetch("SELECT * FROM claim_sends($1, $2, $3, $4)", lease, conversation_ids, LEASE, timed)
+
+
+async def renew(db: Queries, conversation_ids: Collection[UUID], lease: UUID) -> None:
+    await db.execute(
+        """UPDATE outbox SET due_at = now() + $3 WHERE (conversation_id, seq) IN (
+               SELECT conversation_id, seq FROM outbox WHERE conversation_id = ANY ($1) AND lease = $2
+               FOR UPDATE SKIP LOCKED)""",
+        *(list(conversation_ids), lease, LEASE),
+    )
+
+
+async def settle(db: Queries, results: list[Json]) -> set[UUID]:
+    """Gives the conversations that have more to send."""
+    return set(await db.fetchval("SELECT settle_sends($1)", results))

@@ -1,0 +1,67 @@
+import asyncio
+
+import asyncpg
+import pytest
+
+from benchmarks.processes import free_port
+from gateway.app import open_app
+from gateway.jobs.housekeeping import make_partitions
+from storage.db import migrate
+from storage.db.database import open_database
+from storage.db.maintenance_connection import plain_connection
+from tests.data import scapbot
+
+MONTHS_AHEAD = """SELECT count(to_regclass('messages_' || to_char(now() + n * interval '1 month', 'YYYY_MM')))
+                  FROM generate_series(0, 12) n"""
+DROP_LAST = """DO $$ BEGIN EXECUTE format('ALTER TABLE messages DETACH PARTITION %1$I; DROP TABLE %1$I',
+                                          'messages_' || to_char(now() + interval '12 months', 'YYYY_MM')); END $$"""
+
+
+async def refusal_of_serve(settings, **more):
+    status, output, errors = await scapbot(settings, "serve", "--port", free_port(), **more)
+    assert (status, output, errors.count("\n")) == (1, "", 1)
+    return errors
+
+
+async def test_a_newer_database_is_refused_in_one_sentence(settings, database):
+    await database.execute("INSERT INTO schema_migrations (name) VALUES ('9999_future.sql')")
+    assert "upgrade ScapBot" in await refusal_of_serve(settings)
+
+
+async def test_a_wrong_key_is_refused_in_one_sentence(settings):
+    async with open_app(settings):
+        pass
+    refusal = await refusal_of_serve(settings, secret_key="wrong" * 8)
+    assert "SCAPBOT_SECRET_KEY" in refusal and "wrongwrong" not in refusal
+
+
+async def test_partitions_are_made_a_year_ahead_at_start_and_daily(settings, database):
+    await database.execute(DROP_LAST)
+    assert await database.fetchval(MONTHS_AHEAD) == 12
+    async with open_app(settings) as app:
+        assert await database.fetchval(MONTHS_AHEAD) == 13
+        await database.execute(DROP_LAST)
+        await make_partitions(app)
+    assert await database.fetchval(MONTHS_AHEAD) == 13
+
+
+async def test_simultaneous_migrations_apply_each_file_once(settings):
+    async with plain_connection(settings) as connection:
+        await connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+
+    async def applied():
+        async with open_database(settings) as db:
+            return await db.fetchval("SELECT count(*) FROM schema_migrations")
+
+    assert await asyncio.gather(applied(), applied(), applied()) == [len(migrate._scripts("migrations"))] * 3
+
+
+async def test_a_migration_that_fails_changes_nothing(settings, monkeypatch):
+    scripts, broken = migrate._scripts, {"9998.sql": "CREATE TABLE half (x int)", "9999.sql": "SELECT 1 / 0"}
+    monkeypatch.setattr(
+        migrate, "_scripts", lambda folder: scripts(folder) | (broken if folder == "migrations" else {})
+    )
+    async with plain_connection(settings) as connection:
+        with pytest.raises(asyncpg.DivisionByZeroError):
+            await migrate.migrate(connection)
+        assert await connection.fetchval("SELECT to_regclass('half')") is None
