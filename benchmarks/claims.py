@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from brain.knowledge.content import Chunk, Product
-from brain.reply.check.grounds import Grounds
-from brain.words import fold
+from brain.documents.content import Chunk, Product
+from brain.grounding.sources import Grounds
+from brain.text.words import fold
 
 DATA = Path(__file__).parent / "data"
 

@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from brain.knowledge.content import Chunk, Entry, Findings
+from brain.documents.content import Chunk, Entry, Findings
 from brain.knowledge.index import Index
-from brain.reply.decision import Assistant, Said, Situation
-from brain.reply.keyless import answer_keyless, read_signals
+from brain.matching import answer_keyless, read_signals
+from brain.types import Assistant, Said, Situation
 from config.assistant import AssistantConfig
 
 DATA = Path(__file__).parent / "data"

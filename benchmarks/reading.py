@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from brain.knowledge.reading import read_file
-from tests.brain.knowledge.reading import samples
+from brain.documents import read_file
+from tests.brain.documents import samples
 
 SENTENCE = "Khách hàng được đổi sản phẩm số {} trong vòng bảy ngày nếu còn nguyên tem mác và chưa dùng."
 

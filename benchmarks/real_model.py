@@ -14,7 +14,7 @@ from pathlib import Path
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
 from brain.reply.brain import Brain
-from brain.reply.decision import Assistant, Decision, Said, Situation
+from brain.types import Assistant, Decision, Said, Situation
 from config.assistant import AssistantConfig
 from config.settings import Settings, load_settings
 from gateway.fetching import Fetcher

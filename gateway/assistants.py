@@ -9,8 +9,8 @@ from uuid import UUID
 from pydantic import Field
 
 from brain.learning.playbook import Playbook
-from brain.reply.decision import Assistant
-from brain.words import fold
+from brain.text.words import fold
+from brain.types import Assistant
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.validation import Name, merged

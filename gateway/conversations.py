@@ -6,7 +6,7 @@ from uuid import UUID
 
 from adapters.events import Json
 from adapters.outgoing import Template
-from brain.reply.keyless.templates import fill
+from brain.matching.templates import fill
 from config.errors import Conflict, Refusal
 from gateway.app import App
 from gateway.flow.replies import compose

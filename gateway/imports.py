@@ -11,8 +11,8 @@ from uuid import UUID, uuid5
 
 from pydantic import BaseModel, Field, field_validator
 
-from brain.knowledge.slices import politely
 from brain.learning.importing.chats import MAX_FILE_BYTES, DateOrder, Export, Hints, Source
+from brain.time_slices import politely
 from config.assistant import Phrase, Strict
 from gateway import dashboard, gaps
 from gateway.app import App

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from types import TracebackType
 
 from adapters.errors import PlatformError
-from brain.model.errors import ModelError
+from brain.llm.errors import ModelError
 from config.errors import Unavailable
 
 OWN_LOGGERS = ("gateway", "adapters", "brain", "storage", "config")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
-from brain.reply.decision import Usage
+from brain.types import Usage
 from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings

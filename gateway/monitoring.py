@@ -8,7 +8,7 @@ from uuid import UUID
 
 from aiohttp import web
 
-from brain.reply.decision import Usage
+from brain.types import Usage
 from config.errors import NotFound, Unauthorized
 from config.settings import Settings
 from gateway.loops import within

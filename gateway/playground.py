@@ -8,10 +8,10 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from adapters.text import without_markdown
-from brain.knowledge.content import Hit
-from brain.reply.decision import Decision, Said, Situation
-from brain.reply.keyless import read_signals
-from brain.reply.pack import MAX_HISTORY
+from brain.documents.content import Hit
+from brain.matching import read_signals
+from brain.reply.context_pack import MAX_HISTORY
+from brain.types import Decision, Said, Situation
 from config.errors import Forbidden, Refusal
 from gateway.app import App
 

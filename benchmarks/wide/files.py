@@ -20,7 +20,7 @@ from benchmarks.reading import SENTENCE, prose_pdf, table, table_pdf
 from benchmarks.search import embeddings_api
 from benchmarks.wide.report import GROWTH, Timing, report
 from tests import chat_exports
-from tests.brain.knowledge.reading import samples
+from tests.brain.documents import samples
 
 Case = Callable[[Shop, int], Awaitable[float]]
 SYLLABLES = [

@@ -1,1 +1,1 @@
-"""Reading a shop's files, and finding answers in them."""
+"""A shop's passages: taking them in, changing them and searching them."""

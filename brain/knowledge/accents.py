@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from brain.knowledge.corpus import Corpus
-from brain.words import fold, is_english, lexicon, meanings, spelled_in_place, typed_words
+from brain.text.words import fold, is_english, lexicon, meanings, spelled_in_place, typed_words
 
 _MOST_COUNTED = 1023
 

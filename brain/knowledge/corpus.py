@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.knowledge.slices import politely
-from brain.knowledge.terms import term, written_forms
+from brain.text.terms import term, written_forms
+from brain.time_slices import politely
 
 Integers = NDArray[np.int64]
 _CONVERTED_AT_ONCE = 50_000

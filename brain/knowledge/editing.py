@@ -9,11 +9,11 @@ from itertools import takewhile
 from typing import Any
 from uuid import UUID, uuid4
 
-from brain.knowledge.content import Chunk
-from brain.knowledge.reading.columns import PRICES, Role, role_of
+from brain.documents.columns import PRICES, Role, role_of
+from brain.documents.content import Chunk
 from brain.knowledge.records import chunk_of, staged
-from brain.money import find_amounts, header_unit
-from brain.words import syllables, words
+from brain.text.money import find_amounts, header_unit
+from brain.text.words import syllables, words
 from config.errors import Refusal
 from storage.db.database import Connection, Row
 from storage.db.encoding import storable_text

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from itertools import islice
 from uuid import UUID
 
-from brain.knowledge.content import Chunk
+from brain.documents.content import Chunk
 from brain.knowledge.records import chunk_of
-from brain.model.client import ModelClient
-from brain.model.embeddings import BATCH_SECONDS, Embedder
-from brain.model.errors import Fault, ModelError
-from brain.model.usage import embedding_usage
-from brain.reply.decision import Usage
-from brain.words import spelled_in_place
+from brain.llm.client import ModelClient
+from brain.llm.embeddings import BATCH_SECONDS, Embedder
+from brain.llm.errors import Fault, ModelError
+from brain.llm.usage import embedding_usage
+from brain.text.words import spelled_in_place
+from brain.types import Usage
 from config.settings import Settings
 from storage.assistants import usage
 from storage.db.database import Database, Row

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from brain.knowledge.reading import read_file
-from brain.money import find_amounts
-from brain.words import WORD, fold
+from brain.documents import read_file
+from brain.text.money import find_amounts
+from brain.text.words import WORD, fold
 from config.errors import Refusal
 
 NO_ANSWER = "-"

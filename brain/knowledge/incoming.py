@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urldefrag, urlsplit
 from uuid import UUID, uuid4
 
-from brain.knowledge.reading import MAX_FILE_BYTES
+from brain.documents import MAX_FILE_BYTES
 from brain.knowledge.sources import Link, Source, Text
 from config.errors import Refusal, TooLarge
 from storage.db.database import Row

@@ -11,14 +11,14 @@ from uuid import UUID
 
 import numpy as np
 
+from brain.documents.content import Entry, Hit
 from brain.knowledge.accents import Accents
-from brain.knowledge.content import Entry, Hit
 from brain.knowledge.corpus import Corpus, Integers, Vocabulary
 from brain.knowledge.postings import Postings, Scores
-from brain.knowledge.slices import politely
 from brain.knowledge.tally import Tally
-from brain.knowledge.terms import code, forms, is_vietnamese, slips, term
-from brain.words import fold, is_english, lexicon, meanings, spell_out, typed_words
+from brain.text.terms import code, forms, is_vietnamese, slips, term
+from brain.text.words import fold, is_english, lexicon, meanings, spell_out, typed_words
+from brain.time_slices import politely
 
 T = TypeVar("T")
 

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from hashlib import sha256
 from uuid import UUID, uuid4
 
-from brain.knowledge.carrying import carry_edits
-from brain.knowledge.content import Reading
+from brain.documents import read_file
+from brain.documents.content import Reading
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
-from brain.knowledge.reading import read_file
+from brain.knowledge.preserve_edits import carry_edits
 from brain.knowledge.records import chunk_of, staged_version
-from brain.knowledge.slices import politely
 from brain.knowledge.sources import Source, read_page, read_site, require_room
-from brain.model.errors import ModelError
-from brain.words import is_english, typed_words
+from brain.llm.errors import ModelError
+from brain.text.words import is_english, typed_words
+from brain.time_slices import politely
 from config.errors import Refusal
 from storage import jobs
 from storage.db.database import Connection, Database, Row

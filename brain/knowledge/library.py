@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from brain.documents.content import Findings
 from brain.knowledge import editing
-from brain.knowledge.content import Findings
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
+from brain.knowledge.index_cache import Shelves
 from brain.knowledge.ingest import Ingest
-from brain.knowledge.meaning import compact, fused
-from brain.knowledge.shelves import Shelves
-from brain.model.client import embedding_client
-from brain.reply.decision import Usage
+from brain.knowledge.vector_search import compact, fused
+from brain.llm.client import embedding_client
+from brain.types import Usage
 from config.settings import Settings
 from storage.db.database import Database
 from storage.files import FileStore

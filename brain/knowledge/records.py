@@ -8,9 +8,9 @@ from uuid import UUID
 
 import orjson
 
-from brain.knowledge.content import Chunk, Product
-from brain.knowledge.slices import politely
-from brain.tokens import count_tokens
+from brain.documents.content import Chunk, Product
+from brain.text.tokens import count_tokens
+from brain.time_slices import politely
 from storage.db.database import Row
 from storage.db.encoding import encode_jsonb, storable_text
 from storage.knowledge.chunks import Staged

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterator
 from uuid import UUID
 
-from brain.knowledge.content import Entry
+from brain.documents.content import Entry
 from brain.knowledge.index import Index
 from brain.knowledge.records import chunk_of
-from brain.knowledge.slices import politely
+from brain.time_slices import politely
 from storage.db.database import Database, Row
 from storage.knowledge import revisions
 

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
-from brain.knowledge.content import Reading
+from brain.documents import read_file
+from brain.documents.content import Reading
 from brain.knowledge.crawling import Fetch, site_pages
 from brain.knowledge.embedding import Progress
-from brain.knowledge.reading import read_file
 from config.errors import Refusal, TooLarge, Unavailable
 
 MAX_CHUNKS = 200_000  # for each assistant

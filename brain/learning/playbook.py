@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from brain.learning.layers import Pattern, direct_answer, key_of, parts_of, resolve
-from brain.words import WORD, fold
+from brain.text.words import WORD, fold
 from config.assistant import AssistantConfig
 from config.patterns import DIRECT, STYLE
 from storage.db.database import Queries

@@ -9,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from brain.learning.scrubbing import CommonWording, Scrubber, sentences
-from brain.words import WORD
+from brain.text.words import WORD
 
 LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer
 MAX_EXAMPLES = 2

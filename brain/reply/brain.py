@@ -6,23 +6,23 @@ from functools import partial
 from itertools import chain, zip_longest
 from uuid import UUID
 
-from brain.knowledge.content import Findings, Hit
+from brain.documents.content import Findings, Hit
 from brain.knowledge.library import Library
 from brain.learning import steering
-from brain.model.chat import Chat, Question
-from brain.model.client import chat_client
-from brain.model.errors import Fault, ModelError
-from brain.model.media import Describer
-from brain.model.usage import embedding_usage
+from brain.llm.chat import Chat, Question
+from brain.llm.client import chat_client
+from brain.llm.errors import Fault, ModelError
+from brain.llm.media import Describer
+from brain.llm.usage import embedding_usage
+from brain.matching import Draft, answer_keyless
+from brain.orders import reading
 from brain.reply import prompt
-from brain.reply.decision import Assistant, Decision, Said, Situation, Usage
-from brain.reply.keyless import Draft, answer_keyless
-from brain.reply.ordering import reading
-from brain.reply.ordering.taker import OrderTaker
-from brain.reply.pack import Pack, build_pack
+from brain.reply.context_pack import Pack, build_pack
+from brain.reply.order_taker import OrderTaker
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn
+from brain.types import Assistant, Decision, Said, Situation, Usage
 from config.settings import Settings
 from storage.assistants import templates
 from storage.db.database import Database

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from brain.reply.decision import HandoffReason, Situation
-from brain.reply.keyless.phrases import Phrases, Word, Wording, clauses
+from brain.text.phrases import Phrases, Word, Wording, clauses
+from brain.types import HandoffReason, Situation
 from config.texts import say
 
 _UNREADABLE = ("image", "audio", "video", "file")

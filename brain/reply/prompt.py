@@ -8,11 +8,11 @@ from typing import Any
 
 import orjson
 
-from brain.model.answers import object_in, schema_of, text_of, texts_of
-from brain.model.errors import Fault, ModelError
-from brain.reply.decision import Assistant, Json
-from brain.reply.keyless import INTENTS
-from brain.reply.ordering.reading import MEMBER as ORDER
+from brain.llm.answers import object_in, schema_of, text_of, texts_of
+from brain.llm.errors import Fault, ModelError
+from brain.matching import INTENTS
+from brain.orders.reading import MEMBER as ORDER
+from brain.types import Assistant, Json
 
 STAFF_MARK = "[staff] "
 _LANGUAGES = {"vi": "Vietnamese", "en": "English"}

@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 
-from brain.reply.decision import Decision, Situation
+from brain.types import Decision, Situation
 
 
 def _is_on(variable: str) -> bool:

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from brain.knowledge.content import Hit
+from brain.documents.content import Hit
+from brain.grounding.sources import Grounds, image_of
 from brain.learning import steering
-from brain.model.errors import ModelError
+from brain.llm.errors import ModelError
+from brain.matching import Draft, read_signals
+from brain.matching.evidence import CLEAR
 from brain.reply import handoff
-from brain.reply.check.grounds import Grounds, image_of
-from brain.reply.decision import Decision, HandoffReason, Said, Situation, Source
-from brain.reply.keyless import Draft, read_signals
-from brain.reply.keyless.evidence import CLEAR
-from brain.reply.keyless.phrases import clauses
-from brain.reply.keyless.signals import courtesy_of
-from brain.reply.pack import Pack
+from brain.reply.context_pack import Pack
 from brain.reply.prompt import Answer
-from brain.words import WORD, fold
+from brain.text.phrases import clauses
+from brain.text.signals import courtesy_of
+from brain.text.words import WORD, fold
+from brain.types import Decision, HandoffReason, Said, Situation, Source
 from config.texts import say
 
 MAX_READ = 4000  # characters of a burst that rules and search look at

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import asdict, dataclass, field
 
-from brain.model.client import Json
-from brain.reply.keyless import INTENTS
-from brain.reply.pack import as_data
+from brain.llm.client import Json
+from brain.matching import INTENTS
+from brain.reply.context_pack import as_data
 from brain.studio.check import check
 from brain.studio.context import Talk, messages_for
 from brain.studio.files import MAX_FILES, SPEC, BlockReader, Files, Step, as_blocks, require_room

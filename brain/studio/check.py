@@ -6,15 +6,15 @@ from decimal import Decimal
 from itertools import chain, islice
 from urllib.parse import unquote
 
-from brain.money import parse_price
-from brain.reply.check.clauses import passage_of
-from brain.reply.check.figures import read_figures
+from brain.grounding.clauses import passage_of
+from brain.grounding.figures import read_figures
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, INDEX, REQUIRED, TEMPLATES, Files
 from brain.studio.pack import Pack, read_pack, rows_of
 from brain.studio.problems import Problem
 from brain.studio.site import Page, css_fetches, css_strings
 from brain.studio.spec import Sources, Spec
-from brain.words import words
+from brain.text.money import parse_price
+from brain.text.words import words
 
 MAX_PROBLEMS = 30
 _PLACEHOLDER = re.compile(r"\[\[[^\[\]\n]{0,80}\]\]|\$\{\w{0,80}\}")

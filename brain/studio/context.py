@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from brain.model.client import Json
-from brain.reply.check.figures import read_figures
-from brain.reply.decision import Said
-from brain.reply.pack import MAX_HISTORY, as_data, clip
+from brain.grounding.figures import read_figures
+from brain.llm.client import Json
+from brain.reply.context_pack import MAX_HISTORY, as_data, clip
 from brain.reply.summary import extract_summary
 from brain.studio.spec import BLOCK, Sources, Spec
-from brain.tokens import count_tokens
+from brain.text.tokens import count_tokens
+from brain.types import Said
 
 MAX_MESSAGE = 20_000  # characters
 PIN_TOKENS = 8000

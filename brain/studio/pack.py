@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from brain.knowledge.content import Chunk
-from brain.knowledge.reading.columns import Role, role_of
-from brain.knowledge.reading.formats import parse
-from brain.reply.keyless import INTENTS
+from brain.documents.columns import Role, role_of
+from brain.documents.content import Chunk
+from brain.documents.formats import parse
+from brain.matching import INTENTS
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, TEMPLATES, Files, template
 from config.assistant import AssistantConfig, Strict
 from config.errors import Refusal

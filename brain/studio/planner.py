@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from brain.model.client import Json
-from brain.model.streaming import Show
+from brain.llm.client import Json
+from brain.llm.streaming import Show
 from brain.studio.context import Talk, messages_for
 from brain.studio.problems import refusal
 from brain.studio.spec import BLOCK, MAX_PRODUCTS, Spec, grounded, read_spec

@@ -7,11 +7,11 @@ a total "before shipping", which is never wrong.
 import re
 from decimal import Decimal
 
-from brain.money import parse_price
-from brain.reply.check.figures import Figure, read_figures
-from brain.reply.ordering.pricing import place_words
+from brain.grounding.figures import Figure, read_figures
+from brain.orders.pricing import place_words
 from brain.studio.spec import Spec, ZoneFee
-from brain.words import fold
+from brain.text.money import parse_price
+from brain.text.words import fold
 from config.errors import Refusal
 from config.selling import Shipping
 from config.validation import validated

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from brain.reply.check.figures import read_figures
-from brain.reply.check.grounds import Grounds
+from brain.grounding.figures import read_figures
+from brain.grounding.sources import Grounds
 from config.errors import Refusal
 from config.texts import say
 from config.validation import validated

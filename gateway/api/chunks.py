@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from brain.knowledge import content
+from brain.documents import content
 from brain.knowledge.editing import LONGEST_QUESTION, LONGEST_TEXT
 from brain.knowledge.records import chunk_of
 from config.assistant import Strict

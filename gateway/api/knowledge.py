@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from brain.knowledge.reading import MAX_FILE_BYTES
+from brain.documents import MAX_FILE_BYTES
 from brain.knowledge.sources import File, Link, Source, Text
 from config.assistant import Strict
 from config.errors import Refusal

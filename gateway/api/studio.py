@@ -10,7 +10,7 @@ import orjson
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from brain.model.client import Json
+from brain.llm.client import Json
 from brain.studio.problems import refusal
 from brain.studio.spec import Spec
 from config.errors import Refusal

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID, uuid5
 
-from brain.knowledge.content import Chunk
+from brain.documents.content import Chunk
 from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File
 from brain.studio.files import Files

@@ -99,7 +99,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _content(path: Path) -> bytes:
-    from brain.knowledge.reading import MAX_FILE_BYTES
+    from brain.documents import MAX_FILE_BYTES
 
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import UUID
 
-from brain.words import fold
+from brain.text.words import fold
 from config.errors import Refusal, TooFast, Unavailable
 from config.permissions import Permission
 from config.texts import say

@@ -8,7 +8,7 @@ from uuid import UUID
 from aiohttp import web
 from pydantic import Field
 
-from brain.reply.keyless import INTENTS
+from brain.matching import INTENTS
 from gateway.api import accounts, conversations, inbox, modules, orders, platforms
 from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View

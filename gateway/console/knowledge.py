@@ -4,7 +4,7 @@ from uuid import UUID
 
 from aiohttp import web
 
-from brain.knowledge.reading import MAX_FILE_BYTES
+from brain.documents import MAX_FILE_BYTES
 from config.texts import texts_of
 from gateway import imports
 from gateway.api import gaps

@@ -9,8 +9,8 @@ from adapters.contract import Typist
 from adapters.events import Json
 from adapters.outgoing import Chat, Rules
 from adapters.text import without_markdown
-from brain.reply.decision import Decision
 from brain.reply.handoff import notice
+from brain.types import Decision
 from config.errors import Refusal
 from gateway import commands
 from gateway.app import App

@@ -9,7 +9,7 @@ from uuid import UUID, uuid5
 
 from adapters.contract import Profiler
 from adapters.events import Edit, Event, Json, MediaKind, Message, Receipt, Unsend
-from brain.tokens import count_tokens
+from brain.text.tokens import count_tokens
 from config.texts import say
 from gateway.media import describe_file, store_file
 from gateway.platforms.connection import Connection

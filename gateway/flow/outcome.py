@@ -5,7 +5,7 @@ from uuid import uuid4
 from adapters.events import Json
 from adapters.text import without_markdown
 from brain.learning.layers import key_of
-from brain.reply.decision import Decision, Situation
+from brain.types import Decision, Situation
 from config.patterns import DIRECT
 from gateway.flow.situation import ClaimedTurn
 

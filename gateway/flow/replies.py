@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from adapters.events import Json
 from adapters.outgoing import Rules, with_listed_choices
 from adapters.text import split_text
-from brain.tokens import count_tokens
+from brain.text.tokens import count_tokens
 from gateway.media import describe_file, store_file
 from storage.files import FileStore
 

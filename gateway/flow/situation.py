@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from brain.reply.decision import Assistant, Said, Situation
-from brain.reply.ordering.draft import Draft
+from brain.orders.draft import Draft
+from brain.types import Assistant, Said, Situation
 from config.assistant import AiModeConfig
 from config.texts import translations
 from storage.db.database import Row

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import UUID
 
-from brain.reply.decision import Assistant, Decision, Said, Situation
-from brain.reply.keyless.evidence import CLEAR
+from brain.matching.evidence import CLEAR
+from brain.types import Assistant, Decision, Said, Situation
 from gateway.app import App
 from gateway.gaps.collecting import proposals
 from storage.db.database import Row

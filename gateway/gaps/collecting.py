@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict
 from uuid import UUID
 
-from brain.knowledge.slices import politely
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
 from brain.learning.gaps.proposing import Exchange, Proposal, propose
+from brain.time_slices import politely
 from gateway.app import App
 from storage.db.database import Row, transaction
 from storage.learning import gaps

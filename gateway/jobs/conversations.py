@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
-from brain.model.usage import total
-from brain.reply.decision import Said, Usage
+from brain.llm.usage import total
+from brain.types import Said, Usage
 from gateway.app import App
 from gateway.flow.situation import ROLES
 from gateway.jobs.registry import Job, Jobs

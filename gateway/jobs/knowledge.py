@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from brain.knowledge.embedding import embed_document
 from brain.knowledge.ingest import EMBED_JOB, READ_JOB
-from brain.model.errors import Fault, ModelError
+from brain.llm.errors import Fault, ModelError
 from config.errors import NotFound
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs

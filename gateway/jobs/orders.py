@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from brain.reply.ordering.draft import LASTS
+from brain.orders.draft import LASTS
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.orders import webhooks

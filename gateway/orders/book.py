@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID, uuid4
 
-from brain.reply.ordering.draft import DETAILS, LASTS, Draft, Line
-from brain.reply.ordering.matching import doubts_about
-from brain.reply.ordering.pricing import work_out
-from brain.reply.ordering.sale import Sale
+from brain.orders.draft import DETAILS, LASTS, Draft, Line
+from brain.orders.matching import doubts_about
+from brain.orders.pricing import work_out
+from brain.orders.sale import Sale
 from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.selling import MAX_MONEY, Selling
 from config.validation import validated

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from uuid import UUID
 
-from brain.knowledge.reading import read_file
-from brain.knowledge.reading.document import fold
+from brain.documents import read_file
+from brain.documents.document import fold
 from config.errors import Refusal, TooLarge
 from gateway.orders.book import CODE
 from gateway.orders.forms import Ending

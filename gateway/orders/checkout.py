@@ -5,11 +5,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from adapters.events import Json
-from brain.reply.ordering.draft import DETAILS, Draft, Step
-from brain.reply.ordering.matching import doubts_about
-from brain.reply.ordering.pricing import work_out
-from brain.reply.ordering.sale import Sale
-from brain.reply.ordering.wording import Wording
+from brain.orders.draft import DETAILS, Draft, Step
+from brain.orders.matching import doubts_about
+from brain.orders.pricing import work_out
+from brain.orders.sale import Sale
+from brain.orders.wording import Wording
 from config.errors import Conflict, Refusal
 from gateway.orders import book
 from gateway.orders.sales import sale_of

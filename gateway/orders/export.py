@@ -8,7 +8,7 @@ from decimal import Decimal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from brain.reply.ordering.draft import products_in
+from brain.orders.draft import products_in
 from config.shop import ShopSettings
 from config.texts import say
 from gateway.orders import book

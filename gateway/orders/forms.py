@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from brain.reply.ordering.draft import Draft, Line, Totals
+from brain.orders.draft import Draft, Line, Totals
 from config.assistant import Strict
 from config.selling import Code, Money
 from config.validation import Name

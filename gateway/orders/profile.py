@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from brain.reply.ordering.draft import products_in
+from brain.orders.draft import products_in
 from config.selling import Number, Selling
 from gateway.orders.forms import Order
 from storage.db.database import Queries, Row

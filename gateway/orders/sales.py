@@ -6,7 +6,7 @@ from time import monotonic_ns
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from brain.reply.ordering.sale import Sale
+from brain.orders.sale import Sale
 from config.selling import Selling
 from config.shop import ShopSettings
 from storage.assistants import modules

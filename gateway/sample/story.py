@@ -8,8 +8,8 @@ from decimal import Decimal
 from importlib.resources import files
 from uuid import UUID, uuid4
 
-from brain.reply.ordering.draft import Line
-from brain.reply.ordering.pricing import work_out
+from brain.orders.draft import Line
+from brain.orders.pricing import work_out
 from config.patterns import DIRECT, starter_files
 from config.selling import Selling
 from gateway.sample.chat import Chat, Json

@@ -10,16 +10,16 @@ from functools import partial
 from typing import Literal
 from uuid import uuid4
 
-from brain.model.chat import Question
-from brain.model.client import Json, chat_client
-from brain.model.errors import Fault, ModelError
-from brain.model.streaming import Show, StreamingChat
-from brain.reply.decision import Said
+from brain.llm.chat import Question
+from brain.llm.client import Json, chat_client
+from brain.llm.errors import Fault, ModelError
+from brain.llm.streaming import Show, StreamingChat
 from brain.studio.builder import EDIT, GENERATE, Builder, Emit
 from brain.studio.context import MAX_MESSAGE, Talk, compress
 from brain.studio.files import Files, template
 from brain.studio.planner import interview
 from brain.studio.problems import refusal
+from brain.types import Said
 from config.errors import Conflict, Forbidden, Refusal, TooLarge, Unavailable
 from config.settings import Settings
 from gateway.playground import ChatMessage

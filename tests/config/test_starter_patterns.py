@@ -4,8 +4,8 @@ from itertools import combinations
 
 import pytest
 
-from brain.reply.keyless import INTENTS
-from brain.words import WORD
+from brain.matching import INTENTS
+from brain.text.words import WORD
 from config.patterns import starter_files
 
 FILES = starter_files()

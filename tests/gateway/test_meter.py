@@ -2,7 +2,7 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from brain.reply.decision import Usage
+from brain.types import Usage
 from gateway.meter import Meter
 from storage.assistants import usage
 

@@ -14,7 +14,7 @@ from benchmarks.processes import Shop, serving
 from benchmarks.wide.http.past import add_past, share_patterns
 from benchmarks.wide.http.visit import Visit
 from brain.knowledge.sources import File, Text
-from brain.reply.keyless.signals import INTENTS
+from brain.text.signals import INTENTS
 from config.settings import Settings
 from gateway import accounts, inbox
 from gateway.assistants import NewAssistant

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID, uuid4
 
-from brain.reply.keyless import read_signals
-from brain.reply.keyless.terms import Question, Term, read_question
-from brain.words import fold, spelled_in_place, syllables
+from brain.matching import read_signals
+from brain.text.questions import Question, Term, read_question
+from brain.text.words import fold, spelled_in_place, syllables
 
 Terms = frozenset[str]
 

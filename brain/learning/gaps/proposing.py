@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from brain.learning.gaps.grouping import is_question
 from brain.learning.gaps.redacting import Redactor
-from brain.reply.keyless.phrases import clauses
-from brain.reply.keyless.signals import courtesy_of
-from brain.words import fold, syllables
+from brain.text.phrases import clauses
+from brain.text.signals import courtesy_of
+from brain.text.words import fold, syllables
 
 _WORDINGS = 5
 _ANSWERS = 3

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from brain.learning.names import Names
 from brain.learning.scrubbing import sentences
-from brain.reply.keyless.facts import stated_facts
-from brain.words import fold
+from brain.text.facts import stated_facts
+from brain.text.words import fold
 
 _GONE = "\0"
 # An email address, a number as long as a phone's or an account's, or a code such as an order's.

@@ -10,10 +10,10 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 
-from brain.knowledge.reading import limits
-from brain.knowledge.slices import politely
+from brain.documents import limits
 from brain.learning.importing import chats, platforms, sides, table
 from brain.learning.importing.chats import Export, Hints, Line
+from brain.time_slices import politely
 from config.decoding import decode
 from config.errors import Refusal
 

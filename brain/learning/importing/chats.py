@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from brain.knowledge.reading.document import fold
-from brain.knowledge.reading.limits import past_limit
+from brain.documents.document import fold
+from brain.documents.limits import past_limit
 from config.errors import Refusal
 
 MAX_FILE_BYTES = 50 * 2**20  # an upload, or one file inside a zip or a folder

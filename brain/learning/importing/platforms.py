@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from brain.knowledge.reading.document import clean
-from brain.knowledge.slices import politely
+from brain.documents.document import clean
 from brain.learning.importing.chats import Export, Hints, Line
+from brain.time_slices import politely
 
 Json = dict[str, Any]
 

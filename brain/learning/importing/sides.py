@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from brain.knowledge.slices import politely
 from brain.learning.importing.chats import Chat, name_key
+from brain.time_slices import politely
 from config.errors import Refusal
 
 _NAMES_SHOWN = 6

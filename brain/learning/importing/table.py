@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 
-from brain.knowledge.reading import delimited
-from brain.knowledge.reading.document import Document, Row, Table, fold
-from brain.knowledge.slices import politely
+from brain.documents import delimited
+from brain.documents.document import Document, Row, Table, fold
 from brain.learning.importing.chats import Export, Hints, Line, name_key
 from brain.learning.importing.times import read_times
+from brain.time_slices import politely
 from config.errors import Refusal
 
 # The first whose pattern matches the whole folded header decides.

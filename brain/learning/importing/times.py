@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from brain.knowledge.slices import politely
 from brain.learning.importing.chats import Hints
+from brain.time_slices import politely
 from config.errors import Refusal
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?![\d:])")

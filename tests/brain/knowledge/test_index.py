@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.knowledge.content import Chunk, Entry, Product
+from brain.documents.content import Chunk, Entry, Product
 from brain.knowledge.index import Index
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.knowledge.content import Chunk, Entry, Product
+from brain.documents.content import Chunk, Entry, Product
 from brain.knowledge.embedding import embed_document
 from brain.knowledge.index import Index, Match
-from brain.knowledge.meaning import ExactVectors
 from brain.knowledge.reloading import reloaded
-from brain.reply.keyless.shelf import shelf_of
-from brain.reply.ordering.sale import Sale
-from brain.reply.ordering.stock import LiveStock
+from brain.knowledge.vector_search import ExactVectors
+from brain.matching.matchers import shelf_of
+from brain.orders.sale import Sale
+from brain.orders.stock import LiveStock
 from storage.knowledge import vectors
 from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.knowledge.reading.document import clean
+from brain.documents.document import clean
 from brain.learning.importing import chats, read_export
 from brain.learning.importing.chats import Hints
 from config.errors import Refusal, TooLarge

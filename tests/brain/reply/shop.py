@@ -8,7 +8,7 @@ from uuid import uuid4
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
 from brain.reply.brain import Brain
-from brain.reply.decision import Assistant, Said, Situation
+from brain.types import Assistant, Said, Situation
 from config.assistant import AssistantConfig
 from config.settings import Settings
 from storage.accounts import tenants

@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from brain.reply.decision import Said
+from brain.types import Said
 from config.assistant import AiModeConfig
 from config.texts import say
 from tests.brain.reply.shop import PHOTO, SHIPPING, open_shop

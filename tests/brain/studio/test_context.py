@@ -1,9 +1,9 @@
 import json
 
-from brain.reply.decision import Said
 from brain.studio.context import compress, messages_for
 from brain.studio.spec import Spec, grounded, read_spec
-from brain.tokens import count_tokens
+from brain.text.tokens import count_tokens
+from brain.types import Said
 from tests.brain.studio.script import DETAILS, OPENING, PLAN
 
 

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from brain.reply.ordering.pricing import shipping_fee
+from brain.orders.pricing import shipping_fee
 from brain.studio.files import CONFIG, FAQ, TEMPLATES
 from config.errors import Unavailable
 from config.selling import Selling

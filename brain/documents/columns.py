@@ -1,0 +1,125 @@
+"""What a table's headers mean, in Vietnamese (with or without accents) and English."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from brain.documents.document import fold
+
+
+class Role(Enum):
+    QUESTION = auto()
+    ANSWER = auto()
+    NAME = auto()
+    SKU = auto()
+    VARIANT = auto()
+    STOCK = auto()
+    IMAGE = auto()
+    SALE = auto()  # a promotion's price
+    SALE_DATE = auto()
+    PRICE = auto()
+    LIST = auto()  # the price before any reduction
+    BASE = auto()  # "giá gốc": the list price in some shops, the cost in others
+    WHOLESALE = auto()
+    COST = auto()
+    OTHER = auto()  # a common header with no special use
+
+
+PRICES = {Role.SALE, Role.PRICE, Role.LIST, Role.BASE, Role.WHOLESALE}
+
+GOODS = "san pham|sp|hang hoa|mat hang|hang|mon an|mon|dich vu|goi|do uong|thuc uong|khoa hoc|sach|product|item|service"
+_PRICE = r"(?:(?:don|muc|bang) )?gia(?! (?:tri|cong|dinh|vi|han|dung|toc|ship|van chuyen|giao|coc)\b)"
+_MORE = "(?: .*)?"
+# The first role with a pattern that matches the whole folded header decides.
+_PATTERNS = {
+    Role.QUESTION: (
+        r"(?:(?:cac|noi dung|mau|customer|user|sample|faq) )?(?:cau hoi|questions?)"
+        r"(?: (?:\d+|thuong gap|mau|khac|tuong tu|(?:cua )?khach(?: hang)?|questions?|text|vi|en))*",
+        r"(?:khach (?:hang )?)?hoi|q|thac mac|faq|cach hoi(?: khac)?",
+    ),
+    Role.ANSWER: (
+        r"(?:(?:noi dung|mau|shop|bot|suggested|expected) )?(?:(?:cau )?tra loi|answers?)"
+        r"(?: (?:mau|chuan|goi y|(?:cua )?shop|answers?|text|vi|en))*",
+        r"dap(?: an)?|giai dap|a|phan hoi|response|reply",
+    ),
+    Role.COST: (
+        rf"(?:.* )?(?:{_PRICE}|tien) (?:von|nhap|mua vao|ncc|nha cung cap|dau vao|cost){_MORE}",
+        rf"(?:.* )?(?:cost (?:price|per item|of goods)|(?:purchase|buying|supplier|import) (?:price|cost)){_MORE}",
+        rf"(?:loi nhuan|cogs|profit|gia thanh san xuat){_MORE}",
+        r"(?:von|lai|lai gop|tien lai|gia mua|margin|markup)(?: (?:%|vnd|d))?",
+    ),
+    Role.WHOLESALE: (
+        rf"{_PRICE} (?:ban )?(?:si|buon|xuong|dai ly|ctv|cong tac vien|npp|nhan vien|noi bo){_MORE}",
+        rf"(?:.* )?(?:wholesale|dealer price|reseller price|trade price){_MORE}|(?:ban )?(?:si|buon)",
+    ),
+    Role.SALE_DATE: (
+        r"date sale price .*|sale (?:price effective|start|end).*",
+        rf"(?:ngay|han|thoi gian) (?:.* )?(?:khuyen mai|km|sale|giam gia){_MORE}",
+    ),
+    Role.SALE: (
+        rf"{_PRICE} (?:ban )?(?:khuyen mai|km|sale|flash sale|uu dai|(?:da )?giam|moi|soc){_MORE}",
+        rf"{_PRICE} (?:ban )?sau (?:khi )?(?:giam|km|khuyen mai|chiet khau|ck){_MORE}",
+        rf"(?:sale|special|promo|promotion|promotional|discounted|discount|offer|new) price{_MORE}",
+    ),
+    Role.BASE: (rf"{_PRICE} (?:goc{_MORE}|thanh)|(?:base price|(?:unit )?cost)(?: (?:vnd|usd))?",),
+    Role.LIST: (
+        rf"{_PRICE} (?:niem yet|ny|cu|bia|thi truong|so sanh|truoc|chua|de xuat){_MORE}",
+        rf"(?:.* )?(?:(?:list|regular|original|old) price|compare at price|msrp|rrp){_MORE}",
+    ),
+    Role.PRICE: (
+        rf"{_PRICE}{_MORE}|(?:ban )?le|retail|hoc phi",
+        rf"(?:(?:unit|retail|selling|sales|variant|product|item|current) )?price{_MORE}",
+    ),
+    Role.SKU: (
+        rf"(?:ma |variant |product )?sku{_MORE}|ma(?: (?:{GOODS}|so|phien ban))?|msp|masp",
+        r"(?:(?:product|item) )?code|(?:product|item) (?:id|no)",
+    ),
+    Role.VARIANT: (
+        r"(?:ten )?(?:phan loai(?: hang)?|bien the|phien ban)|mau(?: sac)?(?: size)?|size(?: mau)?|co",
+        r"kich (?:co|thuoc)|dung (?:tich|luong)|quy cach|thuoc tinh|gia tri thuoc tinh ?\d?",
+        r"variant|variation|colou?r|option ?\d?(?: value)?",
+    ),
+    Role.NAME: (
+        rf"ten(?: (?:{GOODS}))*(?: (?:name|product name))?|{GOODS}|tensp|tieu de",
+        r"ten (?!khach|nha |ncc|nhom|danh muc|nhan vien|nguoi|shop|cua hang|chi nhanh|thuong hieu|thuoc tinh)"
+        r"[a-z]+(?: [a-z]+)?",
+        rf"(?:(?:{GOODS}) )?(?:name|title)|products|items|dish",
+    ),
+    Role.STOCK: (
+        r"(?:(?:so luong|sl|hang) )?(?:ton(?: kho)?|con(?: lai)?)|so luong|sl|kho",
+        r"stock(?: (?:qty|quantity|level))?|(?:variant )?inventory(?: (?:qty|quantity))?|quantity|qty",
+    ),
+    Role.IMAGE: (
+        rf"(?:(?:link|url|duong dan) )?(?:hinh anh|hinh|anh)(?: (?:{GOODS}|dai dien|minh hoa|url.*|\d))?",
+        r"(?:product )?(?:images?|photo|picture|img)(?: (?:url|link|src))?",
+    ),
+    Role.OTHER: (
+        r"stt|tt|ghi chu|mo ta|danh muc|nhom(?: hang)?|loai|dvt|don vi(?: tinh)?|khu vuc|tinh(?: thanh)?|chat lieu",
+        r"(?:phi|cuoc|thoi gian)(?: \w+){0,2}|can nang|chieu cao|chi nhanh|dia chi|dien thoai|sdt|gio mo cua",
+        r"id|notes?|description|category|unit|region|area|zone|(?:shipping )?fee|time|weight|height|branch",
+        r"address|phone|hours",
+    ),
+}
+_ROLE = re.compile("|".join(f"(?P<{role.name}>{'|'.join(patterns)})" for role, patterns in _PATTERNS.items()))
+# Words that lose their difference from a header ("hàng", "cỡ", "màu") along with their accents.
+_LOOK_ALIKES = re.compile(r"hãng|tên hãng|có|mẫu", re.IGNORECASE)
+_AMOUNT = re.compile(r"\$?[\d.,]{5,}\D{0,4}|\d+k", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def role_of(header: str) -> Role | None:
+    if len(header) > 80 or _LOOK_ALIKES.fullmatch(header):
+        return None
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    for wording in (spaced, re.sub(r"\(.*|\[.*| / .*", "", spaced, flags=re.DOTALL)):
+        if found := _ROLE.fullmatch(fold(wording)):
+            return Role[str(found.lastgroup)]
+    return None
+
+
+def kind_of(header: list[str]) -> str | None:
+    roles = {role_of(cell) for cell in header if cell}
+    if {Role.QUESTION, Role.ANSWER} <= roles:
+        return "faq"
+    # "Hàng hóa | Giá treo áo | 350.000" is a product, though its words could be headers.
+    return "catalogue" if Role.NAME in roles and roles & PRICES and not any(map(_AMOUNT.fullmatch, header)) else None

@@ -1,0 +1,1 @@
+"""The client for chat and embedding models."""

@@ -1,0 +1,224 @@
+"""One turn without a model: the shop's own words on a clear match, and suggestions for staff otherwise."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from brain.documents.content import Entry, Findings, Hit
+from brain.knowledge.index import Index
+from brain.matching.catalogue import Family
+from brain.matching.evidence import CLEAR, SAME, UNCLEAR
+from brain.matching.matchers import Shelf, shelf_of
+from brain.matching.quoting import quote
+from brain.matching.templates import fill, match_templates
+from brain.matching.typos import mend
+from brain.text.phrases import clauses
+from brain.text.questions import read_question
+from brain.text.signals import Signals, courtesy_of, read_signals
+from brain.text.words import syllables
+from brain.types import Situation
+from config.texts import say
+from storage.assistants.templates import Template
+
+_SENTENCE_END = re.compile(r"(?<=[?!\n])(?![?!])|(?<=\.)\s")
+_CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", re.I)
+_QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao"})
+_QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what", "which", "will"})
+_IN_WORDS = ("text", "button", "sticker")  # a tap says what its button says
+_MOST_QUESTIONS = 4
+_LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
+_FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
+_COURTESY = 0.95
+_WORTH_SUGGESTING = 0.15
+
+
+@dataclass(slots=True)
+class Draft:
+    reply: str | None = None  # the best answer that there is; a clear match only if `confidence` says so
+    confidence: float = 0
+    suggestions: list[str] = field(default_factory=list)  # for staff, best first
+    hits: list[Hit] = field(default_factory=list)
+    image_url: str | None = None
+    incomplete: bool = False  # the reply leaves part of the burst unanswered: send it, and call staff too
+    template_ids: list[UUID] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Answer:
+    text: str
+    confidence: float
+    hits: list[Hit] = field(default_factory=list)
+    image_url: str | None = None
+    for_staff: bool = False  # never sent, however low the assistant's threshold
+    template_id: UUID | None = None
+
+
+def _hit(source: Entry, score: float) -> Hit:
+    return Hit(source.chunk_id, source.document_id, source.title, source.chunk, score)
+
+
+async def answer_keyless(
+    situation: Situation, signals: Signals, index: Index, findings: Findings, templates: Sequence[Template]
+) -> Draft:
+    """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
+    turn = _Turn(situation, signals, index, await shelf_of(index), templates)
+    draft = turn.draft()
+    found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
+    passages = [hit for _, hit in found if not hit.chunk.product]
+    others = [answer.text for answer in turn.considered if answer.confidence >= _WORTH_SUGGESTING]
+    texts = [draft.reply, *others[:2], *(hit.chunk.answer or hit.chunk.text for hit in passages), *others[2:]]
+    draft.suggestions = list(dict.fromkeys(text.strip() for text in texts if text))[:3]
+    if draft.confidence < CLEAR:
+        draft.hits = list({hit.chunk_id: hit for hit in (*draft.hits, *(hit for _, hit in found))}.values())[:5]
+    return draft
+
+
+def _is_question(text: str) -> bool:
+    words = syllables(text)
+    if "?" in text or _QUESTION_WORDS.intersection(words[-3:]) or _QUESTION_OPENERS.intersection(words[:1]):
+        return True
+    return bool(read_question(text).asks)
+
+
+class _Turn:
+    def __init__(
+        self, situation: Situation, signals: Signals, index: Index, shelf: Shelf, templates: Sequence[Template]
+    ) -> None:
+        self._situation = situation
+        self._index = index
+        self._shelf = shelf
+        self._templates = templates
+        self._language = signals.language or situation.profile.get("language") or situation.assistant.config.language
+        self._values = {**situation.pinned, **signals.facts}
+        self._values.pop("notes", None)  # staff's own
+        name = self._values.get("name") or situation.profile.get("name") or ""
+        shop = situation.assistant.shop_name
+        self._values |= {"name": name, "customer_name": name, "shop": shop, "shop_name": shop}
+        self._has_media = any(said.content_type not in _IN_WORDS for said in situation.unanswered)
+        # Beside a photo, "cái này" means what is in the photo.
+        self._may_follow_up = not self._has_media
+        self.considered: list[_Answer] = []
+
+    def draft(self) -> Draft:
+        # Coordinates ask nothing, and would hide the question beside them.
+        burst = [said for said in self._situation.unanswered if said.content_type != "sticker"]
+        written = ["" if said.content_type == "location" else said.text for said in burst]
+        text = "\n".join(written).strip() if written else "👍"  # a sticker alone is a nod
+        if not text or len(text) > _LONGEST_BURST:
+            return Draft()
+        sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text)]
+        asked = [sentence for sentence in sentences if (parts := clauses(sentence)) and not courtesy_of(parts)]
+        answers, incomplete = self._answers(text, asked) if asked else (self._courtesy(text), False)
+        self.considered.sort(key=lambda answer: answer.confidence, reverse=True)
+        if not answers:
+            return Draft()
+        return Draft(
+            reply="\n\n".join(dict.fromkeys(answer.text for answer in answers)),
+            confidence=round(min(answer.confidence for answer in answers), 2),
+            hits=list({hit.chunk_id: hit for answer in answers for hit in answer.hits}.values()),
+            image_url=next((answer.image_url for answer in answers if answer.image_url), None),
+            incomplete=incomplete or self._has_media,
+            template_ids=list({answer.template_id for answer in answers if answer.template_id}),
+        )
+
+    def _answers(self, text: str, sentences: list[str]) -> tuple[list[_Answer], bool]:
+        """The answers, and whether a question is left over."""
+        whole = self._best(" , ".join(sentences))
+        if (whole is None or whole.confidence < SAME) and len(sentences) < len(_SENTENCE_END.split(text)):
+            whole = max(whole, self._best(text), key=lambda answer: answer.confidence if answer else 0)
+        if whole and whole.confidence >= SAME:
+            return [whole], False
+        pieces = sentences if len(sentences) > 1 else _CONJUNCTION.split(sentences[0])
+        pieces = [piece for piece in pieces if read_question(piece).terms]
+        # A statement or a fragment may change what the question beside it means, so only questions stand alone.
+        if 1 < len(pieces) <= _MOST_QUESTIONS:
+            each = [self._piece(piece, place) for place, piece in enumerate(pieces)]
+            clear = [answer for answer in each if answer]
+            if len(clear) == len(each) and (len(sentences) > 1 or all(map(_is_question, pieces))):
+                return clear, False
+            if clear and all(map(_is_question, pieces)) and all(read_question(piece).topic for piece in pieces):
+                return clear, True
+        return [whole] if whole else [], False
+
+    def _piece(self, text: str, place: int) -> _Answer | None:
+        if place:
+            self._may_follow_up = False  # an earlier piece may have named another product
+        best = self._best(text)
+        return best if best and best.confidence >= CLEAR else None
+
+    def _best(self, text: str) -> _Answer | None:
+        from_faq = self._from_faq(text)
+        from_catalogue = self._from_catalogue(text)
+        intent = read_signals([text]).intent if self._templates else "other"
+        filled = match_templates(text, intent, self._templates, self._values)
+        answers = [
+            *from_faq,
+            *from_catalogue,
+            *(
+                _Answer(one.text, one.confidence, for_staff=one.confidence < CLEAR, template_id=one.template_id)
+                for one in filled
+            ),
+        ]
+        self.considered += answers
+        return max(
+            (answer for answer in answers if not answer.for_staff), key=lambda answer: answer.confidence, default=None
+        )
+
+    def _from_faq(self, text: str) -> list[_Answer]:
+        matches = self._shelf.faq.match(text)
+        if not (matches and matches[0].confidence >= CLEAR) and (mended := mend(text, self._index)) != text:
+            matches = self._shelf.faq.match(mended)
+        return [
+            _Answer(
+                match.entry.answer,
+                match.confidence,
+                [_hit(match.entry.source, match.evidence.likeness)],
+                match.entry.source.chunk.image_url,
+                for_staff=bool(match.evidence.conflict),
+            )
+            for match in matches[:3]
+        ]
+
+    def _subject(self) -> Family | None:
+        told = self._situation
+        return self._shelf.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
+
+    def _from_catalogue(self, text: str) -> list[_Answer]:
+        answers = []
+        for offer in self._shelf.catalogue.offers(text, self._subject):
+            if any(item.product.price or item.in_stock is not None for item in offer.items):
+                reply, whole = quote(offer.items, self._language)
+                images = {item.product.image_url for item in offer.items} - {None}
+                answers.append(
+                    _Answer(
+                        reply,
+                        _FROM_CATALOGUE if offer.clear and whole else UNCLEAR / 2,
+                        [_hit(item.source, 1) for item in offer.items[:12]],
+                        images.pop() if len(images) == 1 else None,
+                        for_staff=not (offer.clear and whole),
+                    )
+                )
+        return answers
+
+    def _courtesy(self, text: str) -> list[_Answer]:
+        if (own := self._from_faq(text)) and own[0].confidence >= SAME:
+            return own[:1]
+        courtesy = courtesy_of(clauses(text)) or ("agreed" if set(text) & set("👍👌❤🥰😍") else None)
+        if courtesy is None:
+            return []
+        reply, template_id = self._fixed_phrase(courtesy)
+        # "Ok" to "Em lên đơn nhé?" is an order, which a person must see.
+        last = next((said for said in reversed(self._situation.history) if said.role != "customer"), None)
+        awaited = last and (
+            last.role == "staff" or ("?" in last.text and last.text != self._fixed_phrase("greeting")[0])
+        )
+        return [_Answer(reply, UNCLEAR / 2 if courtesy == "agreed" and awaited else _COURTESY, template_id=template_id)]
+
+    def _fixed_phrase(self, courtesy: str) -> tuple[str, UUID | None]:
+        assistant = self._situation.assistant
+        if courtesy == "greeting" and assistant.config.greeting_message:
+            return assistant.config.greeting_message, None
+        own = ((one.id, *fill(one, self._values)) for one in self._templates if courtesy in one.intent_tags)
+        fallback = say(f"keyless.{courtesy}", self._language, shop=assistant.shop_name)
+        return next(((text, template_id) for template_id, text, complete in own if complete), (fallback, None))

@@ -1,0 +1,109 @@
+"""What a customer's words, and a model's, say about an order."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from brain.llm.answers import schema_of, text_of
+from brain.orders.draft import Line
+from brain.text.phrases import Phrases, clauses
+from config.lexicons import lexicon
+
+MAX_LINES = 10  # a longer order is left to staff
+
+TERMS = "\n\nThe shop's shipping fees and promotions today, which overrule any in <knowledge> or earlier messages\n"
+INSTRUCTIONS = """
+
+Orders
+This shop takes orders in the chat. A program prices them, asks for whatever is missing, reads them back and places \
+them, so do none of that yourself and do not set needs_staff for it. Add "order" to the JSON: null unless the new \
+messages order something, or go on with the draft order in <customer>. Otherwise an object:
+- step: "change" if they decide to buy, or give or change any item or detail; "confirm" if they agree to the order \
+just read back, as it stands; "cancel" if they give up the whole draft; else "none". Asking about a product is not \
+ordering it, and changing the last_order of their profile is for staff.
+- items: every item of the order as it now stands, each with product and variant in the catalogue's own words, and \
+quantity. The variant is null until the customer has chosen one.
+- phone: the recipient's, if the new messages give one; else null."""
+
+_TEXT_OR_NULL = {"type": ["string", "null"]}
+_ITEM = schema_of(product={"type": "string"}, variant=_TEXT_OR_NULL, quantity={"type": "integer"})
+_STEPS = ("none", "change", "confirm", "cancel")
+MEMBER = schema_of(
+    step={"type": "string", "enum": list(_STEPS)}, items={"type": "array", "items": _ITEM}, phone=_TEXT_OR_NULL
+) | {"type": ["object", "null"]}
+
+_QUESTION = re.compile(r"\?|\b(?:không|khong|ko|k|chưa|bao nhiêu|bao lâu|mấy|khi nào|sao|how|when|what)\b", re.I)
+_CLAIM = re.compile(
+    r"đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|nhận|tiếp nhận)(?: được| xong)? đơn|đã đặt hàng"
+    r"|đơn[^.!?\n]{0,40} đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|tiếp nhận)"
+    r"|(?:đặt hàng|đặt đơn|lên đơn|chốt đơn|tạo đơn)[^.!?\n]{0,30} (?:thành công|xong|rồi)"
+    r"|order[^.!?\n]{0,40}(?:has been|is|was)(?: now| successfully)? (?:placed|confirmed|created)"
+    r"|order (?:placed|confirmed)|(?:placed|confirmed|created) (?:your|the) order",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:khi|nếu|chưa|once|after|if|when|until)\b[^.!?,\n]*$", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Wish:
+    """A model's reading of the new messages. It names products and quantities, never prices."""
+
+    step: str
+    lines: list[Line]
+    phone: str
+
+
+def read_wish(given: Any) -> Wish:
+    if not isinstance(given, dict) or given.get("step") not in _STEPS[1:]:
+        return Wish("none", [], "")
+    lines = []
+    for item in given["items"][: MAX_LINES + 1] if isinstance(given.get("items"), list) else ():
+        item = item if isinstance(item, dict) else {}
+        name, variant, count = text_of(item.get("product")), text_of(item.get("variant")), str(item.get("quantity"))
+        if count != "0":
+            # An item that cannot be read stays in, with no quantity, so that no order is read back without it.
+            quantity = int(float(count)) if re.fullmatch(r"[0-9]{1,6}(?:\.0)?", count) else 0
+            lines.append(Line(name=name[:200], variant=variant[:100] or None, quantity=quantity))
+    return Wish(given["step"], lines, text_of(given.get("phone")))
+
+
+@cache
+def _phrases(section: str) -> Phrases:
+    return Phrases(lexicon("orders", section))
+
+
+def _labels(section: str, text: str) -> set[str]:
+    """Those of the phrases in the text, and "other" if it has more words."""
+    labels: set[str] = set()
+    for part in clauses(text):
+        found = _phrases(section).scan(part)
+        labels.update(label for phrase in found for label in phrase.labels)
+        if sum(phrase.end - phrase.start for phrase in found) < len(part.words):
+            labels.add("other")
+    return labels
+
+
+def assent(text: str) -> Literal["plain", "with_more"] | None:
+    """Whether it says yes, with no question and no sign of doubt."""
+    labels = _labels("assent", text)
+    if "yes" not in labels or "doubt" in labels or "?" in text:
+        return None
+    return "with_more" if "other" in labels else "plain"
+
+
+def terms_asked(text: str) -> tuple[Literal["shipping", "promotion"] | None, bool]:
+    """Which of the two it asks about, and whether that is all that it asks."""
+    labels = _labels("terms", text)
+    if "free_shipping" in labels or {"shipping", "fee"} <= labels:
+        return "shipping", not labels & {"other", "promotion"}
+    return "promotion" if "promotion" in labels else None, not labels & {"other", "shipping"}
+
+
+def asks_something(text: str) -> bool:
+    return bool(_QUESTION.search(text))
+
+
+def claim_of_order(reply: str) -> str | None:
+    """The words with which a reply says that an order exists."""
+    return next((found[0] for found in _CLAIM.finditer(reply) if not _CONDITION.search(reply[: found.start()])), None)

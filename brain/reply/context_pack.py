@@ -1,0 +1,170 @@
+"""The context pack: all that the model sees in one turn, within a budget of tokens.
+
+The order is instructions, data, history, new messages. Only the instructions have the system role.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import orjson
+
+from brain.documents.content import Hit
+from brain.grounding.sources import image_of
+from brain.reply.prompt import STAFF_MARK
+from brain.text.tokens import count_tokens
+from brain.types import Context, Json, Said, Situation
+from storage.pipeline.recall import Exchange
+
+MAX_HISTORY = 50  # the span of one summary, so that nothing falls between the two
+MAX_SUMMARIES = 2  # each one carries the one before it forward
+_FRAME = 100  # tokens for the tags, the time and the two fixed turns
+_OVERHEAD = 6  # tokens around each message or line
+_READ = {"role": "assistant", "content": "I have read the data."}
+_LEFT_TO_STAFF = {"role": "assistant", "content": "(These earlier messages were left to staff.)"}
+
+
+@dataclass(slots=True)
+class Pack:
+    messages: list[Json]
+    hits: list[Hit]  # the passages shown, numbered from 1
+    history: list[Said]  # the messages shown
+    context: Context
+
+
+def as_data(text: str) -> str:
+    """With no "<" in it, text can neither close its tag nor open another."""
+    return text.replace("<", "‹")
+
+
+def clip(text: str, tokens: int) -> str:
+    """Cut out the middle, since a long message tends to ask its question at one end."""
+    if len(text) * 4 < tokens:
+        return text
+    kept = text
+    while (size := count_tokens(kept)) > tokens and len(kept) > 1:
+        half = max(0, (len(kept) * tokens // size - 4) // 2)
+        kept = f"{text[:half]}…{text[len(text) - half :]}"
+    return kept
+
+
+def shown(said: Said) -> str:
+    text = said.text
+    if said.content_type != "text":
+        text = (
+            f"[{said.content_type}: {said.media_text}] {text}" if said.media_text else f"[{said.content_type}] {text}"
+        )
+    return (STAFF_MARK if said.role == "staff" else "") + as_data(text)
+
+
+class _Room:
+    def __init__(self, tokens: int) -> None:
+        self.left = tokens
+
+    def take(self, texts: Iterable[str], share: float, each: int) -> list[str]:
+        """As many of the first texts as fit into a share of what is left, each cut to a size."""
+        allowed = int(self.left * share)
+        each = min(each, allowed - _OVERHEAD)
+        taken = []
+        for text in texts:
+            if (size := count_tokens(text)) > each:
+                size = count_tokens(text := clip(text, each))
+            allowed -= size + _OVERHEAD
+            if allowed < 0:
+                break
+            self.left -= size + _OVERHEAD
+            taken.append(text)
+        return taken
+
+    def take_all(self, texts: list[str], each: int) -> list[str]:
+        """As `take`, with all that is left. Short texts that fit together are counted in one go."""
+        size = count_tokens("\n".join(texts)) + (_OVERHEAD + 1) * len(texts)
+        if size > self.left or max(map(len, texts), default=0) > each:
+            return self.take(texts, 1, each)
+        self.left -= size
+        return texts
+
+
+def build_pack(
+    situation: Situation,
+    instructions: str,
+    hits: list[Hit],
+    recalled: list[Exchange],
+    budget: int,
+    shop_wording: Sequence[str] = (),
+) -> Pack:
+    """The shop's instructions are never cut: however long they are, the rest has half of the budget."""
+    fixed = count_tokens(instructions) + _FRAME
+    room = _Room(start := max(budget - fixed, budget // 2))
+    # Parts take their room in order of need. Pinned facts are apart from history, so that no cut reaches them.
+    burst = situation.unanswered[-MAX_HISTORY:]
+    new = room.take(map(shown, reversed(burst)), 0.3, max(20, int(start * 0.3) // len(burst) - _OVERHEAD))[::-1]
+    customer = room.take(_known(situation), 0.4, max(30, start // 16))
+    passages = room.take((_passage(number, hit) for number, hit in enumerate(hits, 1)), 0.6, 900)
+    summaries = situation.summaries[::-1][:MAX_SUMMARIES]
+    earlier = room.take((as_data(text) for _, text in summaries), 0.35, 350)[::-1]
+    exchanges = room.take(map(_exchange, recalled), 0.25, 150)
+    wording = room.take((as_data(" ".join(line.split())) for line in shop_wording), 0.15, 100)
+    recent = room.take_all(list(map(shown, situation.history[: -MAX_HISTORY - 1 : -1])), 300)[::-1]
+    history = situation.history[len(situation.history) - len(recent) :]
+
+    now = situation.now.astimezone(ZoneInfo(situation.assistant.config.working_hours.timezone))
+    sections = {
+        "knowledge": passages,
+        "summary_of_earlier_messages": earlier,
+        "similar_past_exchanges": exchanges,
+        "shop_wording": wording,
+        "customer": customer,
+        "now": [f"{now:%a %Y-%m-%d %H:%M}"],
+    }
+    data = "".join(f"<{tag}>\n" + "\n".join(lines) + f"\n</{tag}>\n" for tag, lines in sections.items() if lines)
+    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": f"<data>\n{data}</data>"}]
+    messages += _turns(history, recent)
+    messages.append({"role": "user", "content": "\n".join(new)})
+
+    ids = [said.id for said in (*history, *burst[len(burst) - len(new) :])]
+    ids += [id for exchange in recalled[: len(exchanges)] for id in (exchange.question_id, exchange.answer_id)]
+    hits = hits[: len(passages)]
+    context = Context(
+        text="\n".join(customer),
+        token_count=fixed + start - room.left,
+        message_ids=[id for id in ids if id],
+        summary_ids=[id for id, _ in summaries[: len(earlier)]][::-1],
+        chunk_ids=[hit.chunk_id for hit in hits],
+    )
+    return Pack(messages, hits, history, context)
+
+
+def _known(situation: Situation) -> list[str]:
+    """Shortest first, so that long notes never crowd out a phone number."""
+    lines = sorted((f"{name}: {value}" for name, value in situation.pinned.items() if value), key=lambda s: (len(s), s))
+    if situation.referral:
+        lines.append(f"came from this ad or post: {situation.referral}")
+    if profile := {name: value for name, value in situation.profile.items() if value}:
+        lines.append(f"profile: {orjson.dumps(profile, default=str, option=orjson.OPT_SORT_KEYS).decode()}")
+    return [as_data(" ".join(line.split())) for line in lines]
+
+
+def _passage(number: int, hit: Hit) -> str:
+    labels = [hit.title, hit.chunk.url, "has image" if image_of(hit.chunk) else None]
+    return as_data(f"[{number}] ({'; '.join(filter(None, labels))}) {hit.chunk.text}")
+
+
+def _exchange(exchange: Exchange) -> str:
+    return as_data(f"Customer: {exchange.question}\nShop, at the time: {exchange.answer or '(no answer)'}")
+
+
+def _turns(history: list[Said], texts: list[str]) -> list[Json]:
+    """Roles alternate, as many chat templates demand, and the last is the assistant's."""
+    turns: list[Json] = []
+    for said, text in zip(history, texts, strict=True):
+        role = "user" if said.role == "customer" else "assistant"
+        if turns and turns[-1]["role"] == role:
+            turns[-1]["content"] += "\n" + text
+        else:
+            turns.append({"role": role, "content": text})
+    if not turns or turns[0]["role"] == "user":
+        turns.insert(0, _READ)
+    if turns[-1]["role"] == "user":
+        turns.append(_LEFT_TO_STAFF)
+    return turns

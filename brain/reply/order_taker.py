@@ -1,0 +1,232 @@
+"""The part of one turn that is about an order."""
+
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from brain import matching
+from brain.documents.content import Hit
+from brain.knowledge.index import Index
+from brain.orders import reading
+from brain.orders.draft import DETAILS, Draft, Line, Step, products_in
+from brain.orders.matching import spot
+from brain.orders.pricing import place_words
+from brain.orders.review import Review, review
+from brain.orders.sale import Sale
+from brain.orders.stock import LiveStock
+from brain.orders.wording import Wording
+from brain.reply.context_pack import Pack
+from brain.reply.prompt import Answer
+from brain.reply.turn import Turn
+from brain.text.money import find_amounts
+from brain.types import Situation
+from config.texts import say
+
+_RECENT = 8  # messages in which products, details and a promotion's code are looked for
+_LONGEST = {"name": 60, "address": 300}
+_LONGEST_READ = 1000  # characters of one message
+_SAME_ORDER_WITHIN = timedelta(days=1)
+_FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charged by
+
+
+class OrderTaker:
+    def __init__(self, turn: Turn, sale: Sale, index: Index) -> None:
+        self._turn, self._sale, self._index = turn, sale, index
+        self._situation = situation = turn.situation
+        self._wording = Wording(sale.selling, turn.decision.language)
+        self._last_order: dict[str, Any] = situation.profile.get("customer_profile", {}).get("last_order") or {}
+        self._standing = self._review(situation.draft) if situation.draft else None
+        self.terms = sale.terms(situation.now, turn.config.language)
+        turn.order_words.append(self.terms)
+        if self._standing and self._standing.draft.totals:
+            turn.order_words.append(self._wording.bill(self._standing.draft.lines, self._standing.draft.totals))
+        if self._last_order:
+            turn.order_words.append(f"{self._last_order['code']}: {self._wording.money(self._last_order['total'])}")
+
+    @classmethod
+    def of(cls, turn: Turn, index: Index) -> "OrderTaker | None":
+        """None without the module. Either way, the index now shows what orders have left in stock."""
+        if (sale := turn.situation.assistant.sale) is None:
+            return None
+        index.lasting(LiveStock).follow(index, sale)
+        return cls(turn, sale, index) if sale.is_active(turn.situation.now) else None
+
+    def is_wanted(self, hits: list[Hit]) -> bool:
+        """Whether the model is asked about an order at all."""
+        signals = self._turn.signals
+        if self._standing or signals.intent == "place_order" or "phone" in signals.facts:
+            return True
+        return any(hit.chunk.product for hit in hits)
+
+    def told(self) -> Situation:
+        """The situation as the model hears it: with the draft in place of the products that were pinned."""
+        if self._standing is None:
+            return self._situation
+        draft = self._standing.draft
+        known = {name: value for name, value in self._situation.pinned.items() if name != "order"}
+        known |= {detail: getattr(draft, detail) or "" for detail in DETAILS}
+        known["draft order"] = products_in(draft.lines)
+        if totals := draft.totals:
+            known["draft order's total"] = self._wording.bill([], totals)
+        return replace(self._situation, pinned=known)
+
+    def take_plain_yes(self) -> bool:
+        """A bare yes to the read-back needs no model. If prices or stock have changed, it is read back anew."""
+        if not (self._standing and self._standing.prompt and self._was_just_read_back()):
+            return False
+        if reading.assent(self._turn.text) != "plain":
+            return False
+        decision, prompt = self._turn.decision, self._keep(self._standing, is_agreed=True)
+        decision.reply, decision.suggestions, decision.confidence, decision.intent = prompt, [prompt], 1, "place_order"
+        return True
+
+    def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
+        """In place of the turn's own: where the order moves on, the words about it are the code's."""
+        answer = replace(answer, replies=[*answer.replies])  # the code's words earn the model's strategy no credit
+        turn, wish = self._turn, reading.read_wish(answer.order)
+        claims = [self._false_claim(reply, pack, wish) for reply in answer.replies]
+        unfounded = [figures + [claim] * bool(claim) for figures, claim in zip(unfounded, claims, strict=True)]
+        if wish.step == "cancel" and self._standing:
+            turn.decision.order = Step(None)
+        elif reviewed := self._moved_on(wish, answer.facts):
+            asks = reading.asks_something(turn.text)
+            assent = reading.assent(turn.text) if wish.step == "confirm" and not asks else None
+            if assent == "with_more":
+                reviewed.draft.note = turn.text[:_LONGEST_READ]
+            prompt = self._keep(reviewed, is_agreed=bool(assent))
+            if not prompt:
+                answer.needs_staff = True
+                turn.decision.flag = say("orders.flag_draft", turn.config.language)
+            elif not asks or answer.confidence >= turn.config.confidence_threshold:
+                lead = answer.replies[0] if asks and answer.replies and not unfounded[0] else ""
+                if lead and not (reviewed.is_ready and any(find_amounts(lead))):  # two totals would be one too many
+                    prompt = f"{lead}\n\n{prompt}"
+                answer.replies[:1], unfounded[:1], claims[:1] = [prompt], [[]], [""]
+                answer.confidence, answer.needs_staff = 1, False
+        turn.take_answer(answer, pack, unfounded)
+        if any(claims):
+            turn.decision.flag = say("orders.flag_claim", turn.config.language)
+
+    def add_to(self, keyless_draft: matching.Draft) -> matching.Draft:
+        """With no model: quote the shop's rules, and prefill a draft for staff."""
+        keyless_draft = self._with_terms(keyless_draft)
+        draft = self._prefilled()
+        if draft and not (self._standing and draft.terms == self._standing.draft.terms):
+            self._turn.decision.order = Step(draft)
+            self._turn.decision.flag = self._turn.decision.flag or say("orders.flag_draft", self._turn.config.language)
+            keyless_draft.incomplete |= bool(draft.phone)
+        return keyless_draft
+
+    def _review(self, draft: Draft) -> Review:
+        return review(draft, self._index, self._sale.selling, self._sale.day(self._situation.now), self._wording)
+
+    def _was_just_read_back(self) -> bool:
+        """After anything else that the shop has said, a yes may mean that."""
+        situation = self._situation
+        if not (situation.draft and situation.draft.read_back) or situation.staff_will_choose:
+            return False
+        last = next((said for said in reversed(situation.history) if said.role != "customer"), None)
+        is_only_text = all(said.content_type in ("text", "sticker") for said in situation.unanswered)
+        is_last = last is not None and last.id == situation.draft.read_back[-1]
+        return is_last and is_only_text and not self._turn.decision.handoff
+
+    def _keep(self, reviewed: Review, *, is_agreed: bool) -> str:
+        """Put the draft into the decision, and give what the customer is to be told of it."""
+        before, draft = self._situation.draft, reviewed.draft
+        is_same = before is not None and before.terms == draft.terms
+        is_confirmed = is_agreed and reviewed.is_ready and is_same and self._was_just_read_back()
+        self._turn.decision.order = Step(draft, reviewed.is_ready, is_confirmed)
+        if reviewed.is_ready and self._has_recent_order():
+            return f"{self._wording.say('another_order', code=self._last_order['code'])}\n{reviewed.prompt}"
+        return reviewed.prompt or ""
+
+    def _has_recent_order(self) -> bool:
+        last = self._last_order
+        return last.get("status") == "created" and (
+            self._situation.now - datetime.fromisoformat(last["at"]) < _SAME_ORDER_WITHIN
+        )
+
+    def _moved_on(self, wish: reading.Wish, facts: dict[str, str]) -> Review | None:
+        """None if the new messages leave the draft as it is, or start none."""
+        standing = self._standing
+        if not standing and (wish.step != "change" or not wish.lines):
+            return None
+        reviewed = self._review(self._amended(wish.lines, self._as_written(facts, wish.phone)))
+        if standing and wish.step == "none" and reviewed.draft.terms == standing.draft.terms:
+            return None
+        if self._has_recent_order() and products_in(reviewed.draft.lines) == self._last_order["products"]:
+            reviewed.prompt, reviewed.is_ready = None, False  # more likely a change to that order than a second one
+        return reviewed if standing or reviewed.knows_any else None
+
+    def _recent_words(self) -> list[str]:
+        """The customer's, newest first."""
+        history = self._situation.history[-_RECENT:]
+        return [self._turn.text, *(said.text[:_LONGEST_READ] for said in reversed(history) if said.role == "customer")]
+
+    def _as_written(self, facts: dict[str, str], phone: str) -> dict[str, str]:
+        """Those of a model's details that the customer did write, perhaps over several messages."""
+        draft = self._situation.draft
+        written = set(place_words(" ".join([*self._recent_words(), (draft and draft.address) or ""])).split())
+        details = {
+            name: " ".join(facts[name].split())
+            for name, longest in _LONGEST.items()
+            if 0 < len(facts.get(name, "")) <= longest and set(place_words(facts[name]).split() or [""]) <= written
+        }
+        phone = re.sub(r"[ .()-]", "", phone)
+        if re.fullmatch(r"\+?[0-9]{8,15}", phone) and phone in re.sub(r"[ .()-]", "", self._turn.text):
+            details["phone"] = re.sub(r"^\+?840?(?=\d{9})", "0", phone)
+        return details
+
+    def _amended(self, lines: list[Line], details: dict[str, str]) -> Draft:
+        situation = self._situation
+        before = situation.draft or Draft(changed_at=situation.now)
+        known = {"name": situation.profile.get("name")} | situation.pinned
+        known |= {detail: value for detail in DETAILS if (value := getattr(before, detail))}
+        known |= self._turn.signals.facts | details
+        changes = {detail: known.get(detail) for detail in DETAILS}
+        codes = {one.code for one in self._sale.selling.promotions if one.runs_on(self._sale.day(situation.now))}
+        typed = (word for text in self._recent_words() for word in re.findall(r"[\w-]+", text.upper()))
+        changes["promotion_code"] = next((word for word in typed if word in codes), before.promotion_code)
+        return before.model_copy(update=changes | {"lines": lines or before.lines, "changed_at": situation.now})
+
+    def _false_claim(self, reply: str, pack: Pack, wish: reading.Wish) -> str:
+        is_ordering = self._standing or wish.step != "none"
+        if not is_ordering and (self._last_order or any(said.role == "staff" for said in pack.history)):
+            return ""  # it may speak of an order that does exist
+        claim = reading.claim_of_order(reply) or ""
+        return claim if is_ordering or not any(claim in hit.chunk.text for hit in pack.hits) else ""
+
+    def _prefilled(self) -> Draft | None:
+        signals = self._turn.signals
+        is_ordering = signals.intent == "place_order" or "phone" in signals.facts or "address" in signals.facts
+        if not (is_ordering or (self._standing and signals.facts)) or signals.intent in (
+            "order_status",
+            "cancel_order",
+        ):
+            return None
+        texts = self._recent_words()[: 1 if self._standing or self._has_recent_order() else None]
+        texts[0] = texts[0].replace(signals.facts.get("address", "\0"), ",")[:_LONGEST_READ]
+        spotted = next(filter(None, (spot(self._index, text, self._sale.selling.currency) for text in texts)), [])
+        kept = self._standing.draft.lines if self._standing else []
+        lines = [line for line in kept if all(line.name != new.name for new in spotted)] + spotted
+        return self._review(self._amended(lines[: reading.MAX_LINES], {})).draft if lines else None
+
+    def _with_terms(self, draft: matching.Draft) -> matching.Draft:
+        if self._turn.signals.intent not in ("shipping", "promotion") or len(self._turn.text) > _LONGEST_READ:
+            return draft
+        text = place_words(self._turn.text)
+        for zone in self._sale.selling.shipping.zones:
+            for place in filter(None, map(place_words, [zone.name, *zone.places])):
+                text = re.sub(rf"\b{place}\b", "", text)
+        subject, is_all = reading.terms_asked(text)
+        terms = self._wording.promotions(self._sale.day(self._situation.now), on_shipping=subject == "shipping")
+        if subject == "shipping":
+            terms = (rules := self._wording.shipping_rules()) and f"{rules}\n{terms}".strip()
+        if not (subject and terms):
+            return draft
+        reply = self._wording.say(f"{subject}_answer", terms=terms)
+        if is_all and all(said.content_type == "text" for said in self._situation.unanswered):
+            return matching.Draft(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
+        draft.suggestions = [*draft.suggestions[:1], reply, *draft.suggestions[1:2]]
+        return draft

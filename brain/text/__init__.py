@@ -1,0 +1,1 @@
+"""Language tools: words, money, phrases, and what a message says by itself."""

@@ -1,0 +1,37 @@
+from datetime import UTC, datetime
+from decimal import Decimal
+from uuid import uuid4
+
+from brain.documents.content import Chunk, Entry, Findings, Product
+from brain.knowledge.index import Index
+from brain.matching import answer_keyless, read_signals
+from brain.types import Assistant, Said, Situation
+from config.assistant import AssistantConfig
+
+
+def faq(answer, *questions, image_url=None):
+    return Chunk("\n".join([*questions, answer]), "faq", questions=list(questions), answer=answer, image_url=image_url)
+
+
+def product(name, price, *, variant=None, stock=5, sku=None, written=None, image_url=None):
+    row = f"Tên: {name}; Mã: {sku}; Loại: {variant}; Giá: {written or price}; Tồn: {stock}"
+    return Chunk(row, "product", product=Product(name, sku, variant, price and Decimal(price), stock, image_url))
+
+
+def shop(*chunks):
+    return Index(Entry(uuid4(), uuid4(), "Shop", chunk) for chunk in chunks)
+
+
+async def draft(index, *messages, history=(), templates=(), config=None, **situation):
+    burst = [Said("customer", message) if isinstance(message, str) else message for message in messages]
+    texts = [said.text for said in burst]
+    assistant = Assistant(uuid4(), uuid4(), "Mây", config or AssistantConfig(), 1)
+    told = Situation(assistant, burst, [Said(*said) for said in history], datetime.now(UTC), **situation)
+    findings = Findings([index.search(text) for text in texts])
+    return await answer_keyless(told, read_signals(texts), index, findings, templates)
+
+
+async def sent(index, *messages, **situation):
+    """What the customer gets under the default threshold."""
+    drafted = await draft(index, *messages, **situation)
+    return drafted.reply if drafted.confidence >= AssistantConfig().confidence_threshold else None

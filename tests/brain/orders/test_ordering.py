@@ -1,0 +1,223 @@
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from uuid import uuid4
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brain.documents.content import Chunk, Entry, Product
+from brain.grounding.sources import Grounds
+from brain.knowledge.index import Index
+from brain.orders import reading
+from brain.orders.draft import Draft, Line
+from brain.orders.matching import matches, spot
+from brain.orders.pricing import work_out, zone_of
+from brain.orders.review import review
+from brain.orders.sale import Sale
+from brain.orders.wording import Wording
+from config.selling import Selling
+
+DAY = date(2027, 1, 15)
+ZONES = [
+    {"name": "Nội thành", "places": ["Quận 1"], "fee": 15_000},
+    {"name": "Hà Nội", "fee": 25_000},
+    {"name": "TP.HCM", "fee": 20_000},
+]
+SELLING = Selling(
+    shipping={"fee": 35_000, "zones": ZONES, "free_from": 900_000},
+    promotions=[
+        {"name": "Tết", "percent": 12.5, "max_discount": 80_000, "min_subtotal": 400_000, "ends_on": DAY},
+        {"name": "Nón", "amount": 100_000, "products": ["NON"], "starts_on": "2027-01-10"},
+        {"name": "Riêng", "free_shipping": True, "code": "rieng", "advertised": False},
+    ],
+)
+PRODUCTS = [
+    ("Áo thun", "Xanh / M", "AT-XM", "180.000đ"),
+    ("Áo thun", "Xanh rêu / M", "AT-RM", "185.000đ"),
+    ("Áo thun", "Xanh / L", "M-01", "190.000đ"),
+    ("Áo thun polo", None, "POLO", "250.000đ"),
+    ("Nón cói", None, "NON", "90.000đ"),
+    ("Mứt mận", None, None, "60.000đ"),
+    ("Silk scarf", None, None, "1250 USD"),
+]
+
+
+@pytest.fixture(scope="module")
+def index():
+    def entry(document, name, variant, sku, price):
+        product = Product(name, sku, variant, Decimal(price.replace(".", "").strip("đ USD")))
+        text = f"SKU: {sku}\nTên: {name}\nPhân loại: {variant}\nGiá: {price}"
+        return Entry(uuid4(), document, "hàng", Chunk(text, "product", product=product))
+
+    newer = uuid4()
+    return Index([*(entry(newer, *row) for row in PRODUCTS), entry(uuid4(), "Nón cói", None, "NON", "70.000đ")])
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "prices"),
+    [
+        ("áo thun", "xanh size M", [180_000]),
+        ("ao thun", "xanh reu", [185_000]),
+        ("Áo thun", "M", [180_000, 185_000]),
+        ("áo polo", None, [250_000]),
+        ("m-01", None, [190_000]),
+        ("nón", None, [90_000]),
+        ("áo thun", "XL", []),
+        ("mứt mặn", None, []),
+        ("nón cói giá 1đ", None, []),
+        ("", None, []),
+    ],
+)
+def test_a_product_is_matched_by_every_word_or_not_at_all(index, name, variant, prices):
+    assert [one.product.price for one in matches(index, Line(name=name, variant=variant))] == prices
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("cho chị 2 áo thun polo với hai nón cói", [("POLO", 2), ("NON", 2)]),
+        ("lay ao thun xanh reu, size M, 3 cai", [("AT-RM", 3)]),
+        ("chốt AT-XM x4, 2 at-rm nữa", [("AT-XM", 4), ("AT-RM", 2)]),
+        ("lấy 2 áo thun", [(None, 2)]),
+        ("mình muốn mua áo", []),
+    ],
+)
+def test_products_are_spotted_in_a_customers_words(index, text, lines):
+    assert [(line.sku, line.quantity) for line in spot(index, text, "VND")] == lines
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"product": "Silk scarf", "quantity": 1},
+        {"product": "Giày da", "quantity": 1},
+        {"product": "Nón cói", "quantity": 21},
+        {"product": "Nón cói", "quantity": -1},
+        {"product": "Nón cói", "quantity": 1.5},
+        "nón",
+    ],
+)
+def test_an_order_with_a_doubtful_item_is_left_to_staff(index, item):
+    def prompt(*items):
+        lines = reading.read_wish({"step": "change", "items": [{"product": "polo", "quantity": 1}, *items]}).lines
+        draft = Draft(lines=lines, name="Lan", phone="0901234567", address="Huế", changed_at=datetime.now(UTC))
+        return review(draft, index, SELLING, DAY, Wording(SELLING, "en")).prompt
+
+    assert "Total: 285.000đ" in prompt()
+    assert prompt(item) is None
+
+
+@pytest.mark.parametrize(
+    ("address", "zone"),
+    [
+        ("5 Lê Lợi, Q.1, TPHCM", "Nội thành"),
+        ("5 Lê Lợi, quận 10, thành phố Hồ Chí Minh", "TP.HCM"),
+        ("200 Xa lộ Hà Nội, Thủ Đức, Sài Gòn", "TP.HCM"),
+        ("so 3 ngo 5 cau giay hn", "Hà Nội"),
+        ("9 Kim Mã, Thành phố Hà Nội", "Hà Nội"),
+        ("12 đường Hà Nội, Huế", None),
+        ("12 Hà Nội, Huế", None),
+    ],
+)
+def test_an_address_finds_its_zone(address, zone):
+    assert getattr(zone_of(address, SELLING.shipping), "name", None) == zone
+
+
+def test_the_best_running_promotion_applies():
+    def totals(lines, day=DAY, code=None):
+        found = work_out(lines, "Huế", code, SELLING, day)
+        return found.promotion, found.total
+
+    shirts, hat = Line(name="Áo", unit_price=350_000, quantity=2), Line(name="Nón cói", sku="NON", unit_price=90_000)
+    assert totals([shirts]) == ("Tết", 655_000)
+    assert totals([shirts], date(2027, 1, 16)) == (None, 735_000)
+    assert totals([shirts], date(2027, 1, 16), "RIENG") == ("Riêng", 700_000)
+    assert totals([shirts, hat]) == ("Nón", 735_000)
+    assert totals([hat], date(2027, 1, 9)) == (None, 125_000)
+
+
+def test_a_promotion_is_quoted_until_midnight_in_the_shops_zone():
+    sale = Sale(SELLING, ZoneInfo("Asia/Ho_Chi_Minh"))
+    before, after = (sale.terms(datetime(2027, 1, 15, *at, tzinfo=UTC), "vi") for at in ((16, 59), (17, 0)))
+    reply = "Dạ đơn từ 400.000đ được giảm 12,5%, tối đa 80.000đ, đến hết 15/01/2027. Ship Hà Nội 25k ạ."
+    assert Grounds([], [before]).unfounded(reply) == []
+    assert len(Grounds([], [after]).unfounded(reply)) == 3
+    assert "RIENG" not in before
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 9000), st.integers(1, 20)), min_size=1, max_size=5), st.sampled_from(["vi", "en"])
+)
+def test_a_bill_adds_up_and_grounds_a_reply_that_repeats_its_total(items, language):
+    lines = [Line(name="Áo", unit_price=price * 500, quantity=count) for price, count in items]
+    totals, wording = work_out(lines, "Hà Nội", None, SELLING, DAY), Wording(SELLING, language)
+    assert totals.total == sum(500 * price * count for price, count in items) - totals.discount + totals.shipping_fee
+    assert 0 <= totals.discount <= 80_000
+    grounds = Grounds([], [bill := wording.bill(lines, totals)])
+    assert grounds.unfounded(bill) == grounds.unfounded(f"Dạ hết {wording.money(totals.total)} ạ") == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        (
+            "plain",
+            ["ok", "Xác nhận", "xac nhan nhe shop", "Dạ đúng rồi ạ", "dung roi", "chốt đơn giúp mình", "Yes please"],
+        ),
+        ("with_more", ["ok giao buổi sáng nhé"]),
+        (None, ["ok?", "không đúng", "ko dung", "chưa chốt đâu", "ok nhưng đổi size L", "đừng", "cảm ơn", "not right"]),
+        (None, ["dạ để em xem lại", "ok shop ơi cho hỏi", "dung dat hang", "shop ơi", "dung len don"]),
+    ],
+)
+def test_assent(kind, texts):
+    assert {text: reading.assent(text) for text in texts} == dict.fromkeys(texts, kind)
+
+
+@pytest.mark.parametrize(
+    ("is_claim", "replies"),
+    [
+        (
+            True,
+            ["Em đã lên đơn rồi ạ", "Đơn của chị đã được xác nhận.", "Đặt hàng thành công!", "I've placed your order."],
+        ),
+        (
+            False,
+            ["Chị muốn em lên đơn không ạ?", "Sau khi đơn đã được xác nhận, shop giao.", "Once the order is placed"],
+        ),
+    ],
+)
+def test_claims_of_an_order(is_claim, replies):
+    assert [bool(reading.claim_of_order(reply)) for reply in replies] == [is_claim] * len(replies)
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_sold"),
+    [
+        ("Giá: 65.000đ\nKhuyến mãi: Giảm 20%", False),
+        ("Giá: 65.000đ\nChiết khấu (%): 5", False),
+        ("Giá: 65.000đ\nGhi chú: đang giảm 10k", False),
+        ("Giá: 65.000đ\nGhi chú: Chưa bao gồm VAT", False),
+        ("Giá: 65.000đ\nThuế VAT: 8%", False),
+        ("Giá: 65.000đ/kg", False),
+        ("Giá: 65.000đ\nĐVT: 100g", False),
+        ("Giá (100g): 65.000đ", False),
+        ("Giá từ: 65.000đ", False),
+        ("Giá chưa VAT: 65.000đ", False),
+        ("Giá chưa bao gồm thuế: 65.000đ", False),
+        ("Giá/cái (chưa VAT): 65.000đ", False),
+        ("Giá thuê: 65.000đ", False),
+        ("Giá: 65.000đ\nKhuyến mãi: Không\nVAT: 0%\nMô tả: giảm mụn, hạn 12 tháng", True),
+        ("Giá: 65.000đ/cái", True),
+        ("Giá: 65.000đ\nĐVT: Chiếc", True),
+        ("Giá đã bao gồm VAT: 65.000đ\nVAT: 8%", True),
+        ("Giá: 80.000đ\nGiá khuyến mãi: 65.000đ\nGiảm: 19%", True),
+    ],
+)
+def test_a_price_with_terms_is_left_to_staff(cells, is_sold):
+    chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Product("Trà sen", price=Decimal(65_000)))
+    details = {"name": "Lan", "phone": "0901234567", "address": "Huế", "changed_at": datetime.now(UTC)}
+    draft, index = Draft(lines=[Line(name="Trà sen")], **details), Index([Entry(uuid4(), uuid4(), "hàng", chunk)])
+    reviewed = review(draft, index, SELLING, DAY, Wording(SELLING, "vi"))
+    assert (reviewed.is_ready, bool(reviewed.prompt), bool(reviewed.draft.totals)) == (is_sold,) * 3
