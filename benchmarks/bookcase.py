@@ -12,7 +12,7 @@ from uuid import UUID, uuid4
 from brain.knowledge.library import Library
 from brain.knowledge.sources import Source
 from config.settings import Settings
-from gateway.fetching import Fetcher
+from gateway.infra.fetching import Fetcher
 from storage.db.database import Database, Row, open_database
 from storage.files import FileStore
 

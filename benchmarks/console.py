@@ -12,8 +12,8 @@ from uuid import UUID
 
 from benchmarks.history import TURNS, fill
 from config.settings import Settings
-from gateway import inbox
-from gateway.api.routing import COOKIE
+from gateway.services.inbox import conversations as inbox
+from gateway.web.routing import COOKIE
 from storage.db.database import Database
 from tests.adapters.website.browsing import chromium
 from tests.emulators import website

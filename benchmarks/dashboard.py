@@ -10,21 +10,22 @@ from uuid import UUID
 
 from benchmarks.history import TURNS, fill
 from config.settings import Settings
-from gateway import dashboard, gaps
 from gateway.app import App, open_app
+from gateway.services import analytics
+from gateway.services.learning import gaps
 
 RUNS = 9
 
 
 async def measure(app: App, assistant_id: UUID) -> None:
     started = time.perf_counter()
-    await dashboard.catch_up(app, assistant_id)
+    await analytics.catch_up(app, assistant_id)
     print(f"counting the whole history, once: {time.perf_counter() - started:.1f} s")
     for days in (30, 366):
         taken = []
         for _ in range(RUNS):
             started = time.perf_counter()
-            found = await dashboard.metrics(app, assistant_id, dashboard.Period(days=days))
+            found = await analytics.metrics(app, assistant_id, analytics.Period(days=days))
             found.model_dump_json()
             taken.append(1000 * (time.perf_counter() - started))
         messages = sum(found.messages.model_dump().values())

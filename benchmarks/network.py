@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from yarl import URL
 
-from gateway.loops import cancel
+from gateway.infra.tasks import cancel
 from gateway.server import BACKLOG, bind, doors
 
 

@@ -17,7 +17,7 @@ from brain.reply.brain import Brain
 from brain.types import Assistant, Decision, Said, Situation
 from config.assistant import AssistantConfig
 from config.settings import Settings, load_settings
-from gateway.fetching import Fetcher
+from gateway.infra.fetching import Fetcher
 from storage.accounts import tenants
 from storage.assistants import assistants
 from storage.db.database import Database, open_database

@@ -1,1 +1,1 @@
-"""The process: command line, intake, turns, outbox, chat commands, jobs and the HTTP API."""
+"""The process: its faces, the way of a message, and the use cases between them."""

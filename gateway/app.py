@@ -9,16 +9,16 @@ from brain.knowledge.library import Library
 from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
 from config.settings import Settings
-from gateway.assistants import Assistants
-from gateway.cluster.spool import Spool
-from gateway.doorman import Doorman
-from gateway.flow.intake import Intake
-from gateway.loops import cancel, within
-from gateway.meter import Meter
-from gateway.monitoring import Metrics, WatchedMeter
-from gateway.outside import CALL_SECONDS, Outside
-from gateway.platforms.connections import Connections
-from gateway.platforms.host import AccountHost
+from gateway.infra.http_client import CALL_SECONDS, Outside
+from gateway.infra.metrics import Metrics, WatchedMeter
+from gateway.infra.tasks import cancel, within
+from gateway.pipeline.inbound.host import AccountHost
+from gateway.pipeline.inbound.intake import Intake
+from gateway.pipeline.inbound.spool import Spool
+from gateway.services.accounts.rate_limits import Doorman
+from gateway.services.assistants.assistants import Assistants
+from gateway.services.assistants.usage import Meter
+from gateway.services.platforms.connections import Connections
 from storage.db.database import OUTAGES, Database, open_database
 from storage.db.signals import Signals
 from storage.files import FileStore

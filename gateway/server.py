@@ -11,20 +11,20 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from config.errors import Refusal, TooLarge, Unavailable
-from gateway.alerts import announce_waiting
-from gateway.api.table import api_routes
+from gateway.api.routes import api_routes
 from gateway.app import App
-from gateway.cluster.readiness import readiness
-from gateway.cluster.replay import Replay
-from gateway.console.table import console_routes
-from gateway.flow.outbox import Outbox
-from gateway.flow.turns import Turns
+from gateway.console.routes import console_routes
+from gateway.health import readiness
+from gateway.infra.metrics import metrics_route
+from gateway.infra.tasks import repeat, running
 from gateway.jobs.runner import run_jobs
-from gateway.loops import repeat, running
-from gateway.meter import FLUSH_SECONDS
-from gateway.monitoring import metrics_route
-from gateway.platforms.hooks import platform_routes
-from gateway.platforms.listeners import Listeners
+from gateway.pipeline.inbound.listeners import Listeners
+from gateway.pipeline.inbound.replay import Replay
+from gateway.pipeline.inbound.webhooks import platform_routes
+from gateway.pipeline.outbound.outbox import Outbox
+from gateway.pipeline.turns.worker import Turns
+from gateway.services.assistants.usage import FLUSH_SECONDS
+from gateway.services.inbox.alerts import announce_waiting
 from storage import platforms
 from storage.assistants import modules
 from storage.db import leases

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from gateway.alerts import announce_waiting
+from gateway.services.inbox.alerts import announce_waiting
 from storage.db import schema
 from tests.emulators.base import eventually
 from tests.harness import FAQ, Shop, ask, form, say

@@ -11,8 +11,8 @@ from config.assistant import Strict
 from config.permissions import Role
 from config.shop import ShopSettings
 from config.validation import Email, Name, Password
-from gateway import accounts, team
-from gateway.api.routing import Call, Page, Paging, PublicCall, Routes, token_of
+from gateway.services.accounts import sessions, team
+from gateway.web.routing import Call, Page, Paging, PublicCall, Routes, token_of
 from storage.accounts import tenants, users
 from storage.assistants import usage
 from storage.inbox import alerts
@@ -114,7 +114,7 @@ class MonthUsage(BaseModel):
 
 
 @routes.post("/signup", status=201)
-async def sign_up(call: PublicCall, body: accounts.SignUp) -> Session:
+async def sign_up(call: PublicCall, body: sessions.SignUp) -> Session:
     """Creates a shop with its owner and default assistant, or joins one by invitation."""
     app = call.app
     session = await app.doorman.sign_up(app.outside.client_address(call.request), body)
@@ -147,16 +147,16 @@ async def change_password(call: Call, body: PasswordChange) -> Session:
 @routes.post("/me/link-codes", status=201)
 async def link_code(call: Call) -> LinkCode:
     """A single-use code for the chat command `/link CODE`."""
-    async with accounts.granting(call.app.db, call.user, token_of(call.request), "chat") as (connection, user):
-        code = await accounts.link_code(connection, user.id)
-    return LinkCode(code=code, expires_in=int(accounts.LINK_CODE_LASTS.total_seconds()))
+    async with sessions.granting(call.app.db, call.user, token_of(call.request), "chat") as (connection, user):
+        code = await sessions.link_code(connection, user.id)
+    return LinkCode(code=code, expires_in=int(sessions.LINK_CODE_LASTS.total_seconds()))
 
 
 @routes.post("/invitations", needs="team", status=201)
 async def invite(call: Call, body: NewInvitation) -> Invitation:
     """A one-time sign-up link, good for seven days."""
-    async with accounts.granting(call.app.db, call.user, token_of(call.request), "team") as (connection, user):
-        code = await accounts.invite(connection, user, body.role, new_shop=body.new_shop)
+    async with sessions.granting(call.app.db, call.user, token_of(call.request), "team") as (connection, user):
+        code = await sessions.invite(connection, user, body.role, new_shop=body.new_shop)
     return Invitation(invitation=code, url=f"{call.app.base_url}/signup?invitation={code}")
 
 
@@ -185,7 +185,7 @@ async def change_rights(call: Call, user_id: UUID, body: team.Rights) -> Member:
 @routes.delete("/users/{user_id}", needs="team")
 async def remove_user(call: Call, user_id: UUID) -> None:
     """Ends their sign-ins, API keys, invitations and chat links at once."""
-    await accounts.remove_user(call.app.db, call.user, user_id)
+    await sessions.remove_user(call.app.db, call.user, user_id)
 
 
 @routes.get("/shop")
@@ -195,7 +195,7 @@ async def get_shop(call: Call) -> Shop:
 
 @routes.patch("/shop", needs="settings")
 async def change_shop(call: Call, body: ShopChanges) -> Shop:
-    await accounts.update_shop(
+    await sessions.update_shop(
         call.app.db, call.app.settings, call.user.tenant_id, body.name, body.phone, body.settings
     )
     call.app.signals.broadcast("platforms")

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from config.assistant import AssistantConfig
 from config.throttle import Throttle
-from gateway import assistants
-from gateway.api.routing import Call, Page, Paging, PublicCall, Routes
+from gateway.services.assistants import assistants
+from gateway.web.routing import Call, Page, Paging, PublicCall, Routes
 from storage.assistants import assistants as stored
 
 routes = Routes()

@@ -9,8 +9,8 @@ import orjson
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from gateway import playground
-from gateway.api.routing import Call, Routes
+from gateway.services.assistants import playground
+from gateway.web.routing import Call, Routes
 
 routes = Routes()
 

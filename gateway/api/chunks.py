@@ -12,9 +12,9 @@ from brain.knowledge.editing import LONGEST_QUESTION, LONGEST_TEXT
 from brain.knowledge.records import chunk_of
 from config.assistant import Strict
 from config.errors import Refusal
-from gateway import playground
 from gateway.api.knowledge import Line
-from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.services.assistants import playground
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.db.database import Row
 from storage.knowledge import chunks
 

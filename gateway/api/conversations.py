@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from adapters.outgoing import Template
 from config.assistant import AiModeConfig, AssistantConfig, Phrase, Strict
-from gateway import conversations as staff
-from gateway import inbox, links
-from gateway.api.routing import Call, Page, Paging, Routes
-from gateway.assistants import is_assistants_shift
-from gateway.flow.replies import store_outbound_file
-from gateway.learning.feedback import note_seen
+from gateway.infra import signing
+from gateway.services.assistants.assistants import is_assistants_shift
+from gateway.services.inbox import conversations as inbox
+from gateway.services.inbox import replies as staff
+from gateway.services.learning.feedback import note_seen
+from gateway.services.messages.parts import store_outbound_file
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.assistants import assistants
 from storage.db.database import Row
 from storage.inbox import contacts, conversations
@@ -172,7 +173,7 @@ def shown(model: type[Shown], row: Row | Mapping[str, Any], config: AssistantCon
 def _message(call: Call, row: Row) -> Message:
     app = call.app
     files = [
-        {**file, "url": file["path"] and app.base_url + links.file_path(app.outside, file["id"], file["filename"])}
+        {**file, "url": file["path"] and app.base_url + signing.file_path(app.outside, file["id"], file["filename"])}
         for file in row["attachments"]
     ]
     return Message(**{**row, "attachments": files})

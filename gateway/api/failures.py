@@ -5,8 +5,8 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from gateway.api.routing import Call, Page, Paging, Routes
-from gateway.data import retrying
+from gateway.services.inbox import failed_sends
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.operations import failures
 
 routes = Routes()
@@ -34,4 +34,4 @@ async def list_failed_sends(call: Call, query: Paging) -> Page[FailedSend]:
 @routes.post("/failed-sends/{message}/retry")
 async def retry_send(call: Call, message: str) -> None:
     """Puts the message back in line. 409 unless it has failed and its platform works."""
-    await retrying.retry_send(call.app, call.user.tenant_id, message)
+    await failed_sends.retry_send(call.app, call.user.tenant_id, message)

@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from gateway import gaps
-from gateway.api.routing import Call, Page, Paging, Routes
-from gateway.gaps import Approval, Gap, Listed, Taught
+from gateway.services.learning import gaps
+from gateway.services.learning.gaps import Approval, Gap, Listed, Taught
+from gateway.web.routing import Call, Page, Paging, Routes
 
 routes = Routes()
 

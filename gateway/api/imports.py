@@ -4,8 +4,8 @@ from uuid import UUID
 
 from config.errors import Refusal
 from config.validation import validated
-from gateway.api.routing import Call, Routes
-from gateway.imports import MAX_FILE_BYTES, Imported, ImportOptions, import_chats
+from gateway.services.learning.imports import MAX_FILE_BYTES, Imported, ImportOptions, import_chats
+from gateway.web.routing import Call, Routes
 
 routes = Routes()
 

@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from config.assistant import Strict
 from config.errors import Forbidden, Unauthorized
-from gateway import inbox
 from gateway.api.conversations import NEWEST, Conversation, Suggestion, Tag, config_of, shown
-from gateway.api.routing import Call, Page, Paging, Routes, signed_in
-from gateway.conversations import filled_templates
-from gateway.learning import patterns
-from gateway.loops import wait_for_signal
+from gateway.infra.tasks import wait_for_signal
+from gateway.services.inbox import conversations as inbox
+from gateway.services.inbox.replies import filled_templates
+from gateway.services.learning import patterns
+from gateway.web.routing import Call, Page, Paging, Routes, signed_in
 from storage.accounts import tenants
 from storage.db.database import OUTAGES
 from storage.db.signals import inbox_topic

@@ -5,8 +5,8 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from gateway import accounts, keys
-from gateway.api.routing import Call, Page, Paging, Routes, token_of
+from gateway.services.accounts import keys, sessions
+from gateway.web.routing import Call, Page, Paging, Routes, token_of
 from storage.accounts import keys as stored
 
 routes = Routes()
@@ -35,7 +35,7 @@ async def list_keys(call: Call, query: Paging) -> Page[Key]:
 @routes.post("/keys", needs="settings", status=201)
 async def create(call: Call, body: keys.NewKey) -> IssuedKey:
     """It lasts until it is revoked, or its maker leaves or gets a new password. It never may do more than they."""
-    async with accounts.granting(call.app.db, call.user, token_of(call.request), "settings") as (connection, user):
+    async with sessions.granting(call.app.db, call.user, token_of(call.request), "settings") as (connection, user):
         key_id, key = await keys.create(connection, user, body)
     return IssuedKey(id=key_id, key=key)
 

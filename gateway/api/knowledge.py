@@ -11,7 +11,7 @@ from brain.knowledge.sources import File, Link, Source, Text
 from config.assistant import Strict
 from config.errors import Refusal
 from config.validation import Name, validated
-from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.db.database import Row
 from storage.knowledge import bases, documents
 

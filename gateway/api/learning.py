@@ -8,8 +8,8 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
-from gateway.api.routing import Call, Page, Paging, Routes
-from gateway.learning import feedback, patterns, pooling
+from gateway.services.learning import feedback, patterns, pooling
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.learning.feedback import Action
 
 routes = Routes()

@@ -7,8 +7,8 @@ from pydantic import AwareDatetime, BaseModel, RootModel
 
 from config.assistant import Strict
 from config.selling import Selling
-from gateway import modules
-from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.services.assistants import modules
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.assistants import modules as stored
 
 routes = Routes()

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from config.assistant import Strict
 from config.selling import budget_of
 from config.validation import Email, Name
-from gateway import operator
 from gateway.api.accounts import Member, Session
-from gateway.api.routing import Call, Page, Paging, Routes
+from gateway.services.accounts import operator
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage.accounts import operator as stored
 from storage.accounts import users
 from storage.db.database import Row

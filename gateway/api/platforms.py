@@ -11,10 +11,10 @@ from adapters.registry import ADAPTERS, adapter_type
 from config.assistant import AiModeConfig
 from config.errors import Refusal
 from config.settings import Settings
-from gateway.api.routing import Call, Page, Paging, Routes
 from gateway.app import App
-from gateway.platforms import manage, oauth
-from gateway.platforms.connections import webhook_url
+from gateway.services.platforms import manage, oauth
+from gateway.services.platforms.connections import webhook_url
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage import platforms
 from storage.accounts import tenants
 from storage.db.database import Row

@@ -9,9 +9,9 @@ from pydantic import Field
 from config.assistant import Strict
 from config.errors import Forbidden
 from config.validation import Password
-from gateway import accounts
 from gateway.api.accounts import Session
-from gateway.api.routing import COOKIE, Call, PublicCall, Routes, token_of
+from gateway.services.accounts import sessions
+from gateway.web.routing import COOKIE, Call, PublicCall, Routes, token_of
 from storage.accounts import tokens, users
 
 routes = Routes()
@@ -41,14 +41,14 @@ async def as_cookie(call: PublicCall, session: Session) -> web.Response:
 
 def _keep(call: PublicCall, response: web.Response, name: str, token: str) -> None:
     is_https = call.request.secure or call.request.headers.get("Origin", "").startswith("https:")
-    lasts = int(accounts.ACCESS_LASTS.total_seconds())
+    lasts = int(sessions.ACCESS_LASTS.total_seconds())
     response.set_cookie(name, token, max_age=lasts, httponly=True, samesite="Lax", secure=is_https)
 
 
 @routes.post("/session/shop")
 async def switch_shop(call: Call, body: ShopChoice) -> Session:
     """Trades this sign-in for one in another of the person's shops."""
-    return Session(**asdict(await accounts.switch_shop(call.app.db, call.user, token_of(call.request), body.tenant_id)))
+    return Session(**asdict(await sessions.switch_shop(call.app.db, call.user, token_of(call.request), body.tenant_id)))
 
 
 @routes.post("/password-reset")
@@ -59,8 +59,8 @@ async def reset_password(call: PublicCall, body: Reset) -> Session:
     link = await tokens.redeem(db, body.token, "reset")
     if not (link and (user := await users.by_id(db, link["user_id"]))):
         raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")
-    await accounts.set_password(db, user.email, body.password)
-    return Session(**asdict(await accounts.log_in(db, user.email, body.password, user.tenant_id)))
+    await sessions.set_password(db, user.email, body.password)
+    return Session(**asdict(await sessions.log_in(db, user.email, body.password, user.tenant_id)))
 
 
 @routes.delete("/session", status=204)

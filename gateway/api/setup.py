@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from config.assistant import Strict
 from config.errors import Conflict
 from gateway.api.assistants import check_model
-from gateway.api.routing import Call, Routes
+from gateway.web.routing import Call, Routes
 from storage.inbox import inbox
 
 routes = Routes()

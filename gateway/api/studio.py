@@ -14,12 +14,12 @@ from brain.llm.client import Json
 from brain.studio.problems import refusal
 from brain.studio.spec import Spec
 from config.errors import Refusal
-from gateway.api.routing import Call, Routes
-from gateway.apply.pack import Target
-from gateway.loops import cancel
-from gateway.playground import ChatMessage
-from gateway.studio import live, storefront, work
-from gateway.studio.project import Project
+from gateway.infra.tasks import cancel
+from gateway.services.assistants.playground import ChatMessage
+from gateway.services.studio import live, storefront, work
+from gateway.services.studio.project import Project
+from gateway.services.studio.target import Target
+from gateway.web.routing import Call, Routes
 
 log = logging.getLogger(__name__)
 routes = Routes()

@@ -12,9 +12,9 @@ from brain.matching import INTENTS
 from config.assistant import Strict
 from config.errors import Refusal
 from config.validation import Name
-from gateway import inbox
-from gateway.api.routing import PREFIX, Call, Page, Paging, Routes, file_response
-from gateway.flow.replies import store_outbound_file
+from gateway.services.inbox import conversations
+from gateway.services.messages.parts import store_outbound_file
+from gateway.web.routing import PREFIX, Call, Page, Paging, Routes, file_response
 from storage.assistants import templates as stored
 from storage.db.database import transaction
 
@@ -96,7 +96,7 @@ async def delete(call: Call, template_id: UUID) -> None:
 
 @routes.get("/templates/{template_id}/image")
 async def get_image(call: Call, template_id: UUID) -> web.Response:
-    image, content = await inbox.template_image(call.app, template_id)
+    image, content = await conversations.template_image(call.app, template_id)
     return file_response(image["filename"], image["mime_type"], content)
 
 

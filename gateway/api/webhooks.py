@@ -3,9 +3,9 @@
 from datetime import datetime
 from uuid import UUID
 
-from gateway.api.routing import Call, Page, Paging, Routes
-from gateway.orders import webhooks
-from gateway.orders.webhooks import Delivery, NewWebhook, Webhook
+from gateway.services import webhooks
+from gateway.services.webhooks import Delivery, NewWebhook, Webhook
+from gateway.web.routing import Call, Page, Paging, Routes
 from storage import webhooks as stored
 
 routes = Routes()

@@ -120,7 +120,7 @@ def export(shop: ShopEmail, file: Path) -> None:
 @commands.command()
 def retention(shop: ShopEmail, days: Annotated[str, typer.Argument(help="A number, or 'forever'.")]) -> None:
     """Set how long a shop keeps messages. Older ones are deleted each night."""
-    from gateway.accounts import update_shop
+    from gateway.services.accounts.sessions import update_shop
 
     async def change(app: "App") -> None:
         settings = {"retention_days": None if days == "forever" else days}
@@ -137,7 +137,7 @@ def erase(
     yes: Yes = False,
 ) -> None:
     """Erase one customer of a shop."""
-    from gateway.data.erasing import erase_contact
+    from gateway.services.privacy.erasure import erase_contact
     from storage.db.encoding import storable_text
     from storage.privacy.erasure import find
 
@@ -157,12 +157,12 @@ def erase(
 @commands.command()
 def delete_shop(shop: ShopEmail, yes: Yes = False) -> None:
     """Disconnect a shop's platforms, and delete all its data and users."""
-    from gateway.data import erasing
+    from gateway.services.privacy import erasure
 
     async def delete(app: "App") -> None:
         tenant_id = (await shop_by_email(app, shop))["id"]
-        await erasing.doom_shop(app, tenant_id, delay=3600)  # the job is for the case that this command dies
-        await erasing.delete_shop(app, tenant_id)
+        await erasure.doom_shop(app, tenant_id, delay=3600)  # the job is for the case that this command dies
+        await erasure.delete_shop(app, tenant_id)
 
     _confirm(f"Delete {shop} and all its data for good?", yes)
     run(delete)

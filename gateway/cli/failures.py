@@ -36,7 +36,7 @@ def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of eac
 @commands.command()
 def retry(ids: Annotated[list[str], typer.Argument(help="From `scapbot failures`; or 'jobs' for all jobs.")]) -> None:
     """Put failed jobs or sends back in line."""
-    from gateway.data.retrying import retry_send
+    from gateway.services.inbox.failed_sends import retry_send
     from storage.operations.failures import retry_jobs
 
     async def again(app: "App") -> None:

@@ -27,10 +27,10 @@ def import_past_chats(
 ) -> None:
     """Import past chats, and show the commonest questions that knowledge does not answer. Nothing is sent."""
     from config.validation import validated
-    from gateway import gaps
-    from gateway.assistants import find
-    from gateway.imports import ImportOptions, import_chats
-    from gateway.naming import one_line
+    from gateway.services.assistants.assistants import find
+    from gateway.services.inbox.display_names import one_line
+    from gateway.services.learning import gaps
+    from gateway.services.learning.imports import ImportOptions, import_chats
 
     options = validated(ImportOptions, {"shop": shop or [], "date_order": date_order})
     if not path.exists():

@@ -43,7 +43,7 @@ def ingest(
     from rich.text import Text
 
     from brain.knowledge.sources import File, Link
-    from gateway.assistants import find
+    from gateway.services.assistants.assistants import find
 
     places = _places(paths)
 
@@ -139,7 +139,7 @@ def evaluate(
     import asyncio
 
     from brain.knowledge.evaluation import read_cases
-    from gateway.assistants import find
+    from gateway.services.assistants.assistants import find
 
     content = _content(file)
 
@@ -172,7 +172,7 @@ def evaluate(
 async def _try(app: "App", assistant_id: "UUID", case: "Case") -> list[str]:
     """The marks that one question earns. Prints it if it went badly."""
     from brain.knowledge.evaluation import says
-    from gateway import playground
+    from gateway.services.assistants import playground
 
     decision = await playground.ask(app, assistant_id, [playground.ChatMessage(role="user", content=case.question)])
     hits = await playground.search(app, assistant_id, case.question)

@@ -20,7 +20,7 @@ def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = Non
 
     from config.settings import load_settings
     from gateway.app import open_app
-    from gateway.logs import start_logging
+    from gateway.infra.logs import start_logging
     from storage.db.database import LOST_CONNECTIONS
 
     settings = settings or load_settings()

@@ -16,7 +16,7 @@ Port = Annotated[int, typer.Option(help="The port to listen on.")]
 def demo(host: Host = "127.0.0.1", port: Port = 8080) -> None:
     """Serve a sample shop, in a home of its own."""
     from config.settings import load_settings
-    from gateway.demo import demo_settings, serve_demo
+    from gateway.cli.demo.serving import demo_settings, serve_demo
     from gateway.server import bind
 
     with bind(host, port) as listener:
@@ -32,7 +32,7 @@ def serve(
     ] = "all",
 ) -> None:
     """Run the gateway."""
-    from gateway.lifecycle import serve_until_stopped
+    from gateway.cli.process import serve_until_stopped
     from gateway.server import bind
 
     with bind(host, port) as listener:
@@ -42,7 +42,7 @@ def serve(
 @commands.command()
 def doctor() -> None:
     """Check the database, the files, the model, the public URL, waiting work and each platform."""
-    from gateway.doctor import examine
+    from gateway.services.operations.doctor import examine
 
     try:
         findings = run(examine)

@@ -23,7 +23,7 @@ def apply(
     force: Annotated[bool, typer.Option("--force", help="Also overwrite what was changed since.")] = False,
 ) -> None:
     """Create or update shops, assistants, platforms and documents from a TOML file."""
-    from gateway.apply import apply_file
+    from gateway.services.operations.apply import apply_file
 
     run(lambda app: apply_file(app, file, typer.echo, dry_run=dry_run, force=force))
     typer.echo("Dry run: nothing was changed." if dry_run else "Applied.")
@@ -55,8 +55,8 @@ def assistants() -> None:
 @commands.command()
 def ask(assistant: AssistantName, text: str) -> None:
     """Try a question, and see the decision and its sources."""
-    from gateway import playground
-    from gateway.assistants import find
+    from gateway.services.assistants import playground
+    from gateway.services.assistants.assistants import find
     from storage.db.encoding import storable_text
 
     async def answer(app: "App") -> None:
@@ -81,7 +81,7 @@ def password(email: str) -> None:
     """Give someone a new random password, and end their sign-ins, API keys and linked chats."""
     import secrets
 
-    from gateway.accounts import set_password
+    from gateway.services.accounts.sessions import set_password
 
     async def reset(app: "App") -> None:
         new = secrets.token_urlsafe(12)

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from config.texts import say
 from gateway.app import App
-from gateway.platforms.connection import Connection
+from gateway.services.platforms.connection import Connection
 from storage.accounts.users import User
 
 

@@ -12,7 +12,7 @@ from config.texts import say
 from gateway.app import App
 from gateway.commands import ai_mode, inbox, shop
 from gateway.commands.caller import Caller
-from gateway.platforms.connection import Connection
+from gateway.services.platforms.connection import Connection
 from storage.accounts import users
 from storage.accounts.attempts import LINK_CODES_FROM_CHAT
 from storage.inbox import contacts

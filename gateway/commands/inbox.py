@@ -1,8 +1,8 @@
 """`/reply`, `/pause` and `/resume`: working in a customer's conversation from one's own chat."""
 
-from gateway import conversations as staff
 from gateway.commands.caller import Caller
-from gateway.naming import customer_name, one_line, short_name
+from gateway.services.inbox import replies as staff
+from gateway.services.inbox.display_names import customer_name, one_line, short_name
 from storage.db.database import Row
 from storage.inbox import conversations
 

@@ -2,11 +2,12 @@
 
 from aiohttp import web
 
-from gateway import dashboard, modules
 from gateway.console.charts import stacked
 from gateway.console.routing import Pages, View
-from gateway.dashboard import Period
-from gateway.learning import patterns
+from gateway.services import analytics
+from gateway.services.analytics import Period
+from gateway.services.assistants import modules
+from gateway.services.learning import patterns
 
 pages = Pages("dashboard_page")
 
@@ -14,7 +15,7 @@ pages = Pages("dashboard_page")
 @pages.get("/dashboard", needs="stats")
 async def figures(view: View, query: Period) -> web.Response:
     app, assistant_id = view.app, view.assistant.id
-    metrics = await dashboard.metrics(app, assistant_id, query)
+    metrics = await analytics.metrics(app, assistant_id, query)
     days = metrics.by_day
     charts = {
         "replies": stacked([(day.day, (day.by_assistant, day.by_staff)) for day in days]),

@@ -9,10 +9,11 @@ from aiohttp import web
 from pydantic import Field
 
 from brain.matching import INTENTS
-from gateway.api import accounts, conversations, inbox, modules, orders, platforms
-from gateway.api.routing import Paging
+from gateway.api import accounts, conversations, inbox, modules, platforms
 from gateway.console.routing import Pages, View
-from gateway.orders import book
+from gateway.modules.sale import api
+from gateway.modules.sale import orders as book
+from gateway.web.routing import Paging
 
 pages = Pages("inbox")
 ALL = Paging(limit=200)
@@ -94,11 +95,11 @@ def _interleaved(messages: list[conversations.Message], notes: list[inbox.Note])
 
 
 async def _customer(view: View, chat: conversations.Conversation) -> dict[str, Any]:
-    theirs = orders.OrderQuery(contact_id=chat.contact.id, limit=5)
+    theirs = api.OrderQuery(contact_id=chat.contact.id, limit=5)
     own_modules = (await modules.list_modules(view, chat.assistant_id, ALL)).items
     return {
         "draft": await book.draft_of(view.app.db, chat.id),
-        "orders": (await orders.list_orders(view, chat.assistant_id, theirs)).items,
+        "orders": (await api.list_orders(view, chat.assistant_id, theirs)).items,
         "can_sell": any(module.id == "sale" and module.active for module in own_modules),
         "currency": (await modules.get_selling(view, chat.assistant_id)).currency,
         "others": (await inbox.list_others(view, chat.id)).items,

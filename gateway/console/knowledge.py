@@ -6,12 +6,12 @@ from aiohttp import web
 
 from brain.documents import MAX_FILE_BYTES
 from config.texts import texts_of
-from gateway import imports
 from gateway.api import gaps
 from gateway.api import knowledge as api
 from gateway.api.chunks import list_chunks
-from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
+from gateway.services.learning import imports
+from gateway.web.routing import Paging
 
 pages = Pages("knowledge_page")
 

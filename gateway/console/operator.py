@@ -4,9 +4,9 @@ from aiohttp import web
 
 from gateway.api import assistants
 from gateway.api import operator as api
-from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
-from gateway.learning import pooling
+from gateway.services.learning import pooling
+from gateway.web.routing import Paging
 
 pages = Pages("operator_page")
 

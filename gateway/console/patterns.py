@@ -5,10 +5,10 @@ from typing import Literal
 from aiohttp import web
 
 from config.patterns import DIRECT, STYLE
-from gateway import modules
-from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
-from gateway.learning import patterns
+from gateway.services.assistants import modules
+from gateway.services.learning import patterns
+from gateway.web.routing import Paging
 
 pages = Pages("patterns_page")
 

@@ -7,9 +7,9 @@ from aiohttp import web
 from adapters.registry import ADAPTERS
 from config.errors import NotFound
 from gateway.api import platforms as api
-from gateway.api.routing import Paging
 from gateway.console import platform_forms
 from gateway.console.routing import Pages, View
+from gateway.web.routing import Paging
 
 pages = Pages("platforms_page")
 

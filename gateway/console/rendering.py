@@ -7,8 +7,8 @@ from aiohttp import web
 
 from config.errors import Refusal
 from config.texts import say, texts_of
-from gateway.api.routing import Call, PublicCall, csrf_token
 from gateway.console import assets, formats
+from gateway.web.routing import Call, PublicCall, csrf_token
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -1,13 +1,13 @@
 """Declaring console pages. A page only reads; every change is the browser's own call to /api/v1.
 
-    pages = Pages("things")  # texts in config/texts/things.toml; name the module in gateway/console/table.py
+    pages = Pages("things")  # texts in config/texts/things.toml; name the module in gateway/console/routes.py
 
     @pages.get("/things/{thing_id}", needs="knowledge")
     async def thing(view: View, thing_id: UUID, query: Paging) -> web.Response:
         parts = await api.list_parts(view, view.assistant.id, query)  # a View is a Call, so API handlers take it
         return view.render("things/one.html", parts=parts.items)
 
-Sign-in, `needs`, `operator=True`, ids in the path and `query` work as in gateway/api/routing.py. An API handler that
+Sign-in, `needs`, `operator=True`, ids in the path and `query` work as in gateway/web/routing.py. An API handler that
 is called directly checks none of these, so ask `user.may(...)` before showing what needs more than the page does.
 
     {% extends "shell.html" %}
@@ -34,9 +34,9 @@ from typing import Any
 from aiohttp import web
 
 from gateway.api.assistants import Assistant
-from gateway.api.routing import Call, PublicCall, Route, Routes, signed_in
 from gateway.app import App
 from gateway.console import rendering
+from gateway.web.routing import Call, PublicCall, Route, Routes, signed_in
 from storage.accounts import users
 from storage.assistants import assistants
 from storage.db.database import Row

@@ -9,9 +9,9 @@ from brain.matching import INTENTS
 from config.assistant import DAYS
 from config.permissions import RANKS, Permission
 from gateway.api import accounts, assistants, keys, modules, operator, templates, webhooks
-from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
-from gateway.orders.webhooks import NewWebhook
+from gateway.services.webhooks import NewWebhook
+from gateway.web.routing import Paging
 
 pages = Pages("settings_page")
 _ALL = Paging(limit=200)

@@ -4,8 +4,8 @@ from aiohttp import web
 
 from gateway.api import platforms, setup
 from gateway.api.knowledge import DocumentFilter, list_documents
-from gateway.api.routing import Paging
 from gateway.console.routing import Pages, View
+from gateway.web.routing import Paging
 
 pages = Pages("start")
 

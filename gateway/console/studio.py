@@ -4,9 +4,9 @@ from aiohttp import web
 
 from brain.studio.spec import TOPICS
 from gateway.api import studio as api
-from gateway.api.routing import PublicCall
 from gateway.console.routing import Pages, View
-from gateway.studio import storefront
+from gateway.services.studio import storefront
+from gateway.web.routing import PublicCall
 
 pages = Pages("studio")
 

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from config.texts import say
 from gateway.app import App
-from gateway.flow.replies import compose
+from gateway.infra.mail import send_mail
 from gateway.jobs.registry import Job, Jobs
-from gateway.mail import send_mail
+from gateway.services.messages.parts import compose
 from storage.accounts import tenants, users
 from storage.accounts.users import User
 from storage.db.database import transaction

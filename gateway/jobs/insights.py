@@ -1,8 +1,9 @@
 """Keeping metrics and gaps near the present, so that little is left to do when someone asks."""
 
-from gateway import dashboard, gaps
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
+from gateway.services import analytics
+from gateway.services.learning import gaps
 from storage.analytics import marks
 from storage.learning.gaps import prune
 
@@ -21,7 +22,7 @@ async def prune_gaps(app: App) -> None:
 
 @jobs.job("update_insights")
 async def update_insights(app: App, job: Job) -> None:
-    await dashboard.catch_up(app, job.id("assistant_id"))
+    await analytics.catch_up(app, job.id("assistant_id"))
     await gaps.catch_up(app, job.id("assistant_id"))
 
 

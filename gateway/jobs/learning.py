@@ -6,7 +6,7 @@ from brain.learning import sharing
 from config.errors import NotFound
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from gateway.learning import patterns
+from gateway.services.learning import patterns
 from storage.jobs import enqueue
 from storage.learning import feedback
 

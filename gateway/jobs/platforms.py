@@ -9,8 +9,8 @@ from adapters.events import Json, Media
 from config.errors import NotFound, Refusal, Unavailable
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from gateway.media import UNKNOWN_TYPE, describe_file, store_file
-from gateway.platforms import manage
+from gateway.services.messages.files import UNKNOWN_TYPE, describe_file, store_file
+from gateway.services.platforms import manage
 from storage import platforms
 from storage.db.database import Row
 from storage.db.encoding import storable_text

@@ -7,20 +7,10 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
-from gateway.cluster import job_slots
-from gateway.jobs import (
-    alerts,
-    conversations,
-    data,
-    housekeeping,
-    inbox,
-    insights,
-    knowledge,
-    learning,
-    orders,
-    platforms,
-)
+from gateway.jobs import alerts, housekeeping, inbox, insights, knowledge, learning, platforms, privacy, summaries
+from gateway.jobs import slots as job_slots
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
+from gateway.modules.sale import jobs
 from storage.jobs import job_queue
 
 if TYPE_CHECKING:
@@ -36,14 +26,14 @@ async def run_jobs(app: App) -> None:
         for module in (
             job_slots,
             alerts,
-            conversations,
-            data,
+            summaries,
+            privacy,
             housekeeping,
             inbox,
             knowledge,
             learning,
             platforms,
-            orders,
+            jobs,
             insights,
         ):
             for name, handler in module.jobs.handlers.items():

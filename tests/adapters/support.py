@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from adapters.contract import Account
 from config.settings import Settings
-from gateway.outside import Outside
+from gateway.infra.http_client import Outside
 
 
 class RecordingHost:

@@ -9,7 +9,7 @@ import warnings
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from gateway import logs
+from gateway.infra import logs
 from tests.emulators.base import eventually
 from tests.emulators.model import KEY, Failure
 from tests.harness import PASSWORD, ask, received, say

@@ -9,8 +9,8 @@ import pytest
 
 from benchmarks.processes import free_port
 from config.settings import Settings
-from gateway.flow import outbox
-from gateway.platforms.listeners import Listeners
+from gateway.pipeline.inbound.listeners import Listeners
+from gateway.pipeline.outbound import outbox
 from storage.db import leases
 from storage.db.database import OUTAGES, SILENCE_SECONDS, dedicated, open_database
 from storage.db.embedded import USER, EmbeddedServer

@@ -5,10 +5,9 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from gateway.cluster import job_slots
-from gateway.cluster.pacing import Pace
-from gateway.flow import outbox
-from gateway.jobs import housekeeping, runner
+from gateway.jobs import housekeeping, runner, slots
+from gateway.pipeline.outbound import outbox
+from gateway.pipeline.outbound.pacing import Pace
 from storage import job_load, jobs
 from storage.valkey import Valkey
 from tests.emulators.base import eventually
@@ -107,14 +106,14 @@ async def test_one_shops_hanging_jobs_leave_slots_and_lose_no_attempt(start_gate
 
     monkeypatch.setitem(housekeeping.jobs.handlers, "probe", job)
     monkeypatch.setattr(runner, "AT_ONCE", 16)
-    monkeypatch.setattr(job_slots, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(slots, "PATIENCE_SECONDS", 0.2)
     db, busy = (await start_gateway()).db, uuid4()
     for _ in range(30):
         await jobs.enqueue(db, "probe", busy, {"shop": "busy"})
     await eventually(lambda: db.fetchval("SELECT true FROM pgqueuer_log WHERE traceback IS NOT NULL"))
     await jobs.enqueue(db, "probe", uuid4(), {"shop": "quiet"})
     await eventually(lambda: ("quiet", 0) in started)
-    assert len(started) == job_slots.PER_TENANT + 1
+    assert len(started) == slots.PER_TENANT + 1
 
     gate.set()
     await eventually(lambda: db.fetchval("SELECT NOT EXISTS (SELECT FROM pgqueuer)"))

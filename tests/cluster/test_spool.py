@@ -5,8 +5,7 @@ import json
 
 import pytest
 
-from gateway.cluster import replay, spool
-from gateway.platforms import hooks
+from gateway.pipeline.inbound import replay, spool, webhooks
 from storage.valkey import ASIDE, WAITING, Away
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, received, say
@@ -33,7 +32,7 @@ class Stage:
 
 @pytest.fixture
 async def stage(platforms, valkey, start_gateway, monkeypatch):
-    monkeypatch.setattr(hooks, "SPOOL_AFTER_SECONDS", 0.3)
+    monkeypatch.setattr(webhooks, "SPOOL_AFTER_SECONDS", 0.3)
     monkeypatch.setattr(replay, "ASIDE_EVERY_SECONDS", 0.3)
     stage = Stage()
     stage.facebook, stage.telegram, settings = platforms
@@ -171,7 +170,7 @@ async def test_without_valkey_it_goes_on_and_without_both_it_refuses(stage, faul
 
 @pytest.mark.parametrize("fault", ["refusing", "frozen"])
 async def test_with_no_valkey_an_outage_is_a_503(platforms, start_gateway, faults, monkeypatch, fault):
-    monkeypatch.setattr(hooks, "STORE_SECONDS", 0.3)
+    monkeypatch.setattr(webhooks, "STORE_SECONDS", 0.3)
     facebook, _, settings = platforms
     shop, page = await (await start_gateway(role="web", **settings)).sign_up(), facebook.new_account()
     await shop.connect("facebook", page)
@@ -182,7 +181,7 @@ async def test_with_no_valkey_an_outage_is_a_503(platforms, start_gateway, fault
 
 
 async def test_overload_is_refused_and_then_forgotten(platforms, start_gateway, faults, monkeypatch):
-    monkeypatch.setattr(hooks, "MAX_HELD_BYTES", 1)
+    monkeypatch.setattr(webhooks, "MAX_HELD_BYTES", 1)
     facebook, _, settings = platforms
     gateway, page = await start_gateway(role="web", **settings), facebook.new_account()
     await (await gateway.sign_up()).connect("facebook", page)

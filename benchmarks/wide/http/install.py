@@ -16,8 +16,9 @@ from benchmarks.wide.http.visit import Visit
 from brain.knowledge.sources import File, Text
 from brain.text.signals import INTENTS
 from config.settings import Settings
-from gateway import accounts, inbox
-from gateway.assistants import NewAssistant
+from gateway.services.accounts import sessions
+from gateway.services.assistants.assistants import NewAssistant
+from gateway.services.inbox import conversations as inbox
 from storage.db.database import open_database, transaction
 from tests.adapters.meta.support import running
 from tests.emulators import facebook
@@ -71,7 +72,7 @@ async def _set_up(visit: Visit, shop: Shop) -> None:
     async with transaction(visit.shelf.db) as connection:
         for number in range(OTHER_SHOPS * scale):
             email = f"shop{number}@example.com"
-            await accounts.add_shop(connection, prose.words(3), email, email, None, NewAssistant(name="Trợ lý"))
+            await sessions.add_shop(connection, prose.words(3), email, email, None, NewAssistant(name="Trợ lý"))
 
 
 async def _live(visit: Visit, shop: Shop, user_id: UUID) -> None:

@@ -12,9 +12,9 @@ from benchmarks.bookcase import Bookcase
 from benchmarks.wide.http.prose import Prose
 from brain.knowledge.library import Library
 from brain.knowledge.sources import Source
-from gateway.api.routing import PREFIX
-from gateway.api.table import ROUTES
-from gateway.console.table import PAGES
+from gateway.api.routes import ROUTES
+from gateway.console.routes import PAGES
+from gateway.web.routing import PREFIX
 from tests.emulators import facebook
 from tests.emulators.model import ModelEmulator
 

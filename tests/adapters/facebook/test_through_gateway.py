@@ -5,7 +5,7 @@ from uuid import UUID
 import pytest
 
 from adapters.facebook import catch_up
-from gateway.platforms.manage import keep_up
+from gateway.services.platforms.manage import keep_up
 from tests.adapters.meta.support import once, open_shop, stored_file
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, form, received, say

@@ -56,7 +56,7 @@ async def test_the_link_to_an_image_works_for_weeks(gateway, shop, channel, cust
     await gateway.settle()
     later = time.time() + 14 * 24 * 3600
     with monkeypatch.context() as patch:
-        patch.setattr("gateway.links.time", type("Clock", (), {"time": lambda: later}))
+        patch.setattr("gateway.infra.signing.time", type("Clock", (), {"time": lambda: later}))
         async with gateway.http.get(channel.sent[-1][2][0]["originalContentUrl"]) as response:
             assert await response.read() == b"shirt"
 

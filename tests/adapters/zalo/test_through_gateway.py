@@ -4,7 +4,7 @@ from uuid import UUID
 
 import pytest
 
-from gateway.platforms.manage import keep_up
+from gateway.services.platforms.manage import keep_up
 from tests.emulators.base import eventually
 from tests.emulators.zalo import DAY_MS, now_ms
 from tests.harness import FAQ, ask, form, received, say

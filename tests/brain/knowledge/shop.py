@@ -7,7 +7,7 @@ import pytest
 
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
-from gateway.fetching import Fetcher
+from gateway.infra.fetching import Fetcher
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
 from storage.knowledge.changes import current_version

@@ -9,9 +9,9 @@ from aiohttp import web
 from yarl import URL
 
 from brain.knowledge.sources import File
-from gateway.api.routing import COOKIE, CSRF_HEADER, PREFIX
-from gateway.api.table import ROUTES
-from gateway.console.table import PAGES
+from gateway.api.routes import ROUTES
+from gateway.console.routes import PAGES
+from gateway.web.routing import COOKIE, CSRF_HEADER, PREFIX
 from storage.accounts.tenants import OWNED
 from storage.db import schema
 from tests.emulators import website

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway import accounts
+from gateway.services.accounts import sessions
 from storage.accounts import tokens, users
 from tests.harness import FAQ, PASSWORD, Client
 
@@ -49,11 +49,11 @@ async def test_one_sign_in_for_each_email_whatever_its_case(gateway):
 async def test_closed_sign_up_takes_one_link_once_and_makes_the_operator(start_gateway):
     gateway = await start_gateway(open_signup=False)
     await gateway.post("/signup", signing_up(), expect=403)
-    codes = [await accounts.first_owner_code(gateway.db) for _ in range(2)]
+    codes = [await sessions.first_owner_code(gateway.db) for _ in range(2)]
     tries = [gateway.sign_up(invitation=code) for code in codes * 2]
     (operator,) = [shop for shop in await asyncio.gather(*tries, return_exceptions=True) if isinstance(shop, Client)]
     assert (await operator.get("/me"))["is_operator"]
-    assert await accounts.first_owner_code(gateway.db) is None
+    assert await sessions.first_owner_code(gateway.db) is None
 
 
 async def test_an_open_sign_up_is_never_the_operator(gateway):
@@ -90,7 +90,7 @@ async def test_more_processes_or_a_restart_give_no_more_guesses_and_a_new_passwo
     await gateway.db.execute("UPDATE attempts SET drained_at = drained_at - interval '1 minute'")
     await second.post("/login", wrong, expect=401)
     await gateway.post("/login", wrong, expect=429)
-    await accounts.set_password(gateway.db, shop.email, "another password")
+    await sessions.set_password(gateway.db, shop.email, "another password")
     for _ in range(11):
         await second.post("/login", {"email": shop.email, "password": "another password"})
 

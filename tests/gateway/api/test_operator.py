@@ -6,7 +6,7 @@ from uuid import UUID
 import pytest
 
 from config.errors import Refusal
-from gateway import accounts
+from gateway.services.accounts import sessions
 from tests.emulators.base import eventually
 from tests.emulators.model import running_model
 from tests.emulators.website import Emulator
@@ -14,7 +14,7 @@ from tests.harness import PASSWORD, Client, ask, say
 
 
 async def operator_of(gateway):
-    return await gateway.sign_up("Operator", invitation=await accounts.first_owner_code(gateway.db))
+    return await gateway.sign_up("Operator", invitation=await sessions.first_owner_code(gateway.db))
 
 
 async def test_nobody_else_can_make_the_operators_calls(start_gateway):

@@ -2,14 +2,14 @@ import re
 
 import aiohttp
 
-from gateway import accounts
-from gateway.api.routing import CSRF_HEADER
+from gateway.services.accounts import sessions
+from gateway.web.routing import CSRF_HEADER
 from tests.harness import PASSWORD
 
 
 async def test_an_operator_who_leaves_a_visited_shop_is_back_in_their_own(start_gateway):
     gateway = await start_gateway()
-    operator = await gateway.sign_up("Vận hành", invitation=await accounts.first_owner_code(gateway.db))
+    operator = await gateway.sign_up("Vận hành", invitation=await sessions.first_owner_code(gateway.db))
     shop = await gateway.sign_up("Tiệm Mây")
     async with aiohttp.ClientSession(gateway.url, cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
 

@@ -1,7 +1,7 @@
 import asyncio
 
 from storage.assistants import templates
-from tests.gateway.orders.store import open_store
+from tests.gateway.modules.sale.store import open_store
 from tests.harness import ask
 
 BANK = {"name": "Bank", "content": "Chuyển vào {bank} nhé.", "keywords": ["số tài khoản"], "variables": {"bank": "A"}}

@@ -13,7 +13,7 @@ With SCREENSHOTS set to a folder, `check` saves the page there, light and dark.
 import os
 from pathlib import Path
 
-from gateway.api.routing import COOKIE
+from gateway.web.routing import COOKIE
 from tests.adapters.website.browsing import DESKTOP, PHONE
 
 __all__ = ["DESKTOP", "PHONE", "Console"]

@@ -7,7 +7,7 @@ from aiohttp import web
 from playwright.async_api import expect
 
 import config.sample
-from gateway import accounts
+from gateway.services.accounts import sessions
 from tests.adapters.website.browsing import Visitor
 from tests.emulators.base import serving
 from tests.gateway.console.browsing import DESKTOP, PHONE
@@ -47,7 +47,7 @@ async def connect_website(page):
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_from_signing_up_to_the_first_revenue(start_gateway, open_console, device):
     gateway = await start_gateway(open_signup=False)
-    link = f"/signup?invitation={await accounts.first_owner_code(gateway.db)}"
+    link = f"/signup?invitation={await sessions.first_owner_code(gateway.db)}"
     console = await open_console(gateway, link, device=device)
     page = console.page
     await first_run(console)

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from gateway import accounts
+from gateway.services.accounts import sessions
 from tests.emulators import telegram
 from tests.emulators.base import eventually
 from tests.gateway.console.browsing import PHONE
@@ -28,7 +28,7 @@ async def gateway(start_gateway):
 
 @pytest.fixture
 async def shop(gateway):
-    return await gateway.sign_up("Tiệm Mây", invitation=await accounts.first_owner_code(gateway.db))
+    return await gateway.sign_up("Tiệm Mây", invitation=await sessions.first_owner_code(gateway.db))
 
 
 def button(scope, name):

@@ -7,8 +7,8 @@ import pytest
 
 import config.sample
 from adapters.registry import ADAPTERS
-from gateway import accounts
-from gateway.api.routing import COOKIE
+from gateway.services.accounts import sessions
+from gateway.web.routing import COOKIE
 from tests.gateway.console.browsing import DESKTOP, PHONE
 from tests.gateway.console.filling import fill_history
 
@@ -64,7 +64,7 @@ async def walk(console, pages, prefix):
 @pytest.mark.parametrize(("device", "language"), [(DESKTOP, "en"), (PHONE, "vi")], ids=["desktop", "phone"])
 async def test_every_page_is_usable_empty_and_full(start_gateway, open_console, device, language):
     gateway = await start_gateway()
-    shop = await gateway.sign_up("Tiệm Mây", invitation=await accounts.first_owner_code(gateway.db))
+    shop = await gateway.sign_up("Tiệm Mây", invitation=await sessions.first_owner_code(gateway.db))
     console = await open_console(shop, "/settings", device=device, language=language)
     if device is PHONE or os.environ.get("SCREENSHOTS"):  # what fits a phone fits a desktop
         await walk(console, named(LISTS + FORMS), "empty")
@@ -73,7 +73,7 @@ async def test_every_page_is_usable_empty_and_full(start_gateway, open_console, 
 
 async def test_each_role_opens_just_its_own_pages_in_both_languages(start_gateway):
     gateway = await start_gateway()
-    shop = await gateway.sign_up("<b>Mây</b>", invitation=await accounts.first_owner_code(gateway.db))
+    shop = await gateway.sign_up("<b>Mây</b>", invitation=await sessions.first_owner_code(gateway.db))
     paths = {*LISTS, *FORMS, *(await fill(gateway, shop)).values(), "/dashboard?days=365", "/orders?status=&search=mau"}
 
     async def opened(client, language):

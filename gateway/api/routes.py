@@ -1,0 +1,159 @@
+"""Every route of the API, and its description as OpenAPI."""
+
+import inspect
+import re
+from functools import cache, partial
+from importlib.metadata import version
+from typing import Any
+
+from aiohttp import web
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from gateway.api import (
+    accounts,
+    analytics,
+    assistants,
+    chat,
+    chunks,
+    conversations,
+    failures,
+    gaps,
+    imports,
+    inbox,
+    keys,
+    knowledge,
+    learning,
+    modules,
+    operator,
+    platforms,
+    privacy,
+    sessions,
+    setup,
+    studio,
+    templates,
+    webhooks,
+)
+from gateway.app import App
+from gateway.modules.sale import api
+from gateway.web.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
+from storage.db.signals import inbox_topic
+
+Json = dict[str, Any]
+ROUTES: list[Route] = [
+    route
+    for module in (
+        accounts,
+        sessions,
+        inbox,
+        setup,
+        assistants,
+        chat,
+        platforms,
+        conversations,
+        privacy,
+        failures,
+        knowledge,
+        chunks,
+        learning,
+        keys,
+        operator,
+        studio,
+        templates,
+        analytics,
+        modules,
+        api,
+        webhooks,
+        gaps,
+        imports,
+    )
+    for route in module.routes
+]
+_UPLOAD = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def api_routes(app: App) -> list[web.RouteDef]:
+    async def describe(_: web.Request) -> web.Response:
+        return web.json_response(openapi())
+
+    routes = [web.route(route.method, PREFIX + route.path, partial(_answer, app, route)) for route in ROUTES]
+    return [web.get(f"{PREFIX}/openapi.json", describe), *routes]
+
+
+async def _answer(app: App, route: Route, request: web.Request) -> web.StreamResponse:
+    call = PublicCall(app, request) if route.is_public else Call(app, request, await signed_in(app, request))
+    result = await route.run(call)
+    if isinstance(call, Call) and request.method not in ("GET", "HEAD"):
+        # Open inboxes look again, and their streams check that each reader may still be there.
+        app.signals.broadcast(inbox_topic(call.user.tenant_id))
+    # No other site can send that header, so none can sign a browser in as someone else.
+    if isinstance(result, accounts.Session) and CSRF_HEADER in request.headers:
+        return await sessions.as_cookie(call, result)
+    if isinstance(result, BaseModel):
+        return web.Response(text=result.model_dump_json(), content_type="application/json", status=route.status)
+    return web.Response(status=204) if result is None else result
+
+
+def _model(hint: Any) -> type[BaseModel] | None:
+    options = getattr(hint, "__args__", (hint,))
+    return next((option for option in options if isinstance(option, type) and issubclass(option, BaseModel)), None)
+
+
+def _body(route: Route) -> type[BaseModel] | None:
+    return route.reads or _model(route.hints.get("body"))
+
+
+@cache
+def openapi() -> Json:
+    found = [model for route in ROUTES for model in (_body(route), _model(route.hints["return"])) if model]
+    found.append(Error)
+    references, schemas = models_json_schema(
+        [(model, "validation") for model in dict.fromkeys(found)], ref_template="#/components/schemas/{model}"
+    )
+    content = {model: {"application/json": {"schema": schema}} for (model, _), schema in references.items()}
+    paths: Json = {}
+    for route in ROUTES:
+        paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _operation(route, content)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "ScapBot", "version": version("scapbot")},
+        "paths": paths,
+        "components": {"schemas": schemas["$defs"], "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _operation(route: Route, content: dict[Any, Json]) -> Json:
+    subject = route.handler.__module__.rpartition(".")[2]
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"\{(\w+)\}", route.path)
+    ]
+    if query := route.hints.get("query"):
+        fields = query.model_json_schema()["properties"]
+        parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
+    answer = _model(route.hints["return"])
+    success = {"description": "Done", **({"content": content[answer]} if answer else {})}
+    operation = {
+        "operationId": f"{subject}_{route.handler.__name__}",
+        "tags": [subject],
+        "description": inspect.getdoc(route.handler) or "",
+        "parameters": parameters,
+        "security": [] if route.is_public else [{"token": []}],
+        "responses": {
+            "204" if route.hints["return"] is type(None) else str(route.status): success,
+            "default": {"description": "Refused", "content": content[Error]},
+        },
+    }
+    accepted = {"multipart/form-data": {"schema": _UPLOAD}} if route.uploads else {}
+    if body := _body(route):
+        accepted |= content[body]
+    return {**operation, "requestBody": {"required": True, "content": accepted}} if accepted else operation

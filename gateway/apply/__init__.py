@@ -1,5 +1,0 @@
-"""`scapbot apply`: shops, assistants, platforms and documents from one file."""
-
-from gateway.apply.applying import apply_file
-
-__all__ = ["apply_file"]

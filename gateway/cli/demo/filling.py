@@ -1,0 +1,42 @@
+"""Giving the sample shop its history, colleague, templates and selling rules, and the operator two more shops."""
+
+import tomllib
+from datetime import UTC, datetime
+from importlib.resources import files
+from uuid import uuid4
+
+from gateway.app import App
+from gateway.cli.demo.history import Story
+from gateway.modules.sale.profile import refresh_profiles
+from gateway.services.accounts import operator
+from gateway.services.assistants import modules
+from gateway.services.learning import patterns
+from storage.accounts import tenants, users
+from storage.assistants import templates
+from storage.db.database import Row, transaction
+from storage.operations import sample
+
+
+async def add_history(app: App, platform: Row) -> None:
+    """On that platform of the sample shop. Only once in a home, so what is deleted stays deleted."""
+    tenant_id, assistant_id = platform["tenant_id"], platform["assistant_id"]
+    script = tomllib.loads(files("config.sample").joinpath("history.toml").read_text(encoding="utf-8"))
+    async with transaction(app.db) as connection:
+        if not await sample.claim(connection):
+            return
+        owner, *_ = await users.of_tenant(connection, tenant_id)
+        colleague = f"{script['colleague']} {script['mark']}"
+        staff_id = await users.add(connection, tenant_id, "lan@example.com", colleague, None, "agent", False)
+        rows = Story(script, dict(platform), staff_id, datetime.now(UTC)).tell()
+        await sample.store(connection, assistant_id, rows)
+    for template in script["templates"]:
+        await templates.add(app.db, assistant_id, owner.id, templates.Template(uuid4(), **template))
+    selling = await modules.change_selling(app.db, assistant_id, script["selling"])
+    await modules.activate(app.db, assistant_id, "sale")
+    await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, selling)
+    await patterns.learn(app, assistant_id)
+    for shop in script["shops"]:
+        if not await tenants.by_email(app.db, shop["email"]):
+            await operator.create_shop(
+                app, owner, operator.NewShop(**shop | {"name": f"{shop['name']} {script['mark']}"})
+            )

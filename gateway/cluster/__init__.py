@@ -1,1 +1,0 @@
-"""What several processes, and many shops, need in order to share the work."""

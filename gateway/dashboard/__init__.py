@@ -1,6 +1,0 @@
-"""An assistant's metrics, by the days of its shop's time zone."""
-
-from gateway.dashboard.figures import Metrics, Period
-from gateway.dashboard.report import catch_up, metrics, shop_of
-
-__all__ = ["Metrics", "Period", "catch_up", "metrics", "shop_of"]

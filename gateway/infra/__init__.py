@@ -1,0 +1,1 @@
+"""Plumbing: the HTTP client, signing, tasks, caches, logs, metrics and mail."""

@@ -1,0 +1,261 @@
+"""Making, correcting and moving orders. Each change commits with its stock, outcome, profile and webhooks."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any, cast
+from uuid import UUID, uuid4
+
+from brain.orders.draft import DETAILS, LASTS, Draft, Line
+from brain.orders.matching import doubts_about
+from brain.orders.pricing import work_out
+from brain.orders.sale import Sale
+from config.errors import Conflict, Forbidden, NotFound, Refusal
+from config.selling import MAX_MONEY, Selling
+from config.validation import validated
+from gateway.modules.sale.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
+from gateway.modules.sale.profile import refresh_profiles
+from gateway.modules.sale.rules import sale_of
+from storage import webhooks
+from storage.assistants import modules
+from storage.db.database import Connection, Database, Queries, Row, transaction
+from storage.learning import outcomes
+from storage.sale import orders as book
+from storage.sale import stock
+
+Json = dict[str, Any]
+
+_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ"  # none can be mistaken for a digit
+CODE = re.compile(r"DH[A-Z]{3}\d{4}")
+# A parcel that is refused at the door comes back without ever having been completed.
+NEXT = {"created": ("completed", "cancelled", "returned"), "completed": ("cancelled", "returned")}
+_MOVED_AT_ONCE = 50  # intake may be waiting for one of their contacts
+_ADJUSTABLE = ("discount", "shipping_fee")
+_PRICED_BY = {"lines", "address", "promotion_code", *_ADJUSTABLE}
+
+
+async def get(db: Queries, order_id: UUID) -> Order:
+    return Order(**await book.get(db, order_id))
+
+
+async def listed(
+    db: Database, assistant_id: UUID, wanted: OrderFilter, before: tuple[datetime, UUID] | None, limit: int
+) -> list[Order]:
+    """Newest first. `before` is the `created_at` and id of the last one seen."""
+    filters = wanted.model_dump(include=set(OrderFilter.model_fields))
+    return [Order(**row) for row in await book.listed(db, assistant_id, before, limit, **filters)]
+
+
+async def draft_of(db: Queries, conversation_id: UUID) -> ConversationDraft | None:
+    draft = Draft.current((await book.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
+    return ConversationDraft(**dict(draft), conversation_id=conversation_id) if draft else None
+
+
+async def drafts(db: Queries, assistant_id: UUID) -> list[ConversationDraft]:
+    rows = await book.drafts(db, assistant_id, datetime.now(UTC) - LASTS)
+    return [ConversationDraft(**row["order_draft"], conversation_id=row["id"]) for row in rows]
+
+
+async def discard_draft(db: Queries, conversation_id: UUID) -> None:
+    await book.drop_draft(db, conversation_id)
+
+
+async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOrder) -> Order:
+    """By staff. It takes the place of the conversation's draft, and sends the customer nothing."""
+    async with transaction(db) as connection:
+        conversation = await book.lock_conversation(connection, conversation_id)
+        if new.id and (known := await book.find(connection, new.id)):
+            if known["conversation_id"] != conversation_id:
+                raise Conflict("id: it is taken.")
+            return Order(**known)
+        sale = await sale_of(connection, conversation["assistant_id"])
+        given, lines = new.model_dump(exclude_unset=True), new.lines
+        if (draft := Draft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
+            given = draft.model_dump(include={*DETAILS, "note", "promotion_code"}) | given
+            lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
+        if not lines:
+            raise Refusal("lines: give at least one.")
+        settled = await _settled(connection, conversation["assistant_id"], lines, [], sale.selling.currency)
+        fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
+        fields |= {"id": new.id or uuid4(), "created_by": staff_id, "confirmed_by": "staff"}
+        return await place(connection, conversation, sale, settled, fields)
+
+
+async def place(connection: Connection, conversation: Row, sale: Sale, lines: list[Line], fields: Json) -> Order:
+    """The caller holds the conversation's lock."""
+    if not sale.is_active(datetime.now(UTC)):
+        raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
+    await _draw(connection, conversation["assistant_id"], _counted(lines), is_sold=False)
+    order: Json = {"set_by_staff": [], **fields}
+    order |= {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
+    order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
+    order["rules"] = sale.selling.model_dump(mode="json", exclude_defaults=True)
+    while not await book.add(connection, order | {"code": _new_code()}):
+        if await book.find(connection, order["id"]):
+            raise Conflict("id: it is taken.")
+    await book.set_lines(connection, order["id"], _counted(lines))
+    await book.drop_draft(connection, conversation["id"])
+    return (await _announce(connection, [order["id"]], sale, "created"))[0]
+
+
+async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
+    """Amounts that staff have not set are worked out again, by the rules that the order was made under."""
+    async with transaction(db) as connection:
+        await book.lock(connection, [order_id])
+        row = await book.get(connection, order_id)
+        order, sale = Order(**row), await sale_of(connection, row["assistant_id"])
+        if order.status not in NEXT:
+            raise Conflict(f"The order is {order.status}, and can no longer be changed.", code="order_closed")
+        if changes.version not in (None, order.version):
+            raise Conflict("The order has changed meanwhile; look at it again.", code="order_changed")
+        lines = order.lines
+        if changes.lines:
+            lines = await _settled(connection, order.assistant_id, changes.lines, order.lines, order.currency)
+        before = dict(order) | {name: None for name in _ADJUSTABLE if name not in row["set_by_staff"]}
+        given = changes.model_dump(exclude_unset=True, exclude={"version"}) | {"lines": lines}
+        if not (given := {name: value for name, value in given.items() if value != before[name]}):
+            return order
+        if given.keys() & _PRICED_BY:
+            given |= _amounts(lines, before | given, Selling(**row["rules"]), sale.day(order.created_at))
+        if given.pop("lines", None):
+            difference = _counted(lines) + _counted(order.lines, -1)
+            await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
+            await book.set_lines(connection, order_id, _counted(lines))
+        await book.rewrite(connection, order_id, given)
+        return (await _announce(connection, [order_id], sale, "updated"))[0]
+
+
+async def move(db: Database, order_id: UUID, status: Ending) -> Order:
+    """Safe to repeat. Cancelled and returned are final."""
+    order = await advance(db, order_id, status)
+    if order.status != status:
+        raise Conflict(f"The order is {order.status}, and cannot become {status}.", code="order_closed")
+    return order
+
+
+async def advance(db: Database, order_id: UUID, status: str) -> Order:
+    """Like `move`, for reports that may come late or twice: one that is behind the order changes nothing."""
+    if (order := (await advance_all(db, [order_id], status)).get(order_id)) is None:
+        raise NotFound("There is no such order.")
+    return order
+
+
+async def advance_all(db: Database, order_ids: Sequence[UUID], status: str) -> dict[UUID, Order]:
+    """As `advance` for each. Gives them as they now stand, without any that is gone."""
+    standing: dict[UUID, Order] = {}
+    for start in range(0, len(order_ids), _MOVED_AT_ONCE):
+        batch = order_ids[start : start + _MOVED_AT_ONCE]
+        async with transaction(db) as connection:
+            await book.lock(connection, batch)
+            orders = [Order(**row) for row in await book.find_all(connection, batch)]
+            moving = [order for order in orders if status in NEXT.get(order.status, ())]
+            for assistant_id in sorted({order.assistant_id for order in moving}):
+                orders += await _move(connection, [one for one in moving if one.assistant_id == assistant_id], status)
+        standing |= {order.id: order for order in orders}
+    return standing
+
+
+async def _move(connection: Connection, orders: list[Order], status: str) -> list[Order]:
+    """They are locked, and all one assistant's."""
+    assistant_id, order_ids = orders[0].assistant_id, [order.id for order in orders]
+    sold = [
+        line
+        for order in orders
+        for line in _counted(order.lines, (status == "completed") - (order.status == "completed"))
+    ]
+    await stock.lock(connection, assistant_id, sold)
+    await stock.sell(connection, assistant_id, sold)
+    await book.set_status(connection, order_ids, status)
+    return await _announce(connection, order_ids, await sale_of(connection, assistant_id), status)
+
+
+async def find(db: Queries, tenant_id: UUID, names: Sequence[str]) -> dict[str, UUID]:
+    """Those of the names that are the id or the code of one of the shop's orders."""
+    meant: dict[str, UUID | str] = {name: name.strip().upper() for name in names}
+    for name in meant:
+        with suppress(ValueError):
+            meant[name] = UUID(name)
+    ids = [one for one in meant.values() if isinstance(one, UUID)]
+    rows = await book.ids_of(db, tenant_id, ids, [one for one in meant.values() if isinstance(one, str)])
+    known = {key: row["id"] for row in rows for key in (row["id"], row["code"])}
+    return {name: known[key] for name, key in meant.items() if key in known}
+
+
+async def recount(db: Database, assistant_id: UUID, product_ids: list[UUID] | None = None) -> None:
+    """Take the catalogue's counts as true of now: for a shelf that was filled up to the same number again."""
+    async with transaction(db) as connection:
+        await stock.recount(connection, assistant_id, product_ids)
+        await modules.touch(connection, assistant_id)
+
+
+def _new_code() -> str:
+    return f"DH{''.join(secrets.choice(_LETTERS) for _ in range(3))}{secrets.randbelow(10_000):04}"
+
+
+def _counted(lines: Sequence[Line], sign: int = 1) -> list[Json]:
+    return [dict(line) | {"quantity": sign * line.quantity} for line in lines]
+
+
+async def _settled(
+    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[Line], currency: str
+) -> list[Line]:
+    lines = []
+    for number, one in enumerate(given):
+        listed = await stock.product(db, assistant_id, dict(one))
+        if not (listed or one.name):
+            raise NotFound(f"lines.{number}: there is no such product.")
+        name, variant, sku = ((listed or dict(one))[field] for field in ("name", "variant", "sku"))
+        prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
+        price = next((price for price in prices if price is not None), None)
+        if price is None and listed:
+            price = listed["price"]
+            if doubts := doubts_about(price, listed["text"], currency):
+                raise Refusal(f"lines.{number}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
+        if price is None:
+            raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
+        lines.append(Line(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))
+    return lines
+
+
+def _amounts(lines: list[Line], given: Json, selling: Selling, day: date) -> Json:
+    own: dict[str, Decimal] = {name: given[name] for name in _ADJUSTABLE if given.get(name) is not None}
+    amounts = dict(work_out(lines, given.get("address"), given.get("promotion_code"), selling, day))
+    if own.get("discount", amounts["discount"]) != amounts["discount"]:
+        amounts["promotion"] = None
+    amounts |= own
+    if amounts["discount"] > amounts["subtotal"]:
+        raise Refusal("discount: it is more than the products cost.")
+    total = amounts["subtotal"] - amounts["discount"] + (amounts["shipping_fee"] or 0)
+    if max(total, amounts["subtotal"]) >= MAX_MONEY:
+        raise Refusal(f"lines: an order must come to less than {MAX_MONEY:,}.")
+    return amounts | {"total": total, "set_by_staff": list(own)}
+
+
+async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *, is_sold: bool) -> None:
+    await stock.lock(connection, assistant_id, lines)
+    for short in await stock.shortages(connection, assistant_id, lines):
+        product, left = Line(name=short["name"], variant=short["variant"]).title, max(0, short["available"])
+        raise Conflict(f"{product}: only {left} more in stock.", code="out_of_stock", product=product, available=left)
+    if is_sold:
+        await stock.sell(connection, assistant_id, lines)
+
+
+async def _announce(connection: Connection, order_ids: list[UUID], sale: Sale, event: str) -> list[Order]:
+    """The orders are all one assistant's."""
+    rows = await book.find_all(connection, order_ids)
+    orders, tenant_id, assistant_id = [Order(**row) for row in rows], rows[0]["tenant_id"], rows[0]["assistant_id"]
+    await modules.touch(connection, assistant_id)
+    # The outcome outlives a deleted conversation, and is then found through any other of the assistant's.
+    reports = [
+        (conversation_id, cast("outcomes.OutcomeType", f"order_{order.status}"), str(order.id), order.total)
+        for order in orders
+        if (conversation_id := order.conversation_id or await book.any_conversation(connection, assistant_id))
+    ]
+    await outcomes.record_all(connection, reports)
+    await refresh_profiles(connection, {order.contact_id for order in orders}, sale.selling)
+    told = [(order.contact_id, order.model_dump(mode="json")) for order in orders]
+    await webhooks.queue(connection, tenant_id, f"order.{event}", told)
+    return orders

@@ -1,0 +1,1 @@
+"""Step one: verify, parse and store what platforms deliver."""

@@ -1,0 +1,1 @@
+"""Step three: send what is stored."""

@@ -1,0 +1,101 @@
+"""One attempt to send one claimed message, and what its outcome means."""
+
+import logging
+import random
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+from adapters.errors import Failure, PlatformError
+from adapters.events import Json
+from adapters.outgoing import Attachment, Chat, Outgoing, Rules, Template
+from config.texts import say
+from gateway.app import App
+from gateway.infra import signing
+from gateway.services.platforms.connection import Connection
+from storage.db.database import OUTAGES, Row
+
+MAX_ATTEMPTS = 125  # about an hour of back-off
+MAX_BACK_OFF = 30
+ECHO_SECONDS = 3  # time for an echo or a receipt to settle a send whose outcome is unknown
+MAX_REPEATS = 4  # of such a send, over two minutes: a rare double beats silence, but each try may have arrived
+log = logging.getLogger(__name__)
+
+
+async def attempt(app: App, connection: Connection, claimed: Row) -> Json:
+    """The result, for `settle_sends`."""
+    if claimed["is_settled"]:
+        return {"status": "sent"}
+    if claimed["is_withdrawn"]:
+        reason = say("failures.withdrawn", connection.language)
+        return {"status": "failed", "error_code": "withdrawn", "error_message": reason}
+    rules = connection.adapter.rules(claimed["thread"])
+    try:
+        message = _outgoing(app, claimed, rules)
+        _check_window(message, rules)
+        return {"status": "sent", "external_id": await connection.adapter.send(message)}
+    except PlatformError as refusal:
+        error = refusal
+    except FileNotFoundError:
+        error = PlatformError(Failure.REJECTED, "its file is no longer in the file store")
+    except OUTAGES:
+        raise
+    except Exception as fault:
+        log.exception("The %s adapter failed while sending.", connection.type)
+        error = PlatformError(Failure.UNKNOWN_OUTCOME, type(fault).__name__)
+
+    log.info("Message %s was not sent: %s", claimed["message_id"], error)
+    if error.failure is Failure.CREDENTIALS:
+        await app.intake.report(connection, error)
+        await app.connections.reload(connection.id)
+    elif error.failure in (Failure.ACCOUNT, Failure.QUOTA, Failure.THREAD_OWNED):
+        await app.intake.report(connection, error, timedelta(days=1))
+    retry_in = _retry_in(error, claimed, rules)
+    return {
+        "status": "failed" if retry_in is None else "pending",
+        "retry_in": retry_in,
+        "told_to_wait": error.failure is Failure.RATE_LIMITED and bool(error.retry_after),
+        "error_code": error.failure.value,
+        "error_message": error.explain(connection.language),
+    }
+
+
+def _retry_in(error: PlatformError, claimed: Row, rules: Rules) -> float | None:
+    if error.failure is Failure.CREDENTIALS:
+        return 1  # it is not claimed again until the platform is reconnected
+    if not error.failure.is_passing or claimed["attempts"] >= MAX_ATTEMPTS:
+        return None
+    if error.failure is Failure.UNKNOWN_OUTCOME and not rules.idempotent:
+        repeats = claimed["unknown_outcomes"]
+        return ECHO_SECONDS * 3.0**repeats if repeats < MAX_REPEATS else None
+    back_off = min(0.5 * 2.0 ** (claimed["attempts"] - 1), MAX_BACK_OFF) * random.uniform(0.8, 1.2)
+    return min(error.retry_after, 3600) if error.retry_after else back_off
+
+
+def _check_window(message: Outgoing, rules: Rules) -> None:
+    window = (rules.staff_window or rules.window) if message.by_staff else rules.window
+    wrote_at = message.chat.customer_wrote_at
+    if window and wrote_at and not message.template and datetime.now(UTC) - wrote_at > window:
+        raise PlatformError(Failure.WINDOW_CLOSED)
+
+
+def _outgoing(app: App, claimed: Row, rules: Rules) -> Outgoing:
+    metadata = claimed["metadata"]
+    message = Outgoing(
+        id=claimed["message_id"],
+        chat=Chat(
+            claimed["customer_id"], claimed["thread"], claimed["reply_context"] or {}, claimed["customer_wrote_at"]
+        ),
+        text=claimed["content"],
+        by_staff=claimed["by_staff"],
+        choices=metadata.get("choices", []),
+        template=Template(**metadata["template"]) if "template" in metadata else None,
+        maybe_sent=claimed["maybe_sent"],
+    )
+    if file := claimed["attachment"]:
+        base = app.settings.public_url
+        url = base and base + signing.file_path(app.outside, file["id"], file["filename"], signing.FOR_PLATFORMS)
+        read = partial(app.files.get, file["path"])
+        message.attachment = Attachment(file["kind"], file["filename"], file["mime_type"], file["size"], url, read)
+        if file["kind"] not in rules.media:
+            return message.with_link()
+    return message

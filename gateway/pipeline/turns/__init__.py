@@ -1,0 +1,1 @@
+"""Step two: decide what to answer, and commit that."""

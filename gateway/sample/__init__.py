@@ -1,5 +1,0 @@
-"""The demo's sample history: a month of invented chats and orders, so that every page has something to show."""
-
-from gateway.sample.filling import add_history
-
-__all__ = ["add_history"]

@@ -1,0 +1,1 @@
+"""Use cases. Each checks its caller, and every face calls the same one."""

@@ -1,0 +1,1 @@
+"""Signing in, the team, the shop and its operator."""

@@ -1,0 +1,1 @@
+"""Assistants, their modules and templates, and trying one."""

@@ -1,0 +1,1 @@
+"""A message's parts and files, whoever sends it."""

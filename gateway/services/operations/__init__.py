@@ -1,0 +1,1 @@
+"""Work on the whole install, from the command line."""

@@ -1,0 +1,1 @@
+"""Exporting, erasing and ageing out a shop's data."""
