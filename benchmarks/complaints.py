@@ -11,7 +11,7 @@ import tomllib
 from pathlib import Path
 
 from benchmarks.keyless import DATA
-from brain.matching import read_signals
+from brain.text.signals import read_signals
 from config.assistant import AiModeConfig
 
 THRESHOLD = AiModeConfig().escalate_threshold

@@ -14,9 +14,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from brain.documents.content import Chunk, Entry, Findings
+from brain.documents.content import Chunk
+from brain.knowledge.hits import Entry, Findings
 from brain.knowledge.index import Index
-from brain.matching import answer_keyless, read_signals
+from brain.matching.answer import answer_keyless
+from brain.text.signals import read_signals
 from brain.types import Assistant, Said, Situation
 from config.assistant import AssistantConfig
 

@@ -14,7 +14,7 @@ from uuid import UUID
 import numpy as np
 
 from benchmarks.bookcase import bookcase, collection
-from brain.documents.content import Hit
+from brain.knowledge.hits import Hit
 from brain.knowledge.index import Match
 from brain.knowledge.library import Library
 from brain.knowledge.sources import Text

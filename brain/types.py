@@ -6,6 +6,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from brain.learning.playbook import Playbook
+from brain.llm.usage import Usage
 from brain.orders.draft import Draft, Step
 from brain.orders.sale import Sale
 from config.assistant import AiModeConfig, AssistantConfig
@@ -67,14 +68,6 @@ class Source:
     title: str
     text: str
     score: float
-
-
-@dataclass(slots=True)
-class Usage:
-    model: str
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = 0  # US dollars
 
 
 @dataclass(slots=True)

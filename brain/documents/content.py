@@ -1,10 +1,8 @@
-"""What reading a file gives, and what searching finds."""
+"""What reading a file gives."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from operator import is_
 from typing import Literal
-from uuid import UUID
 
 
 @dataclass(slots=True)
@@ -42,39 +40,3 @@ class Reading:
     title: str | None = None  # the file's own, where it has one
     text: str = ""  # all prose that was read; `start_char` and `end_char` point into it
     skipped: list[str] = field(default_factory=list)  # each skipped row or page, with the reason
-
-
-@dataclass(slots=True)
-class Entry:
-    """A chunk as it is stored."""
-
-    chunk_id: UUID
-    document_id: UUID
-    title: str  # the document's
-    chunk: Chunk
-    revision: int | None = None  # of its row
-    stored_text: str = field(init=False)  # the chunk's own follows the stock that orders leave
-
-    def __post_init__(self) -> None:
-        self.stored_text = self.chunk.text
-
-
-def are_same(some: list[Entry], others: list[Entry]) -> bool:
-    """The very same objects, as an index keeps for the chunks that have not changed."""
-    return len(some) == len(others) and all(map(is_, some, others))
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    chunk_id: UUID
-    document_id: UUID
-    title: str  # the document's
-    chunk: Chunk
-    score: float  # for ranking within one search
-
-
-@dataclass(slots=True)
-class Findings:
-    hits: list[list[Hit]]  # for each question, best first
-    vector: tuple[str, bytes] | None = None  # the embedding model, and the last question's vector as float16
-    embedding_tokens: int = 0

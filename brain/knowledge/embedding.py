@@ -10,9 +10,8 @@ from brain.knowledge.records import chunk_of
 from brain.llm.client import ModelClient
 from brain.llm.embeddings import BATCH_SECONDS, Embedder
 from brain.llm.errors import Fault, ModelError
-from brain.llm.usage import embedding_usage
+from brain.llm.usage import Usage, embedding_usage
 from brain.text.words import spelled_in_place
-from brain.types import Usage
 from config.settings import Settings
 from storage.assistants import usage
 from storage.db.database import Database, Row

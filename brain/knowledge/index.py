@@ -11,9 +11,9 @@ from uuid import UUID
 
 import numpy as np
 
-from brain.documents.content import Entry, Hit
 from brain.knowledge.accents import Accents
 from brain.knowledge.corpus import Corpus, Integers, Vocabulary
+from brain.knowledge.hits import Entry, Hit
 from brain.knowledge.postings import Postings, Scores
 from brain.knowledge.tally import Tally
 from brain.text.terms import code, forms, is_vietnamese, slips, term

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from brain.documents.content import Findings
 from brain.knowledge import editing
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder
+from brain.knowledge.hits import Findings
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
 from brain.knowledge.index_cache import Shelves
 from brain.knowledge.ingest import Ingest
 from brain.knowledge.vector_search import compact, fused
 from brain.llm.client import embedding_client
-from brain.types import Usage
+from brain.llm.usage import Usage
 from config.settings import Settings
 from storage.db.database import Database
 from storage.files import FileStore

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from uuid import UUID
 
-from brain.documents.content import Entry
+from brain.knowledge.hits import Entry
 from brain.knowledge.index import Index
 from brain.knowledge.records import chunk_of
 from brain.time_slices import politely

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from brain.documents.content import Hit
+from brain.knowledge.hits import Hit
 from brain.learning.layers import text_language
 from brain.learning.playbook import Lineup, Play, spaced
 

@@ -13,8 +13,7 @@ from urllib.parse import urlsplit
 from brain.llm.answers import content_of
 from brain.llm.client import OPENAI_URL, Json, ModelClient
 from brain.llm.errors import Fault, ModelError
-from brain.llm.usage import read_usage
-from brain.types import Usage
+from brain.llm.usage import Usage, read_usage
 from config.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,7 @@ from brain.llm.answers import text_of
 from brain.llm.chat import Chat, Question
 from brain.llm.client import ModelClient
 from brain.llm.errors import Fault, ModelError
-from brain.llm.usage import read_usage, total
-from brain.types import Usage
+from brain.llm.usage import Usage, read_usage, total
 from config.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -1,11 +1,18 @@
 """What a call used, and what that cost."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from brain.types import Usage
-
 Prices = Mapping[str, tuple[float, float]]
+
+
+@dataclass(slots=True)
+class Usage:
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0  # US dollars
 
 
 def read_usage(reported: Any, model: str, prices: Prices) -> Usage:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from brain.documents.content import Entry, Findings, Hit
+from brain.knowledge.hits import Entry, Findings, Hit
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Family
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
-from brain.documents.content import Entry, Product
+from brain.documents.content import Product
+from brain.knowledge.hits import Entry
 from brain.text.language import language_of
 from brain.text.phrases import Word, Wording, clauses
 from brain.text.questions import Question, question_of, read_question

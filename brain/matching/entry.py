@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from brain.documents.content import Entry
+from brain.knowledge.hits import Entry
 from brain.text.language import language_of
 from brain.text.questions import Question, Term, kinds_told, read_question
 from brain.time_slices import politely

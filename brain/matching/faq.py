@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from brain.documents.content import Entry, are_same
+from brain.knowledge.hits import Entry, are_same
 from brain.matching.conflicts import conflict, in_order
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from brain.documents.content import are_same
+from brain.knowledge.hits import are_same
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Catalogue
 from brain.matching.faq import Faq

@@ -1,7 +1,7 @@
 """Showing what orders have left in stock, in an index that was built from the catalogue's own counts."""
 
 from brain.documents.columns import Role, role_of
-from brain.documents.content import Entry
+from brain.knowledge.hits import Entry
 from brain.knowledge.index import Index
 from brain.orders.sale import Sale
 

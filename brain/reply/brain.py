@@ -6,15 +6,15 @@ from functools import partial
 from itertools import chain, zip_longest
 from uuid import UUID
 
-from brain.documents.content import Findings, Hit
+from brain.knowledge.hits import Findings, Hit
 from brain.knowledge.library import Library
 from brain.learning import steering
 from brain.llm.chat import Chat, Question
 from brain.llm.client import chat_client
 from brain.llm.errors import Fault, ModelError
 from brain.llm.media import Describer
-from brain.llm.usage import embedding_usage
-from brain.matching import Draft, answer_keyless
+from brain.llm.usage import Usage, embedding_usage
+from brain.matching.answer import Draft, answer_keyless
 from brain.orders import reading
 from brain.reply import prompt
 from brain.reply.context_pack import Pack, build_pack
@@ -22,7 +22,7 @@ from brain.reply.order_taker import OrderTaker
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn
-from brain.types import Assistant, Decision, Said, Situation, Usage
+from brain.types import Assistant, Decision, Said, Situation
 from config.settings import Settings
 from storage.assistants import templates
 from storage.db.database import Database

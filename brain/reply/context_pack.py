@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 import orjson
 
-from brain.documents.content import Hit
 from brain.grounding.sources import image_of
+from brain.knowledge.hits import Hit
 from brain.reply.prompt import STAFF_MARK
 from brain.text.tokens import count_tokens
 from brain.types import Context, Json, Said, Situation

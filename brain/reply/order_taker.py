@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from brain import matching
-from brain.documents.content import Hit
+from brain.knowledge.hits import Hit
 from brain.knowledge.index import Index
+from brain.matching import answer as keyless
 from brain.orders import reading
 from brain.orders.draft import DETAILS, Draft, Line, Step, products_in
 from brain.orders.matching import spot
@@ -108,7 +108,7 @@ class OrderTaker:
         if any(claims):
             turn.decision.flag = say("orders.flag_claim", turn.config.language)
 
-    def add_to(self, keyless_draft: matching.Draft) -> matching.Draft:
+    def add_to(self, keyless_draft: keyless.Draft) -> keyless.Draft:
         """With no model: quote the shop's rules, and prefill a draft for staff."""
         keyless_draft = self._with_terms(keyless_draft)
         draft = self._prefilled()
@@ -212,7 +212,7 @@ class OrderTaker:
         lines = [line for line in kept if all(line.name != new.name for new in spotted)] + spotted
         return self._review(self._amended(lines[: reading.MAX_LINES], {})).draft if lines else None
 
-    def _with_terms(self, draft: matching.Draft) -> matching.Draft:
+    def _with_terms(self, draft: keyless.Draft) -> keyless.Draft:
         if self._turn.signals.intent not in ("shipping", "promotion") or len(self._turn.text) > _LONGEST_READ:
             return draft
         text = place_words(self._turn.text)
@@ -227,6 +227,6 @@ class OrderTaker:
             return draft
         reply = self._wording.say(f"{subject}_answer", terms=terms)
         if is_all and all(said.content_type == "text" for said in self._situation.unanswered):
-            return matching.Draft(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
+            return keyless.Draft(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
         draft.suggestions = [*draft.suggestions[:1], reply, *draft.suggestions[1:2]]
         return draft

@@ -10,8 +10,8 @@ import orjson
 
 from brain.llm.answers import object_in, schema_of, text_of, texts_of
 from brain.llm.errors import Fault, ModelError
-from brain.matching import INTENTS
 from brain.orders.reading import MEMBER as ORDER
+from brain.text.signals import INTENTS
 from brain.types import Assistant, Json
 
 STAFF_MARK = "[staff] "

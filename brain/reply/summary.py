@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from brain.llm.answers import object_in, schema_of, text_of, texts_of
 from brain.llm.chat import Question
 from brain.llm.errors import Fault, ModelError
-from brain.matching import read_signals
+from brain.llm.usage import Usage
 from brain.reply.context_pack import as_data, clip, shown
 from brain.reply.prompt import language_name
 from brain.reply.turn import words_of
-from brain.types import Assistant, Said, Usage
+from brain.text.signals import read_signals
+from brain.types import Assistant, Said
 
 MAX_TOKENS = 300
 _MAX_POINTS = 6

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from brain.documents.content import Hit
 from brain.grounding.sources import Grounds, image_of
+from brain.knowledge.hits import Hit
 from brain.learning import steering
 from brain.llm.errors import ModelError
-from brain.matching import Draft, read_signals
+from brain.matching.answer import Draft
 from brain.matching.evidence import CLEAR
 from brain.reply import handoff
 from brain.reply.context_pack import Pack
 from brain.reply.prompt import Answer
 from brain.text.phrases import clauses
-from brain.text.signals import courtesy_of
+from brain.text.signals import courtesy_of, read_signals
 from brain.text.words import WORD, fold
 from brain.types import Decision, HandoffReason, Said, Situation, Source
 from config.texts import say

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import asdict, dataclass, field
 
 from brain.llm.client import Json
-from brain.matching import INTENTS
 from brain.reply.context_pack import as_data
 from brain.studio.check import check
 from brain.studio.context import Talk, messages_for
@@ -14,6 +13,7 @@ from brain.studio.pack import SETTABLE
 from brain.studio.planner import Write
 from brain.studio.problems import Problem
 from brain.studio.spec import Spec, grounded, read_spec
+from brain.text.signals import INTENTS
 from config.errors import Refusal
 
 REPAIRS = 2

@@ -11,8 +11,8 @@ from pydantic import Field, StringConstraints
 from brain.documents.columns import Role, role_of
 from brain.documents.content import Chunk
 from brain.documents.formats import parse
-from brain.matching import INTENTS
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, TEMPLATES, Files, template
+from brain.text.signals import INTENTS
 from config.assistant import AssistantConfig, Strict
 from config.errors import Refusal
 from config.validation import Name, validated

@@ -30,7 +30,7 @@ class Bilingual(Strict):
 class Starter(Strict):
     type: PatternType
     key: str = Field(pattern=r"^[a-z][a-z0-9_]{2,59}$", description="An industry's replaces a global one of that key.")
-    intents: list[str] = Field(min_length=1, description="Of `brain.matching.INTENTS`.")
+    intents: list[str] = Field(min_length=1, description="Of `brain.text.signals.INTENTS`.")
     keywords: list[Sentence] = Field(
         [], description="If given, the customer must also have written one, in whole words."
     )

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 from aiohttp import web
 from pydantic import AfterValidator, Field, StringConstraints
 
-from brain.matching import INTENTS
+from brain.text.signals import INTENTS
 from config.assistant import Strict
 from config.errors import Refusal
 from config.validation import Name

@@ -4,7 +4,7 @@ import re
 
 from gateway.commands.caller import Caller
 from storage import platforms
-from storage.analytics import stats
+from storage.analytics import metrics
 
 # In order of trust: an answer may hold a line break or a question mark of its own.
 _SEPARATORS = (
@@ -27,4 +27,4 @@ async def teach(caller: Caller, argument: str) -> str:
 
 async def stats_today(caller: Caller, _: str) -> str:
     midnight = caller.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    return caller.say("stats", day=midnight, **await stats.since(caller.app.db, caller.user.tenant_id, midnight))
+    return caller.say("stats", day=midnight, **await metrics.since(caller.app.db, caller.user.tenant_id, midnight))

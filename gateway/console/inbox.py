@@ -8,7 +8,7 @@ from uuid import UUID
 from aiohttp import web
 from pydantic import Field
 
-from brain.matching import INTENTS
+from brain.text.signals import INTENTS
 from gateway.api import accounts, conversations, inbox, modules, platforms
 from gateway.console.routing import Pages, View
 from gateway.modules.sale import api

@@ -5,7 +5,7 @@ from zoneinfo import available_timezones
 
 from aiohttp import web
 
-from brain.matching import INTENTS
+from brain.text.signals import INTENTS
 from config.assistant import DAYS
 from config.permissions import RANKS, Permission
 from gateway.api import accounts, assistants, keys, modules, operator, templates, webhooks

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from aiohttp import web
 
-from brain.types import Usage
+from brain.llm.usage import Usage
 from config.errors import NotFound, Unauthorized
 from config.settings import Settings
 from gateway.infra.tasks import within

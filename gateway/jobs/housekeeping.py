@@ -1,8 +1,9 @@
-"""Partitions ahead, and litter behind."""
+"""Making partitions, deleting what has expired, and indexing the inbox."""
 
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from storage.db.partitions import make_partitions_ahead
+from gateway.services.inbox import conversations
+from storage.db.migrate import make_partitions_ahead
 from storage.operations import housekeeping
 
 jobs = Jobs()
@@ -22,3 +23,8 @@ async def tidy(app: App) -> None:
 @jobs.job("delete_file")
 async def delete_file(app: App, job: Job) -> None:
     await app.files.delete(job.arguments["path"])
+
+
+@jobs.schedule("index_conversations", "* * * * *")
+async def index_conversations(app: App) -> None:
+    await conversations.index_quiet_conversations(app.db)

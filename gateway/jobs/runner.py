@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
-from gateway.jobs import alerts, housekeeping, inbox, insights, knowledge, learning, platforms, privacy, summaries
+from gateway.jobs import alerts, housekeeping, insights, knowledge, learning, platforms, privacy, summaries
 from gateway.jobs import slots as job_slots
 from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
 from gateway.modules.sale import jobs
@@ -29,7 +29,6 @@ async def run_jobs(app: App) -> None:
             summaries,
             privacy,
             housekeeping,
-            inbox,
             knowledge,
             learning,
             platforms,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from gateway.app import App
 from gateway.jobs.registry import Jobs
-from storage import job_load
+from storage import jobs as stored
 from storage.db.database import Database
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ jobs = Jobs()
 
 @jobs.schedule("forget_finished_jobs", "* * * * *")
 async def forget_finished_jobs(app: App) -> None:
-    await job_load.forget_finished(app.db)
+    await stored.forget_finished(app.db)
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ class JobSlots:
                 async with asyncio.timeout(PATIENCE_SECONDS):
                     await share.turns.acquire()
             except TimeoutError:
-                await job_load.uncount_attempt(self._db, job.id)
+                await stored.uncount_attempt(self._db, job.id)
                 now = time.monotonic()
                 share.last_return = max(now + PATIENCE_SECONDS, share.last_return + RETURN_GAP_SECONDS)
                 raise RetryRequested(timedelta(seconds=share.last_return - now), "its shop is busy") from None

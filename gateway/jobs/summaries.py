@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
-from brain.llm.usage import total
-from brain.types import Said, Usage
+from brain.llm.usage import Usage, total
+from brain.types import Said
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.pipeline.turns.claimed_turn import ROLES

@@ -3,12 +3,10 @@
 from datetime import datetime
 from uuid import UUID
 
-from storage.db.database import Connection, Queries, Row
+from storage.db.database import FRESH_PLANS, Connection, Queries, Row
 
 IMPORTED = "import"  # the type of the platform that holds imported chats
 GAP_REASONS = "('unknown', 'unsure_twice', 'failed_check')"
-# Statements here meet a handful of rows or a million, so a plan made for one must not be kept for the other.
-FRESH_PLANS = "SET LOCAL plan_cache_mode = force_custom_plan"
 
 
 async def take_turn(connection: Connection, assistant_id: UUID, work: str) -> Row:

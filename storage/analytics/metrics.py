@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from storage.analytics.marks import FRESH_PLANS, GAP_REASONS, changed_conversations, take_turn
-from storage.db.database import Database, Queries, Row, transaction
+from storage.analytics.marks import GAP_REASONS, changed_conversations, take_turn
+from storage.db.database import FRESH_PLANS, Database, Queries, Row, transaction
 
 VOICED = 0.3  # a sentiment nearer to zero says nothing
 _BATCH = 2000  # conversations
@@ -203,3 +203,25 @@ async def patterns(db: Queries, assistant_id: UUID) -> list[Row]:
            FROM ai_learning_patterns WHERE assistant_id = $1 ORDER BY total_revenue DESC, pattern_key""",
         assistant_id,
     )
+
+
+async def since(db: Queries, tenant_id: UUID, start: datetime) -> dict[str, int]:
+    """Staff's own chats with the gateway are left out."""
+    (row,) = await db.fetch(
+        """WITH active AS (
+               SELECT id FROM conversations
+               WHERE assistant_id IN (SELECT id FROM ai_assistants WHERE tenant_id = $1) AND last_message_at >= $2
+                 AND (SELECT user_id FROM contacts WHERE id = contact_id) IS NULL)
+           SELECT count(DISTINCT conversation_id) FILTER (WHERE sender_type = 'contact') AS conversations,
+                  count(*) FILTER (WHERE sender_type = 'contact') AS received,
+                  count(*) FILTER (WHERE sender_type = 'ai' AND status <> 'failed') AS by_assistant,
+                  count(*) FILTER (WHERE sender_type = 'agent' AND status <> 'failed') AS by_staff,
+                  count(*) FILTER (WHERE status = 'failed' AND error_code <> 'withdrawn') AS failed,
+                  (SELECT count(*) FROM alerts WHERE tenant_id = $1 AND kind = 'handoff' AND created_at >= $2)
+                      AS handed_over,
+                  (SELECT count(*) FROM conversations WHERE tenant_id = $1 AND handoff_at IS NOT NULL) AS waiting
+           FROM messages WHERE conversation_id IN (SELECT id FROM active) AND created_at >= $2
+             AND handled_by IS DISTINCT FROM 'command'""",
+        *(tenant_id, start),
+    )
+    return dict(row)

@@ -14,8 +14,7 @@ from config.errors import NotFound, Unavailable
 from config.settings import Settings
 from storage.db import encoding
 from storage.db.embedded import USER, EmbeddedServer
-from storage.db.migrate import migrate
-from storage.db.partitions import make_partitions_ahead
+from storage.db.migrate import make_partitions_ahead, migrate
 
 Row: TypeAlias = asyncpg.Record
 if TYPE_CHECKING:
@@ -41,6 +40,8 @@ OUTAGES = (OSError, Unavailable, *LOST_CONNECTIONS)
 BAD_VALUES = (asyncpg.DataError, asyncpg.ProgramLimitExceededError, asyncpg.NotNullViolationError)
 DEADLOCKS = (asyncpg.TransactionRollbackError,)
 
+# Some statements meet a handful of rows or a million, so a plan made for one must not be kept for the other.
+FRESH_PLANS = "SET LOCAL plan_cache_mode = force_custom_plan"
 POOL_SIZE = 16
 SILENCE_SECONDS = 30
 SESSION = {

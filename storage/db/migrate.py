@@ -5,12 +5,14 @@ replaced whenever their text changes.
 """
 
 import hashlib
+import logging
 from importlib.resources import files
 
 import asyncpg
 
 from config.errors import Refusal
 
+log = logging.getLogger(__name__)
 LOCK = 0x5CA9B07
 LEDGER = """
 CREATE TABLE IF NOT EXISTS schema_migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now());
@@ -51,3 +53,11 @@ async def _require_pgvector(connection: "asyncpg.Connection[asyncpg.Record]") ->
         await connection.execute("CREATE EXTENSION IF NOT EXISTS vector; SELECT NULL::halfvec")
     except asyncpg.PostgresError as error:
         raise Refusal(f"The database needs pgvector 0.7 or newer: have its owner add it ({error.args[0]}).") from None
+
+
+async def make_partitions_ahead(db: "asyncpg.Pool[asyncpg.Record] | asyncpg.Connection[asyncpg.Record]") -> None:
+    """`messages` has one for each month, and no default one."""
+    try:
+        await db.execute("SELECT make_message_partitions(now(), now() + interval '12 months')")
+    except asyncpg.LockNotAvailableError:
+        log.warning("The messages table was busy; its new partitions will be made at the next daily try.")

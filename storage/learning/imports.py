@@ -9,8 +9,8 @@ from uuid import UUID
 import asyncpg
 
 from config.errors import Unavailable
-from storage.analytics.marks import FRESH_PLANS, IMPORTED
-from storage.db.database import Database, Queries, transaction
+from storage.analytics.marks import IMPORTED
+from storage.db.database import FRESH_PLANS, Database, Queries, transaction
 
 Message = tuple[UUID, UUID, int, bool, str, datetime | None]  # id, chat, place, whether by the shop, text, time
 _MESSAGES_AT_ONCE = 5000

@@ -9,8 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.analytics.marks import FRESH_PLANS
-from storage.db.database import Connection, Database, Queries, Row, fetch_one, transaction
+from storage.db.database import FRESH_PLANS, Connection, Database, Queries, Row, fetch_one, transaction
 
 Json = dict[str, Any]
 

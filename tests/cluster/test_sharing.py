@@ -8,7 +8,8 @@ import pytest
 from gateway.jobs import housekeeping, runner, slots
 from gateway.pipeline.outbound import outbox
 from gateway.pipeline.outbound.pacing import Pace
-from storage import job_load, jobs
+from storage import jobs
+from storage import jobs as stored_jobs
 from storage.valkey import Valkey
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, say
@@ -118,5 +119,5 @@ async def test_one_shops_hanging_jobs_leave_slots_and_lose_no_attempt(start_gate
     gate.set()
     await eventually(lambda: db.fetchval("SELECT NOT EXISTS (SELECT FROM pgqueuer)"))
     assert started.count(("busy", 0)) == 30
-    await job_load.forget_finished(db)
+    await stored_jobs.forget_finished(db)
     assert await db.fetchval("SELECT count(*) FROM pgqueuer_log") == 0

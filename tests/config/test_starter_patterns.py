@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from brain.matching import INTENTS
+from brain.text.signals import INTENTS
 from brain.text.words import WORD
 from config.patterns import starter_files
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID, uuid4
 
-from brain.matching import read_signals
 from brain.text.questions import Question, Term, read_question
+from brain.text.signals import read_signals
 from brain.text.words import fold, spelled_in_place, syllables
 
 Terms = frozenset[str]

@@ -8,9 +8,9 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from adapters.text import without_markdown
-from brain.documents.content import Hit
-from brain.matching import read_signals
+from brain.knowledge.hits import Hit
 from brain.reply.context_pack import MAX_HISTORY
+from brain.text.signals import read_signals
 from brain.types import Decision, Said, Situation
 from config.errors import Forbidden, Refusal
 from gateway.app import App

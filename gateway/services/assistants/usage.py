@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
-from brain.types import Usage
+from brain.llm.usage import Usage
 from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings

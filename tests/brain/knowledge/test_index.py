@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Entry, Product
+from brain.documents.content import Chunk, Product
+from brain.knowledge.hits import Entry
 from brain.knowledge.index import Index
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Entry, Product
+from brain.documents.content import Chunk, Product
 from brain.knowledge.embedding import embed_document
+from brain.knowledge.hits import Entry
 from brain.knowledge.index import Index, Match
 from brain.knowledge.reloading import reloaded
 from brain.knowledge.vector_search import ExactVectors

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from brain.llm.answers import content_of, object_in, schema_of, text_of
 from brain.llm.chat import Chat, Question
 from brain.llm.errors import Fault, ModelError
-from brain.types import Usage
+from brain.llm.usage import Usage
 from tests.emulators.model import USAGE, Answer, Content, Failure, Trickle
 
 GOOD = '{"reply": "Dạ"}'

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Entry, Product
+from brain.documents.content import Chunk, Product
 from brain.grounding.sources import Grounds
+from brain.knowledge.hits import Entry
 from brain.knowledge.index import Index
 from brain.orders import reading
 from brain.orders.draft import Draft, Line

@@ -3,7 +3,8 @@ from uuid import uuid4
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Hit
+from brain.documents.content import Chunk
+from brain.knowledge.hits import Hit
 from brain.reply.context_pack import build_pack, clip
 from brain.reply.prompt import RULES, instructions
 from brain.text.tokens import count_tokens

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.keyless import DATA
-from brain.matching import INTENTS, read_signals
+from brain.text.signals import INTENTS, read_signals
 from config.lexicons import lexicon
 
 

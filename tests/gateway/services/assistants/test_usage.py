@@ -2,7 +2,7 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from brain.types import Usage
+from brain.llm.usage import Usage
 from gateway.services.assistants.usage import Meter
 from storage.assistants import usage
 

@@ -1,0 +1,43 @@
+"""What an index holds, and what searching it finds."""
+
+from dataclasses import dataclass, field
+from operator import is_
+from uuid import UUID
+
+from brain.documents.content import Chunk
+
+
+@dataclass(slots=True)
+class Entry:
+    """A chunk as it is stored."""
+
+    chunk_id: UUID
+    document_id: UUID
+    title: str  # the document's
+    chunk: Chunk
+    revision: int | None = None  # of its row
+    stored_text: str = field(init=False)  # the chunk's own follows the stock that orders leave
+
+    def __post_init__(self) -> None:
+        self.stored_text = self.chunk.text
+
+
+def are_same(some: list[Entry], others: list[Entry]) -> bool:
+    """The very same objects, as an index keeps for the chunks that have not changed."""
+    return len(some) == len(others) and all(map(is_, some, others))
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    chunk_id: UUID
+    document_id: UUID
+    title: str  # the document's
+    chunk: Chunk
+    score: float  # for ranking within one search
+
+
+@dataclass(slots=True)
+class Findings:
+    hits: list[list[Hit]]  # for each question, best first
+    vector: tuple[str, bytes] | None = None  # the embedding model, and the last question's vector as float16
+    embedding_tokens: int = 0
