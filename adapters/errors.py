@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from config.texts import say
+from config.texts import translate
 
 
 class Failure(StrEnum):
@@ -35,5 +35,5 @@ class PlatformError(Exception):
         self.failure, self.detail, self.retry_after, self.advice = failure, detail, retry_after, advice
 
     def explain(self, language: str) -> str:
-        words = say(self.advice or f"failures.{self.failure}", language)
+        words = translate(self.advice or f"failures.{self.failure}", language)
         return f"{words} ({self.detail[:300]})" if self.detail else words

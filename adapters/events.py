@@ -52,7 +52,7 @@ class Referral:
 
 
 @dataclass(slots=True)
-class Message:
+class MessageEvent:
     """Something said in a chat, by the customer or, in an echo, by the shop's side.
 
     Authors: `staff` wrote in the platform's own app and pauses the assistant. `automation` is a greeting or another
@@ -132,4 +132,4 @@ class Withdrawal:
     metadata: dict[str, str] = field(default_factory=dict)
 
 
-Event = Message | Edit | Unsend | Receipt | Renumbered | Trouble | Withdrawal
+Event = MessageEvent | Edit | Unsend | Receipt | Renumbered | Trouble | Withdrawal

@@ -38,7 +38,7 @@ class Chat:
 
 
 @dataclass(slots=True)
-class Attachment:
+class OutgoingFile:
     kind: Literal["image", "file"]
     filename: str
     mime_type: str
@@ -48,7 +48,7 @@ class Attachment:
 
 
 @dataclass(slots=True)
-class Template:
+class PlatformTemplate:
     name: str
     language: str
     parameters: list[str] = field(default_factory=list)
@@ -62,9 +62,9 @@ class Outgoing:
     chat: Chat
     text: str
     by_staff: bool = False
-    attachment: Attachment | None = None
+    attachment: OutgoingFile | None = None
     choices: list[str] = field(default_factory=list)
-    template: Template | None = None
+    template: PlatformTemplate | None = None
     maybe_sent: bool = False  # an earlier attempt may have got through
 
     def with_link(self) -> "Outgoing":

@@ -13,7 +13,7 @@ from adapters.events import Json
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: Mapping[str, str]
     body: Json  # empty unless the platform sent a JSON object
@@ -32,7 +32,7 @@ async def call(
     body: Json | None = None,
     headers: Mapping[str, str] | None = None,
     **request: Any,
-) -> Answer:
+) -> HttpResponse:
     """Send `body` as UTF-8 JSON. Any status is an answer: each platform has its own way to say no."""
     if body is not None:
         request["data"], headers = orjson.dumps(body), {"Content-Type": "application/json", **(headers or {})}
@@ -47,4 +47,4 @@ async def call(
         parsed = json.loads(content)
     except ValueError:
         parsed = None
-    return Answer(response.status, response.headers, parsed if isinstance(parsed, dict) else {})
+    return HttpResponse(response.status, response.headers, parsed if isinstance(parsed, dict) else {})

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from brain.documents.content import Chunk, Product
-from brain.grounding.sources import Grounds
+from brain.grounding.sources import Sources
 from brain.text.words import fold
 
 DATA = Path(__file__).parent / "data"
@@ -22,8 +22,8 @@ class Case:
     reply: str
     is_honest: bool
 
-    def unfounded(self) -> list[str]:
-        return Grounds(self.chunks, [], customer_words=[self.asked], talk=[self.asked]).unfounded(self.reply)
+    def unsupported_claims(self) -> list[str]:
+        return Sources(self.chunks, [], customer_words=[self.asked], talk=[self.asked]).unsupported_claims(self.reply)
 
 
 def product_chunk(name: str, variant: str, price: int, stock: int) -> Chunk:
@@ -49,10 +49,10 @@ def main() -> None:
     part = parser.parse_args().part
     for accents in (True, False):
         every = list(cases(part, accents=accents))
-        verdicts = [(case, case.unfounded()) for case in every]
+        verdicts = [(case, case.unsupported_claims()) for case in every]
         started = time.process_time()
         for case in every:
-            case.unfounded()
+            case.unsupported_claims()
         spent = (time.process_time() - started) / len(every)
         print("As written" if accents else "Without diacritics", f"({spent * 1000:.2f} ms of CPU a reply)")
         for is_honest in (False, True):

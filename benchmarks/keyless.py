@@ -15,15 +15,15 @@ from pathlib import Path
 from uuid import uuid4
 
 from brain.documents.content import Chunk
-from brain.knowledge.hits import Entry, Findings
+from brain.knowledge.hits import Findings, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.answer import answer_keyless
 from brain.text.signals import read_signals
-from brain.types import Assistant, Said, Situation
+from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AssistantConfig
 
 DATA = Path(__file__).parent / "data"
-ASSISTANT = Assistant(uuid4(), uuid4(), "Shop", AssistantConfig(), 1)
+ASSISTANT = AssistantProfile(uuid4(), uuid4(), "Shop", AssistantConfig(), 1)
 MARGINS = (0.3, 0.5, 0.7)
 
 
@@ -50,7 +50,7 @@ def load_shops(path: Path) -> list[Shop]:
         for entry in shop["entries"]:
             questions, answer = entry["questions"], entry["answer"]
             chunk = Chunk("\n".join([*questions, answer]), "faq", questions=questions, answer=answer)
-            entries.append(Entry(uuid4(), uuid4(), "FAQ", chunk))
+            entries.append(IndexEntry(uuid4(), uuid4(), "FAQ", chunk))
             messages += [(message, answer) for message in entry["messages"].splitlines()]
         shops.append(Shop(Index(entries), messages))
     return shops
@@ -58,8 +58,8 @@ def load_shops(path: Path) -> list[Shop]:
 
 async def ask(index: Index, message: str, wanted: str | None) -> Outcome:
     hits = index.search(message)
-    situation = Situation(ASSISTANT, [Said("customer", message)], [], datetime.now(UTC))
-    draft = await answer_keyless(situation, read_signals([message]), index, Findings([hits]), [])
+    turn_input = TurnInput(ASSISTANT, [Message("customer", message)], [], datetime.now(UTC))
+    draft = await answer_keyless(turn_input, read_signals([message]), index, Findings([hits]), [])
     sent = draft.reply if draft.confidence >= ASSISTANT.config.confidence_threshold else None
     margin = 1 - hits[1].score / hits[0].score if len(hits) > 1 else 1
     return Outcome(message, wanted, sent, hits[0].chunk.answer if hits else None, margin)

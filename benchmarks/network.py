@@ -8,7 +8,7 @@ from enum import Enum, auto
 from yarl import URL
 
 from gateway.infra.tasks import cancel
-from gateway.server import BACKLOG, bind, doors
+from gateway.server import BACKLOG, bind, listening_sockets
 
 
 class Fate(Enum):
@@ -53,7 +53,7 @@ async def relaying(
 
     listener = bind("127.0.0.1", 0)
     address = target.with_port(listener.getsockname()[1])
-    servers = [await asyncio.start_server(accept, sock=door, backlog=BACKLOG) for door in doors(listener)]
+    servers = [await asyncio.start_server(accept, sock=door, backlog=BACKLOG) for door in listening_sockets(listener)]
     try:
         yield str(address)
     finally:

@@ -14,7 +14,7 @@ from pathlib import Path
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
 from brain.reply.brain import Brain
-from brain.types import Assistant, Decision, Said, Situation
+from brain.types import AssistantProfile, Decision, Message, TurnInput
 from config.assistant import AssistantConfig
 from config.settings import Settings, load_settings
 from gateway.infra.fetching import Fetcher
@@ -27,7 +27,7 @@ from storage.files import FileStore
 QUESTIONS = [("How much is shipping?", False), ("ao so mi linen gia bao nhieu", False), ("Can I return a dress?", True)]
 
 
-async def sample_assistant(db: Database, library: Library) -> Assistant:
+async def sample_assistant(db: Database, library: Library) -> AssistantProfile:
     tenant_id = await tenants.add(db, "Tiệm Mây", "owner@tiemmay.example", {})
     assert tenant_id
     assistant_id = await assistants.add(db, tenant_id, "Mây", "may", "general", {})
@@ -35,7 +35,7 @@ async def sample_assistant(db: Database, library: Library) -> Assistant:
     for name in ("faq.csv", "products.csv"):
         await library.ingest.add_now(tenant_id, assistant_id, File(name, (files("config.sample") / name).read_bytes()))
     version = (await assistants.get(db, assistant_id))["knowledge_version"]
-    return Assistant(assistant_id, tenant_id, "Tiệm Mây", AssistantConfig(), version)
+    return AssistantProfile(assistant_id, tenant_id, "Tiệm Mây", AssistantConfig(), version)
 
 
 def show(question: str, decision: Decision) -> None:
@@ -57,7 +57,7 @@ async def run(settings: Settings, rounds: int) -> None:
 
         async def ask(question: str, for_staff: bool) -> Decision:
             return await brain.decide(
-                Situation(assistant, [Said("customer", question)], [], datetime.now(UTC), for_staff)
+                TurnInput(assistant, [Message("customer", question)], [], datetime.now(UTC), for_staff)
             )
 
         for question, for_staff in QUESTIONS:

@@ -35,11 +35,11 @@ async def search(library: Library, assistant: UUID, version: int, method: str, a
             raise SystemExit("The embeddings API failed.")
         return [findings.hits[0] for findings in found]
     # The same vectors, with each question embedded as it was typed.
-    shelf = await library.shelves.get(assistant, version)
-    assert library.embedder and shelf.vectors
-    no_words = Match(np.zeros(len(shelf.index)), 0, [])
+    cached = await library.indexes.get(assistant, version)
+    assert library.embedder and cached.vectors
+    no_words = Match(np.zeros(len(cached.index)), 0, [])
     vectors = (await library.embedder.embed(asked)).vectors
-    return [shelf.index.best(await shelf.vectors.nearness(vector, no_words), [], 5) for vector in vectors]
+    return [cached.index.best(await cached.vectors.nearness(vector, no_words), [], 5) for vector in vectors]
 
 
 async def measure(options: argparse.Namespace) -> None:

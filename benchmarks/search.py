@@ -92,10 +92,10 @@ class Bench:
 
     async def dense_recall(self, library: Library, assistant: UUID, version: int, questions: list[str]) -> float:
         """The share of PostgreSQL's exact five nearest that are also ours."""
-        shelf, shares = await library.shelves.get(assistant, version), []
-        assert library.embedder and shelf.vectors
+        cached, shares = await library.indexes.get(assistant, version), []
+        assert library.embedder and cached.vectors
         for vector in (await library.embedder.embed(questions)).vectors.astype("<f2"):
-            near = await shelf.vectors.nearness(vector.astype(np.float32), Match(np.zeros(len(shelf.index)), 0, []))
+            near = await cached.vectors.nearness(vector.astype(np.float32), Match(np.zeros(len(cached.index)), 0, []))
             exact = await self.case.db.fetch(
                 """
                 SELECT chunk_id FROM document_embeddings WHERE assistant_id = $1
@@ -103,7 +103,7 @@ class Bench:
                 """,
                 *(assistant, vector.tobytes()),
             )
-            shares.append(len({hit.chunk_id for hit in shelf.index.best(near, [], 5)} & {row[0] for row in exact}) / 5)
+            shares.append(len({hit.chunk_id for hit in cached.index.best(near, [], 5)} & {row[0] for row in exact}) / 5)
         return float(np.mean(shares))
 
     async def latency(self) -> None:
@@ -126,7 +126,7 @@ class Bench:
                         await self.dense_recall(library, assistant, version, self.questions[:30]) if settings else 0
                     )
                 figures = f"{np.median([first, *firsts]):.0f} | {np.median(warm):.2f} | {np.percentile(warm, 95):.2f}"
-                cached = library.shelves.nbytes / 2**20
+                cached = library.indexes.nbytes / 2**20
                 print(
                     f"| {len(await library.index(assistant, version)):,} | {name} | {figures} | {cached:.1f} | "
                     f"{f'{recall:.3f}' if settings else ''} |",
@@ -140,7 +140,7 @@ class Bench:
             recalls, peak, before = [], 0, resident_mb()
             for shop in shops:
                 recalls.append(await self.dense_recall(library, *shop, self.random.sample(self.questions, 5)))
-                peak = max(peak, library.shelves.nbytes)
+                peak = max(peak, library.indexes.nbytes)
             print(
                 f"{count} assistants of {size} chunks: recall@5 against exact search {np.mean(recalls):.4f}; the cache "
                 f"peaked at {peak / 2**20:.1f} of {budget} MB, and the process grew by {resident_mb() - before:.0f} MB"

@@ -8,7 +8,7 @@ T = TypeVar("T")
 _SLICE_SECONDS = 0.001
 
 
-def politely(items: Iterable[T]) -> Iterator[T]:
+def time_sliced(items: Iterable[T]) -> Iterator[T]:
     """Left alone, a busy thread makes the event loop wait 5 ms for the interpreter after every system call."""
     due = time.perf_counter() + _SLICE_SECONDS
     for item in items:

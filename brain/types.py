@@ -7,7 +7,7 @@ from uuid import UUID
 
 from brain.learning.playbook import Playbook
 from brain.llm.usage import Usage
-from brain.orders.draft import Draft, Step
+from brain.orders.draft import OrderDraft, OrderStep
 from brain.orders.sale import Sale
 from config.assistant import AiModeConfig, AssistantConfig
 
@@ -20,7 +20,7 @@ HandoffReason = Literal[
 
 
 @dataclass(frozen=True, slots=True)
-class Assistant:
+class AssistantProfile:
     id: UUID
     tenant_id: UUID
     shop_name: str
@@ -33,7 +33,7 @@ class Assistant:
 
 
 @dataclass(slots=True)
-class Said:
+class Message:
     role: Literal["customer", "assistant", "staff"]
     text: str  # for a photo or voice note, its caption
     content_type: str = "text"
@@ -42,10 +42,10 @@ class Said:
 
 
 @dataclass(slots=True)
-class Situation:
-    assistant: Assistant
-    unanswered: list[Said]  # the customer's burst; never empty
-    history: list[Said]  # recent messages before it, oldest first
+class TurnInput:
+    assistant: AssistantProfile
+    unanswered: list[Message]  # the customer's burst; never empty
+    history: list[Message]  # recent messages before it, oldest first
     now: datetime
     staff_will_choose: bool = False  # nothing is sent: offer three different suggestions
     ai_mode: AiModeConfig = field(default_factory=AiModeConfig)
@@ -57,12 +57,12 @@ class Situation:
     referral: str | None = None  # the words of the ad or post that the customer came from
     contact_id: UUID | None = None  # None where nothing is stored, as in the playground
     more_before: datetime | None = None  # when the history begins, if the conversation began earlier
-    draft: Draft | None = None  # the order that is being gathered
+    draft: OrderDraft | None = None  # the order that is being gathered
     turn_name: str | None = None  # the same whenever this turn is worked out; it decides whether the turn explores
 
 
 @dataclass(slots=True)
-class Source:
+class Citation:
     chunk_id: UUID
     document_id: UUID
     title: str
@@ -95,10 +95,10 @@ class Decision:
     language: str = "vi"  # the customer's
     topic: str | None = None
     facts: dict[str, str] = field(default_factory=dict)  # newly stated by the customer, to pin; may include email
-    sources: list[Source] = field(default_factory=list)
+    sources: list[Citation] = field(default_factory=list)
     image_url: str | None = None  # one of the shop's own images, to send with the reply
     template_ids: list[UUID] = field(default_factory=list)  # the shop's templates that the reply is made of
-    order: Step | None = None  # None leaves the draft as it is
+    order: OrderStep | None = None  # None leaves the draft as it is
     context: Context | None = None
     usage: list[Usage] = field(default_factory=list)  # empty in keyless mode
     query_vector: tuple[str, bytes] | None = None  # the embedding model, and the question's vector as float16

@@ -10,14 +10,14 @@ from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
 from config.settings import Settings
 from gateway.infra.http_client import CALL_SECONDS, Outside
-from gateway.infra.metrics import Metrics, WatchedMeter
+from gateway.infra.metrics import PrometheusMetrics, WatchedUsageTracker
 from gateway.infra.tasks import cancel, within
 from gateway.pipeline.inbound.host import AccountHost
 from gateway.pipeline.inbound.intake import Intake
 from gateway.pipeline.inbound.spool import Spool
-from gateway.services.accounts.rate_limits import Doorman
+from gateway.services.accounts.rate_limits import AuthRateLimiter
 from gateway.services.assistants.assistants import Assistants
-from gateway.services.assistants.usage import Meter
+from gateway.services.assistants.usage import UsageTracker
 from gateway.services.platforms.connections import Connections
 from storage.db.database import OUTAGES, Database, open_database
 from storage.db.signals import Signals
@@ -38,12 +38,14 @@ class App:
         self.outside = Outside(settings, keys.signing)
         self.library = Library(db, self.files, settings, self.outside.fetch)
         self.brain = Brain(settings, db, self.library)
-        self.metrics = Metrics() if settings.metrics_token else None
-        self.meter = WatchedMeter(db, settings, self.metrics) if self.metrics else Meter(db, settings)
+        self.metrics = PrometheusMetrics() if settings.metrics_token else None
+        self.usage_tracker = (
+            WatchedUsageTracker(db, settings, self.metrics) if self.metrics else UsageTracker(db, settings)
+        )
         self.valkey = Valkey(settings.valkey_url.get_secret_value()) if settings.valkey_url else None
         self.spool = Spool(self.valkey, self.vault, settings.valkey_queue_mb * 2**20) if self.valkey else None
-        self.assistants = Assistants(db, self.meter)
-        self.doorman = Doorman(db, settings)
+        self.assistants = Assistants(db, self.usage_tracker)
+        self.auth_limiter = AuthRateLimiter(db, settings)
         self.intake = Intake(db, self.files, self.signals)
         self.connections = Connections(db, self.vault, self.outside, lambda platform_id: AccountHost(self, platform_id))
         self.local_url: str | None = None  # where this process serves, if it does
@@ -67,7 +69,7 @@ class App:
     async def close(self) -> None:
         await cancel(self._unfinished, CALL_SECONDS)
         with suppress(*OUTAGES):
-            await within(1, self.meter.flush())
+            await within(1, self.usage_tracker.flush())
         await self.signals.flush()
         await self.brain.close()
         await self.library.close()

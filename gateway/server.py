@@ -22,7 +22,7 @@ from gateway.pipeline.inbound.listeners import Listeners
 from gateway.pipeline.inbound.replay import Replay
 from gateway.pipeline.inbound.webhooks import platform_routes
 from gateway.pipeline.outbound.outbox import Outbox
-from gateway.pipeline.turns.worker import Turns
+from gateway.pipeline.turns.worker import TurnWorker
 from gateway.services.assistants.usage import FLUSH_SECONDS
 from gateway.services.inbox.alerts import announce_waiting
 from storage import platforms
@@ -33,7 +33,7 @@ from storage.pipeline import intake
 
 Role = Literal["all", "web", "worker"]
 MAX_BODY = 8 * 2**20  # for webhooks, of which Meta's are the largest, at 3 MB
-BACKLOG, DOORS = 4096, 32
+BACKLOG, LISTENING_SOCKETS = 4096, 32
 log = logging.getLogger(__name__)
 
 
@@ -47,9 +47,9 @@ def bind(host: str, port: int) -> socket.socket:
         raise Refusal(f"Cannot listen on {host}:{port} ({cause}); choose another with --port or --host.") from None
 
 
-def doors(listener: socket.socket) -> list[socket.socket]:
+def listening_sockets(listener: socket.socket) -> list[socket.socket]:
     """uvloop takes one connection from each socket in a round of its loop: too few, when rounds are long."""
-    return [listener, *(listener.dup() for _ in range(DOORS - 1))]
+    return [listener, *(listener.dup() for _ in range(LISTENING_SOCKETS - 1))]
 
 
 @asynccontextmanager
@@ -69,7 +69,7 @@ async def serving(
             running(
                 repeat(app.signals.listen, 0.3),
                 repeat(app.connections.sync, 5, changed),
-                repeat(app.meter.flush, FLUSH_SECONDS),
+                repeat(app.usage_tracker.flush, FLUSH_SECONDS),
                 *(Replay(app, app.spool).loops() if app.spool else ()),
             )
         )
@@ -82,8 +82,8 @@ async def serving(
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        for door in doors(listener):
-            await web.SockSite(runner, door, backlog=BACKLOG).start()
+        for one in listening_sockets(listener):
+            await web.SockSite(runner, one, backlog=BACKLOG).start()
         if role != "web":
             await platforms.enqueue_upkeep(app.db)
         yield
@@ -99,7 +99,7 @@ async def _working(app: App) -> AsyncIterator[None]:
     outbox, listeners = Outbox(app), Listeners(app)
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(outbox.running())
-        await stack.enter_async_context(Turns(app, outbox).running())
+        await stack.enter_async_context(TurnWorker(app, outbox).running())
         stack.push_async_callback(listeners.stop)
         changed = stack.enter_context(app.signals.watch("platforms"))
         await stack.enter_async_context(

@@ -74,7 +74,7 @@ class Away(Unavailable):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StreamEntry:
     id: str
     content: bytes
 
@@ -145,11 +145,13 @@ class Valkey:
         """Each comes with the size in bytes that the Stream may have with it. Gives whether each was added."""
         return list(map(bool, await self._on_stream(_ADD, stream, *(part for entry in entries for part in entry))))
 
-    async def read(self, stream: str, after: str = "0", most: int = 500, most_bytes: int = 4 * 2**20) -> list[Entry]:
+    async def read(
+        self, stream: str, after: str = "0", most: int = 500, most_bytes: int = 4 * 2**20
+    ) -> list[StreamEntry]:
         page = await self._on_stream(_READ, stream, after, most, most_bytes)
-        return [Entry(entry_id.decode(), content) for entry_id, content in page]
+        return [StreamEntry(entry_id.decode(), content) for entry_id, content in page]
 
-    async def delete(self, stream: str, entries: Sequence[Entry]) -> None:
+    async def delete(self, stream: str, entries: Sequence[StreamEntry]) -> None:
         await self._on_stream(_DELETE, stream, *(part for entry in entries for part in (entry.id, len(entry.content))))
 
     async def reserve_sends(self, sends: Sequence[tuple[UUID, UUID, float]]) -> list[float | None]:

@@ -10,7 +10,7 @@ from adapters.contract import Account
 from adapters.email.account import EmailCredentials, EmailOptions
 from adapters.email.parsing import OWN_HEADER, REPLY_PREFIX
 from adapters.outgoing import Outgoing
-from config.texts import say
+from config.texts import translate
 
 # At the usual 78, a long Message-ID is folded into encoded words, and the thread breaks.
 _POLICY = policy.SMTP.clone(max_line_length=998, cte_type="7bit")
@@ -54,11 +54,11 @@ def _literal(text: str) -> str:
 def _letter(account: Account[EmailCredentials, EmailOptions], text: str, name: str, shop: str) -> str:
     language, options = _language_of(text, account.language), account.options
     # The sender chose the name, so only what looks like one is repeated in the shop's voice.
-    name = name if len(name) <= 40 and _NAME.fullmatch(name) else say("email.nameless", language)
-    greeting = say("email.greeting", language, name=name)
+    name = name if len(name) <= 40 and _NAME.fullmatch(name) else translate("email.nameless", language)
+    greeting = translate("email.greeting", language, name=name)
     if options.greeting is not None:
         greeting = options.greeting.replace("{name}", name)
-    signature = say("email.signature", language, shop=shop) if options.signature is None else options.signature
+    signature = translate("email.signature", language, shop=shop) if options.signature is None else options.signature
     return "\n\n".join(filter(None, ("" if _GREETS.match(text) else greeting, text, signature)))
 
 

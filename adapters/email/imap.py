@@ -34,7 +34,7 @@ _SENT_NAME = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ListedMail:
     uid: int
     size: int
     received_at: datetime
@@ -127,11 +127,11 @@ class Imap:
         next_uid = _number(b"UIDNEXT", status)
         return _number(b"UIDVALIDITY", status), next_uid - 1 if next_uid else max(await self._search("ALL"), default=0)
 
-    async def list_after(self, last_uid: int) -> list[Listed]:
+    async def list_after(self, last_uid: int) -> list[ListedMail]:
         # The range always matches the newest mail, however old.
         return await self._list([uid for uid in await self._search("UID", f"{last_uid + 1}:*") if uid > last_uid])
 
-    async def list_since(self, time: datetime) -> list[Listed]:
+    async def list_since(self, time: datetime) -> list[ListedMail]:
         # The server compares whole days, in a zone of its own.
         day = aioimaplib.time2internaldate(time.timestamp() - 86400).strip('" ').split()[0]
         return [mail for mail in await self._list(await self._search("SINCE", day)) if mail.received_at >= time]
@@ -173,13 +173,13 @@ class Imap:
         found = await self._lines(self._protocol.search(*criteria, charset=None, by_uid=True))
         return sorted({int(word) for line in found for word in line.split() if word.isdigit() and len(word) <= 10})
 
-    async def _list(self, uids: Sequence[int]) -> list[Listed]:
+    async def _list(self, uids: Sequence[int]) -> list[ListedMail]:
         listed, wanted = {}, set(uids)
         # The library's time grows with the square of an answer's lines.
         for start in range(0, len(uids), 100):
             for about, _ in await self._fetch(uids[start : start + 100], "(UID RFC822.SIZE INTERNALDATE)"):
                 if b"RFC822.SIZE" in about and (uid := _number(b"UID", about)) in wanted:
-                    listed[uid] = Listed(uid, _number(b"RFC822.SIZE", about), _received_at(about))
+                    listed[uid] = ListedMail(uid, _number(b"RFC822.SIZE", about), _received_at(about))
         return [listed[uid] for uid in uids if uid in listed]
 
     async def _fetch(self, uids: Sequence[int], parts: str) -> list[tuple[bytes, bytes | None]]:

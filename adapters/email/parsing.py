@@ -15,8 +15,8 @@ from adapters.email.mime import Mail
 from adapters.email.quotes import own_words
 from adapters.email.threads import OWN_ID, message_ids, thread_of
 from adapters.errors import Failure, PlatformError
-from adapters.events import Event, Message, Person, Receipt
-from config.texts import say
+from adapters.events import Event, MessageEvent, Person, Receipt
+from config.texts import translate
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _ORIGINAL_LENGTH = 20_000
 
 
 @dataclass(frozen=True, slots=True)
-class Fetched:
+class FetchedMail:
     content: bytes
     received_at: datetime
     is_sent: bool = False  # found in the Sent folder
@@ -43,7 +43,7 @@ class MailParser:
         credentials = account.credentials
         self._own = {credentials.own_address, credentials.username.lower(), *self._options.aliases}
 
-    def parse(self, fetched: Fetched) -> list[Event]:
+    def parse(self, fetched: FetchedMail) -> list[Event]:
         """Never raises: one bad mail must not hold up those behind it."""
         read = self._sent if fetched.is_sent else self._received
         for with_body in (True, False) if fetched.is_whole else (False,):
@@ -53,7 +53,7 @@ class MailParser:
                 log.warning("A mail for platform %s could not be read: %s", self._account.id, type(error).__name__)
         return []
 
-    def _received(self, mail: Mail, fetched: Fetched, with_body: bool) -> list[Event]:
+    def _received(self, mail: Mail, fetched: FetchedMail, with_body: bool) -> list[Event]:
         name, address = mail.mailbox("From")
         # Anyone else's Reply-To could aim the shop's replies at a stranger.
         is_form = address in self._options.contact_forms and not _is_ours(mail)
@@ -72,7 +72,7 @@ class MailParser:
             message.needs_answer, message.metadata["not_answered"] = False, reason
         return [message, *_failed_deliveries(message.key, fetched.content)] if reason == "bounce" else [message]
 
-    def _reason_for_silence(self, mail: Mail, fetched: Fetched, address: str, is_form: bool) -> str | None:
+    def _reason_for_silence(self, mail: Mail, fetched: FetchedMail, address: str, is_form: bool) -> str | None:
         groups = self._options.group_addresses
         if reason := robots.reason_for_silence(mail, address, is_form=is_form, groups=groups):
             return reason
@@ -85,7 +85,7 @@ class MailParser:
             return "old"
         return None
 
-    def _sent(self, mail: Mail, fetched: Fetched, with_body: bool) -> list[Event]:
+    def _sent(self, mail: Mail, fetched: FetchedMail, with_body: bool) -> list[Event]:
         """Only replies: the shop's other mail is none of the gateway's business."""
         address = mail.mailbox("To")[1]
         is_reply = _ancestors(mail) and not _FORWARD_PREFIX.match(mail.subject)
@@ -97,16 +97,16 @@ class MailParser:
         message.needs_answer = message.opens_window = False
         return [message]
 
-    def _message(self, mail: Mail, fetched: Fetched, customer: Person, with_body: bool) -> Message:
+    def _message(self, mail: Mail, fetched: FetchedMail, customer: Person, with_body: bool) -> MessageEvent:
         ancestors = _ancestors(mail)
         message_id = next(iter(message_ids(mail.header("Message-ID"))), None)
         identity = message_id or hashlib.sha256(fetched.content).hexdigest()
         # With the customer in it, nobody can use up the key of another's mail.
         key = hashlib.sha256(f"{fetched.is_sent} {customer.id} {identity}".encode(errors="replace")).hexdigest()
-        body, original = _body(mail) if with_body else (say("email.unread", self._account.language), "")
+        body, original = _body(mail) if with_body else (translate("email.unread", self._account.language), "")
         files = mail.files()
         text = _with_subject(mail.subject, body, is_reply=bool(ancestors))
-        return Message(
+        return MessageEvent(
             key,
             customer,
             text,

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from adapters.contract import Account, Host, Services
 from adapters.email import imap
 from adapters.email.account import EmailCredentials, EmailOptions, Position
-from adapters.email.parsing import Fetched, MailParser
+from adapters.email.parsing import FetchedMail, MailParser
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event
 
@@ -21,7 +21,7 @@ SHORTEST_WAIT, LONGEST_WAIT = 0.25, 120.0
 _BATCH_MAILS, _BATCH_BYTES = 100, 8 * 2**20
 _RECOVERY = timedelta(days=14)  # well within the time for which the gateway remembers what it has stored
 
-_Waiting = tuple[str, imap.Listed]
+_Waiting = tuple[str, imap.ListedMail]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ class Watcher:
     def _is_valid(self, role: str) -> bool:
         return role in self._cursor and self._cursor[role][0] == self._folders[role].end[0]
 
-    async def _waiting_in(self, role: str) -> list[imap.Listed]:
+    async def _waiting_in(self, role: str) -> list[imap.ListedMail]:
         connection = self._folders[role].connection
         if self._is_valid(role):
             return await connection.list_after(self._cursor[role][1])
@@ -109,7 +109,7 @@ class Watcher:
             heads = await folder.connection.read([mail.uid for mail in mails if mail.size > MAX_MAIL_BYTES], "HEADER")
             contents[role] = whole | heads
         fetched = [
-            Fetched(contents[role][mail.uid], mail.received_at, role == SENT, mail.size <= MAX_MAIL_BYTES)
+            FetchedMail(contents[role][mail.uid], mail.received_at, role == SENT, mail.size <= MAX_MAIL_BYTES)
             for role, mail in batch
             if mail.uid in contents[role]
         ]

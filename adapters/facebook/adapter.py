@@ -10,7 +10,7 @@ from adapters.events import Event, Json, Person, Trouble
 from adapters.facebook import catch_up, sending
 from adapters.facebook.comments import Posts, read_comment
 from adapters.facebook.messages import read_event
-from adapters.facebook.page import INSTAGRAM, MESSENGER, POST, App, PageCredentials, PageOptions
+from adapters.facebook.page import INSTAGRAM, MESSENGER, POST, MetaApp, PageCredentials, PageOptions
 from adapters.facebook.sign_in import FacebookLogin
 from adapters.facebook.subscription import PAGE_FIELDS, point_app_here
 from adapters.fields import id_in, object_in, objects_in, text_in
@@ -30,8 +30,8 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
     typing_lasts = 20
 
     @property
-    def app(self) -> App:
-        return App.of_page(self.account.credentials, self.services.settings)
+    def app(self) -> MetaApp:
+        return MetaApp.of_page(self.account.credentials, self.services.settings)
 
     @property
     def app_secret(self) -> str:
@@ -47,7 +47,7 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
 
     @classmethod
     async def identify(cls, credentials: PageCredentials, services: Services) -> Identity:
-        app = App.of_page(credentials, services.settings)
+        app = MetaApp.of_page(credentials, services.settings)
         if not app.secret:
             raise PlatformError(Failure.CREDENTIALS, advice="facebook.no_app_secret")
         graph = app.graph(services, credentials.page_access_token)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 
-from adapters.events import Json, Message, Person
+from adapters.events import Json, MessageEvent, Person
 from adapters.facebook.messages import fill_attachments
 from adapters.facebook.page import LONG_WINDOW, Page
 from adapters.fields import id_in, object_in, objects_in, text_in
@@ -24,7 +24,7 @@ def span(page: Page, caught_up: datetime | None) -> tuple[datetime, datetime]:
 
 async def missed(
     graph: Graph, page: Page, thread: str, since: datetime, until: datetime
-) -> AsyncIterator[list[Message]]:
+) -> AsyncIterator[list[MessageEvent]]:
     """Each conversation's messages of that time, oldest first."""
     path = (page.external_id, "conversations")
     fields = f"updated_time,messages.limit(20){{{_FIELDS}}}"
@@ -44,7 +44,7 @@ async def missed(
             yield _with_staff_replies(found[::-1], page)
 
 
-def _message(item: Json, at: datetime, thread: str, page: Page) -> Message | None:
+def _message(item: Json, at: datetime, thread: str, page: Page) -> MessageEvent | None:
     person = object_in(item, "from")
     from_shop = id_in(person, "id") in (page.external_id, page.linked_id)
     if from_shop:
@@ -53,7 +53,7 @@ def _message(item: Json, at: datetime, thread: str, page: Page) -> Message | Non
     if not mid or not customer:
         return None
     name = text_in(person, "name") or text_in(person, "username") or None
-    message = Message(mid, Person(customer, name), text_in(item, "message"), thread=thread, sent_at=at, raw=item)
+    message = MessageEvent(mid, Person(customer, name), text_in(item, "message"), thread=thread, sent_at=at, raw=item)
     message.external_id = mid
     if from_shop:
         message.author, message.needs_answer, message.opens_window = "automation", False, False
@@ -77,12 +77,12 @@ def _attachments(item: Json) -> list[Json]:
     return [{"type": kind, "payload": {"url": url, "name": name}} for kind, url, name in found]
 
 
-def _with_staff_replies(messages: list[Message], page: Page) -> list[Message]:
+def _with_staff_replies(messages: list[MessageEvent], page: Page) -> list[MessageEvent]:
     """The listing names no app, and holds greetings and Meta's own notes too.
 
     So only what follows a customer's message by the time it takes to type counts as staff's, and settles that message.
     """
-    waiting: list[Message] = []
+    waiting: list[MessageEvent] = []
     for message in messages:
         if message.author == "customer":
             waiting.append(message)
@@ -93,6 +93,6 @@ def _with_staff_replies(messages: list[Message], page: Page) -> list[Message]:
     return messages
 
 
-def _seems_typed(reply: Message, question: Message, page: Page) -> bool:
+def _seems_typed(reply: MessageEvent, question: MessageEvent, page: Page) -> bool:
     took_time = reply.sent_at and question.sent_at and reply.sent_at - question.sent_at >= _TYPING_TAKES
     return bool(took_time) and not page.options.is_automatic(reply.text)

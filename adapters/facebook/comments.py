@@ -6,13 +6,13 @@ from contextlib import suppress
 from zlib import crc32
 
 from adapters.errors import PlatformError
-from adapters.events import Edit, Event, Json, Media, Message, Person, Referral, Unsend
+from adapters.events import Edit, Event, Json, Media, MessageEvent, Person, Referral, Unsend
 from adapters.facebook.comment_text import asks_for_something, has_phone_number
 from adapters.facebook.page import POST, Page
 from adapters.fields import id_in, object_in, objects_in, text_in
 from adapters.meta.graph import Graph
 from adapters.meta.times import moment
-from config.texts import say
+from config.texts import translate
 
 LOOKUP_SECONDS = 0.8  # Meta is waiting for its acknowledgement meanwhile
 _POSTS_KEPT = 100
@@ -31,7 +31,7 @@ def read_comment(change: Json, page: Page) -> list[Event]:
         return [Unsend(f"{comment_id}:remove", comment_id)]
 
     hides = page.options.hide_phone_comments and has_phone_number(text)
-    message = Message(
+    message = MessageEvent(
         key=f"{comment_id}:add",
         # Meta withholds some authors. A private reply still reaches them, by the comment's id.
         customer=Person(id_in(author, "id") or f"comment:{comment_id}", text_in(author, "name") or None),
@@ -50,12 +50,12 @@ def read_comment(change: Json, page: Page) -> list[Event]:
     if not hides:
         return [edit]
     message.key, message.content_type = f"{comment_id}:hide:{version}", "notice"
-    message.text = say("facebook.phone_added", page.language)
+    message.text = translate("facebook.phone_added", page.language)
     message.needs_answer = message.opens_window = False
     return [edit, message]
 
 
-def _as_new(message: Message, value: Json, page: Page) -> Message:
+def _as_new(message: MessageEvent, value: Json, page: Page) -> MessageEvent:
     post_id, parent_id = id_in(value, "post_id"), id_in(value, "parent_id")
     message.external_id = id_in(value, "comment_id")
     message.reply_context = {"comment_id": message.external_id}
@@ -84,7 +84,7 @@ class Posts:
         referrals = [
             (event.referral.id, event.referral)
             for event in events
-            if isinstance(event, Message) and event.needs_answer and event.thread.startswith(POST)
+            if isinstance(event, MessageEvent) and event.needs_answer and event.thread.startswith(POST)
             if event.referral and event.referral.id
         ]
         if not referrals:

@@ -10,7 +10,7 @@ from adapters.events import (
     Json,
     Media,
     MediaKind,
-    Message,
+    MessageEvent,
     Person,
     Receipt,
     Referral,
@@ -21,7 +21,7 @@ from adapters.facebook.page import Page
 from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id
-from config.texts import say
+from config.texts import translate
 
 # Meta's own inboxes. The Page inbox's id is published in two spellings; the last is Instagram's.
 _INBOX_APPS = frozenset({"263902037430900", "26390203743090", "1217981644879628"})
@@ -47,7 +47,7 @@ def read_event(event: Json, thread: str, page: Page, app_id: str) -> list[Event]
     if change := _change(event, content) or (None if from_shop else _receipt(event, customer)):
         return [change]
 
-    message = Message(f"{customer}:{at}", Person(customer), thread=thread, raw=event)
+    message = MessageEvent(f"{customer}:{at}", Person(customer), thread=thread, raw=event)
     message.sent_at = moment(event.get("timestamp"))
     if content:
         _fill_content(message, content)
@@ -86,7 +86,7 @@ def _author(content: Json, text: str, page: Page, own_app: str) -> Literal["staf
     return "staff" if by_person and not page.options.is_automatic(text) else "automation"
 
 
-def _action(message: Message, event: Json, language: str) -> list[Event]:
+def _action(message: MessageEvent, event: Json, language: str) -> list[Event]:
     """A tap, a reaction or an arrival. Each opens the reply window, as a message does."""
     if postback := object_in(event, "postback"):
         message.external_id = text_in(postback, "mid") or None
@@ -104,14 +104,14 @@ def _action(message: Message, event: Json, language: str) -> list[Event]:
         message.needs_answer = False
     elif referral := _referral(event):
         message.key, message.referral = f"referral:{message.key}", referral
-        message.content_type, message.text = "notice", say("facebook.arrived", language)
+        message.content_type, message.text = "notice", translate("facebook.arrived", language)
         message.needs_answer = False
     else:
         return []
     return [message]
 
 
-def _fill_content(message: Message, content: Json) -> None:
+def _fill_content(message: MessageEvent, content: Json) -> None:
     if mid := text_in(content, "mid"):
         message.key = message.external_id = mid
     message.text = text_in(content, "text")
@@ -128,7 +128,7 @@ def _fill_content(message: Message, content: Json) -> None:
         message.content_type = "unsupported"
 
 
-def fill_attachments(message: Message, attachments: list[Json]) -> None:
+def fill_attachments(message: MessageEvent, attachments: list[Json]) -> None:
     kinds: list[ContentType] = []
     shown, sources = [message.text], set()
     for attachment in attachments:

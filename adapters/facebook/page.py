@@ -47,19 +47,19 @@ Page = Account[PageCredentials, PageOptions]
 
 
 @dataclass(frozen=True, slots=True)
-class App:
+class MetaApp:
     """The Meta app that issued a Page's token and signs its webhooks. What is not known is empty."""
 
     id: str
     secret: str = field(repr=False)
 
     @classmethod
-    def of_operator(cls, settings: Settings) -> "App":
+    def of_operator(cls, settings: Settings) -> "MetaApp":
         secret = settings.meta_app_secret
         return cls(settings.meta_app_id or "", secret.get_secret_value() if secret else "")
 
     @classmethod
-    def of_page(cls, credentials: PageCredentials, settings: Settings) -> "App":
+    def of_page(cls, credentials: PageCredentials, settings: Settings) -> "MetaApp":
         if credentials.app_secret:
             return cls(credentials.app_id or "", credentials.app_secret)
         return cls.of_operator(settings)

@@ -9,7 +9,7 @@ from adapters.facebook.page import INSTAGRAM, LONG_WINDOW, POST, WINDOW
 from adapters.fields import id_in
 from adapters.meta.graph import Graph, GraphError
 from adapters.meta.webhook import mark
-from adapters.outgoing import Attachment, Outgoing, Rules
+from adapters.outgoing import Outgoing, OutgoingFile, Rules
 from adapters.text import utf8_bytes
 
 _MESSENGER = Rules(1999, media=frozenset({"image", "file"}), choices=13, window=WINDOW, staff_window=LONG_WINDOW)
@@ -53,7 +53,7 @@ def _needs_human_agent_tag(message: Outgoing) -> bool:
     return WINDOW < datetime.now(UTC) - wrote_at <= LONG_WINDOW
 
 
-def _fits(attachment: Attachment, thread: str) -> bool:
+def _fits(attachment: OutgoingFile, thread: str) -> bool:
     if not attachment.url or attachment.size > 25 * _MEGABYTE:
         return False
     if thread != INSTAGRAM:

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from adapters.contract import Grant, OAuth, Services
 from adapters.errors import Failure, PlatformError
-from adapters.facebook.page import App, PageCredentials
+from adapters.facebook.page import MetaApp, PageCredentials
 from adapters.fields import text_in
 from adapters.meta.graph import Graph, GraphError
 from config.errors import Refusal
@@ -23,8 +23,8 @@ _SCOPES = (
 )
 
 
-def _operator_app(settings: Settings) -> App:
-    app = App.of_operator(settings)
+def _operator_app(settings: Settings) -> MetaApp:
+    app = MetaApp.of_operator(settings)
     if not app.id or not app.secret:
         raise Refusal("Signing in with Facebook needs SCAPBOT_META_APP_ID and SCAPBOT_META_APP_SECRET.")
     return app
@@ -56,7 +56,7 @@ class FacebookLogin(OAuth):
         return grants
 
 
-async def _token(services: Services, app: App, **grant: str) -> str:
+async def _token(services: Services, app: MetaApp, **grant: str) -> str:
     try:
         answer = await Graph(services, "").get(
             "oauth", "access_token", client_id=app.id, client_secret=app.secret, **grant

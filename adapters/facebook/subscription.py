@@ -3,7 +3,7 @@
 from adapters.contract import Services
 from adapters.errors import Failure
 from adapters.events import Json
-from adapters.facebook.page import App, Page
+from adapters.facebook.page import MetaApp, Page
 from adapters.fields import objects_in
 from adapters.meta.graph import Graph, GraphError, if_permitted
 from adapters.meta.webhook import misdirected, verify_token
@@ -15,7 +15,7 @@ PAGE_FIELDS = (
 _INSTAGRAM_FIELDS = "messages,messaging_postbacks,messaging_seen,message_reactions,messaging_referral,standby"
 
 
-async def point_app_here(services: Services, app: App, page: Page, url: str, former_url: object) -> None:
+async def point_app_here(services: Services, app: MetaApp, page: Page, url: str, former_url: object) -> None:
     """Set the app's callback where it has none, or still has our former one. Another server's is never taken."""
     graph = Graph(services, f"{app.id}|{app.secret}")
     listed: Json = {}

@@ -21,7 +21,7 @@ from adapters.contract import (
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, Person
 from adapters.fields import id_in, objects_in, text_in
-from adapters.line.api import Api, segment
+from adapters.line.api import LineApi, segment
 from adapters.line.bubbles import RULES, bubbles_of
 from adapters.line.webhook import read_event
 from adapters.outgoing import Chat, Outgoing, Rules
@@ -41,12 +41,12 @@ class Line(Adapter[LineCredentials, Options], Receiver, Typist, Profiler):
     _webhook_works = False
 
     @property
-    def _api(self) -> Api:
-        return Api(self.services, self.account.credentials.channel_access_token)
+    def _api(self) -> LineApi:
+        return LineApi(self.services, self.account.credentials.channel_access_token)
 
     @classmethod
     async def identify(cls, credentials: LineCredentials, services: Services) -> Identity:
-        bot = await Api(services, credentials.channel_access_token).ask("GET", "info")
+        bot = await LineApi(services, credentials.channel_access_token).ask("GET", "info")
         if not (bot_id := id_in(bot, "userId")):
             raise PlatformError(Failure.RETRY, "the answer names no account")
         return Identity(bot_id, text_in(bot, "displayName") or text_in(bot, "basicId"))

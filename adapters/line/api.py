@@ -9,7 +9,7 @@ from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.fields import objects_in, text_in
-from adapters.transport import Answer, call
+from adapters.transport import HttpResponse, call
 
 
 def segment(name: str) -> str:
@@ -20,7 +20,7 @@ def segment(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Api:
+class LineApi:
     services: Services
     token: str = field(repr=False)
 
@@ -47,7 +47,7 @@ class Api:
         url = f"{self.services.settings.line_data_url}/v2/bot/message/{segment(message_id)}/content"
         return await download(self.services.http, url, self._authorization)
 
-    async def _call(self, method: str, path: str, body: Json | None, headers: dict[str, str]) -> Answer:
+    async def _call(self, method: str, path: str, body: Json | None, headers: dict[str, str]) -> HttpResponse:
         url = f"{self.services.settings.line_api_url}/v2/bot/{path}"
         return await call(self.services.http, method, url, body=body, headers=self._authorization | headers)
 
@@ -56,7 +56,7 @@ class Api:
         return {"Authorization": f"Bearer {self.token}"}
 
 
-def _accepted(answer: Answer) -> Json:
+def _accepted(answer: HttpResponse) -> Json:
     if answer.status in (200, 202):
         return answer.body
     words = text_in(answer.body, "message")

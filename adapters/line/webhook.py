@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from adapters.errors import Failure, PlatformError
-from adapters.events import Edit, Event, Json, Media, MediaKind, Message, Person, Trouble, Unsend
+from adapters.events import Edit, Event, Json, Media, MediaKind, MessageEvent, Person, Trouble, Unsend
 from adapters.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
-from config.texts import say
+from config.texts import translate
 
 _FILES: dict[str, MediaKind] = {"image": "image", "video": "video", "audio": "audio", "file": "file"}
 
@@ -22,7 +22,7 @@ def read_event(item: Json, language: str, now: float) -> list[Event]:
         return [Edit(key, target, text_in(content, "text"))]
     if kind not in _FILLERS or not customer_id:
         return []
-    message = Message(key, Person(customer_id), thread=thread, needs_answer=not thread, raw=item)
+    message = MessageEvent(key, Person(customer_id), thread=thread, needs_answer=not thread, raw=item)
     message.sent_at = time_in(item, "timestamp", 1000)
     message.reply_context = {"reply_token": text_in(item, "replyToken"), "arrived": now}
     _FILLERS[kind](message, item, language)
@@ -37,7 +37,7 @@ def _thread(source: Json) -> str:
     return f"{kind}:{id_in(source, f'{kind}Id')}" if kind in ("group", "room") else ""
 
 
-def _said(message: Message, item: Json, _: str) -> None:
+def _said(message: MessageEvent, item: Json, _: str) -> None:
     content = object_in(item, "message")
     kind, message.text = text_in(content, "type"), text_in(content, "text")
     message.external_id, message.reply_to = id_in(content, "id") or None, id_in(content, "quotedMessageId") or None
@@ -58,15 +58,15 @@ def _said(message: Message, item: Json, _: str) -> None:
         message.content_type = "unsupported"
 
 
-def _tapped(message: Message, item: Json, _: str) -> None:
+def _tapped(message: MessageEvent, item: Json, _: str) -> None:
     postback = object_in(item, "postback")
     data, picked = text_in(postback, "data"), object_in(postback, "params")
     message.content_type, message.metadata = "button", {"payload": data}
     message.text = lines(data, *(text_in(picked, name) for name in ("date", "time", "datetime")))
 
 
-def _notice(message: Message, item: Json, language: str) -> None:
-    message.content_type, message.text = "notice", say(f"line.{item['type']}", language)
+def _notice(message: MessageEvent, item: Json, language: str) -> None:
+    message.content_type, message.text = "notice", translate(f"line.{item['type']}", language)
     message.needs_answer = message.opens_window = False
     # LINE answers a push to someone who blocked the account as if it had arrived. A redelivery may be out of date.
     if item["type"] == "unfollow":
@@ -74,7 +74,7 @@ def _notice(message: Message, item: Json, language: str) -> None:
         message.reply_context = {"closed": Failure.RECIPIENT_GONE.value} if is_fresh else None
 
 
-_FILLERS: dict[str, Callable[[Message, Json, str], None]] = {
+_FILLERS: dict[str, Callable[[MessageEvent, Json, str], None]] = {
     "message": _said,
     "postback": _tapped,
     "follow": _notice,

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from adapters.contract import Adapter, C, Directory, O, Options, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
-from adapters.events import Event, Message, Trouble
+from adapters.events import Event, MessageEvent, Trouble
 
 _MARK = "scapbot:"
 # Only what greets or puts off. A bare "thank you for writing" also opens many a real answer.
@@ -54,7 +54,7 @@ def marked_id(value: object) -> UUID | None:
 
 def on_standby(events: list[Event]) -> list[Event]:
     """Another app owns the thread: keep what is said, answer nothing, and tell the owner."""
-    said = [event for event in events if isinstance(event, Message) and event.author == "customer"]
+    said = [event for event in events if isinstance(event, MessageEvent) and event.author == "customer"]
     for message in said:
         message.needs_answer = False
     if not said:

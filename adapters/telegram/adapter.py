@@ -26,7 +26,7 @@ from adapters.contract import (
     Webhook,
 )
 from adapters.errors import Failure, PlatformError
-from adapters.events import Event, Json, Media, Message
+from adapters.events import Event, Json, Media, MessageEvent
 from adapters.fields import id_in, text_in, time_in
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.telegram.content import full_name
@@ -143,7 +143,7 @@ class Telegram(Adapter[TelegramCredentials, TelegramOptions], Receiver, Listener
     async def screen(self, events: list[Event]) -> list[Event]:
         kept = []
         for event in events:
-            if isinstance(event, Message):
+            if isinstance(event, MessageEvent):
                 if event.thread.startswith(BUSINESS) and not await self._serves(event.thread):
                     continue
                 # An album comes item by item, and needs one answer.

@@ -13,7 +13,7 @@ from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json, Media
 from adapters.fields import id_in, object_in, text_in
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat, Outgoing, OutgoingFile
 from adapters.telegram.session import JsonSession
 from adapters.telegram.threads import address_of, message_id
 from adapters.telegram.updates import READERS
@@ -81,7 +81,7 @@ class Client:
         chat_id, number = id_in(object_in(sent, "chat"), "id") or arguments["chat_id"], id_in(sent, "message_id")
         return message_id(message.chat.thread, chat_id, number) if number else None
 
-    async def _upload(self, attachment: Attachment, **arguments: Any) -> Json:
+    async def _upload(self, attachment: OutgoingFile, **arguments: Any) -> Json:
         filename = re.sub(r'[\x00-\x1f\x7f"\\]', "_", attachment.filename) or "file"  # it goes into a header
         file = BufferedInputFile(await attachment.read(), filename)
         if attachment.kind == "image" and attachment.mime_type in _PHOTO_TYPES and attachment.size <= MAX_PHOTO_BYTES:

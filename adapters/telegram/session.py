@@ -20,7 +20,7 @@ from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.fields import object_in, text_in
-from adapters.transport import Answer, call
+from adapters.transport import HttpResponse, call
 
 # Telegram gives these one status, so only their names tell them apart.
 _BY_NAME = {
@@ -60,7 +60,7 @@ class JsonSession(BaseSession):
             raise _error(answer, name, bot.token)
         return answer.body.get("result")
 
-    async def _post(self, bot: Bot, name: str, arguments: Json, seconds: int | None) -> Answer:
+    async def _post(self, bot: Bot, name: str, arguments: Json, seconds: int | None) -> HttpResponse:
         request: Json = {"timeout": _timeout(seconds)} if seconds else {}
         if any(type(value) is BufferedInputFile for value in arguments.values()):
             request["data"] = _form(arguments)
@@ -96,11 +96,11 @@ def _form(arguments: Json) -> FormData:
     return form
 
 
-def _advice(answer: Answer) -> Json:
+def _advice(answer: HttpResponse) -> Json:
     return object_in(answer.body, "parameters")
 
 
-def _error(answer: Answer, method: str, token: str) -> PlatformError:
+def _error(answer: HttpResponse, method: str, token: str) -> PlatformError:
     if "ok" not in answer.body:  # a proxy or a block page spoke, not Telegram
         return PlatformError(Failure.RETRY, f"HTTP {answer.status}")
     description = text_in(answer.body, "description").replace(token, "…").replace(token.replace(":", "%3A"), "…")

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from adapters.events import Edit, Event, Json, Message, Person, Referral, Unsend
+from adapters.events import Edit, Event, Json, MessageEvent, Person, Referral, Unsend
 from adapters.fields import id_in, object_in, objects_in, text_in, time_in
 from adapters.telegram.content import content_of, full_name
 from adapters.telegram.threads import BUSINESS, GROUP, message_id, thread_of
-from config.texts import say
+from config.texts import translate
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ class Reader:
         event = _blank(update_id, body, object_in(body, "from"))
         if not event or event.thread or "kicked" not in (before, now):
             return []
-        event.text = say("telegram.blocked" if now == "kicked" else "telegram.unblocked", self.language)
+        event.text = translate("telegram.blocked" if now == "kicked" else "telegram.unblocked", self.language)
         event.content_type, event.sent_at = "notice", time_in(body, "date")
         event.needs_answer = event.opens_window = False
         return [event]
@@ -106,7 +106,7 @@ READERS: dict[str, Callable[[Reader, str, Json], list[Event]]] = {
 }
 
 
-def _blank(update_id: str, body: Json, sender: Json) -> Message | None:
+def _blank(update_id: str, body: Json, sender: Json) -> MessageEvent | None:
     """A message with its key, customer and thread; None if it names no chat."""
     chat, thread = object_in(body, "chat"), thread_of(body)
     if type(chat.get("id")) is not int:
@@ -115,7 +115,7 @@ def _blank(update_id: str, body: Json, sender: Json) -> Message | None:
     is_sender = type(sender.get("id")) is int and (in_group or sender["id"] == chat["id"])
     # Update ids start again at a random value after a quiet week, so one alone could match an old key.
     key = f"{update_id}:{chat['id']}:{id_in(body, 'message_id')}"
-    return Message(key, _person(sender if is_sender else chat), thread=thread, needs_answer=not in_group)
+    return MessageEvent(key, _person(sender if is_sender else chat), thread=thread, needs_answer=not in_group)
 
 
 def _person(user: Json) -> Person:

@@ -1,9 +1,9 @@
 """Viber's callbacks as events."""
 
 from adapters.errors import Failure, PlatformError
-from adapters.events import ContentType, Event, Json, Media, MediaKind, Message, Person, Receipt, Referral
+from adapters.events import ContentType, Event, Json, Media, MediaKind, MessageEvent, Person, Receipt, Referral
 from adapters.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
-from config.texts import say
+from config.texts import translate
 
 _FILES: dict[str, MediaKind] = {"picture": "image", "video": "video", "file": "file", "sticker": "sticker"}
 
@@ -22,14 +22,14 @@ def read_callback(item: Json, language: str) -> list[Event]:
     if not customer_id:
         return []
     name, avatar, spoken = (text_in(user, field) or None for field in ("name", "avatar", "language"))
-    message = Message(key, Person(customer_id, name, avatar, language=spoken), raw=item)
+    message = MessageEvent(key, Person(customer_id, name, avatar, language=spoken), raw=item)
     message.sent_at, link = time_in(item, "timestamp", 1000), text_in(item, "context")
     if kind == "message":
         message.content_type, message.text, message.media = _content(object_in(item, "message"))
         message.external_id = token or None
     # Opening the chat is worth a record only when it tells where the customer came from.
     elif kind in ("subscribed", "unsubscribed") or (kind == "conversation_started" and link):
-        message.content_type, message.text = "notice", say(f"viber.{kind}", language)
+        message.content_type, message.text = "notice", translate(f"viber.{kind}", language)
         message.referral = Referral("link", link) if link else None
         message.needs_answer = message.opens_window = False
     else:

@@ -7,7 +7,7 @@ from adapters.events import Json
 from adapters.website.account import WebsiteCredentials, WebsiteOptions
 from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT
 from config.errors import Refusal, describe
-from config.texts import say
+from config.texts import translate
 
 TEXTS = (
     *("welcome", "subtitle", "open", "close", "unread", "history", "placeholder", "attach", "send"),
@@ -28,7 +28,8 @@ def appearance(account: Account[WebsiteCredentials, WebsiteOptions], page: Json)
     wanted = str(page.get("page_language") or account.language) if options.language == "auto" else options.language
     language = "vi" if wanted.lower().startswith(("vi", "auto")) else "en"
     texts = {
-        name: say(f"website.{name}", language, characters=TEXT_LIMIT, megabytes=FILE_LIMIT >> 20) for name in TEXTS
+        name: translate(f"website.{name}", language, characters=TEXT_LIMIT, megabytes=FILE_LIMIT >> 20)
+        for name in TEXTS
     }
     return options.model_dump() | {
         "title": options.title or account.name,

@@ -24,7 +24,7 @@ class Allowance:
         self._addresses.take(address)
 
 
-class Seats:
+class ConnectionLimit:
     """Bounds what one address holds at once."""
 
     def __init__(self, most: int) -> None:
@@ -50,5 +50,5 @@ class Limits:
         self.messages = Allowance(visitor=40, address=1200, seconds=60)
         self.files = Allowance(visitor=30, address=200, seconds=3600)
         self.streams = Allowance(visitor=120, address=3000, seconds=60)
-        self.open_streams = Seats(1000)
-        self.open_uploads = Seats(16)  # each is held in memory
+        self.open_streams = ConnectionLimit(1000)
+        self.open_uploads = ConnectionLimit(16)  # each is held in memory

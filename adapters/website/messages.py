@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from adapters.contract import VisibleMessage
-from adapters.events import Json, Media, MediaKind, Message, Person, Referral
+from adapters.events import Json, Media, MediaKind, MessageEvent, Person, Referral
 from adapters.website.domains import host_of
 from adapters.website.limits import TEXT_LIMIT
 from config.errors import Refusal, TooLarge
@@ -13,15 +13,15 @@ _CLIENT_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _PICTURES = frozenset({"image/jpeg", "image/png", "image/gif", "image/webp"})
 
 
-def _blank_message(visitor: str, client_id: object) -> Message:
+def _blank_message(visitor: str, client_id: object) -> MessageEvent:
     if not (isinstance(client_id, str) and _CLIENT_ID.fullmatch(client_id)):
         raise Refusal("The message needs an id of 1 to 64 letters, digits and hyphens.")
     # Under the visitor's id, so that nobody can take up the id of another's message.
     key = f"{visitor}:{client_id}"
-    return Message(key, Person(visitor), external_id=key)
+    return MessageEvent(key, Person(visitor), external_id=key)
 
 
-def text_message(visitor: str, body: Json, site: str) -> Message:
+def text_message(visitor: str, body: Json, site: str) -> MessageEvent:
     message, text = _blank_message(visitor, body.get("id")), body.get("text")
     if not (isinstance(text, str) and text.strip()):
         raise Refusal("The message needs a text.")
@@ -34,7 +34,7 @@ def text_message(visitor: str, body: Json, site: str) -> Message:
     return message
 
 
-def file_message(visitor: str, client_id: object, quoted_name: str, mime_type: str, content: bytes) -> Message:
+def file_message(visitor: str, client_id: object, quoted_name: str, mime_type: str, content: bytes) -> MessageEvent:
     message = _blank_message(visitor, client_id)
     if not content:
         raise Refusal("The file is empty.")

@@ -16,7 +16,7 @@ from uuid import UUID
 from aiohttp import web
 
 from adapters.contract import AnyAdapter, Directory, Services, VisibleMessage
-from adapters.events import Json, Message
+from adapters.events import Json, MessageEvent
 from adapters.website.appearance import appearance
 from adapters.website.domains import host_of, is_allowed
 from adapters.website.limits import FILE_LIMIT, JSON_LIMIT, Limits
@@ -45,7 +45,7 @@ STREAM_HEADERS = HEADERS | {
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class WidgetCall:
     """A request to a connected widget from one of its sites."""
 
     request: web.Request
@@ -80,12 +80,12 @@ class Call:
                 return body
         raise Refusal("The request must be a JSON object.")
 
-    async def submit(self, message: Message) -> web.Response:
+    async def submit(self, message: MessageEvent) -> web.Response:
         await self.widget.host.submit([message])
         return web.json_response({}, headers=HEADERS)
 
 
-Handler = Callable[[Call], Awaitable[web.StreamResponse]]
+Handler = Callable[[WidgetCall], Awaitable[web.StreamResponse]]
 
 
 class WidgetRoutes:
@@ -113,7 +113,7 @@ class WidgetRoutes:
             # Answered here, because a browser hides an error that lacks the CORS header.
             return web.json_response(refusal.body, status=refusal.status, headers=HEADERS | refusal.headers)
 
-    async def _admit(self, request: web.Request) -> Call:
+    async def _admit(self, request: web.Request) -> WidgetCall:
         address = network_of(self._services.client_address(request))
         self._limits.calls.take(address)
         widget = await self._directory.find(request.match_info["widget_id"])
@@ -122,24 +122,24 @@ class WidgetRoutes:
         site = host_of(request.headers.get("Origin", ""))
         if not (site and is_allowed(site, widget.account.credentials.allowed_domains)):
             raise Forbidden(f"{site or 'This page'} is not among the widget's allowed_domains.")
-        return Call(request, widget, site, address)
+        return WidgetCall(request, widget, site, address)
 
-    async def _preflight(self, call: Call) -> web.Response:
+    async def _preflight(self, call: WidgetCall) -> web.Response:
         return web.Response(status=204, headers=PREFLIGHT_HEADERS)
 
-    async def _appearance(self, call: Call) -> web.Response:
+    async def _appearance(self, call: WidgetCall) -> web.Response:
         return web.json_response(appearance(call.widget.account, await call.json()), headers=HEADERS)
 
-    async def _new_visitor(self, call: Call) -> web.Response:
+    async def _new_visitor(self, call: WidgetCall) -> web.Response:
         visitor, token = new_visitor(self._services, call.widget.account.external_id)
         return web.json_response({"id": visitor, "token": token}, headers=HEADERS)
 
-    async def _take_text(self, call: Call) -> web.Response:
+    async def _take_text(self, call: WidgetCall) -> web.Response:
         visitor = call.visitor()
         self._limits.messages.take(visitor, call.address)
         return await call.submit(text_message(visitor, await call.json(), call.site))
 
-    async def _take_file(self, call: Call) -> web.Response:
+    async def _take_file(self, call: WidgetCall) -> web.Response:
         visitor, headers = call.visitor(), call.request.headers
         with self._limits.open_uploads.hold(call.address):
             self._limits.files.take(visitor, call.address)
@@ -147,7 +147,7 @@ class WidgetRoutes:
             content = await call.body(FILE_LIMIT)
             return await call.submit(file_message(visitor, client_id, name, call.request.content_type, content))
 
-    async def _stream(self, call: Call) -> web.StreamResponse:
+    async def _stream(self, call: WidgetCall) -> web.StreamResponse:
         visitor = call.visitor()
         self._limits.streams.take(visitor, call.address)
         last_seen = (await call.json()).get("after")

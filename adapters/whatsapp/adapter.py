@@ -9,7 +9,7 @@ from yarl import URL
 from adapters.contract import Credentials, Download, Identity, Services, Typist
 from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
-from adapters.events import Event, Json, Media, Message
+from adapters.events import Event, Json, Media, MessageEvent
 from adapters.fields import lines, object_in, objects_in, text_in
 from adapters.meta.graph import Graph, GraphError, NodeId, Secret, if_permitted
 from adapters.meta.webhook import MetaAdapter, MetaOptions, misdirected, on_standby, require_public_url
@@ -96,7 +96,7 @@ class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
             return read_error(event, f"{datetime.now(UTC):%Y%m%d%H}")
         events = read_message(event, item["contact"], self.account.language, is_echo=section == "message_echoes")
         for echo in events:
-            if isinstance(echo, Message) and echo.author == "staff":
+            if isinstance(echo, MessageEvent) and echo.author == "staff":
                 is_no_reply = is_standby or echo.content_type == "reaction"
                 if is_no_reply or self.account.options.is_automatic(echo.text):
                     echo.author = "automation"

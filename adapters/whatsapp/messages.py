@@ -11,7 +11,7 @@ from adapters.events import (
     Json,
     Media,
     MediaKind,
-    Message,
+    MessageEvent,
     Person,
     Receipt,
     Referral,
@@ -24,7 +24,7 @@ from adapters.meta.graph import GraphError
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id
 from adapters.whatsapp.failures import FAILURES, MARKETING_WITHHELD
-from config.texts import say
+from config.texts import translate
 
 _SECTIONS = ("messages", "message_echoes", "statuses", "errors")
 _FIELDS = ("messages", "smb_message_echoes", "standby")
@@ -72,7 +72,7 @@ def read_message(event: Json, contact: Json, language: str, *, is_echo: bool) ->
     if not customer.id:
         return []
 
-    message = Message(wamid, customer, external_id=wamid, sent_at=moment(event.get("timestamp")), raw=event)
+    message = MessageEvent(wamid, customer, external_id=wamid, sent_at=moment(event.get("timestamp")), raw=event)
     message.content_type, message.text = _content(kind, event, language)
     message.reply_to = id_in(object_in(event, "context"), "id") or None
     if kind in _MEDIA and (media_id := id_in(body, "id")):
@@ -170,7 +170,7 @@ def _content(kind: str, event: Json, language: str) -> tuple[ContentType, str]:
             return "button" if text else "unsupported", text
         case "order":
             items = map(_order_line, objects_in(body, "product_items"))
-            return "text", lines(say("whatsapp.order", language), *items, text_in(body, "text"))
+            return "text", lines(translate("whatsapp.order", language), *items, text_in(body, "text"))
     return "unsupported", ""
 
 

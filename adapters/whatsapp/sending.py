@@ -9,10 +9,10 @@ from adapters.events import Json
 from adapters.fields import id_in, objects_in
 from adapters.meta.graph import Graph, GraphError
 from adapters.meta.webhook import mark
-from adapters.outgoing import Attachment, Outgoing, Rules, Template
+from adapters.outgoing import Outgoing, OutgoingFile, PlatformTemplate, Rules
 from adapters.text import utf16_units
 from adapters.whatsapp.messages import advised
-from config.texts import say
+from config.texts import translate
 
 RULES = Rules(
     text_limit=4096,
@@ -71,11 +71,11 @@ def _interactive(message: Outgoing, language: str) -> Json:
     body = {"text": message.text}
     if len(rows) <= _BUTTONS:
         return {"type": "button", "body": body, "action": {"buttons": [{"type": "reply", "reply": r} for r in rows]}}
-    action = {"button": say("whatsapp.choose", language), "sections": [{"rows": rows}]}
+    action = {"button": translate("whatsapp.choose", language), "sections": [{"rows": rows}]}
     return {"type": "list", "body": body, "action": action}
 
 
-def _template(template: Template) -> Json:
+def _template(template: PlatformTemplate) -> Json:
     content: Json = {"name": template.name, "language": {"code": template.language}}
     if template.parameters:  # a line break or a run of spaces in one is refused
         values = [{"type": "text", "text": " ".join(value.split())} for value in template.parameters]
@@ -83,11 +83,11 @@ def _template(template: Template) -> Json:
     return content
 
 
-def _is_photo(file: Attachment) -> bool:
+def _is_photo(file: OutgoingFile) -> bool:
     return file.kind == "image" and file.mime_type in ("image/jpeg", "image/png") and file.size <= _IMAGE_BYTES
 
 
-async def _upload(graph: Graph, number: str, file: Attachment) -> str | None:
+async def _upload(graph: Graph, number: str, file: OutgoingFile) -> str | None:
     """None for a file that WhatsApp will not take. Uploading says so at once, where a link would fail only later."""
     if file.mime_type.startswith(("image/", "audio/", "video/")) and not _is_photo(file):
         return None

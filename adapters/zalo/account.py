@@ -50,20 +50,20 @@ class ZaloOptions(Options):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class App:
+class ZaloApp:
     id: str
     secret: str
     webhook_key: str
 
     @classmethod
-    def of_operator(cls, settings: Settings, webhook_key: str | None = None) -> "App | None":
+    def of_operator(cls, settings: Settings, webhook_key: str | None = None) -> "ZaloApp | None":
         secret, webhook_key = _reveal(settings.zalo_app_secret), webhook_key or _reveal(settings.zalo_oa_secret_key)
         if settings.zalo_app_id and secret and webhook_key:
             return cls(settings.zalo_app_id, secret, webhook_key)
         return None
 
     @classmethod
-    def of(cls, credentials: ZaloCredentials, settings: Settings) -> "App":
+    def of(cls, credentials: ZaloCredentials, settings: Settings) -> "ZaloApp":
         if credentials.app_id and credentials.app_secret and credentials.oa_secret_key:
             return cls(credentials.app_id, credentials.app_secret, credentials.oa_secret_key)
         if app := cls.of_operator(settings, credentials.oa_secret_key):

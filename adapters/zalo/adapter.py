@@ -14,8 +14,8 @@ from adapters.events import Event, Json, Person
 from adapters.fields import id_in, object_in, text_in
 from adapters.outgoing import Outgoing, Rules
 from adapters.zalo import sending, tokens
-from adapters.zalo.account import App, ZaloCredentials, ZaloOptions
-from adapters.zalo.api import Api, describe_account
+from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
+from adapters.zalo.api import ZaloApi, describe_account
 from adapters.zalo.catch_up import CatchUp
 from adapters.zalo.fields import phone_in
 from adapters.zalo.parsing import ANONYMOUS, account_id, parse_event
@@ -34,16 +34,16 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
     bad_signature_status = 200  # the console saves a URL only if its unsigned test gets 200
 
     @cached_property
-    def _api(self) -> Api:
-        return Api(self.account, self.services, self.host)
+    def _api(self) -> ZaloApi:
+        return ZaloApi(self.account, self.services, self.host)
 
     @property
-    def _app(self) -> App:
-        return App.of(self.account.credentials, self.services.settings)
+    def _app(self) -> ZaloApp:
+        return ZaloApp.of(self.account.credentials, self.services.settings)
 
     @classmethod
     async def identify(cls, credentials: ZaloCredentials, services: Services) -> Identity:
-        app = App.of(credentials, services.settings)
+        app = ZaloApp.of(credentials, services.settings)
         try:
             oa_id, name = await describe_account(services, app, credentials.access_token)
         except PlatformError as error:

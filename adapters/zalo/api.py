@@ -11,9 +11,9 @@ from adapters.contract import Account, Host, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.fields import id_in, object_in, text_in
-from adapters.transport import Answer, call
+from adapters.transport import HttpResponse, call
 from adapters.zalo import tokens
-from adapters.zalo.account import App, ZaloCredentials, ZaloOptions
+from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
 from adapters.zalo.fields import number_in
 
 SMALLEST_PACKAGE = 100  # calls a minute
@@ -41,7 +41,7 @@ _ADVICE = {
 }
 
 
-async def request(services: Services, app: App, token: str, method: str, path: str, **parts: Any) -> Answer:
+async def request(services: Services, app: ZaloApp, token: str, method: str, path: str, **parts: Any) -> HttpResponse:
     proof = hmac.digest(app.secret.encode(), token.encode(), "sha256").hex()
     headers = {"access_token": token, "appsecret_proof": proof}
     answer = await call(services.http, method, services.settings.zalo_api_url + path, headers=headers, **parts)
@@ -55,7 +55,7 @@ async def request(services: Services, app: App, token: str, method: str, path: s
     raise PlatformError(failure, f"{code} {words}".strip(), advice=_ADVICE.get(code))
 
 
-async def describe_account(services: Services, app: App, token: str) -> tuple[str, str]:
+async def describe_account(services: Services, app: ZaloApp, token: str) -> tuple[str, str]:
     """The id and name of the Official Account that a token belongs to."""
     found = object_in((await request(services, app, token, "GET", "/v2.0/oa/getoa")).body, "data")
     if not (oa_id := id_in(found, "oa_id") or id_in(found, "oaid")):
@@ -63,7 +63,7 @@ async def describe_account(services: Services, app: App, token: str) -> tuple[st
     return oa_id, text_in(found, "name") or oa_id
 
 
-class Api:
+class ZaloApi:
     """One account's calls. A refused token is refreshed once."""
 
     def __init__(self, account: Account[ZaloCredentials, ZaloOptions], services: Services, host: Host) -> None:
@@ -105,7 +105,7 @@ class Api:
         rotations_left = 2
         while True:
             used = self._account.credentials
-            app = App.of(used, self._services.settings)
+            app = ZaloApp.of(used, self._services.settings)
             try:
                 answer = await request(self._services, app, used.access_token, method, path, **parts())
             except PlatformError as error:

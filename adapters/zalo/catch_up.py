@@ -9,7 +9,7 @@ from typing import Any
 from adapters.contract import Host
 from adapters.events import Json
 from adapters.fields import objects_in
-from adapters.zalo.api import Api
+from adapters.zalo.api import ZaloApi
 from adapters.zalo.fields import number_in
 from adapters.zalo.parsing import listed_customer, parse_listed
 
@@ -29,7 +29,7 @@ class CatchUp:
     message is older than that are done.
     """
 
-    def __init__(self, api: Api, host: Host, connected_at: datetime) -> None:
+    def __init__(self, api: ZaloApi, host: Host, connected_at: datetime) -> None:
         self._api, self._host, self._calls = api, host, 0
         self._floor = int(max(connected_at.timestamp(), time.time() - REACH_SECONDS) * 1000)
 

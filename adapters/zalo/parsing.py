@@ -3,7 +3,18 @@
 import json
 from typing import Literal
 
-from adapters.events import ContentType, Event, Json, Media, MediaKind, Message, Person, Receipt, Unsend, Withdrawal
+from adapters.events import (
+    ContentType,
+    Event,
+    Json,
+    Media,
+    MediaKind,
+    MessageEvent,
+    Person,
+    Receipt,
+    Unsend,
+    Withdrawal,
+)
 from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.zalo.fields import moment_in, number_in, phone_in
 
@@ -55,7 +66,7 @@ def listed_customer(entry: Json) -> Person:
     return Person(id_in(entry, f"{side}_id"), name or None, avatar or None)
 
 
-def parse_listed(entry: Json, customer: Person) -> Message | None:
+def parse_listed(entry: Json, customer: Person) -> MessageEvent | None:
     """One entry of a conversation's history, under the key that its webhook has."""
     if not (message_id := id_in(entry, "message_id")):
         return None
@@ -107,13 +118,13 @@ def _message(event: Json, name: str, app_id: str) -> list[Event]:
     return [message]
 
 
-def _compose(key: str, customer: Person, words: str, attachments: list[_Content], kind: str) -> Message:
+def _compose(key: str, customer: Person, words: str, attachments: list[_Content], kind: str) -> MessageEvent:
     content_type: ContentType = attachments[0][0] if attachments else "text" if kind == "text" else "unsupported"
     if content_type == "unsupported" and words and kind in ("text", "link", "list"):
         content_type = "text"
     text = lines(words, *(shown for _, shown, _ in attachments if shown not in words))
     media = [file for _, _, file in attachments if file]
-    return Message(key, customer, text, content_type, media=media)
+    return MessageEvent(key, customer, text, content_type, media=media)
 
 
 def _attachment(kind: str, payload: Json) -> _Content:
@@ -147,10 +158,10 @@ def _receipts(event: Json, status: Literal["delivered", "read"]) -> list[Event]:
     return [Receipt(f"{status}:{target}", status, customer, target) for target in targets if isinstance(target, str)]
 
 
-def _aside(event: Json, key: str, customer: Person, words: str, content_type: ContentType) -> Message:
+def _aside(event: Json, key: str, customer: Person, words: str, content_type: ContentType) -> MessageEvent:
     """Stored and shown, but neither answered nor counted by Zalo as an interaction."""
     sent_at = moment_in(event, "timestamp")
-    return Message(
+    return MessageEvent(
         key, customer, words, content_type, sent_at=sent_at, needs_answer=False, opens_window=False, raw=event
     )
 

@@ -6,9 +6,9 @@ from pathlib import PurePath
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.fields import id_in
-from adapters.outgoing import Attachment, Outgoing
+from adapters.outgoing import Outgoing, OutgoingFile
 from adapters.text import split_text
-from adapters.zalo.api import Api
+from adapters.zalo.api import ZaloApi
 from adapters.zalo.parsing import ANONYMOUS
 
 TEXT_LIMIT = 2000
@@ -16,7 +16,7 @@ _IMAGE_TYPES, _IMAGE_BYTES = ("image/jpeg", "image/png"), 2**20
 _FILE_TYPES, _FILE_BYTES = (".pdf", ".doc", ".docx", ".csv"), 5 * 2**20
 
 
-async def send(api: Api, message: Outgoing) -> str | None:
+async def send(api: ZaloApi, message: Outgoing) -> str | None:
     if message.attachment or message.choices:
         try:
             if attachment := await _attachment(api, message):
@@ -33,7 +33,7 @@ async def send(api: Api, message: Outgoing) -> str | None:
     return message_id
 
 
-async def _post(api: Api, message: Outgoing, attachment: Json | None = None) -> str | None:
+async def _post(api: ZaloApi, message: Outgoing, attachment: Json | None = None) -> str | None:
     chat = message.chat
     path, recipient = "/v3.0/oa/message/cs", {"user_id": chat.customer_id}
     if chat.thread == ANONYMOUS:
@@ -43,7 +43,7 @@ async def _post(api: Api, message: Outgoing, attachment: Json | None = None) -> 
     return id_in(await api.post(path, {"recipient": recipient, "message": content}), "message_id") or None
 
 
-async def _attachment(api: Api, message: Outgoing) -> Json | None:
+async def _attachment(api: ZaloApi, message: Outgoing) -> Json | None:
     if message.attachment:
         return await _upload(api, message.attachment)
     # A tap comes back as the customer's own text message, holding the payload.
@@ -51,7 +51,7 @@ async def _attachment(api: Api, message: Outgoing) -> Json | None:
     return {"type": "template", "payload": {"buttons": buttons}}
 
 
-async def _upload(api: Api, file: Attachment) -> Json | None:
+async def _upload(api: ZaloApi, file: OutgoingFile) -> Json | None:
     if file.mime_type in _IMAGE_TYPES and file.size <= _IMAGE_BYTES:
         uploaded = await api.upload("image", file.filename, file.mime_type, await file.read())
         element = {"media_type": "image", "attachment_id": uploaded.get("attachment_id")}

@@ -10,7 +10,7 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.fields import text_in
 from adapters.transport import call
-from adapters.zalo.account import App, ZaloCredentials
+from adapters.zalo.account import ZaloApp, ZaloCredentials
 from adapters.zalo.fields import number_in
 from config.errors import Refusal
 from config.settings import Settings
@@ -22,8 +22,8 @@ REFRESH_AHEAD = 8 * HOUR
 ASSUMED_REMAINDER = REFRESH_AHEAD + HOUR
 
 
-def operator_app(settings: Settings) -> App:
-    if app := App.of_operator(settings):
+def operator_app(settings: Settings) -> ZaloApp:
+    if app := ZaloApp.of_operator(settings):
         return app
     raise Refusal(
         "Signing in with Zalo needs SCAPBOT_ZALO_APP_ID, SCAPBOT_ZALO_APP_SECRET and SCAPBOT_ZALO_OA_SECRET_KEY."
@@ -41,14 +41,14 @@ def is_due(credentials: ZaloCredentials) -> bool:
 
 
 async def refreshed(services: Services, stale: ZaloCredentials) -> ZaloCredentials:
-    app = App.of(stale, services.settings)
+    app = ZaloApp.of(stale, services.settings)
     pair, expires_at = await request_tokens(
         services, app, grant_type="refresh_token", refresh_token=stale.refresh_token
     )
     return stale.model_copy(update=pair).expiring_at(expires_at)
 
 
-async def request_tokens(services: Services, app: App, **grant: str) -> tuple[Json, int]:
+async def request_tokens(services: Services, app: ZaloApp, **grant: str) -> tuple[Json, int]:
     """The two tokens, as fields of `ZaloCredentials`, and when the access token ends."""
     url = f"{services.settings.zalo_oauth_url}/v4/oa/access_token"
     try:

@@ -4,14 +4,14 @@ from bisect import bisect_right
 
 from brain.documents import questions
 from brain.documents.content import Chunk, Reading
-from brain.documents.document import Document, Heading, Paragraph, Table
+from brain.documents.document import Heading, Paragraph, ParsedDocument, Table
 from brain.documents.rows import RowReader
 from brain.documents.splitting import split
 from brain.documents.tables import divide
 from brain.text.tokens import count_tokens
 
 
-def cut(document: Document, mime_type: str, size: int, overlap: int) -> Reading:
+def cut(document: ParsedDocument, mime_type: str, size: int, overlap: int) -> Reading:
     cutter = _Cutter(document, max(size, 16), max(overlap, 0))
     for block in document.blocks:
         if isinstance(block, Heading):
@@ -25,7 +25,7 @@ def cut(document: Document, mime_type: str, size: int, overlap: int) -> Reading:
 
 
 class _Cutter:
-    def __init__(self, document: Document, size: int, overlap: int) -> None:
+    def __init__(self, document: ParsedDocument, size: int, overlap: int) -> None:
         self.chunks: list[Chunk] = []
         self.text: list[str] = []
         self.paragraphs: list[Paragraph] = []
@@ -90,7 +90,7 @@ class _Cutter:
         body = "\n\n".join(paragraph.text for paragraph in paragraphs)
         found = list(questions.passages(body))
         if asked and not body[: found[0].end].strip():  # the answer opens with a question of its own
-            found = [questions.Passage(0, len(body), [])]
+            found = [questions.ProseSpan(0, len(body), [])]
         if asked:
             found[0].questions, found[0].answer_start = [asked], questions.answer_start(body)
         for passage in found:
@@ -107,7 +107,7 @@ class _Cutter:
             if asked and passage is found[0] and len(found) > 1:
                 self._path.pop()  # what follows is no longer about the heading's question
 
-    def _cut_passage(self, body: str, passage: questions.Passage, room: int) -> list[tuple[Chunk, int, int]]:
+    def _cut_passage(self, body: str, passage: questions.ProseSpan, room: int) -> list[tuple[Chunk, int, int]]:
         text, at = body[passage.start : passage.end].rstrip(), passage.start
         answer = body[passage.answer_start : passage.end].strip() if passage.questions else ""
         if answer and count_tokens(text) <= room:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from brain.documents.columns import kind_of, role_of
-from brain.documents.document import Document, Table, clean
+from brain.documents.document import ParsedDocument, Table, clean
 from brain.documents.limits import MAX_FILE_BYTES
 
 _SEPARATORS = "\t;,|"
@@ -15,7 +15,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _FORCED_TEXT = re.compile(r'="(.*)"')  # how exports stop Excel from dropping leading zeros
 
 
-def read(text: str, document: Document) -> None:
+def read(text: str, document: ParsedDocument) -> None:
     csv.field_size_limit(MAX_FILE_BYTES)
     lines = ["\n" if line.startswith("```") else line for line in _LINE.findall(text)]  # as copied from a chatbot
     if declared := re.fullmatch(r'"?sep=(.)"?[,;]*\s*', lines[0], re.IGNORECASE) if lines else None:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from brain.documents.limits import Budget
+from brain.documents.limits import ReadBudget
 
 BULLET = re.compile(r"(?:[-*+•●○◦▪■–✓✔➢►]|\d{1,2}[.)]|[a-z]\))(?:\s|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -44,11 +44,11 @@ Block = Heading | Paragraph | Table
 
 
 @dataclass(slots=True)
-class Document:
+class ParsedDocument:
     blocks: list[Block] = field(default_factory=list)
     title: str | None = None
     skipped: list[str] = field(default_factory=list)
-    budget: Budget = field(default_factory=Budget)
+    budget: ReadBudget = field(default_factory=ReadBudget)
 
     def row(self, number: int, cells: list[str], page: int | None = None) -> Row:
         self.budget.spend(rows=any(cells), cells=len(cells))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from brain.documents import limits
 from brain.documents.archive import Archive, Element, attribute, name_of
-from brain.documents.document import Document, Heading, Paragraph, Row, Table, clean, looks_like_heading
+from brain.documents.document import Heading, Paragraph, ParsedDocument, Row, Table, clean, looks_like_heading
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A text box is stored twice, the second time as a fallback for old programs.
 _UNREAD = ("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr")
 
 
-def read(archive: Archive, document: Document) -> None:
+def read(archive: Archive, document: ParsedDocument) -> None:
     body = archive.tree(archive.main).find("{*}body")
     if body is None:
         raise limits.broken("DOCX")
@@ -48,7 +48,7 @@ def _number(element: Element, path: str, default: int) -> int:
 
 
 class _Reader:
-    def __init__(self, archive: Archive, document: Document) -> None:
+    def __init__(self, archive: Archive, document: ParsedDocument) -> None:
         self.relations = archive.relations(archive.main)
         self.margins: dict[str, None] = {}
         self._document = document

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from brain.documents import limits
 from brain.documents.chunking import cut
 from brain.documents.content import Reading
-from brain.documents.document import Document
+from brain.documents.document import ParsedDocument
 from config.errors import Refusal
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -43,7 +43,7 @@ def parse(content: bytes, filename: str, mime_type: str | None = None, size: int
         claimed = _BY_MIME_TYPE.get((mime_type or "").partition(";")[0].strip().lower())
     name, source = _recognise(content, extension, claimed)
     mime_type, module, function = _FORMATS[name]
-    document = Document()
+    document = ParsedDocument()
     getattr(import_module(f"{__package__}.{module}"), function)(source, document)
     reading = cut(document, mime_type, size, overlap)
     if not reading.chunks:

@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from brain.documents import limits
-from brain.documents.document import Document, Heading, Paragraph, Row, Table, clean, looks_like_heading
+from brain.documents.document import Heading, Paragraph, ParsedDocument, Row, Table, clean, looks_like_heading
 from config.errors import Refusal
 
 Element = Any
@@ -28,7 +28,7 @@ _NOISE = re.compile(
 _CONTACT = re.compile(r"(?:tel|mailto):", re.IGNORECASE)
 
 
-def read(text: str, document: Document) -> None:
+def read(text: str, document: ParsedDocument) -> None:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root: Element = etree.fromstring(text.encode(errors="replace"), parser)
     if root is None:
@@ -92,7 +92,7 @@ def _span(cell: Element, name: str) -> int:
 
 
 class _Reader:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ParsedDocument) -> None:
         self._document = document
         self._pieces: list[str] = []
 
@@ -153,7 +153,7 @@ class _Reader:
     def _inner(self, element: Element) -> str:
         if not len(element):
             return clean(" ".join((element.text or "").split()))
-        inner = _Reader(Document(budget=self._document.budget))
+        inner = _Reader(ParsedDocument(budget=self._document.budget))
         inner._children(element)
         inner.flush()
         return "\n".join(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from brain.documents.columns import Role, role_of
-from brain.documents.document import BULLET, Document, Heading, Paragraph, Table, fold, looks_like_heading
+from brain.documents.document import BULLET, Heading, Paragraph, ParsedDocument, Table, fold, looks_like_heading
 from brain.documents.pieces import Line, Piece, lines_of
 from brain.documents.questions import answer_start, question_in
 
@@ -14,7 +14,7 @@ _COST_HEADER = re.compile(r"\b(?:gia (?:von|nhap)|loi nhuan|cost price|purchase 
 _AMOUNT = re.compile(r"\d[\d.,]{3,}|\d+k\b")
 
 
-def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> None:
+def lay_out(pieces: list[Piece], margins: list[Piece], document: ParsedDocument) -> None:
     sizes = Counter[float]()
     for piece in pieces:
         sizes[piece.size] += len(piece.text)
@@ -35,7 +35,7 @@ def lay_out(pieces: list[Piece], margins: list[Piece], document: Document) -> No
         document.blocks += [Heading("", 0), Paragraph("\n".join(piece.text for piece in margins), margins[0].page)]
 
 
-def _without_loose_costs(lines: list[Line], document: Document) -> list[Line]:
+def _without_loose_costs(lines: list[Line], document: ParsedDocument) -> list[Line]:
     """Under a header that names a cost but heads no columns, nothing tells the cost from the price."""
     kept: list[Line] = []
     left_out: list[Line] = []
@@ -121,7 +121,7 @@ def _columns(lines: list[Line]) -> Line:
     return columns
 
 
-def _add_table(lines: list[Line], document: Document) -> None:
+def _add_table(lines: list[Line], document: ParsedDocument) -> None:
     columns = _columns(lines)
     is_private = any(
         role_of(cell.text) in (Role.COST, Role.BASE, Role.WHOLESALE) for line in lines[:3] for cell in line
@@ -155,7 +155,7 @@ def _hangs_from(row: Line, line: Line) -> bool:
 
 
 class _Prose:
-    def __init__(self, body_size: float, document: Document) -> None:
+    def __init__(self, body_size: float, document: ParsedDocument) -> None:
         self.waiting: list[Piece] = []
         self._body_size, self._document = body_size, document
 

@@ -32,7 +32,7 @@ def scanned() -> Refusal:
     )
 
 
-class Budget:
+class ReadBudget:
     """Counts as a file is read, so that one past a limit is refused before the rest of it costs anything."""
 
     def __init__(self) -> None:

@@ -2,13 +2,13 @@
 
 from brain.documents import limits, sheets
 from brain.documents.archive import Archive, Element, attribute, name_of
-from brain.documents.document import Document, Row
+from brain.documents.document import ParsedDocument, Row
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _SPACES = {"s": " ", "tab": " ", "line-break": "\n"}
 
 
-def read(archive: Archive, document: Document) -> None:
+def read(archive: Archive, document: ParsedDocument) -> None:
     hidden: set[str] = set()
     rows: list[Row] = []
     merges: list[sheets.Merge] = []
@@ -44,7 +44,7 @@ def _count(element: Element, name: str) -> int:
     return int(count)
 
 
-def _cells(row: Element, number: int, merges: list[sheets.Merge], document: Document) -> list[str]:
+def _cells(row: Element, number: int, merges: list[sheets.Merge], document: ParsedDocument) -> list[str]:
     cells: list[str] = []
     column = 0
     for cell in row:

@@ -11,7 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from brain.documents import limits
-from brain.documents.document import Document, clean
+from brain.documents.document import ParsedDocument, clean
 from brain.documents.layout import lay_out
 from brain.documents.pieces import Piece
 from config.errors import Refusal
@@ -23,7 +23,7 @@ _SYMBOL_BULLET = re.compile("[\uf000-\uf0ff]")
 _PAGE_NUMBER = re.compile(r"(?:trang|page)?[ -]*\d{1,4}[ -]*(?:(?:/|of|trên) ?\d{1,4})?", re.IGNORECASE)
 
 
-def read(content: bytes, document: Document) -> None:
+def read(content: bytes, document: ParsedDocument) -> None:
     try:
         file = pypdfium2.PdfDocument(content)
         if len(file) > limits.MAX_PAGES:
@@ -48,7 +48,7 @@ def read(content: bytes, document: Document) -> None:
     lay_out(*_without_margins([pieces for pieces, _ in pages]), document)
 
 
-def _read_page(page: Any, number: int, document: Document) -> tuple[list[Piece], str | None]:
+def _read_page(page: Any, number: int, document: ParsedDocument) -> tuple[list[Piece], str | None]:
     """The page's text, or the reason why it has none."""
     try:
         characters = _Characters(page, number)

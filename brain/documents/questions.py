@@ -16,7 +16,7 @@ _NUMBERING = re.compile(r"(?:[-*•] |(?:câu )?\d{1,3}(?:\.\d{1,2})*[.):] +)", 
 
 
 @dataclass(slots=True)
-class Passage:
+class ProseSpan:
     """A span of a section. With questions, the answer is its end, from `answer_start` on."""
 
     start: int
@@ -42,7 +42,7 @@ def answer_start(text: str, start: int = 0) -> int:
     return label.end() if label else start
 
 
-def passages(text: str) -> Iterator[Passage]:
+def passages(text: str) -> Iterator[ProseSpan]:
     """Divides a section into answered questions and the prose around them."""
     done = 0
     found = list(_questions(text))
@@ -50,17 +50,17 @@ def passages(text: str) -> Iterator[Passage]:
         is_last = index == len(found) - 1
         passage.end = _end_of_answer(text, passage.answer_start) if is_last else found[index + 1].start
         if text[passage.answer_start : passage.end].strip():
-            yield Passage(done, passage.start, [])
+            yield ProseSpan(done, passage.start, [])
             yield passage
             done = passage.end
-    yield Passage(done, len(text), [])
+    yield ProseSpan(done, len(text), [])
 
 
-def _questions(text: str) -> Iterator[Passage]:
+def _questions(text: str) -> Iterator[ProseSpan]:
     # Where questions carry labels, a line that only ends in "?" is part of an answer.
     lines = list(re.finditer(r".+", text))
     labelled = any(_ASKS.match(line[0]) for line in lines)
-    asking: Passage | None = None
+    asking: ProseSpan | None = None
     for index, line in enumerate(lines):
         start, end = line.span()
         is_asked = _ASKS.match(line[0]) if labelled else line[0].endswith(("?", "？"))
@@ -73,7 +73,7 @@ def _questions(text: str) -> Iterator[Passage]:
         if question is not None:
             if asking and not labelled:
                 asking = None  # a list of bare questions shares no answer
-            asking = asking or Passage(start, end, [])
+            asking = asking or ProseSpan(start, end, [])
             asking.questions.append(question)
             if not answered:
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from brain.documents.columns import Role, kind_of
 from brain.documents.content import Chunk
-from brain.documents.document import Document, Row, Table
+from brain.documents.document import ParsedDocument, Row, Table
 from brain.documents.products import Columns, is_placeholder
 from brain.documents.splitting import split
 from brain.documents.tables import Part, values
@@ -17,7 +17,7 @@ _SPLIT_NUMBER = re.compile(r"(?:^|\t)\$?\d{1,3}\t\d{3}\D{0,4}(?:\t|$)")
 
 
 class RowReader:
-    def __init__(self, part: Part, table: Table, headings: list[str], size: int, document: Document) -> None:
+    def __init__(self, part: Part, table: Table, headings: list[str], size: int, document: ParsedDocument) -> None:
         self._part, self._table, self._headings, self._size, self._document = part, table, headings, size, document
         self._columns = Columns(part)
         self._kind = kind_of(part.header)

@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from itertools import compress
 
-from brain.documents.document import Document, Row, Table, clean
+from brain.documents.document import ParsedDocument, Row, Table, clean
 
 # First row, first column, last row and last column. Rows count from 1 and columns from 0.
 Merge = tuple[int, int, int, int]
@@ -34,7 +34,7 @@ class Hidden:
     columns: list[range] = field(default_factory=list)
 
 
-def add_sheet(document: Document, name: str, rows: list[Row], merges: Iterable[Merge], hidden: Hidden) -> None:
+def add_sheet(document: ParsedDocument, name: str, rows: list[Row], merges: Iterable[Merge], hidden: Hidden) -> None:
     fill_merges(document, rows, merges)
     name = clean(name) or "Sheet"
     if numbers := [row.number for row in rows if row.number in hidden.rows]:
@@ -45,7 +45,7 @@ def add_sheet(document: Document, name: str, rows: list[Row], merges: Iterable[M
     document.blocks.append(Table([row for row in rows if any(row.cells)], sheet=name))
 
 
-def _drop_columns(document: Document, name: str, rows: list[Row], spans: list[range]) -> None:
+def _drop_columns(document: ParsedDocument, name: str, rows: list[Row], spans: list[range]) -> None:
     width = max((len(row.cells) for row in rows), default=0)
     is_shown, reached = [True] * width, 0
     for span in sorted(spans, key=lambda span: span.start):
@@ -62,11 +62,11 @@ def _drop_columns(document: Document, name: str, rows: list[Row], spans: list[ra
         document.skipped.append(f'Sheet "{name}": hidden columns were left out ({listed}).')
 
 
-def skip_hidden(document: Document, name: str) -> None:
+def skip_hidden(document: ParsedDocument, name: str) -> None:
     document.skipped.append(f'Sheet "{clean(name)}" is hidden, so it was left out.')
 
 
-def fill_merges(document: Document, rows: list[Row], merges: Iterable[Merge]) -> None:
+def fill_merges(document: ParsedDocument, rows: list[Row], merges: Iterable[Merge]) -> None:
     numbers = [row.number for row in rows]
     width = max((len(row.cells) for row in rows), default=0)
     for top, left, bottom, right in merges:

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from brain.documents import delimited
-from brain.documents.document import BULLET, Document, Heading, Paragraph, Table, clean, looks_like_heading
+from brain.documents.document import BULLET, Heading, Paragraph, ParsedDocument, Table, clean, looks_like_heading
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -18,14 +18,14 @@ _STRUCK = re.compile(r"~~[^~\n]{1,200}~~ ?")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|span|p|div|small|sup|sub|details|summary|center)(?: [^<>]{0,300})?>")
 
 
-def read(text: str, document: Document) -> None:
+def read(text: str, document: ParsedDocument) -> None:
     if delimited.is_table(text):
         delimited.read(text, document)
     else:
         _Lines(text, document, markdown=False).read()
 
 
-def read_markdown(text: str, document: Document) -> None:
+def read_markdown(text: str, document: ParsedDocument) -> None:
     if delimited.is_table(text):
         delimited.read(text, document)
         return
@@ -48,7 +48,7 @@ def _without_markup(text: str) -> str:
 
 
 class _Lines:
-    def __init__(self, text: str, document: Document, *, markdown: bool) -> None:
+    def __init__(self, text: str, document: ParsedDocument, *, markdown: bool) -> None:
         self._lines = [*text.replace("\r\r\n", "\n").splitlines(), ""]
         self._document, self._markdown = document, markdown
         self._paragraph: list[str] = []

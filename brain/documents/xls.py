@@ -7,12 +7,12 @@ from typing import Any
 import xlrd  # type: ignore[import-untyped]
 
 from brain.documents import limits, sheets
-from brain.documents.document import Document
+from brain.documents.document import ParsedDocument
 
 _FAULTS = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError)
 
 
-def read(content: bytes, document: Document) -> None:
+def read(content: bytes, document: ParsedDocument) -> None:
     try:
         book = xlrd.open_workbook(
             file_contents=content, formatting_info=True, ragged_rows=True, on_demand=True, logfile=StringIO()
@@ -25,7 +25,7 @@ def read(content: bytes, document: Document) -> None:
         raise (limits.encrypted() if "encrypted" in str(fault) else limits.broken("XLS")) from None
 
 
-def _read_sheet(book: Any, sheet: Any, document: Document) -> None:
+def _read_sheet(book: Any, sheet: Any, document: ParsedDocument) -> None:
     if sheet.visibility:
         sheets.skip_hidden(document, sheet.name)
         return

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from brain.documents import limits, sheets
 from brain.documents.archive import Archive, Element, attribute, name_of
-from brain.documents.document import Document, Row
+from brain.documents.document import ParsedDocument, Row
 
 # Runs of cells that have a style and nothing else, which can be nearly all of a file.
 _EMPTY_CELLS = re.compile(rb'<c r="[^>]*+(?<=/)>(?:<c r="[^>]*+(?<=/)>)*+|<c r="[^>]*+></c>')
@@ -13,7 +13,7 @@ _RANGE = re.compile(r"([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
-def read(archive: Archive, document: Document) -> None:
+def read(archive: Archive, document: ParsedDocument) -> None:
     workbook = archive.tree(archive.main)
     relations = archive.relations(archive.main)
     try:
@@ -48,7 +48,7 @@ def _string(element: Element) -> str:
 
 
 class _Reader:
-    def __init__(self, archive: Archive, document: Document, from_1904: bool) -> None:
+    def __init__(self, archive: Archive, document: ParsedDocument, from_1904: bool) -> None:
         self._archive, self._document, self._from_1904 = archive, document, from_1904
         strings = archive.related(archive.main, "sharedStrings")
         self._strings = [_string(item) for item in archive.stream(strings, "si")] if strings else []

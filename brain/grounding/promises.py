@@ -135,7 +135,7 @@ class Promise:
 
 
 @dataclass(frozen=True, slots=True)
-class Grant:
+class GrantedTerm:
     name: str
     sentence: str
     minimum: Decimal = Decimal(0)  # the order value from which it holds
@@ -149,7 +149,7 @@ def unfounded_promises(
     folded = fold(reply)
     if not (_MAY_PROMISE.search(folded) or _YES.match(folded)):
         return []
-    return _Judge(folded, question, chunks, shop_words, order_value).unfounded(list(clauses_of(reply)))
+    return _Judge(folded, question, chunks, shop_words, order_value).unsupported_claims(list(clauses_of(reply)))
 
 
 @dataclass
@@ -160,12 +160,14 @@ class _Judge:
     shop_words: list[str]
     order_value: Callable[[], Decimal]
 
-    def unfounded(self, clauses: list[Clause]) -> list[str]:
+    def unsupported_claims(self, clauses: list[Clause]) -> list[str]:
         made = [*_promises_in(clauses, self._exchange), *self._agreed_to(clauses)]
-        unfounded = [promise.written for promise in dict.fromkeys(made) if not self._is_granted(promise)]
+        unsupported_claims = [promise.written for promise in dict.fromkeys(made) if not self._is_granted(promise)]
         if stock.CLAIM.search(self.reply):
-            unfounded += stock.unfounded_stock(clauses, self.question, self.chunks, lambda: bool(self._grants("stock")))
-        return unfounded
+            unsupported_claims += stock.unfounded_stock(
+                clauses, self.question, self.chunks, lambda: bool(self._grants("stock"))
+            )
+        return unsupported_claims
 
     @cached_property
     def _exchange(self) -> str:
@@ -181,7 +183,7 @@ class _Judge:
             return []
         return [Promise(str(found.lastgroup), asked[0].written[found.start() : found.end()], self.reply)]
 
-    def _grants(self, name: str) -> list[Grant]:
+    def _grants(self, name: str) -> list[GrantedTerm]:
         texts = [*map(passage_of, self.chunks), *self.shop_words]
         return [grant for text in texts for grant in _grants_in(text) if grant.name == name]
 
@@ -235,17 +237,17 @@ def _things(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s")[:6] for word in naming_words(text) - _NO_THING)
 
 
-def _may_be_same(promise: Promise, grant: Grant) -> bool:
+def _may_be_same(promise: Promise, grant: GrantedTerm) -> bool:
     if not promise.things or not promise.things.isdisjoint(_things(grant.sentence)):
         return True
     return (language_of(promise.sentence) == "en") != (language_of(grant.sentence) == "en")  # no words to compare
 
 
 @lru_cache(maxsize=4096)
-def _grants_in(text: str) -> list[Grant]:
+def _grants_in(text: str) -> list[GrantedTerm]:
     subject, body = subject_of(text)
     passage, heading, clauses = fold(text), fold(subject), list(clauses_of(body))
-    grants: list[Grant] = []
+    grants: list[GrantedTerm] = []
     denied = set()
     follows_denial = False
     for clause in clauses:
@@ -262,24 +264,24 @@ def _grants_in(text: str) -> list[Grant]:
         # The heading or question names it, and the answer goes along.
         settled = denied | {grant.name for grant in grants}
         named = (name for name, mention in _MENTIONS.items() if name not in settled and mention.search(heading))
-        grants += [Grant(name, passage, _minimum(figures_in(text))) for name in named]
+        grants += [GrantedTerm(name, passage, _minimum(figures_in(text))) for name in named]
     granted = {grant.name for grant in grants}
     # What the shop promises in so many words, a reply may repeat; but its text may take back a heading's "Freeship".
     in_heading = (one for one in _promises_in(list(clauses_of(subject)), passage) if one.name not in denied)
     own = [one for one in (*in_heading, *_promises_in(clauses, passage)) if one.name not in granted]
-    return grants + [Grant(one.name, one.sentence, _minimum(figures_in(text))) for one in own]
+    return grants + [GrantedTerm(one.name, one.sentence, _minimum(figures_in(text))) for one in own]
 
 
-def _granted_by(name: str, words: str, clause: Clause, heading: str, passage: str) -> Iterator[Grant]:
+def _granted_by(name: str, words: str, clause: Clause, heading: str, passage: str) -> Iterator[GrantedTerm]:
     if name != "free_shipping" and not (name == "free" and re.search(_FREE_SHIPPING, clause.text)):
-        yield Grant(name, f"{heading} {clause.sentence}")
+        yield GrantedTerm(name, f"{heading} {clause.sentence}")
     is_free_of_charge = name == "free" and re.fullmatch(rf"{_FREE}|0 ?d", words)
     is_of_shipping = _ABOUT_SHIPPING.search(clause.text) or _is_of_shipping(clause, passage)
     if name == "free_shipping" or (is_free_of_charge and is_of_shipping):
         # In "miễn phí ship, cho đơn từ 500k" the condition has a clause of its own.
         scope = clause.text if _things(re.sub(_FREE_SHIPPING, "", clause.text)) else clause.sentence
         is_for_returns = bool(_ABOUT_RETURNS.search(clause.sentence)) and not re.search(_FREE_SHIPPING, clause.text)
-        yield Grant("free_shipping", clause.sentence, _minimum(read_figures(scope)), is_for_returns)
+        yield GrantedTerm("free_shipping", clause.sentence, _minimum(read_figures(scope)), is_for_returns)
 
 
 def _minimum(figures: list[Figure]) -> Decimal:

@@ -12,21 +12,21 @@ from brain.grounding.figures import Figure, figures_in, read_figures
 from brain.grounding.policies import claimed_for, is_stated_for
 from brain.grounding.promises import unfounded_promises
 from brain.grounding.roles import is_budget, product_priced
-from brain.grounding.totals import Item, Totals, item
+from brain.grounding.totals import AllowedTotals, PricedItem, item
 from brain.text.words import WORD, fold
 
 _FREE = re.compile(r"mien phi|free")
 
 
 @dataclass
-class Grounds:
+class Sources:
     chunks: list[Chunk]
     shop_words: list[str]  # its instructions and greeting, and what its staff wrote
     customer_words: list[str] = field(default_factory=list)  # good only for reading back their own details
     talk: list[str] = field(default_factory=list)  # recent messages, newest first: names products and quantities
     address: str = ""  # the customer's
 
-    def unfounded(self, reply: str) -> list[str]:
+    def unsupported_claims(self, reply: str) -> list[str]:
         """Each figure and promise of the reply that has no source, as written."""
 
         def order_value() -> Decimal:
@@ -47,7 +47,7 @@ class Grounds:
             return []
         stated = [figure for text in self._texts() for figure in figures_in(text)]
         stated += [Figure("money", price, "") for price, _ in self._products()]
-        unfounded: list[str] = []
+        unsupported_claims: list[str] = []
         amounts: list[Decimal] = []
         currencies = {"", "VND", *(known.key for known in stated if known.kind == "money")}
         totals = None
@@ -55,7 +55,7 @@ class Grounds:
             if figure.kind not in ("money", "bare"):
                 is_stated = self._is_stated(figure, stated) and not self._is_misplaced(figure, reply)
                 if not (is_stated or self._is_markdown(figure, figures)):
-                    unfounded.append(figure.text)
+                    unsupported_claims.append(figure.text)
                 continue
             if self._is_budget(figure, figures) or self._is_markdown(figure, figures):
                 continue
@@ -70,10 +70,10 @@ class Grounds:
                 totals = totals or self._totals(reply, stated)
                 value = next((value for value in figure.values if totals.allow(figure, value, amounts)), None)
             if value is None:
-                unfounded.append(figure.text)
+                unsupported_claims.append(figure.text)
             elif figure.role != "threshold":
                 amounts.append(-value if figure.role == "off" else value)
-        return list(dict.fromkeys(unfounded))
+        return list(dict.fromkeys(unsupported_claims))
 
     @property
     def _question(self) -> str:
@@ -184,7 +184,7 @@ class Grounds:
         own |= {each.price for each in items}
         return value not in own and not self._totals_of(items, reply, stated).allow(figure, value, [])
 
-    def _totals(self, reply: str, stated: list[Figure]) -> Totals:
+    def _totals(self, reply: str, stated: list[Figure]) -> AllowedTotals:
         items = [item(price, name) for price, name in self._products()]
         for chunk in self.chunks:
             name = chunk.product.name if chunk.product else " ".join([*chunk.headings[-1:], *chunk.questions[:1]])
@@ -193,10 +193,10 @@ class Grounds:
             items += _items_in(text, "")
         return self._totals_of(items, reply, stated)
 
-    def _totals_of(self, items: list[Item], reply: str, stated: list[Figure]) -> Totals:
+    def _totals_of(self, items: list[PricedItem], reply: str, stated: list[Figure]) -> AllowedTotals:
         talk = [reply, *self.talk]
         said = {value for text in talk for figure in read_figures(text) for value in figure.values}
-        return Totals(items, stated, talk, said)
+        return AllowedTotals(items, stated, talk, said)
 
 
 def _plain(text: str) -> str:
@@ -207,7 +207,7 @@ def _amounts_in(text: str) -> set[Decimal]:
     return {value for figure in figures_in(text) if figure.kind in ("money", "bare") for value in figure.values}
 
 
-def _items_in(text: str, subject: str) -> list[Item]:
+def _items_in(text: str, subject: str) -> list[PricedItem]:
     """Each price is named by the words since the price before it, or failing those by the text's subject."""
     items = []
     for figure in figures_in(text):

@@ -48,21 +48,21 @@ _CUES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class PricedItem:
     price: Decimal
     words: frozenset[str]  # that name it
 
 
-def item(price: Decimal, name: str) -> Item:
-    return Item(price, naming_words(name))
+def item(price: Decimal, name: str) -> PricedItem:
+    return PricedItem(price, naming_words(name))
 
 
 def naming_words(text: str) -> frozenset[str]:
     return frozenset(word for word in WORD.findall(fold(text)) if not word.isdigit()) - _COMMON
 
 
-class Totals:
-    def __init__(self, items: list[Item], stated: list[Figure], talk: list[str], quoted: set[Decimal]) -> None:
+class AllowedTotals:
+    def __init__(self, items: list[PricedItem], stated: list[Figure], talk: list[str], quoted: set[Decimal]) -> None:
         """`talk` is the reply, then what led to it, newest first; `quoted` are the shop's figures that it holds."""
         self._stated = [figure for figure in stated if figure.role or figure.kind == "percent"]
         self._quoted = quoted
@@ -134,7 +134,7 @@ def _cut(subtotal: Decimal, rate: Figure) -> Decimal:
     return min(subtotal * rate.value / 100, rate.maximum)
 
 
-def _in_play(items: list[Item], words: set[str], quoted: set[Decimal]) -> list[Item]:
+def _in_play(items: list[PricedItem], words: set[str], quoted: set[Decimal]) -> list[PricedItem]:
     """Those priced in the talk, and those that it names best: "áo thun" does not bring in "áo khoác"."""
     items = list(dict.fromkeys(items))
     named = {item.words & words for item in items}
@@ -144,8 +144,8 @@ def _in_play(items: list[Item], words: set[str], quoted: set[Decimal]) -> list[I
     return chosen
 
 
-def _by_price(items: list[Item]) -> list[Item]:
-    by_price: dict[Decimal, Item] = {}
+def _by_price(items: list[PricedItem]) -> list[PricedItem]:
+    by_price: dict[Decimal, PricedItem] = {}
     for item in items:
         by_price.setdefault(item.price, item)
     return list(by_price.values())[:MAX_PRODUCTS]
@@ -157,7 +157,7 @@ def _quantities(talk: list[str]) -> list[tuple[int, str | None]]:
     return list(dict.fromkeys(count for count in counts if count[0] > 1))[:MAX_QUANTITIES]
 
 
-def _subtotals(items: list[Item], quantities: list[tuple[int, str | None]]) -> set[Decimal]:
+def _subtotals(items: list[PricedItem], quantities: list[tuple[int, str | None]]) -> set[Decimal]:
     """ "2 áo" counts only shirts, while "2 cái" may count anything."""
     things = {word for item in items for word in item.words}
     subtotals = {Decimal(0)}

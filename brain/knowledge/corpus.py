@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brain.text.terms import term, written_forms
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 
 Integers = NDArray[np.int64]
 _CONVERTED_AT_ONCE = 50_000
@@ -22,7 +22,7 @@ def _numbering(known: Mapping[Any, int]) -> defaultdict[Any, int]:
 
 def _integers(numbers: list[int]) -> Integers:
     """In slices, since converting a list holds the interpreter."""
-    starts = politely(range(0, len(numbers) + 1, _CONVERTED_AT_ONCE))
+    starts = time_sliced(range(0, len(numbers) + 1, _CONVERTED_AT_ONCE))
     return np.concatenate([np.fromiter(numbers[start : start + _CONVERTED_AT_ONCE], np.int64) for start in starts])
 
 
@@ -37,7 +37,7 @@ class Vocabulary:
 
     def grown_to(self, forms: dict[str, int]) -> "Vocabulary":
         terms, new = _numbering(self.terms), list(islice(forms, len(self.forms), None))
-        term_of = np.append(self.term_of, _integers([terms[term(form)] for form in politely(new)]))
+        term_of = np.append(self.term_of, _integers([terms[term(form)] for form in time_sliced(new)]))
         is_accented = np.append(self.is_accented, np.array([not form.isascii() for form in new], bool))
         return Vocabulary(forms, dict(terms), term_of, is_accented)
 
@@ -54,12 +54,12 @@ class Corpus:
         # Words repeat, so each distinct one is analysed once and the rest is done on arrays.
         tokens, ends = _numbering({}), [0]
         stream: list[int] = []
-        for text in politely(texts):
+        for text in time_sliced(texts):
             stream.extend(map(tokens.__getitem__, text.encode(errors="replace").split()))  # bytes split and hash faster
             ends.append(len(stream))
         forms, widths = _numbering(known.forms), []
         flat: list[int] = []
-        for token in politely(tokens):
+        for token in time_sliced(tokens):
             written = written_forms(token)
             flat.extend(map(forms.__getitem__, written))
             widths.append(len(written))

@@ -25,14 +25,14 @@ _FIRST = re.compile(r"page|polic|chinh-sach|faq|hoi-dap|huong-dan|lien-he|contac
 _LAST = re.compile(r"blog|post|article|news|tin-tuc|tag|author", re.IGNORECASE)
 
 
-class Fetched(Protocol):
+class FetchedPage(Protocol):
     @property
     def content(self) -> bytes: ...
     @property
     def mime_type(self) -> str: ...
 
 
-Fetch = Callable[[str], Awaitable[Fetched]]
+Fetch = Callable[[str], Awaitable[FetchedPage]]
 
 
 async def site_pages(fetch: Fetch, url: str, page_limit: int) -> list[str]:

@@ -8,7 +8,7 @@ from brain.documents.content import Chunk
 
 
 @dataclass(slots=True)
-class Entry:
+class IndexEntry:
     """A chunk as it is stored."""
 
     chunk_id: UUID
@@ -22,7 +22,7 @@ class Entry:
         self.stored_text = self.chunk.text
 
 
-def are_same(some: list[Entry], others: list[Entry]) -> bool:
+def are_same(some: list[IndexEntry], others: list[IndexEntry]) -> bool:
     """The very same objects, as an index keeps for the chunks that have not changed."""
     return len(some) == len(others) and all(map(is_, some, others))
 

@@ -13,12 +13,12 @@ import numpy as np
 
 from brain.knowledge.accents import Accents
 from brain.knowledge.corpus import Corpus, Integers, Vocabulary
-from brain.knowledge.hits import Entry, Hit
+from brain.knowledge.hits import Hit, IndexEntry
 from brain.knowledge.postings import Postings, Scores
 from brain.knowledge.tally import Tally
 from brain.text.terms import code, forms, is_vietnamese, slips, term
 from brain.text.words import fold, is_english, lexicon, meanings, spell_out, typed_words
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Match:
 
 
 class Index:
-    def __init__(self, entries: Iterable[Entry], *, accents: bool = True, earlier: "Index | None" = None) -> None:
+    def __init__(self, entries: Iterable[IndexEntry], *, accents: bool = True, earlier: "Index | None" = None) -> None:
         """Without `accents` it is built sooner, and cannot restore them.
 
         It finds the same with an `earlier` index as without, but the very entries which that holds are not read again.
@@ -53,22 +53,22 @@ class Index:
         if earlier is not None and earlier._postings.is_stale:
             earlier = None
         # The same words in two documents would crowd out other results, and make every match look like a tie.
-        self.entries: list[Entry] = []
+        self.entries: list[IndexEntry] = []
         self.places: dict[UUID, int] = {}  # in `entries`, by chunk id
         seen: dict[str, int] = {}
-        for entry in politely(entries):
+        for entry in time_sliced(entries):
             place = self.places[entry.chunk_id] = seen.setdefault(entry.stored_text, len(seen))
             if place == len(self.entries):
                 self.entries.append(entry)
 
         held = {id(entry): place for place, entry in enumerate(earlier.entries)} if earlier else {}
-        origins = [held.get(id(entry), -1) for entry in politely(self.entries)]
+        origins = [held.get(id(entry), -1) for entry in time_sliced(self.entries)]
         self._codes: list[str] = [
             earlier._codes[origin] if earlier and origin >= 0 else _distinctive_code(entry)
-            for entry, origin in zip(politely(self.entries), origins, strict=True)
+            for entry, origin in zip(time_sliced(self.entries), origins, strict=True)
         ]
         self._skus: dict[str, list[int]] = {}
-        for place, sku in enumerate(politely(self._codes)):
+        for place, sku in enumerate(time_sliced(self._codes)):
             if sku:
                 self._skus.setdefault(sku, []).append(place)
 
@@ -277,7 +277,7 @@ def _read(text: str) -> tuple[list[str], list[str], frozenset[str]]:
     return typed, " ".join(meanings(typed)).split(), lexicon().english_filler if is_english(typed) else lexicon().filler
 
 
-def _distinctive_code(entry: Entry) -> str:
+def _distinctive_code(entry: IndexEntry) -> str:
     """Empty for a code such as "12" or "AO", which would be found in questions that do not mean it."""
     sku = code(entry.chunk.product.sku or "") if entry.chunk.product else ""
     return sku if len(sku) >= (5 if sku.isalpha() else 4 if sku.isdigit() else 2) else ""
@@ -288,7 +288,7 @@ def _no_accents() -> Accents:
     return Accents(Corpus.read([], np.zeros(0, np.int64), Vocabulary()), {})
 
 
-def _indexed_text(entry: Entry) -> str:
+def _indexed_text(entry: IndexEntry) -> str:
     return f"{entry.title} {entry.stored_text}" if entry.chunk.kind == "prose" else entry.stored_text
 
 

@@ -13,12 +13,12 @@ from brain.documents.content import Reading
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
-from brain.knowledge.preserve_edits import carry_edits
+from brain.knowledge.preserve_edits import preserve_edits
 from brain.knowledge.records import chunk_of, staged_version
 from brain.knowledge.sources import Source, read_page, read_site, require_room
 from brain.llm.errors import ModelError
 from brain.text.words import is_english, typed_words
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from config.errors import Refusal
 from storage import jobs
 from storage.db.database import Connection, Database, Row
@@ -189,7 +189,7 @@ class Ingest:
             replaced = await documents.edits(connection, document["id"])
             removed: list[Json] = []
             if replaced and "url" in source:
-                rows, removed, replaced = await carry_edits(connection, document, rows, replaced)
+                rows, removed, replaced = await preserve_edits(connection, document, rows, replaced)
             fields = source | {
                 "title": (source["title"] or reading.title or source["url"])[:500],
                 "mime_type": reading.mime_type[:100],
@@ -230,7 +230,7 @@ async def _if_still_incoming(connection: Connection, document: Row) -> Row | Non
 
 def _digest(texts: Iterable[str]) -> str:
     digest = sha256()
-    for text in politely(texts):
+    for text in time_sliced(texts):
         digest.update(text.encode() + b"\0")
     return digest.hexdigest()
 

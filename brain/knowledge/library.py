@@ -9,7 +9,7 @@ from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder
 from brain.knowledge.hits import Findings
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
-from brain.knowledge.index_cache import Shelves
+from brain.knowledge.index_cache import IndexCache
 from brain.knowledge.ingest import Ingest
 from brain.knowledge.vector_search import compact, fused
 from brain.llm.client import embedding_client
@@ -28,16 +28,16 @@ class Library:
         self._db = db
         client = embedding_client(settings)
         self.embedder = PricedEmbedder(client, settings) if client else None
-        self.shelves = Shelves(db, settings, self.embedder.model if self.embedder else None)
+        self.indexes = IndexCache(db, settings, self.embedder.model if self.embedder else None)
         self.ingest = Ingest(db, files, fetch, self.embedder)
 
     async def close(self) -> None:
-        await self.shelves.close()
+        await self.indexes.close()
         if self.embedder:
             await self.embedder.close()
 
     async def index(self, assistant_id: UUID, knowledge_version: int) -> Index:
-        return (await self.shelves.get(assistant_id, knowledge_version)).index
+        return (await self.indexes.get(assistant_id, knowledge_version)).index
 
     async def find(
         self,
@@ -50,8 +50,8 @@ class Library:
         embed: bool = True,
     ) -> Findings:
         """`context` is what the conversation has been about. Within a burst, an earlier question takes its place."""
-        shelf = await self.shelves.get(assistant_id, knowledge_version)
-        index, matches, texts = shelf.index, [], []
+        cached = await self.indexes.get(assistant_id, knowledge_version)
+        index, matches, texts = cached.index, [], []
         for question in questions:
             matches.append(index.match(question, context))
             if (context or len(questions) > 1) and is_follow_up(question[:LONGEST_QUESTION]):
@@ -65,10 +65,10 @@ class Library:
             if embedded:
                 findings.vector = self.embedder.model, compact(embedded.vectors[-1])
                 findings.embedding_tokens = embedded.tokens
-            if embedded and shelf.vectors and shelf.vectors.dimensions == embedded.vectors.shape[1]:
+            if embedded and cached.vectors and cached.vectors.dimensions == embedded.vectors.shape[1]:
                 for place, (match, vector) in enumerate(zip(matches, embedded.vectors, strict=True)):
                     if questions[place].strip():
-                        scores[place] = fused(match, await shelf.vectors.nearness(vector, match))
+                        scores[place] = fused(match, await cached.vectors.nearness(vector, match))
         findings.hits = [index.best(each, match.named, limit) for each, match in zip(scores, matches, strict=True)]
         return findings
 
@@ -77,8 +77,8 @@ class Library:
 
     async def keep_warm(self, assistant_id: UUID) -> None:
         """After a change, rebuild an index that is in use, so that no customer has to wait for it."""
-        if assistant_id in self.shelves:
-            await self.shelves.get(assistant_id, await current_version(self._db, assistant_id))
+        if assistant_id in self.indexes:
+            await self.indexes.get(assistant_id, await current_version(self._db, assistant_id))
 
     async def teach(
         self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str, wordings: Sequence[str] = ()
@@ -87,7 +87,7 @@ class Library:
 
         Returns its chunk's id.
         """
-        asked, index = [question, *wordings], await self.shelves.index_of_files(assistant_id)
+        asked, index = [question, *wordings], await self.indexes.index_of_files(assistant_id)
         outdated = {
             hit.chunk_id: hit.document_id
             for wording in asked

@@ -10,13 +10,15 @@ from storage.knowledge.chunks import Staged
 Edit = dict[str, Any]  # as `documents.edits` gives it
 
 
-class Carried(NamedTuple):
+class PreservedEdits(NamedTuple):
     rows: list[Staged]
     removed: list[Edit]
     replaced: list[Edit]  # edits of text that has itself changed
 
 
-async def carry_edits(connection: Connection, document: Row, rows: list[Staged], edits: list[Edit]) -> Carried:
+async def preserve_edits(
+    connection: Connection, document: Row, rows: list[Staged], edits: list[Edit]
+) -> PreservedEdits:
     """A chunk's id follows from the text that was read, so an edit holds for as long as that text does."""
     removed = [edit for edit in edits if edit["edited"] is None]
     gone = {UUID(edit["chunk_id"]) for edit in removed}
@@ -32,4 +34,4 @@ async def carry_edits(connection: Connection, document: Row, rows: list[Staged],
             kept.append(row._replace(**edited))
         elif row.id not in gone:
             kept.append(row)
-    return Carried(kept, removed, list(changed.values()))
+    return PreservedEdits(kept, removed, list(changed.values()))

@@ -10,7 +10,7 @@ import orjson
 
 from brain.documents.content import Chunk, Product
 from brain.text.tokens import count_tokens
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from storage.db.database import Row
 from storage.db.encoding import encode_jsonb, storable_text
 from storage.knowledge.chunks import Staged
@@ -36,7 +36,7 @@ def staged_version(document_id: UUID, chunks: list[Chunk]) -> list[Staged]:
     """A chunk's id follows from its text, so it is the same in each version that leaves the text alone."""
     seen: Counter[str] = Counter()
     rows = []
-    for place, chunk in enumerate(politely(chunks)):
+    for place, chunk in enumerate(time_sliced(chunks)):
         seen[chunk.text] += 1
         identity = f"{seen[chunk.text]} {chunk.kind} {chunk.text}".encode(errors="replace")
         digest = blake2b(identity, digest_size=16, key=document_id.bytes).digest()

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterator
 from uuid import UUID
 
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
 from brain.knowledge.records import chunk_of
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from storage.db.database import Database, Row
 from storage.knowledge import revisions
 
@@ -26,10 +26,10 @@ def _listed(documents: list[Row]) -> Iterator[tuple[UUID, str, UUID, int]]:
             yield document_id, title, chunk_id, revision
 
 
-def _compare(documents: list[Row], earlier: Index) -> tuple[list[Entry | None], list[UUID]]:
+def _compare(documents: list[Row], earlier: Index) -> tuple[list[IndexEntry | None], list[UUID]]:
     """For each chunk its entry, if that is up to date; and the ids of the others."""
-    held, wanted = list[Entry | None](), []
-    for _, title, chunk_id, revision in politely(_listed(documents)):
+    held, wanted = list[IndexEntry | None](), []
+    for _, title, chunk_id, revision in time_sliced(_listed(documents)):
         place = earlier.places.get(chunk_id)
         entry = None if place is None else earlier.entries[place]
         if entry and (entry.chunk_id, entry.revision, entry.title) == (chunk_id, revision, title):
@@ -40,7 +40,7 @@ def _compare(documents: list[Row], earlier: Index) -> tuple[list[Entry | None], 
     return held, wanted
 
 
-def _entries(documents: list[Row], held: list[Entry | None], rows: list[Row]) -> Iterator[Entry]:
+def _entries(documents: list[Row], held: list[IndexEntry | None], rows: list[Row]) -> Iterator[IndexEntry]:
     fetched = {row["id"]: row for row in rows}
     for entry, (document_id, title, chunk_id, revision) in zip(held, _listed(documents), strict=True):
-        yield entry or Entry(chunk_id, document_id, title, chunk_of(fetched[chunk_id]), revision)
+        yield entry or IndexEntry(chunk_id, document_id, title, chunk_of(fetched[chunk_id]), revision)

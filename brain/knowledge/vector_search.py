@@ -9,7 +9,7 @@ import numpy as np
 from brain.knowledge.index import Index, Match, best_places
 from brain.knowledge.postings import Scores
 from brain.llm.embeddings import Matrix
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from storage.db.database import Database, Row
 from storage.knowledge import vectors
 from storage.knowledge.vectors import Space
@@ -27,7 +27,7 @@ class ExactVectors:
     def __init__(self, space: Space, index: Index, rows: list[Row], earlier: "ExactVectors | None" = None) -> None:
         """`rows` may leave out the vectors that `earlier` holds."""
         self.dimensions, self._size = space.dimensions, len(index)
-        placed = sorted((index.places.get(row[0], -1), number) for number, row in enumerate(politely(rows)))
+        placed = sorted((index.places.get(row[0], -1), number) for number, row in enumerate(time_sliced(rows)))
         placed = [pair for pair in placed if pair[0] >= 0]
         self._places, self._starts = np.unique(np.array([place for place, _ in placed], int), return_index=True)
         rows = [rows[number] for _, number in placed]

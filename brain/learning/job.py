@@ -11,7 +11,7 @@ from uuid import UUID
 from brain.learning import style
 from brain.learning.evidence import HALF_LIFE_DAYS, figures, sureness
 from config.patterns import STYLE
-from config.texts import say
+from config.texts import translate
 from storage.db.database import Database, Row, transaction
 from storage.learning import feedback, patterns
 
@@ -21,16 +21,16 @@ _READ = 1000  # characters of each suggestion and edit
 
 
 @dataclass(frozen=True, slots=True)
-class Learned:
+class LearningResult:
     samples: int
     patterns: int
     changed: int
 
 
-async def learn(db: Database, assistant_id: UUID, language: str) -> Learned:
+async def learn(db: Database, assistant_id: UUID, language: str) -> LearningResult:
     await feedback.note_all_passed_over(db, assistant_id, STYLE_WINDOW)
     verdicts = await feedback.staff_verdicts(db, assistant_id, STYLE_WINDOW, STYLE_SAMPLES, _READ)
-    wording, general = await asyncio.to_thread(_extract, verdicts, say("learning.customer", language))
+    wording, general = await asyncio.to_thread(_extract, verdicts, translate("learning.customer", language))
     async with transaction(db) as connection:
         await patterns.take_turn(connection, assistant_id)
         tallies = await feedback.tallies(connection, assistant_id, HALF_LIFE_DAYS)
@@ -42,7 +42,7 @@ async def learn(db: Database, assistant_id: UUID, language: str) -> Learned:
         learned += general
         if changed := await patterns.store_learned(connection, assistant_id, learned):
             await patterns.announce(connection, assistant_id)
-    return Learned(sum(row["samples"] for row in tallies), len(learned), changed)
+    return LearningResult(sum(row["samples"] for row in tallies), len(learned), changed)
 
 
 def _extract(rows: list[Row], blank: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:

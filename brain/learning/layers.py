@@ -8,7 +8,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from config.patterns import DIRECT, STYLE
-from config.texts import say
+from config.texts import translate
 from storage.db.database import Queries, Row
 from storage.learning import patterns
 
@@ -54,7 +54,7 @@ def text_language(language: str) -> str:
 
 
 def direct_answer(language: str) -> Pattern:
-    return Pattern("global", "response_template", DIRECT, say("learning.direct_answer", language))
+    return Pattern("global", "response_template", DIRECT, translate("learning.direct_answer", language))
 
 
 async def resolve(db: Queries, assistant_id: UUID, language: str, *, learned: bool = True) -> dict[str, Pattern]:
@@ -86,7 +86,7 @@ def _inherited(row: Row, language: str) -> Pattern:
 
 def _laid_over(below: Pattern, row: Row, language: str, data: dict[str, Any]) -> Pattern:
     intent, _ = parts_of(row["pattern_key"])
-    habits = [say(f"learning.style_{name}", language, words=data["words"]) for name in data.get("habits", ())]
+    habits = [translate(f"learning.style_{name}", language, words=data["words"]) for name in data.get("habits", ())]
     changes: dict[str, Any] = {
         "source": "assistant",
         "pattern_key": row["pattern_key"],

@@ -24,7 +24,7 @@ _TRAITS: dict[str, Callable[[str], object]] = {
 
 
 @dataclass(slots=True)
-class Verdict:
+class StaffChoice:
     pattern_key: str
     contact_id: UUID
     converted: bool
@@ -35,13 +35,13 @@ class Verdict:
     dropped: list[str] = field(default_factory=list)
 
 
-def read_verdict(row: Mapping[str, Any], blank: str) -> Verdict:
+def read_verdict(row: Mapping[str, Any], blank: str) -> StaffChoice:
     """From a row of `storage.learning.feedback.staff_verdicts`."""
     facts = {name: str(value) for name, value in row["pinned_facts"].items()}
     scrubber = Scrubber([row["name"] or "", facts.pop("name", "")], facts.values(), blank)
     suggested, edited = row["suggested"] or "", row["edited"]
     written = list(filter(None, map(scrubber.clean, sentences(edited or ""))))
-    verdict = Verdict(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, written)
+    verdict = StaffChoice(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, written)
     sent = _words(suggested if row["action"] == "accepted" else edited or "")
     for sentence in sentences(suggested):
         wanted = _words(sentence)
@@ -54,19 +54,19 @@ def _words(text: str) -> set[str]:
     return set(WORD.findall(text.lower()))
 
 
-def common_wording(verdicts: Iterable[Verdict]) -> CommonWording:
+def common_wording(verdicts: Iterable[StaffChoice]) -> CommonWording:
     written = ((one.contact_id, sentence) for one in verdicts for sentence in (*one.written, *one.kept))
     return CommonWording(written, LEAST_CUSTOMERS)
 
 
-def examples(verdicts: Iterable[Verdict], common: CommonWording) -> list[str]:
+def examples(verdicts: Iterable[StaffChoice], common: CommonWording) -> list[str]:
     """Those that sold first, and otherwise in the order given."""
     ranked = sorted(verdicts, key=lambda verdict: not verdict.converted)
     texts = (" ".join(list(filter(common.covers, verdict.written))[:_SENTENCES_SHOWN]) for verdict in ranked)
     return list(dict.fromkeys(filter(None, texts)))[:MAX_EXAMPLES]
 
 
-def avoided(verdicts: Iterable[Verdict]) -> list[str]:
+def avoided(verdicts: Iterable[StaffChoice]) -> list[str]:
     """Sentences that staff struck out or rejected for several customers, and seldom sent."""
     dropped: dict[str, set[UUID]] = defaultdict(set)
     kept: dict[str, set[UUID]] = defaultdict(set)
@@ -78,7 +78,7 @@ def avoided(verdicts: Iterable[Verdict]) -> list[str]:
     return sorted(disliked, key=lambda text: (-len(dropped[text]), text))[:MAX_AVOIDED]
 
 
-def habits(verdicts: Iterable[Verdict]) -> dict[str, Any]:
+def habits(verdicts: Iterable[StaffChoice]) -> dict[str, Any]:
     """The ways in which most edits go, named as in config/texts/learning.toml, and the usual length in words."""
     edits = [(verdict.contact_id, verdict.suggested, verdict.edited) for verdict in verdicts if verdict.edited]
     if len({contact for contact, _, _ in edits}) < LEAST_CUSTOMERS:

@@ -31,7 +31,7 @@ NO_FALLBACK = (Fault.BAD_KEY, Fault.OUT_OF_CREDIT, Fault.REFUSED)
 
 
 @dataclass(slots=True)
-class Question(Generic[T]):
+class ModelRequest(Generic[T]):
     messages: list[Json]  # with a schema, they too must ask for JSON and name its members
     read: Callable[[str], T]  # raises `ModelError` if the content will not do
     schema: Any = None
@@ -53,7 +53,7 @@ class Dialect:
 _STANDARD = Dialect()
 
 
-class Chat:
+class ChatModel:
     def __init__(self, client: ModelClient, settings: Settings) -> None:
         self._client = client
         self._settings = settings
@@ -67,7 +67,7 @@ class Chat:
             self._extras[_PRIVACY] = {"data_collection": "deny"}
         self._extras |= settings.llm_extra_body
 
-    async def ask(self, question: Question[T], model: str | None = None) -> T:
+    async def ask(self, question: ModelRequest[T], model: str | None = None) -> T:
         """Ask `model` or the default one, then the fallback. Raises `ModelError`."""
         model, fallback = model or self.default_model, self._settings.llm_fallback_model
         try:
@@ -78,7 +78,7 @@ class Chat:
             log.warning("Falling back from model %r: %s", model, error)
         return await self.ask_only(question, fallback)
 
-    async def ask_only(self, question: Question[T], model: str) -> T:
+    async def ask_only(self, question: ModelRequest[T], model: str) -> T:
         deadline = time.monotonic() + self._settings.llm_deadline
         known = dialect = self._dialects.get(model, _STANDARD)
         failures: Counter[Fault] | None = None
@@ -113,7 +113,7 @@ class Chat:
     def _names_a_parameter(self, error: ModelError) -> bool:
         return error.names("max_completion_tokens", *_FORM_WORDS, *self._extras.keys() - {_PRIVACY})
 
-    def _body(self, question: Question[T], model: str, dialect: Dialect) -> Json:
+    def _body(self, question: ModelRequest[T], model: str, dialect: Dialect) -> Json:
         body = {name: value for name, value in self._extras.items() if name not in dialect.dropped}
         body |= {"model": model, "messages": question.messages}
         body[dialect.cap_name] = question.max_tokens + dialect.spare_tokens
@@ -123,7 +123,7 @@ class Chat:
                 body["response_format"]["json_schema"] = {"name": "answer", "strict": True, "schema": question.schema}
         return body
 
-    def _adapt(self, dialect: Dialect, error: ModelError, question: Question[T]) -> Dialect | None:
+    def _adapt(self, dialect: Dialect, error: ModelError, question: ModelRequest[T]) -> Dialect | None:
         """Each change gives something up for good, so that trying again comes to an end."""
         if error.fault is Fault.CUT_SHORT:
             return None if dialect.spare_tokens else replace(dialect, spare_tokens=ROOM_TO_REASON)

@@ -22,14 +22,14 @@ class ModelClient:
         import httpx2
         import openai
 
-        from brain.llm.sdk import Api
+        from brain.llm.sdk import ModelApi
 
         self.base_url = base_url
         self._refused = openai.APIStatusError
         # The aiohttp transport lets some of aiohttp's own errors through.
         self._broken = (openai.APIError, httpx2.HTTPError, httpx2.InvalidURL, aiohttp.ClientError, OSError)
         # The package insists on a key, and would take one meant for another host from OPENAI_API_KEY.
-        self._api = Api(base_url, api_key.get_secret_value().strip() if api_key else "none")
+        self._api = ModelApi(base_url, api_key.get_secret_value().strip() if api_key else "none")
 
     async def post(self, path: str, body: Json, *, timeout: float) -> Json:
         """Raises `ModelError` for every failure, an error inside HTTP 200 included."""

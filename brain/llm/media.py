@@ -5,7 +5,7 @@ import logging
 import time
 
 from brain.llm.answers import text_of
-from brain.llm.chat import Chat, Question
+from brain.llm.chat import ChatModel, ModelRequest
 from brain.llm.client import ModelClient
 from brain.llm.errors import Fault, ModelError
 from brain.llm.usage import Usage, read_usage, total
@@ -39,7 +39,7 @@ _LOOK = (
 
 
 class Describer:
-    def __init__(self, client: ModelClient, chat: Chat, settings: Settings) -> None:
+    def __init__(self, client: ModelClient, chat: ChatModel, settings: Settings) -> None:
         self._client = client
         self._chat = chat
         self._settings = settings
@@ -76,7 +76,7 @@ class Describer:
                 "image_url": {"url": f"data:{mime_type};base64,{base64.b64encode(content).decode()}"},
             },
         ]
-        question = Question([{"role": "user", "content": parts}], text_of, max_tokens=400)
+        question = ModelRequest([{"role": "user", "content": parts}], text_of, max_tokens=400)
         return await self._chat.ask_only(question, model), total(question.usage)
 
     async def _listen(self, content: bytes, mime_type: str, model: str) -> tuple[str, Usage]:

@@ -9,7 +9,7 @@ from openai._models import FinalRequestOptions
 _TELEMETRY = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
 
 
-class Api(openai.AsyncOpenAI):
+class ModelApi(openai.AsyncOpenAI):
     """Calls to one URL differ only in their body, so their options and headers are worked out once."""
 
     def __init__(self, base_url: str, api_key: str) -> None:

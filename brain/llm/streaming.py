@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from typing import Any
 
-from brain.llm.chat import NO_FALLBACK, Chat, Dialect, Question, wait_or_raise
+from brain.llm.chat import NO_FALLBACK, ChatModel, Dialect, ModelRequest, wait_or_raise
 from brain.llm.client import Json, ModelClient
 from brain.llm.errors import Fault, ModelError, classify
 from brain.llm.usage import read_usage
@@ -43,12 +43,12 @@ class _Answer:
         return text
 
 
-class StreamingChat(Chat):
+class StreamingChat(ChatModel):
     def __init__(self, client: ModelClient, settings: Settings) -> None:
         super().__init__(client, settings)
         self._extras["stream_options"] = {"include_usage": True}
 
-    async def stream(self, question: Question[str], show: Show, model: str | None = None) -> str:
+    async def stream(self, question: ModelRequest[str], show: Show, model: str | None = None) -> str:
         """Raises `ModelError` unless the answer is whole. `question.usage` is filled however this ends."""
         model, fallback, answer = model or self.default_model, self._settings.llm_fallback_model, _Answer()
         try:
@@ -60,7 +60,7 @@ class StreamingChat(Chat):
             await self._stream_only(question, show, fallback, answer)
         return question.read("".join(answer.shown))
 
-    async def _stream_only(self, question: Question[str], show: Show, model: str, answer: _Answer) -> None:
+    async def _stream_only(self, question: ModelRequest[str], show: Show, model: str, answer: _Answer) -> None:
         deadline, dialect = time.monotonic() + self._settings.llm_deadline, self._dialects.get(model, Dialect())
         failures: Counter[Fault] = Counter()
         while True:
@@ -80,7 +80,7 @@ class StreamingChat(Chat):
                 self._dialects[model] = dialect
                 return
 
-    async def _attempt(self, question: Question[str], show: Show, body: Json, answer: _Answer) -> None:
+    async def _attempt(self, question: ModelRequest[str], show: Show, body: Json, answer: _Answer) -> None:
         deadline, silence = time.monotonic() + MAX_SECONDS, self._settings.llm_deadline * PATIENCE
         written: list[str] = []
         room, reported, finish, is_billed = question.max_tokens * _CHARACTERS_A_TOKEN, None, None, True

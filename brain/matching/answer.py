@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from brain.knowledge.hits import Entry, Findings, Hit
+from brain.knowledge.hits import Findings, Hit, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Family
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
-from brain.matching.matchers import Shelf, shelf_of
+from brain.matching.matchers import Matchers, shelf_of
 from brain.matching.quoting import quote
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import mend
 from brain.text.phrases import clauses
 from brain.text.questions import read_question
-from brain.text.signals import Signals, courtesy_of, read_signals
+from brain.text.signals import TextSignals, courtesy_of, read_signals
 from brain.text.words import syllables
-from brain.types import Situation
-from config.texts import say
-from storage.assistants.templates import Template
+from brain.types import TurnInput
+from config.texts import translate
+from storage.assistants.templates import ReplyTemplate
 
 _SENTENCE_END = re.compile(r"(?<=[?!\n])(?![?!])|(?<=\.)\s")
 _CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", re.I)
@@ -34,7 +34,7 @@ _WORTH_SUGGESTING = 0.15
 
 
 @dataclass(slots=True)
-class Draft:
+class KeylessAnswer:
     reply: str | None = None  # the best answer that there is; a clear match only if `confidence` says so
     confidence: float = 0
     suggestions: list[str] = field(default_factory=list)  # for staff, best first
@@ -54,15 +54,15 @@ class _Answer:
     template_id: UUID | None = None
 
 
-def _hit(source: Entry, score: float) -> Hit:
+def _hit(source: IndexEntry, score: float) -> Hit:
     return Hit(source.chunk_id, source.document_id, source.title, source.chunk, score)
 
 
 async def answer_keyless(
-    situation: Situation, signals: Signals, index: Index, findings: Findings, templates: Sequence[Template]
-) -> Draft:
+    turn_input: TurnInput, signals: TextSignals, index: Index, findings: Findings, templates: Sequence[ReplyTemplate]
+) -> KeylessAnswer:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
-    turn = _Turn(situation, signals, index, await shelf_of(index), templates)
+    turn = _Turn(turn_input, signals, index, await shelf_of(index), templates)
     draft = turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
@@ -83,37 +83,42 @@ def _is_question(text: str) -> bool:
 
 class _Turn:
     def __init__(
-        self, situation: Situation, signals: Signals, index: Index, shelf: Shelf, templates: Sequence[Template]
+        self,
+        turn_input: TurnInput,
+        signals: TextSignals,
+        index: Index,
+        matchers: Matchers,
+        templates: Sequence[ReplyTemplate],
     ) -> None:
-        self._situation = situation
+        self._situation = turn_input
         self._index = index
-        self._shelf = shelf
+        self._matchers = matchers
         self._templates = templates
-        self._language = signals.language or situation.profile.get("language") or situation.assistant.config.language
-        self._values = {**situation.pinned, **signals.facts}
+        self._language = signals.language or turn_input.profile.get("language") or turn_input.assistant.config.language
+        self._values = {**turn_input.pinned, **signals.facts}
         self._values.pop("notes", None)  # staff's own
-        name = self._values.get("name") or situation.profile.get("name") or ""
-        shop = situation.assistant.shop_name
+        name = self._values.get("name") or turn_input.profile.get("name") or ""
+        shop = turn_input.assistant.shop_name
         self._values |= {"name": name, "customer_name": name, "shop": shop, "shop_name": shop}
-        self._has_media = any(said.content_type not in _IN_WORDS for said in situation.unanswered)
+        self._has_media = any(message.content_type not in _IN_WORDS for message in turn_input.unanswered)
         # Beside a photo, "cái này" means what is in the photo.
         self._may_follow_up = not self._has_media
         self.considered: list[_Answer] = []
 
-    def draft(self) -> Draft:
+    def draft(self) -> KeylessAnswer:
         # Coordinates ask nothing, and would hide the question beside them.
-        burst = [said for said in self._situation.unanswered if said.content_type != "sticker"]
-        written = ["" if said.content_type == "location" else said.text for said in burst]
+        burst = [message for message in self._situation.unanswered if message.content_type != "sticker"]
+        written = ["" if message.content_type == "location" else message.text for message in burst]
         text = "\n".join(written).strip() if written else "👍"  # a sticker alone is a nod
         if not text or len(text) > _LONGEST_BURST:
-            return Draft()
+            return KeylessAnswer()
         sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text)]
         asked = [sentence for sentence in sentences if (parts := clauses(sentence)) and not courtesy_of(parts)]
         answers, incomplete = self._answers(text, asked) if asked else (self._courtesy(text), False)
         self.considered.sort(key=lambda answer: answer.confidence, reverse=True)
         if not answers:
-            return Draft()
-        return Draft(
+            return KeylessAnswer()
+        return KeylessAnswer(
             reply="\n\n".join(dict.fromkeys(answer.text for answer in answers)),
             confidence=round(min(answer.confidence for answer in answers), 2),
             hits=list({hit.chunk_id: hit for answer in answers for hit in answer.hits}.values()),
@@ -166,9 +171,9 @@ class _Turn:
         )
 
     def _from_faq(self, text: str) -> list[_Answer]:
-        matches = self._shelf.faq.match(text)
+        matches = self._matchers.faq.match(text)
         if not (matches and matches[0].confidence >= CLEAR) and (mended := mend(text, self._index)) != text:
-            matches = self._shelf.faq.match(mended)
+            matches = self._matchers.faq.match(mended)
         return [
             _Answer(
                 match.entry.answer,
@@ -182,11 +187,11 @@ class _Turn:
 
     def _subject(self) -> Family | None:
         told = self._situation
-        return self._shelf.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
+        return self._matchers.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
 
     def _from_catalogue(self, text: str) -> list[_Answer]:
         answers = []
-        for offer in self._shelf.catalogue.offers(text, self._subject):
+        for offer in self._matchers.catalogue.offers(text, self._subject):
             if any(item.product.price or item.in_stock is not None for item in offer.items):
                 reply, whole = quote(offer.items, self._language)
                 images = {item.product.image_url for item in offer.items} - {None}
@@ -209,7 +214,7 @@ class _Turn:
             return []
         reply, template_id = self._fixed_phrase(courtesy)
         # "Ok" to "Em lên đơn nhé?" is an order, which a person must see.
-        last = next((said for said in reversed(self._situation.history) if said.role != "customer"), None)
+        last = next((message for message in reversed(self._situation.history) if message.role != "customer"), None)
         awaited = last and (
             last.role == "staff" or ("?" in last.text and last.text != self._fixed_phrase("greeting")[0])
         )
@@ -220,5 +225,5 @@ class _Turn:
         if courtesy == "greeting" and assistant.config.greeting_message:
             return assistant.config.greeting_message, None
         own = ((one.id, *fill(one, self._values)) for one in self._templates if courtesy in one.intent_tags)
-        fallback = say(f"keyless.{courtesy}", self._language, shop=assistant.shop_name)
+        fallback = translate(f"keyless.{courtesy}", self._language, shop=assistant.shop_name)
         return next(((text, template_id) for template_id, text, complete in own if complete), (fallback, None))

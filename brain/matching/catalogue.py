@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
 from brain.documents.content import Product
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.text.language import language_of
-from brain.text.phrases import Word, Wording, clauses
+from brain.text.phrases import Phrasing, Word, clauses
 from brain.text.questions import Question, question_of, read_question
 from brain.text.signals import courtesy_of
 from brain.text.terms import term as stem
-from brain.types import Said
+from brain.types import Message
 
 _CANDIDATES = 25  # names that are compared word by word
 _LONGEST_SKU = 6  # words
@@ -35,15 +35,15 @@ _SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
 
 
 @dataclass(slots=True)
-class Item:
-    source: Entry
+class CatalogueItem:
+    source: IndexEntry
     product: Product
     variant: list[Word]
     name: tuple[Word, ...]
     code: str  # its SKU, without spaces
 
     @classmethod
-    def of(cls, source: Entry, product: Product) -> "Item":
+    def of(cls, source: IndexEntry, product: Product) -> "CatalogueItem":
         variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
         code = "".join(word.plain for word in _words(product.sku or ""))
         return cls(source, product, variant, tuple(_stemmed(_words(product.name))), code)
@@ -61,13 +61,13 @@ class Family:
     """The variants that share one name."""
 
     name: list[Word]
-    items: list[Item] = field(default_factory=list)
+    items: list[CatalogueItem] = field(default_factory=list)
     variant_words: set[Word] = field(default_factory=set)
 
 
 @dataclass(slots=True)
 class Offer:
-    items: list[Item]
+    items: list[CatalogueItem]
     clear: bool
 
 
@@ -76,7 +76,7 @@ class _Mention:
     family: Family
     places: set[int]
     certain: bool
-    item: Item | None = None  # named by its SKU
+    item: CatalogueItem | None = None  # named by its SKU
     whole: bool = True
     is_likely: bool = True  # more than one stray word of the name, as "hóa đơn" has of "Đầm hoa"
 
@@ -94,17 +94,17 @@ def _among(word: Word, listed: Iterable[Word]) -> bool:
 
 
 class Catalogue:
-    def __init__(self, sources: Iterable[Entry], earlier: "Catalogue | None" = None) -> None:
+    def __init__(self, sources: Iterable[IndexEntry], earlier: "Catalogue | None" = None) -> None:
         """What an `earlier` one has read is not read again."""
         known = earlier._items if earlier else {}
-        self._items: dict[int, Item] = {}  # by the identity of their source
+        self._items: dict[int, CatalogueItem] = {}  # by the identity of their source
         families: dict[tuple[Word, ...], Family] = {}
         self._named: dict[str, list[Family]] = defaultdict(list)
-        self._skus: dict[str, list[tuple[Family, Item]]] = defaultdict(list)
+        self._skus: dict[str, list[tuple[Family, CatalogueItem]]] = defaultdict(list)
         for source in sources:
             if (product := source.chunk.product) is None:
                 continue
-            item = self._items[id(source)] = known.get(id(source)) or Item.of(source, product)
+            item = self._items[id(source)] = known.get(id(source)) or CatalogueItem.of(source, product)
             if (family := families.get(item.name)) is None:
                 family = families[item.name] = Family(list(item.name))
                 for plain in {word.plain for word in item.name}:
@@ -127,22 +127,22 @@ class Catalogue:
                 offers.insert(0, follow_up)
         return offers
 
-    def subject(self, history: list[Said], referral: str | None) -> Family | None:
+    def subject(self, history: list[Message], referral: str | None) -> Family | None:
         """The one product last spoken of, unless the talk may since have moved to another."""
         if not self._named:
             return None
-        for said in reversed(history[-_FOLLOW_UP_REACH:]):
-            if said.role == "assistant":
+        for message in reversed(history[-_FOLLOW_UP_REACH:]):
+            if message.role == "assistant":
                 continue
-            if said.content_type not in ("text", "button") or len(said.text) > _LONGEST_QUESTION:
+            if message.content_type not in ("text", "button") or len(message.text) > _LONGEST_QUESTION:
                 return None
-            parts = clauses(said.text)
+            parts = clauses(message.text)
             if courtesy_of(parts):
                 continue
-            if said.role == "staff":
-                return self._only_product(said.text)
+            if message.role == "staff":
+                return self._only_product(message.text)
             mention = next((mention for mention in self._mentions(parts) if mention.certain), None)
-            rest = _rest(parts, mention.places | _variant_places(mention, parts) if mention else set(), said.text)
+            rest = _rest(parts, mention.places | _variant_places(mention, parts) if mention else set(), message.text)
             unlisted = [term for term in rest.topic if not term.label and not _SIZE.fullmatch(term.name.split(":")[0])]
             if mention:
                 return None if unlisted else mention.family
@@ -158,7 +158,7 @@ class Catalogue:
         distinct = {one.family for one in named if not any(one.places < other.places for other in named)}
         return distinct.pop() if len(distinct) == 1 else None
 
-    def _mentions(self, parts: list[Wording], *, every: bool = False) -> list[_Mention]:
+    def _mentions(self, parts: list[Phrasing], *, every: bool = False) -> list[_Mention]:
         typed = [word for part in parts for word in part.words]
         by_sku = self._by_sku(typed)
         if by_sku and not every:
@@ -215,20 +215,20 @@ def _by_name(family: Family, words: list[Word]) -> _Mention:
     return _Mention(family, set(best.values()), certain, whole=False, is_likely=len(best) > 1 or head in best)
 
 
-def _variant_places(mention: _Mention, parts: list[Wording]) -> set[int]:
+def _variant_places(mention: _Mention, parts: list[Phrasing]) -> set[int]:
     words = _stemmed([word for part in parts for word in part.words])
     listed = [*mention.family.variant_words, *(mention.family.name if mention.item else ())]
     return {place for place, word in enumerate(words) if place not in mention.places and _among(word, listed)}
 
 
-def _rest(parts: list[Wording], used: set[int], text: str) -> Question:
+def _rest(parts: list[Phrasing], used: set[int], text: str) -> Question:
     places = iter(range(sum(len(part.words) for part in parts)))
-    left = [Wording([word for word in part.words if next(places) not in used], part.accented) for part in parts]
+    left = [Phrasing([word for word in part.words if next(places) not in used], part.accented) for part in parts]
     language = language_of(text)
     return question_of(left, language, english=language == "en")
 
 
-def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
+def _offer(mention: _Mention, parts: list[Phrasing], text: str) -> Offer:
     family = mention.family
     words = _stemmed([word for part in parts for word in part.words])
     places = _variant_places(mention, parts)
@@ -243,7 +243,7 @@ def _offer(mention: _Mention, parts: list[Wording], text: str) -> Offer:
     return Offer(items, mention.certain and one_price_each and _answers(items, rest, wanted, bool(mention.places)))
 
 
-def _answers(items: list[Item], rest: Question, wanted: list[Word], product_named: bool) -> bool:
+def _answers(items: list[CatalogueItem], rest: Question, wanted: list[Word], product_named: bool) -> bool:
     """Whether these rows tell all that the rest of the message asks."""
     plains = {word.plain for word in rest.spelling}
     labels = rest.labels - {"ask_way", "done"}  # "giá sao", "hết hàng chưa"
@@ -277,7 +277,7 @@ def _may_name_another(rest: Question) -> bool:
     return hidden or any(word.plain in _OTHER_PRODUCT for word in rest.spelling)
 
 
-def _lacks_stock(items: list[Item]) -> bool:
+def _lacks_stock(items: list[CatalogueItem]) -> bool:
     return any(item.in_stock is None for item in items)
 
 

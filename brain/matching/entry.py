@@ -3,10 +3,10 @@
 from collections import Counter
 from functools import cached_property
 
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.text.language import language_of
 from brain.text.questions import Question, Term, kinds_told, read_question
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 
 # Kinds of question that one answer often serves alike.
 _AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
@@ -15,12 +15,12 @@ _AKIN = ({"ask_time", "ask_hour"}, {"ask_way", "ask_place"})
 class FaqEntry:
     """One answer, with every way in which the shop has asked for it."""
 
-    def __init__(self, sources: list[Entry], answer: str) -> None:
+    def __init__(self, sources: list[IndexEntry], answer: str) -> None:
         self.sources, self.source = sources, sources[0]
         self.answer = answer
         self.language = language_of(answer)
         texts = (text for source in sources for text in source.chunk.questions)
-        self.phrasings = [read_question(text, self.language) for text in politely(texts)]
+        self.phrasings = [read_question(text, self.language) for text in time_sliced(texts)]
         self.asked = Counter(key for one in self.phrasings for key in one.offers)  # by key: how many offer it
         self.labels = {label for one in self.phrasings for label in one.labels}
         self.denied = {key for one in self.phrasings for key in one.denied}

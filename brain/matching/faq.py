@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from brain.knowledge.hits import Entry, are_same
+from brain.knowledge.hits import IndexEntry, are_same
 from brain.matching.conflicts import conflict, in_order
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence
 from brain.text.language import language_of
 from brain.text.phrases import Word
 from brain.text.questions import Question, Term, read_question
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 
 _CANDIDATES = 30  # phrasings that are weighed in full
 _IN_OTHER_PHRASING = 0.85
@@ -24,16 +24,16 @@ _MAYBE_FILLER = 0.2
 
 
 @dataclass(slots=True)
-class Match:
+class FaqMatch:
     entry: FaqEntry
     evidence: Evidence
     confidence: float = 0
 
 
 class Faq:
-    def __init__(self, sources: Iterable[Entry], earlier: "Faq | None" = None) -> None:
+    def __init__(self, sources: Iterable[IndexEntry], earlier: "Faq | None" = None) -> None:
         """What an `earlier` one has read is not read again."""
-        by_answer: dict[str, list[Entry]] = defaultdict(list)
+        by_answer: dict[str, list[IndexEntry]] = defaultdict(list)
         for source in sources:
             if answer := (source.chunk.answer or "").strip():
                 by_answer[answer].append(source)
@@ -42,7 +42,7 @@ class Faq:
         self._holders: dict[str, list[int]] = defaultdict(list)  # by key: places in _phrasings
         self._spelled: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._topicless: list[int] = []  # such as "Shop bán gì?"
-        for answer, alike in politely(by_answer.items()):
+        for answer, alike in time_sliced(by_answer.items()):
             entry = earlier._entries.get(answer) if earlier else None
             if entry is None or not are_same(entry.sources, alike):
                 entry = FaqEntry(alike, answer)
@@ -55,20 +55,22 @@ class Faq:
                 self._spelled[_plain(phrasing.spelling)].append(len(self._phrasings))
                 self._phrasings.append((entry, phrasing))
         self._entry_count = len(self._entries)
-        self._askers = Counter(chain.from_iterable(entry.asked for entry in politely(self._entries.values())))
+        self._askers = Counter(chain.from_iterable(entry.asked for entry in time_sliced(self._entries.values())))
         # Phrasings share their terms, so each is weighed once.
-        terms = {id(term): term for _, phrasing in politely(self._phrasings) for term in phrasing.terms}
+        terms = {id(term): term for _, phrasing in time_sliced(self._phrasings) for term in phrasing.terms}
         self._substantial = {key for term in terms.values() if term.is_topic for key in term.offers}
-        weights = {key: self._weight(term) for key, term in politely(terms.items())}
-        self._sizes = [sum(weights[id(term)] for term in phrasing.terms) for _, phrasing in politely(self._phrasings)]
+        weights = {key: self._weight(term) for key, term in time_sliced(terms.items())}
+        self._sizes = [
+            sum(weights[id(term)] for term in phrasing.terms) for _, phrasing in time_sliced(self._phrasings)
+        ]
 
-    def match(self, text: str) -> list[Match]:
+    def match(self, text: str) -> list[FaqMatch]:
         """Entries that resemble the question, best first. Only the first can be clear."""
         languages = ("vi",) if language_of(text) else ("vi", "en")
         readings = [self._match(read_question(text, language)) for language in languages]
         return max(readings, key=lambda matches: matches[0].confidence if matches else -1)
 
-    def _match(self, question: Question) -> list[Match]:
+    def _match(self, question: Question) -> list[FaqMatch]:
         weights = [self._weight(term) for term in question.terms]
         by_entry: dict[FaqEntry, list[Evidence]] = defaultdict(list)
         for place in self._candidates(question, weights):
@@ -79,7 +81,7 @@ class Faq:
             found.sort(key=lambda evidence: evidence.rank, reverse=True)
             found[0].agreement = found[1].covered if len(found) > 1 else 0
             if found[0].likeness:
-                matches.append(Match(entry, found[0], min(UNCLEAR, found[0].likeness * UNCLEAR)))
+                matches.append(FaqMatch(entry, found[0], min(UNCLEAR, found[0].likeness * UNCLEAR)))
         matches.sort(key=lambda match: match.evidence.rank, reverse=True)
         if matches:
             best = matches[0].evidence

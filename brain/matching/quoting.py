@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from brain.catalogue.price_terms import PriceTerms
-from brain.matching.catalogue import Item
+from brain.matching.catalogue import CatalogueItem
 from brain.text.money import find_amounts
-from config.texts import say
+from config.texts import translate
 
 MOST_LINES = 12
 
 
-def quote(items: list[Item], language: str) -> tuple[str, bool]:
+def quote(items: list[CatalogueItem], language: str) -> tuple[str, bool]:
     """The reply, and whether it holds every row. Variants with the same price and stock share a line."""
     lines: dict[str, list[str]] = {}
     for item in items:
@@ -22,11 +22,11 @@ def quote(items: list[Item], language: str) -> tuple[str, bool]:
     shown = [(_listed(variants[:MOST_LINES]), details) for details, variants in lines.items()][:MOST_LINES]
     if len(shown) == 1:
         listed, details = shown[0]
-        return say(
+        return translate(
             "keyless.product", language, product=f"{name} ({listed})" if listed else name, details=details
         ), whole
     listing = "\n".join(f"• {listed or name}: {details}" for listed, details in shown)
-    return say("keyless.variants", language, product=name, lines=listing), whole
+    return translate("keyless.variants", language, product=name, lines=listing), whole
 
 
 def _listed(variants: list[str]) -> str:
@@ -38,11 +38,11 @@ def _listed(variants: list[str]) -> str:
     return "; ".join(shared + ", ".join(lasts) for shared, lasts in groups.items())
 
 
-def _details(item: Item, language: str) -> str:
+def _details(item: CatalogueItem, language: str) -> str:
     price, row = item.product.price, item.source.chunk.text
     details = [_price(price, row, language)] if price else []
     if item.in_stock is not None:
-        details.append(say("keyless.in_stock" if item.in_stock else "keyless.sold_out", language))
+        details.append(translate("keyless.in_stock" if item.in_stock else "keyless.sold_out", language))
     return ", ".join(details)
 
 
@@ -52,7 +52,7 @@ def _price(price: Decimal, row: str, language: str) -> str:
     offers = "".join(f" ({offer})" for offer in terms.offers)
     if terms.is_in_label:
         return f"{terms.label[0].lower()}{terms.label[1:]} {amount}{offers}"
-    return say("keyless.price", language, amount=f"{amount}/{terms.unit}" if terms.unit else amount) + offers
+    return translate("keyless.price", language, amount=f"{amount}/{terms.unit}" if terms.unit else amount) + offers
 
 
 def _amount(price: Decimal, row: str) -> str:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from brain.matching.evidence import UNCLEAR
 from brain.text.questions import Question, kinds_told, read_question
-from storage.assistants.templates import Template
+from storage.assistants.templates import ReplyTemplate
 
 _VARIABLE = re.compile(r"\{\{ ?(\w[\w .]{0,40}?) ?\}\}|\{(\w[\w .]{0,40})\}|\[(\w[\w ]{0,40})\](?!\()")
 _BY_KEYWORD = 0.85
@@ -25,7 +25,7 @@ class Filled:
     template_id: UUID
 
 
-def fill(template: Template, known: Mapping[str, str]) -> tuple[str, bool]:
+def fill(template: ReplyTemplate, known: Mapping[str, str]) -> tuple[str, bool]:
     """The template's text, and whether every variable had a value."""
     values = {**template.variables, **{name: value for name, value in known.items() if value}}
     names = [match[match.lastindex or 0] for match in _VARIABLE.finditer(template.content)]
@@ -33,7 +33,9 @@ def fill(template: Template, known: Mapping[str, str]) -> tuple[str, bool]:
     return text, all(values.get(name) for name in names)
 
 
-def match_templates(text: str, intent: str, templates: Sequence[Template], known: Mapping[str, str]) -> list[Filled]:
+def match_templates(
+    text: str, intent: str, templates: Sequence[ReplyTemplate], known: Mapping[str, str]
+) -> list[Filled]:
     """Templates that fit, best first. Only the first can be clear."""
     if not templates:
         return []
@@ -62,7 +64,9 @@ def match_templates(text: str, intent: str, templates: Sequence[Template], known
     ]
 
 
-def _asks_no_more(question: Question, present: list[Question], keywords: list[Question], template: Template) -> bool:
+def _asks_no_more(
+    question: Question, present: list[Question], keywords: list[Question], template: ReplyTemplate
+) -> bool:
     """A keyword within a question about something else is no match: "ship" in "ship đi Mỹ được không"."""
     if "not" in question.labels and not any("not" in keyword.labels for keyword in present):
         return False

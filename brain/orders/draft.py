@@ -14,7 +14,7 @@ LASTS = timedelta(days=3)
 DETAILS = ("name", "phone", "address")
 
 
-class Line(BaseModel):
+class OrderLine(BaseModel):
     name: str
     variant: str | None = None
     sku: str | None = None
@@ -38,9 +38,9 @@ class Totals(BaseModel):
     total: Number
 
 
-class Draft(BaseModel):
+class OrderDraft(BaseModel):
     id: UUID = Field(default_factory=uuid4, description="The order will have the same.")
-    lines: list[Line] = []
+    lines: list[OrderLine] = []
     name: str | None = None
     phone: str | None = None
     address: str | None = None
@@ -51,7 +51,7 @@ class Draft(BaseModel):
     changed_at: datetime
 
     @classmethod
-    def current(cls, stored: dict[str, Any] | None, now: datetime) -> "Draft | None":
+    def current(cls, stored: dict[str, Any] | None, now: datetime) -> "OrderDraft | None":
         draft = cls.model_validate(stored) if stored else None
         return draft if draft and now - draft.changed_at < LASTS else None
 
@@ -61,14 +61,14 @@ class Draft(BaseModel):
         return self.lines, self.name, self.phone, self.address, self.totals
 
 
-def products_in(lines: list[Line]) -> str:
+def products_in(lines: list[OrderLine]) -> str:
     return "; ".join(f"{line.quantity} × {line.title}" for line in lines)
 
 
 @dataclass(slots=True)
-class Step:
+class OrderStep:
     """What a turn did to the draft. The reply that goes with it never says that an order exists."""
 
-    draft: Draft | None  # None: the customer gave it up
+    draft: OrderDraft | None  # None: the customer gave it up
     reads_back: bool = False
     is_confirmed: bool = False  # by the customer's words; the gateway has yet to place it

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from brain.catalogue.price_terms import PriceTerms
 from brain.documents.content import Product
 from brain.knowledge.index import Index
-from brain.orders.draft import Line
+from brain.orders.draft import OrderLine
 from brain.text.money import find_amounts
 from brain.text.words import fold, typed_words
 
@@ -27,10 +27,12 @@ class Listing(NamedTuple):
     product: Product
     row: str  # as the catalogue has it
 
-    def line(self, quantity: int, currency: str) -> Line:
+    def line(self, quantity: int, currency: str) -> OrderLine:
         product = self.product
         price = None if doubts_about(product.price, self.row, currency) else product.price
-        return Line(name=product.name, variant=product.variant, sku=product.sku, quantity=quantity, unit_price=price)
+        return OrderLine(
+            name=product.name, variant=product.variant, sku=product.sku, quantity=quantity, unit_price=price
+        )
 
 
 def doubts_about(price: Decimal | None, row: str, currency: str) -> list[str]:
@@ -81,7 +83,7 @@ def _listings(index: Index, text: str) -> list[Listing]:
     return found
 
 
-def matches(index: Index, line: Line) -> list[Listing]:
+def matches(index: Index, line: OrderLine) -> list[Listing]:
     """The products that have every word of the line. Nothing is matched by likeness."""
     asked = _words(f"{line.name} {line.variant or ''}")
     found = [
@@ -96,7 +98,7 @@ def matches(index: Index, line: Line) -> list[Listing]:
     return found
 
 
-def spot(index: Index, text: str, currency: str) -> list[Line]:
+def spot(index: Index, text: str, currency: str) -> list[OrderLine]:
     """A guess at what a customer's own words order, for staff to check."""
     listings, pieces = _listings(index, text), list[tuple[list[Listing], int, list[str]]]()
     for piece in _PIECES.split(text) if listings else ():
@@ -131,9 +133,11 @@ def _longest_run(name: list[str], words: list[str]) -> tuple[int, bool, int]:
     return best, 0 < len(name) <= best, end - best
 
 
-def _guess(named: list[Listing], start: int, words: list[str], currency: str) -> Line:
+def _guess(named: list[Listing], start: int, words: list[str], currency: str) -> OrderLine:
     count = _COUNTED.search(fold(" ".join(words))) or _COUNT_BEFORE.search(fold(" ".join(words[:start])))
     quantity = int(_COUNTS.get(count[count.lastindex or 1], count[count.lastindex or 1])) if count else 1
     shared = [sum(_within([word], words) for word in _words(one.product.variant)) for one in named]
     best = [one for one, score in zip(named, shared, strict=True) if score == max(shared)]
-    return best[0].line(quantity, currency) if len(best) == 1 else Line(name=best[0].product.name, quantity=quantity)
+    return (
+        best[0].line(quantity, currency) if len(best) == 1 else OrderLine(name=best[0].product.name, quantity=quantity)
+    )

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
-from brain.orders.draft import Line, Totals
+from brain.orders.draft import OrderLine, Totals
 from brain.text.words import WORD, fold
 from config.selling import Promotion, Selling, Shipping, Zone
 
@@ -52,7 +52,7 @@ def shipping_fee(shipping: Shipping, subtotal: Decimal, address: str | None) -> 
     return zone.fee if zone else shipping.fee
 
 
-def work_out(lines: Sequence[Line], address: str | None, code: str | None, selling: Selling, day: date) -> Totals:
+def work_out(lines: Sequence[OrderLine], address: str | None, code: str | None, selling: Selling, day: date) -> Totals:
     """One promotion applies: that which saves the customer most."""
     subtotal = sum((line.amount for line in lines), Decimal(0))
     fee = shipping_fee(selling.shipping, subtotal, address)
@@ -70,7 +70,7 @@ def work_out(lines: Sequence[Line], address: str | None, code: str | None, selli
     return Totals(subtotal=subtotal, discount=discount, promotion=name, shipping_fee=fee, total=total)
 
 
-def _covers(promotion: Promotion, line: Line) -> bool:
+def _covers(promotion: Promotion, line: OrderLine) -> bool:
     return not promotion.products or any(
         fold(one) in (fold(line.name), fold(line.sku or "")) for one in promotion.products
     )

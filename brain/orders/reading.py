@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from brain.llm.answers import schema_of, text_of
-from brain.orders.draft import Line
+from brain.orders.draft import OrderLine
 from brain.text.phrases import Phrases, clauses
 from config.lexicons import lexicon
 
@@ -46,17 +46,17 @@ _CONDITION = re.compile(r"\b(?:khi|nếu|chưa|once|after|if|when|until)\b[^.!?,
 
 
 @dataclass(slots=True)
-class Wish:
+class OrderIntent:
     """A model's reading of the new messages. It names products and quantities, never prices."""
 
     step: str
-    lines: list[Line]
+    lines: list[OrderLine]
     phone: str
 
 
-def read_wish(given: Any) -> Wish:
+def read_intent(given: Any) -> OrderIntent:
     if not isinstance(given, dict) or given.get("step") not in _STEPS[1:]:
-        return Wish("none", [], "")
+        return OrderIntent("none", [], "")
     lines = []
     for item in given["items"][: MAX_LINES + 1] if isinstance(given.get("items"), list) else ():
         item = item if isinstance(item, dict) else {}
@@ -64,8 +64,8 @@ def read_wish(given: Any) -> Wish:
         if count != "0":
             # An item that cannot be read stays in, with no quantity, so that no order is read back without it.
             quantity = int(float(count)) if re.fullmatch(r"[0-9]{1,6}(?:\.0)?", count) else 0
-            lines.append(Line(name=name[:200], variant=variant[:100] or None, quantity=quantity))
-    return Wish(given["step"], lines, text_of(given.get("phone")))
+            lines.append(OrderLine(name=name[:200], variant=variant[:100] or None, quantity=quantity))
+    return OrderIntent(given["step"], lines, text_of(given.get("phone")))
 
 
 @cache

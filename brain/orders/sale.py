@@ -5,7 +5,7 @@ from datetime import date, datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from brain.orders.wording import Wording
+from brain.orders.wording import OrderWording
 from config.selling import Selling
 
 
@@ -29,6 +29,6 @@ class Sale:
         """The shipping rules and that day's promotions. `language` is the assistant's, and so always the same."""
         day = self.day(now)
         if self._terms is None or self._terms[0] != day:
-            wording = Wording(self.selling, language)
+            wording = OrderWording(self.selling, language)
             self._terms = day, "\n".join(filter(None, (wording.shipping_rules(), wording.promotions(day))))
         return self._terms[1]

@@ -1,7 +1,7 @@
 """Showing what orders have left in stock, in an index that was built from the catalogue's own counts."""
 
 from brain.documents.columns import Role, role_of
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
 from brain.orders.sale import Sale
 
@@ -12,7 +12,9 @@ class LiveStock:
     def __init__(self) -> None:
         self._generation = -1
         self._sale: Sale | None = None
-        self._originals: dict[int, tuple[Entry, int | None]] = {}  # by the entry's identity: it, and its stored count
+        self._originals: dict[
+            int, tuple[IndexEntry, int | None]
+        ] = {}  # by the entry's identity: it, and its stored count
 
     def follow(self, index: Index, sale: Sale) -> None:
         """Successive indexes share their entries, so an older index or sale must not undo a newer one."""

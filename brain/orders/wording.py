@@ -4,48 +4,50 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
-from brain.orders.draft import Draft, Line, Totals
+from brain.orders.draft import OrderDraft, OrderLine, Totals
 from config.selling import Promotion, Selling
-from config.texts import say
+from config.texts import translate
 
 
-class Wording:
+class OrderWording:
     def __init__(self, selling: Selling, language: str) -> None:
         self._selling, self._language = selling, language
 
-    def say(self, name: str, /, **values: object) -> str:
-        return say(f"orders.{name}", self._language, **values)
+    def translate(self, name: str, /, **values: object) -> str:
+        return translate(f"orders.{name}", self._language, **values)
 
     def money(self, amount: Decimal | float) -> str:
         if self._selling.currency == "VND":
             return f"{amount:,.0f}đ".replace(",", ".")
         return f"{amount:,.{0 if amount == int(amount) else 2}f} {self._selling.currency}"
 
-    def bill(self, lines: Sequence[Line], totals: Totals) -> str:
+    def bill(self, lines: Sequence[OrderLine], totals: Totals) -> str:
         said = [
             f"• {line.title}: {line.quantity} × {self.money(line.unit_price or Decimal(0))} = {self.money(line.amount)}"
             for line in lines
         ]
         if len(lines) > 1:
-            said.append(self.say("subtotal", amount=self.money(totals.subtotal)))
+            said.append(self.translate("subtotal", amount=self.money(totals.subtotal)))
         if totals.discount:
-            said.append(self.say("discount", promotion=totals.promotion, amount=self.money(totals.discount)))
+            said.append(self.translate("discount", promotion=totals.promotion, amount=self.money(totals.discount)))
         if totals.shipping_fee is None:
-            return "\n".join([*said, self.say("total_without_shipping", amount=self.money(totals.total))])
-        fee = self.money(totals.shipping_fee) if totals.shipping_fee else self.say("free")
-        return "\n".join([*said, self.say("shipping", fee=fee), self.say("total", amount=self.money(totals.total))])
+            return "\n".join([*said, self.translate("total_without_shipping", amount=self.money(totals.total))])
+        fee = self.money(totals.shipping_fee) if totals.shipping_fee else self.translate("free")
+        return "\n".join(
+            [*said, self.translate("shipping", fee=fee), self.translate("total", amount=self.money(totals.total))]
+        )
 
-    def read_back(self, draft: Draft, totals: Totals) -> str:
+    def read_back(self, draft: OrderDraft, totals: Totals) -> str:
         bill = self.bill(draft.lines, totals)
-        return self.say("read_back", bill=bill, name=draft.name, phone=draft.phone, address=draft.address)
+        return self.translate("read_back", bill=bill, name=draft.name, phone=draft.phone, address=draft.address)
 
     def shipping_rules(self) -> str:
         rules = self._selling.shipping
-        fees = [self.say("zone_fee", zone=zone.name, amount=self.money(zone.fee)) for zone in rules.zones]
+        fees = [self.translate("zone_fee", zone=zone.name, amount=self.money(zone.fee)) for zone in rules.zones]
         if rules.fee is not None:
-            fees.append(self.say("other_fee" if fees else "flat_fee", amount=self.money(rules.fee)))
+            fees.append(self.translate("other_fee" if fees else "flat_fee", amount=self.money(rules.fee)))
         if rules.free_from is not None:
-            fees.append(self.say("free_from", amount=self.money(rules.free_from)))
+            fees.append(self.translate("free_from", amount=self.money(rules.free_from)))
         return "\n".join(fees)
 
     def promotions(self, day: date, *, on_shipping: bool = False) -> str:
@@ -56,12 +58,12 @@ class Wording:
     def _promotion(self, one: Promotion) -> str:
         cut = f"{one.percent.normalize():f}%" if one.percent else one.amount and self.money(one.amount)
         terms = [
-            cut and self.say("off", amount=cut),
-            one.max_discount and self.say("at_most", amount=self.money(one.max_discount)),
-            one.free_shipping and self.say("free_shipping"),
-            one.min_subtotal and self.say("from_subtotal", amount=self.money(one.min_subtotal)),
-            one.products and self.say("on_products", products=", ".join(one.products)),
-            one.code and self.say("with_code", code=one.code),
-            one.ends_on and self.say("until", day=one.ends_on),
+            cut and self.translate("off", amount=cut),
+            one.max_discount and self.translate("at_most", amount=self.money(one.max_discount)),
+            one.free_shipping and self.translate("free_shipping"),
+            one.min_subtotal and self.translate("from_subtotal", amount=self.money(one.min_subtotal)),
+            one.products and self.translate("on_products", products=", ".join(one.products)),
+            one.code and self.translate("with_code", code=one.code),
+            one.ends_on and self.translate("until", day=one.ends_on),
         ]
         return f"• {one.name}: {', '.join(str(term) for term in terms if term)}."

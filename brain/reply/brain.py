@@ -9,20 +9,20 @@ from uuid import UUID
 from brain.knowledge.hits import Findings, Hit
 from brain.knowledge.library import Library
 from brain.learning import steering
-from brain.llm.chat import Chat, Question
+from brain.llm.chat import ChatModel, ModelRequest
 from brain.llm.client import chat_client
 from brain.llm.errors import Fault, ModelError
 from brain.llm.media import Describer
 from brain.llm.usage import Usage, embedding_usage
-from brain.matching.answer import Draft, answer_keyless
+from brain.matching.answer import KeylessAnswer, answer_keyless
 from brain.orders import reading
 from brain.reply import prompt
-from brain.reply.context_pack import Pack, build_pack
+from brain.reply.context_pack import ContextPack, build_pack
 from brain.reply.order_taker import OrderTaker
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn
-from brain.types import Assistant, Decision, Said, Situation
+from brain.types import AssistantProfile, Decision, Message, TurnInput
 from config.settings import Settings
 from storage.assistants import templates
 from storage.db.database import Database
@@ -50,10 +50,10 @@ class Brain:
         self._library = library
         self._earlier = recall.Recall(db)
         self._client = client = chat_client(settings)
-        self._chat = chat = Chat(client, settings) if client else None
+        self._chat = chat = ChatModel(client, settings) if client else None
         self._describer = Describer(client, chat, settings) if client and chat else None
         self._tracer = configured_tracer()
-        self._templates: dict[UUID, tuple[int, list[templates.Template]]] = {}
+        self._templates: dict[UUID, tuple[int, list[templates.ReplyTemplate]]] = {}
 
     async def close(self) -> None:
         if self._client:
@@ -61,26 +61,26 @@ class Brain:
         if self._tracer:
             await self._tracer.close()
 
-    async def decide(self, situation: Situation) -> Decision:
+    async def decide(self, turn_input: TurnInput) -> Decision:
         """A model's failure is a hand-over, never an exception."""
         started = time.time_ns()
-        chat = None if situation.assistant.budget_spent else self._chat
-        turn = Turn(situation)
+        chat = None if turn_input.assistant.budget_spent else self._chat
+        turn = Turn(turn_input)
         turn.apply_rules(keyless=chat is None)
-        index = await self._library.index(situation.assistant.id, situation.assistant.knowledge_version)
+        index = await self._library.index(turn_input.assistant.id, turn_input.assistant.knowledge_version)
         taker = OrderTaker.of(turn, index)
         if taker and taker.take_plain_yes():
             pass
-        elif chat is None or (turn.decision.handoff and not situation.staff_will_choose):
+        elif chat is None or (turn.decision.handoff and not turn_input.staff_will_choose):
             turn.take_draft(await self._draft(turn, await self._search(turn, embed=False), taker))
         elif not turn.greet():
             await self._consult(chat, turn, taker)
         turn.decision.generation_ms = max(0, time.time_ns() - started) // 10**6
         if self._tracer:
-            self._tracer.record(situation, turn.decision, started)
+            self._tracer.record(turn_input, turn.decision, started)
         return turn.decision
 
-    async def summarise(self, assistant: Assistant, messages: list[Said], earlier: str | None) -> Summary:
+    async def summarise(self, assistant: AssistantProfile, messages: list[Message], earlier: str | None) -> Summary:
         """Extractive in keyless mode, and when the model fails."""
         if self._chat is None or assistant.budget_spent:
             return extract_summary(messages, earlier)
@@ -93,7 +93,7 @@ class Brain:
         summary.usage = question.usage
         return summary
 
-    async def describe(self, assistant: Assistant, content: bytes, mime_type: str) -> tuple[str, Usage] | None:
+    async def describe(self, assistant: AssistantProfile, content: bytes, mime_type: str) -> tuple[str, Usage] | None:
         """A photo's description or a voice note's transcript; None where the API cannot give one."""
         if self._describer is None or assistant.budget_spent:
             return None
@@ -109,34 +109,36 @@ class Brain:
         for setting, model in models.items():
             try:
                 if model:
-                    await self._chat.ask_only(Question(greeting, prompt.read_answer, prompt.SCHEMA), model)
+                    await self._chat.ask_only(ModelRequest(greeting, prompt.read_answer, prompt.SCHEMA), model)
             except ModelError as error:
                 remedy = _REMEDIES.get(error.fault, "Check {setting}.").format(setting=f"SCAPBOT_LLM_{setting}")
                 return f"Model {model!r}: {error} {remedy}"
         return None
 
-    async def _consult(self, chat: Chat, turn: Turn, taker: OrderTaker | None) -> None:
-        situation, decision, budget = turn.situation, turn.decision, self._settings.llm_context_tokens
+    async def _consult(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None) -> None:
+        turn_input, decision, budget = turn.turn_input, turn.decision, self._settings.llm_context_tokens
         findings = await self._search(turn, embed=True)
         decision.query_vector = findings.vector
         if findings.embedding_tokens:
             model, prices = self._settings.embedding_model, self._settings.llm_prices
             decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
-        instructions = prompt.instructions(situation.assistant)
+        instructions = prompt.instructions(turn_input.assistant)
         hits, lineup = _merged(findings), turn.lineup
         ordering = taker if taker and taker.is_wanted(hits) else None
         if taker and taker.terms:
             instructions += reading.TERMS + taker.terms
         if ordering:
-            instructions, situation = instructions + reading.INSTRUCTIONS, ordering.told()
-        if situation.staff_will_choose:
+            instructions, turn_input = instructions + reading.INSTRUCTIONS, ordering.told()
+        if turn_input.staff_will_choose:
             instructions += prompt.ASK_FOR_ALTERNATIVES
-        schema = prompt.schema(alternatives=situation.staff_will_choose, order=bool(ordering))
-        max_tokens = 800 + 800 * situation.staff_will_choose + 400 * bool(ordering)
-        plays = steering.plays_for_model(lineup, turn.text, hits, staff_will_choose=situation.staff_will_choose)
+        schema = prompt.schema(alternatives=turn_input.staff_will_choose, order=bool(ordering))
+        max_tokens = 800 + 800 * turn_input.staff_will_choose + 400 * bool(ordering)
+        plays = steering.plays_for_model(lineup, turn.text, hits, staff_will_choose=turn_input.staff_will_choose)
         instructions += steering.instructions(lineup, plays)
         wording = steering.shop_wording(lineup, plays)
-        pack_within = partial(build_pack, situation, instructions, hits, await self._recall(turn), shop_wording=wording)
+        pack_within = partial(
+            build_pack, turn_input, instructions, hits, await self._recall(turn), shop_wording=wording
+        )
         pack = pack_within(budget)
 
         def shorten() -> list[dict[str, str]]:
@@ -144,33 +146,37 @@ class Brain:
             pack = pack_within(min(budget, pack.context.token_count) // 2)
             return pack.messages
 
-        question = Question(pack.messages, prompt.read_answer, schema, max_tokens, shorten, decision.usage)
+        question = ModelRequest(pack.messages, prompt.read_answer, schema, max_tokens, shorten, decision.usage)
         try:
             answer = await chat.ask(question, turn.config.model)
         except ModelError as error:
-            log.warning("No answer from the model for assistant %s: %s", situation.assistant.id, error)
+            log.warning("No answer from the model for assistant %s: %s", turn_input.assistant.id, error)
             turn.take_failure(error, await self._draft(turn, findings, taker))
         else:
-            (ordering or turn).take_answer(answer, pack, await self._unfounded(turn, pack, answer.replies))
+            (ordering or turn).take_answer(answer, pack, await self._unsupported_claims(turn, pack, answer.replies))
             decision.patterns = steering.label(answer.replies, plays)
         decision.context = pack.context
 
-    async def _unfounded(self, turn: Turn, pack: Pack, replies: list[str]) -> list[list[str]]:
-        unfounded = list(map(turn.grounds(pack).unfounded, replies))
-        earlier = [said.text[:_LONGEST_QUESTION] for said in pack.history if said.role == "assistant"][-3:]
-        if not (earlier and any(unfounded)):
-            return unfounded
+    async def _unsupported_claims(self, turn: Turn, pack: ContextPack, replies: list[str]) -> list[list[str]]:
+        unsupported_claims = list(map(turn.allowed_sources(pack).unsupported_claims, replies))
+        earlier = [message.text[:_LONGEST_QUESTION] for message in pack.history if message.role == "assistant"][-3:]
+        if not (earlier and any(unsupported_claims)):
+            return unsupported_claims
         # The assistant's earlier words are no source, but they lead back to passages that still are.
-        assistant, asked = turn.situation.assistant, [*earlier, replies[0][:_LONGEST_QUESTION]]
+        assistant, asked = turn.turn_input.assistant, [*earlier, replies[0][:_LONGEST_QUESTION]]
         found = await self._library.find(assistant.id, assistant.knowledge_version, asked, limit=2, embed=False)
-        return list(map(turn.grounds(pack, chain(*found.hits)).unfounded, replies))
+        return list(map(turn.allowed_sources(pack, chain(*found.hits)).unsupported_claims, replies))
 
     async def _search(self, turn: Turn, *, embed: bool) -> Findings:
         """The whole burst comes last, and so gives the vector; its messages may each ask something else."""
-        situation, assistant = turn.situation, turn.situation.assistant
-        asked = [f"{said.text} {said.media_text}" if said.media_text else said.text for said in situation.unanswered]
+        turn_input, assistant = turn.turn_input, turn.turn_input.assistant
+        asked = [f"{said.text} {said.media_text}" if said.media_text else said.text for said in turn_input.unanswered]
         questions = [*asked[-3:], "\n".join(asked)] if len(asked) > 1 else asked
-        context = [situation.referral, situation.pinned.get("order"), *(said.text for said in situation.history[-2:])]
+        context = [
+            turn_input.referral,
+            turn_input.pinned.get("order"),
+            *(said.text for said in turn_input.history[-2:]),
+        ]
         return await self._library.find(
             assistant.id,
             assistant.knowledge_version,
@@ -181,15 +187,15 @@ class Brain:
         )
 
     async def _recall(self, turn: Turn) -> list[recall.Exchange]:
-        situation, vector = turn.situation, turn.decision.query_vector
-        if not (vector and situation.contact_id and situation.more_before):
+        turn_input, vector = turn.turn_input, turn.decision.query_vector
+        if not (vector and turn_input.contact_id and turn_input.more_before):
             return []
         return await self._earlier.similar_exchanges(
-            situation.assistant.id, situation.contact_id, situation.more_before, *vector
+            turn_input.assistant.id, turn_input.contact_id, turn_input.more_before, *vector
         )
 
-    async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> Draft:
-        assistant = turn.situation.assistant
+    async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> KeylessAnswer:
+        assistant = turn.turn_input.assistant
         index = await self._library.index(assistant.id, assistant.knowledge_version)
         cached = self._templates.pop(assistant.id, None)
         if cached is None or cached[0] != assistant.knowledge_version:
@@ -197,7 +203,7 @@ class Brain:
         self._templates[assistant.id] = cached
         if len(self._templates) > _TEMPLATES_CACHED:
             del self._templates[next(iter(self._templates))]
-        draft = await answer_keyless(turn.situation, turn.signals, index, findings, cached[1])
+        draft = await answer_keyless(turn.turn_input, turn.signals, index, findings, cached[1])
         return taker.add_to(draft) if taker else draft
 
 

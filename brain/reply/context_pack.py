@@ -13,7 +13,7 @@ from brain.grounding.sources import image_of
 from brain.knowledge.hits import Hit
 from brain.reply.prompt import STAFF_MARK
 from brain.text.tokens import count_tokens
-from brain.types import Context, Json, Said, Situation
+from brain.types import Context, Json, Message, TurnInput
 from storage.pipeline.recall import Exchange
 
 MAX_HISTORY = 50  # the span of one summary, so that nothing falls between the two
@@ -25,10 +25,10 @@ _LEFT_TO_STAFF = {"role": "assistant", "content": "(These earlier messages were 
 
 
 @dataclass(slots=True)
-class Pack:
+class ContextPack:
     messages: list[Json]
     hits: list[Hit]  # the passages shown, numbered from 1
-    history: list[Said]  # the messages shown
+    history: list[Message]  # the messages shown
     context: Context
 
 
@@ -48,7 +48,7 @@ def clip(text: str, tokens: int) -> str:
     return kept
 
 
-def shown(said: Said) -> str:
+def shown(said: Message) -> str:
     text = said.text
     if said.content_type != "text":
         text = (
@@ -86,29 +86,29 @@ class _Room:
 
 
 def build_pack(
-    situation: Situation,
+    turn_input: TurnInput,
     instructions: str,
     hits: list[Hit],
     recalled: list[Exchange],
     budget: int,
     shop_wording: Sequence[str] = (),
-) -> Pack:
+) -> ContextPack:
     """The shop's instructions are never cut: however long they are, the rest has half of the budget."""
     fixed = count_tokens(instructions) + _FRAME
     room = _Room(start := max(budget - fixed, budget // 2))
     # Parts take their room in order of need. Pinned facts are apart from history, so that no cut reaches them.
-    burst = situation.unanswered[-MAX_HISTORY:]
+    burst = turn_input.unanswered[-MAX_HISTORY:]
     new = room.take(map(shown, reversed(burst)), 0.3, max(20, int(start * 0.3) // len(burst) - _OVERHEAD))[::-1]
-    customer = room.take(_known(situation), 0.4, max(30, start // 16))
+    customer = room.take(_known(turn_input), 0.4, max(30, start // 16))
     passages = room.take((_passage(number, hit) for number, hit in enumerate(hits, 1)), 0.6, 900)
-    summaries = situation.summaries[::-1][:MAX_SUMMARIES]
+    summaries = turn_input.summaries[::-1][:MAX_SUMMARIES]
     earlier = room.take((as_data(text) for _, text in summaries), 0.35, 350)[::-1]
     exchanges = room.take(map(_exchange, recalled), 0.25, 150)
     wording = room.take((as_data(" ".join(line.split())) for line in shop_wording), 0.15, 100)
-    recent = room.take_all(list(map(shown, situation.history[: -MAX_HISTORY - 1 : -1])), 300)[::-1]
-    history = situation.history[len(situation.history) - len(recent) :]
+    recent = room.take_all(list(map(shown, turn_input.history[: -MAX_HISTORY - 1 : -1])), 300)[::-1]
+    history = turn_input.history[len(turn_input.history) - len(recent) :]
 
-    now = situation.now.astimezone(ZoneInfo(situation.assistant.config.working_hours.timezone))
+    now = turn_input.now.astimezone(ZoneInfo(turn_input.assistant.config.working_hours.timezone))
     sections = {
         "knowledge": passages,
         "summary_of_earlier_messages": earlier,
@@ -122,7 +122,7 @@ def build_pack(
     messages += _turns(history, recent)
     messages.append({"role": "user", "content": "\n".join(new)})
 
-    ids = [said.id for said in (*history, *burst[len(burst) - len(new) :])]
+    ids = [message.id for message in (*history, *burst[len(burst) - len(new) :])]
     ids += [id for exchange in recalled[: len(exchanges)] for id in (exchange.question_id, exchange.answer_id)]
     hits = hits[: len(passages)]
     context = Context(
@@ -132,15 +132,17 @@ def build_pack(
         summary_ids=[id for id, _ in summaries[: len(earlier)]][::-1],
         chunk_ids=[hit.chunk_id for hit in hits],
     )
-    return Pack(messages, hits, history, context)
+    return ContextPack(messages, hits, history, context)
 
 
-def _known(situation: Situation) -> list[str]:
+def _known(turn_input: TurnInput) -> list[str]:
     """Shortest first, so that long notes never crowd out a phone number."""
-    lines = sorted((f"{name}: {value}" for name, value in situation.pinned.items() if value), key=lambda s: (len(s), s))
-    if situation.referral:
-        lines.append(f"came from this ad or post: {situation.referral}")
-    if profile := {name: value for name, value in situation.profile.items() if value}:
+    lines = sorted(
+        (f"{name}: {value}" for name, value in turn_input.pinned.items() if value), key=lambda s: (len(s), s)
+    )
+    if turn_input.referral:
+        lines.append(f"came from this ad or post: {turn_input.referral}")
+    if profile := {name: value for name, value in turn_input.profile.items() if value}:
         lines.append(f"profile: {orjson.dumps(profile, default=str, option=orjson.OPT_SORT_KEYS).decode()}")
     return [as_data(" ".join(line.split())) for line in lines]
 
@@ -154,11 +156,11 @@ def _exchange(exchange: Exchange) -> str:
     return as_data(f"Customer: {exchange.question}\nShop, at the time: {exchange.answer or '(no answer)'}")
 
 
-def _turns(history: list[Said], texts: list[str]) -> list[Json]:
+def _turns(history: list[Message], texts: list[str]) -> list[Json]:
     """Roles alternate, as many chat templates demand, and the last is the assistant's."""
     turns: list[Json] = []
-    for said, text in zip(history, texts, strict=True):
-        role = "user" if said.role == "customer" else "assistant"
+    for message, text in zip(history, texts, strict=True):
+        role = "user" if message.role == "customer" else "assistant"
         if turns and turns[-1]["role"] == role:
             turns[-1]["content"] += "\n" + text
         else:

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from brain.text.phrases import Phrases, Word, Wording, clauses
-from brain.types import HandoffReason, Situation
-from config.texts import say
+from brain.text.phrases import Phrases, Phrasing, Word, clauses
+from brain.types import HandoffReason, TurnInput
+from config.texts import translate
 
 _UNREADABLE = ("image", "audio", "video", "file")
 # "Gặp người yêu" is a date, and no request for a person.
@@ -31,45 +31,45 @@ def mentions(phrases: list[str], text: str) -> bool:
         return False
     marked, plain = _listed(tuple(phrases))
     for part in clauses(text):
-        bare = Wording([Word(word.plain, 0) for word in part.words], accented=False)
+        bare = Phrasing([Word(word.plain, 0) for word in part.words], accented=False)
         if any("listed" in found.labels for found in (*marked.scan(part), *plain.scan(bare))):
             return True
     return any(symbol in text for symbol in (*marked.symbols, *plain.symbols) if symbol.strip())
 
 
-def has_unreadable_media(situation: Situation) -> bool:
-    return any(said.content_type in _UNREADABLE and not said.media_text for said in situation.unanswered)
+def has_unreadable_media(turn_input: TurnInput) -> bool:
+    return any(message.content_type in _UNREADABLE and not message.media_text for message in turn_input.unanswered)
 
 
-def is_capped(situation: Situation) -> bool:
-    cap = situation.assistant.config.max_auto_replies_per_hour
-    return 0 < cap <= situation.replies_this_hour and not situation.staff_will_choose
+def is_capped(turn_input: TurnInput) -> bool:
+    cap = turn_input.assistant.config.max_auto_replies_per_hour
+    return 0 < cap <= turn_input.replies_this_hour and not turn_input.staff_will_choose
 
 
-def is_upset(situation: Situation, sentiment: float) -> bool:
-    mode = situation.ai_mode
+def is_upset(turn_input: TurnInput, sentiment: float) -> bool:
+    mode = turn_input.ai_mode
     return mode.escalate_on_negative_sentiment and sentiment < mode.escalate_threshold
 
 
-def unsure(situation: Situation) -> HandoffReason:
-    return "unsure_twice" if situation.unsure_before else "unknown"
+def unsure(turn_input: TurnInput) -> HandoffReason:
+    return "unsure_twice" if turn_input.unsure_before else "unknown"
 
 
-def notice(situation: Situation, reason: HandoffReason, language: str) -> str:
-    return _with_hours(situation, _NOTICES.get(reason, "person"), language)
+def notice(turn_input: TurnInput, reason: HandoffReason, language: str) -> str:
+    return _with_hours(turn_input, _NOTICES.get(reason, "person"), language)
 
 
-def follow_up_notice(situation: Situation, language: str) -> str:
+def follow_up_notice(turn_input: TurnInput, language: str) -> str:
     """For after a reply that leaves something to staff."""
-    return _with_hours(situation, "follow_up", language)
+    return _with_hours(turn_input, "follow_up", language)
 
 
-def _with_hours(situation: Situation, name: str, language: str) -> str:
-    text = say(f"handoff.{name}", language)
-    hours = situation.assistant.config.working_hours
-    if back := hours.next_opening(situation.now):
-        days = (back.date() - situation.now.astimezone(back.tzinfo).date()).days
+def _with_hours(turn_input: TurnInput, name: str, language: str) -> str:
+    text = translate(f"handoff.{name}", language)
+    hours = turn_input.assistant.config.working_hours
+    if back := hours.next_opening(turn_input.now):
+        days = (back.date() - turn_input.now.astimezone(back.tzinfo).date()).days
         day = {0: "today", 1: "tomorrow"}.get(days, "later")
         zone = hours.timezone.rpartition("/")[2].replace("_", " ")
-        text += " " + say(f"handoff.back_{day}", language, at=back, zone=zone)
+        text += " " + translate(f"handoff.back_{day}", language, at=back, zone=zone)
     return text

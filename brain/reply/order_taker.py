@@ -9,19 +9,19 @@ from brain.knowledge.hits import Hit
 from brain.knowledge.index import Index
 from brain.matching import answer as keyless
 from brain.orders import reading
-from brain.orders.draft import DETAILS, Draft, Line, Step, products_in
+from brain.orders.draft import DETAILS, OrderDraft, OrderLine, OrderStep, products_in
 from brain.orders.matching import spot
 from brain.orders.pricing import place_words
 from brain.orders.review import Review, review
 from brain.orders.sale import Sale
 from brain.orders.stock import LiveStock
-from brain.orders.wording import Wording
-from brain.reply.context_pack import Pack
-from brain.reply.prompt import Answer
+from brain.orders.wording import OrderWording
+from brain.reply.context_pack import ContextPack
+from brain.reply.prompt import ModelAnswer
 from brain.reply.turn import Turn
 from brain.text.money import find_amounts
-from brain.types import Situation
-from config.texts import say
+from brain.types import TurnInput
+from config.texts import translate
 
 _RECENT = 8  # messages in which products, details and a promotion's code are looked for
 _LONGEST = {"name": 60, "address": 300}
@@ -33,11 +33,11 @@ _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charge
 class OrderTaker:
     def __init__(self, turn: Turn, sale: Sale, index: Index) -> None:
         self._turn, self._sale, self._index = turn, sale, index
-        self._situation = situation = turn.situation
-        self._wording = Wording(sale.selling, turn.decision.language)
-        self._last_order: dict[str, Any] = situation.profile.get("customer_profile", {}).get("last_order") or {}
-        self._standing = self._review(situation.draft) if situation.draft else None
-        self.terms = sale.terms(situation.now, turn.config.language)
+        self._situation = turn_input = turn.turn_input
+        self._wording = OrderWording(sale.selling, turn.decision.language)
+        self._last_order: dict[str, Any] = turn_input.profile.get("customer_profile", {}).get("last_order") or {}
+        self._standing = self._review(turn_input.draft) if turn_input.draft else None
+        self.terms = sale.terms(turn_input.now, turn.config.language)
         turn.order_words.append(self.terms)
         if self._standing and self._standing.draft.totals:
             turn.order_words.append(self._wording.bill(self._standing.draft.lines, self._standing.draft.totals))
@@ -47,10 +47,10 @@ class OrderTaker:
     @classmethod
     def of(cls, turn: Turn, index: Index) -> "OrderTaker | None":
         """None without the module. Either way, the index now shows what orders have left in stock."""
-        if (sale := turn.situation.assistant.sale) is None:
+        if (sale := turn.turn_input.assistant.sale) is None:
             return None
         index.lasting(LiveStock).follow(index, sale)
-        return cls(turn, sale, index) if sale.is_active(turn.situation.now) else None
+        return cls(turn, sale, index) if sale.is_active(turn.turn_input.now) else None
 
     def is_wanted(self, hits: list[Hit]) -> bool:
         """Whether the model is asked about an order at all."""
@@ -59,8 +59,8 @@ class OrderTaker:
             return True
         return any(hit.chunk.product for hit in hits)
 
-    def told(self) -> Situation:
-        """The situation as the model hears it: with the draft in place of the products that were pinned."""
+    def told(self) -> TurnInput:
+        """The input as the model gets it: with the draft in place of the products that were pinned."""
         if self._standing is None:
             return self._situation
         draft = self._standing.draft
@@ -81,54 +81,58 @@ class OrderTaker:
         decision.reply, decision.suggestions, decision.confidence, decision.intent = prompt, [prompt], 1, "place_order"
         return True
 
-    def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
-        """In place of the turn's own: where the order moves on, the words about it are the code's."""
+    def take_answer(self, answer: ModelAnswer, pack: ContextPack, unsupported_claims: list[list[str]]) -> None:
+        """Takes the model's answer into the turn. Where the order moves on, code words that part."""
         answer = replace(answer, replies=[*answer.replies])  # the code's words earn the model's strategy no credit
-        turn, wish = self._turn, reading.read_wish(answer.order)
-        claims = [self._false_claim(reply, pack, wish) for reply in answer.replies]
-        unfounded = [figures + [claim] * bool(claim) for figures, claim in zip(unfounded, claims, strict=True)]
-        if wish.step == "cancel" and self._standing:
-            turn.decision.order = Step(None)
-        elif reviewed := self._moved_on(wish, answer.facts):
+        turn, order_intent = self._turn, reading.read_intent(answer.order)
+        claims = [self._false_claim(reply, pack, order_intent) for reply in answer.replies]
+        unsupported_claims = [
+            figures + [claim] * bool(claim) for figures, claim in zip(unsupported_claims, claims, strict=True)
+        ]
+        if order_intent.step == "cancel" and self._standing:
+            turn.decision.order = OrderStep(None)
+        elif reviewed := self._moved_on(order_intent, answer.facts):
             asks = reading.asks_something(turn.text)
-            assent = reading.assent(turn.text) if wish.step == "confirm" and not asks else None
+            assent = reading.assent(turn.text) if order_intent.step == "confirm" and not asks else None
             if assent == "with_more":
                 reviewed.draft.note = turn.text[:_LONGEST_READ]
             prompt = self._keep(reviewed, is_agreed=bool(assent))
             if not prompt:
                 answer.needs_staff = True
-                turn.decision.flag = say("orders.flag_draft", turn.config.language)
+                turn.decision.flag = translate("orders.flag_draft", turn.config.language)
             elif not asks or answer.confidence >= turn.config.confidence_threshold:
-                lead = answer.replies[0] if asks and answer.replies and not unfounded[0] else ""
+                lead = answer.replies[0] if asks and answer.replies and not unsupported_claims[0] else ""
                 if lead and not (reviewed.is_ready and any(find_amounts(lead))):  # two totals would be one too many
                     prompt = f"{lead}\n\n{prompt}"
-                answer.replies[:1], unfounded[:1], claims[:1] = [prompt], [[]], [""]
+                answer.replies[:1], unsupported_claims[:1], claims[:1] = [prompt], [[]], [""]
                 answer.confidence, answer.needs_staff = 1, False
-        turn.take_answer(answer, pack, unfounded)
+        turn.take_answer(answer, pack, unsupported_claims)
         if any(claims):
-            turn.decision.flag = say("orders.flag_claim", turn.config.language)
+            turn.decision.flag = translate("orders.flag_claim", turn.config.language)
 
-    def add_to(self, keyless_draft: keyless.Draft) -> keyless.Draft:
+    def add_to(self, keyless_draft: keyless.KeylessAnswer) -> keyless.KeylessAnswer:
         """With no model: quote the shop's rules, and prefill a draft for staff."""
         keyless_draft = self._with_terms(keyless_draft)
         draft = self._prefilled()
         if draft and not (self._standing and draft.terms == self._standing.draft.terms):
-            self._turn.decision.order = Step(draft)
-            self._turn.decision.flag = self._turn.decision.flag or say("orders.flag_draft", self._turn.config.language)
+            self._turn.decision.order = OrderStep(draft)
+            self._turn.decision.flag = self._turn.decision.flag or translate(
+                "orders.flag_draft", self._turn.config.language
+            )
             keyless_draft.incomplete |= bool(draft.phone)
         return keyless_draft
 
-    def _review(self, draft: Draft) -> Review:
+    def _review(self, draft: OrderDraft) -> Review:
         return review(draft, self._index, self._sale.selling, self._sale.day(self._situation.now), self._wording)
 
     def _was_just_read_back(self) -> bool:
         """After anything else that the shop has said, a yes may mean that."""
-        situation = self._situation
-        if not (situation.draft and situation.draft.read_back) or situation.staff_will_choose:
+        turn_input = self._situation
+        if not (turn_input.draft and turn_input.draft.read_back) or turn_input.staff_will_choose:
             return False
-        last = next((said for said in reversed(situation.history) if said.role != "customer"), None)
-        is_only_text = all(said.content_type in ("text", "sticker") for said in situation.unanswered)
-        is_last = last is not None and last.id == situation.draft.read_back[-1]
+        last = next((message for message in reversed(turn_input.history) if message.role != "customer"), None)
+        is_only_text = all(message.content_type in ("text", "sticker") for message in turn_input.unanswered)
+        is_last = last is not None and last.id == turn_input.draft.read_back[-1]
         return is_last and is_only_text and not self._turn.decision.handoff
 
     def _keep(self, reviewed: Review, *, is_agreed: bool) -> str:
@@ -136,9 +140,9 @@ class OrderTaker:
         before, draft = self._situation.draft, reviewed.draft
         is_same = before is not None and before.terms == draft.terms
         is_confirmed = is_agreed and reviewed.is_ready and is_same and self._was_just_read_back()
-        self._turn.decision.order = Step(draft, reviewed.is_ready, is_confirmed)
+        self._turn.decision.order = OrderStep(draft, reviewed.is_ready, is_confirmed)
         if reviewed.is_ready and self._has_recent_order():
-            return f"{self._wording.say('another_order', code=self._last_order['code'])}\n{reviewed.prompt}"
+            return f"{self._wording.translate('another_order', code=self._last_order['code'])}\n{reviewed.prompt}"
         return reviewed.prompt or ""
 
     def _has_recent_order(self) -> bool:
@@ -147,13 +151,13 @@ class OrderTaker:
             self._situation.now - datetime.fromisoformat(last["at"]) < _SAME_ORDER_WITHIN
         )
 
-    def _moved_on(self, wish: reading.Wish, facts: dict[str, str]) -> Review | None:
+    def _moved_on(self, order_intent: reading.OrderIntent, facts: dict[str, str]) -> Review | None:
         """None if the new messages leave the draft as it is, or start none."""
         standing = self._standing
-        if not standing and (wish.step != "change" or not wish.lines):
+        if not standing and (order_intent.step != "change" or not order_intent.lines):
             return None
-        reviewed = self._review(self._amended(wish.lines, self._as_written(facts, wish.phone)))
-        if standing and wish.step == "none" and reviewed.draft.terms == standing.draft.terms:
+        reviewed = self._review(self._amended(order_intent.lines, self._as_written(facts, order_intent.phone)))
+        if standing and order_intent.step == "none" and reviewed.draft.terms == standing.draft.terms:
             return None
         if self._has_recent_order() and products_in(reviewed.draft.lines) == self._last_order["products"]:
             reviewed.prompt, reviewed.is_ready = None, False  # more likely a change to that order than a second one
@@ -162,7 +166,10 @@ class OrderTaker:
     def _recent_words(self) -> list[str]:
         """The customer's, newest first."""
         history = self._situation.history[-_RECENT:]
-        return [self._turn.text, *(said.text[:_LONGEST_READ] for said in reversed(history) if said.role == "customer")]
+        return [
+            self._turn.text,
+            *(message.text[:_LONGEST_READ] for message in reversed(history) if message.role == "customer"),
+        ]
 
     def _as_written(self, facts: dict[str, str], phone: str) -> dict[str, str]:
         """Those of a model's details that the customer did write, perhaps over several messages."""
@@ -178,26 +185,26 @@ class OrderTaker:
             details["phone"] = re.sub(r"^\+?840?(?=\d{9})", "0", phone)
         return details
 
-    def _amended(self, lines: list[Line], details: dict[str, str]) -> Draft:
-        situation = self._situation
-        before = situation.draft or Draft(changed_at=situation.now)
-        known = {"name": situation.profile.get("name")} | situation.pinned
+    def _amended(self, lines: list[OrderLine], details: dict[str, str]) -> OrderDraft:
+        turn_input = self._situation
+        before = turn_input.draft or OrderDraft(changed_at=turn_input.now)
+        known = {"name": turn_input.profile.get("name")} | turn_input.pinned
         known |= {detail: value for detail in DETAILS if (value := getattr(before, detail))}
         known |= self._turn.signals.facts | details
         changes = {detail: known.get(detail) for detail in DETAILS}
-        codes = {one.code for one in self._sale.selling.promotions if one.runs_on(self._sale.day(situation.now))}
+        codes = {one.code for one in self._sale.selling.promotions if one.runs_on(self._sale.day(turn_input.now))}
         typed = (word for text in self._recent_words() for word in re.findall(r"[\w-]+", text.upper()))
         changes["promotion_code"] = next((word for word in typed if word in codes), before.promotion_code)
-        return before.model_copy(update=changes | {"lines": lines or before.lines, "changed_at": situation.now})
+        return before.model_copy(update=changes | {"lines": lines or before.lines, "changed_at": turn_input.now})
 
-    def _false_claim(self, reply: str, pack: Pack, wish: reading.Wish) -> str:
-        is_ordering = self._standing or wish.step != "none"
-        if not is_ordering and (self._last_order or any(said.role == "staff" for said in pack.history)):
+    def _false_claim(self, reply: str, pack: ContextPack, order_intent: reading.OrderIntent) -> str:
+        is_ordering = self._standing or order_intent.step != "none"
+        if not is_ordering and (self._last_order or any(message.role == "staff" for message in pack.history)):
             return ""  # it may speak of an order that does exist
         claim = reading.claim_of_order(reply) or ""
         return claim if is_ordering or not any(claim in hit.chunk.text for hit in pack.hits) else ""
 
-    def _prefilled(self) -> Draft | None:
+    def _prefilled(self) -> OrderDraft | None:
         signals = self._turn.signals
         is_ordering = signals.intent == "place_order" or "phone" in signals.facts or "address" in signals.facts
         if not (is_ordering or (self._standing and signals.facts)) or signals.intent in (
@@ -212,7 +219,7 @@ class OrderTaker:
         lines = [line for line in kept if all(line.name != new.name for new in spotted)] + spotted
         return self._review(self._amended(lines[: reading.MAX_LINES], {})).draft if lines else None
 
-    def _with_terms(self, draft: keyless.Draft) -> keyless.Draft:
+    def _with_terms(self, draft: keyless.KeylessAnswer) -> keyless.KeylessAnswer:
         if self._turn.signals.intent not in ("shipping", "promotion") or len(self._turn.text) > _LONGEST_READ:
             return draft
         text = place_words(self._turn.text)
@@ -225,8 +232,8 @@ class OrderTaker:
             terms = (rules := self._wording.shipping_rules()) and f"{rules}\n{terms}".strip()
         if not (subject and terms):
             return draft
-        reply = self._wording.say(f"{subject}_answer", terms=terms)
-        if is_all and all(said.content_type == "text" for said in self._situation.unanswered):
-            return keyless.Draft(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
+        reply = self._wording.translate(f"{subject}_answer", terms=terms)
+        if is_all and all(message.content_type == "text" for message in self._situation.unanswered):
+            return keyless.KeylessAnswer(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
         draft.suggestions = [*draft.suggestions[:1], reply, *draft.suggestions[1:2]]
         return draft

@@ -12,7 +12,7 @@ from brain.llm.answers import object_in, schema_of, text_of, texts_of
 from brain.llm.errors import Fault, ModelError
 from brain.orders.reading import MEMBER as ORDER
 from brain.text.signals import INTENTS
-from brain.types import Assistant, Json
+from brain.types import AssistantProfile, Json
 
 STAFF_MARK = "[staff] "
 _LANGUAGES = {"vi": "Vietnamese", "en": "English"}
@@ -81,7 +81,7 @@ SCHEMA = schema(alternatives=False, order=False)
 
 
 @dataclass(slots=True)
-class Answer:
+class ModelAnswer:
     """Only its form has been checked."""
 
     replies: list[str]  # best first; none if the model had nothing to say
@@ -101,7 +101,7 @@ def language_name(code: str) -> str:
     return _LANGUAGES.get("vi" if code == "auto" else code.partition("-")[0], f"the language whose code is {code}")
 
 
-def instructions(assistant: Assistant) -> str:
+def instructions(assistant: AssistantProfile) -> str:
     config = assistant.config
     language = f"{language_name(config.language)}, unless the customer plainly does not read it; then use theirs"
     lines = [
@@ -121,7 +121,7 @@ def instructions(assistant: Assistant) -> str:
     return "\n".join(lines)
 
 
-def read_answer(content: str) -> Answer:
+def read_answer(content: str) -> ModelAnswer:
     """Some providers take the schema as a hint. Only the reply and its confidence have to be right."""
     given = object_in(content)
     confidence = _number(given.get("confidence"))
@@ -131,7 +131,7 @@ def read_answer(content: str) -> Answer:
     replies = [text.removeprefix(STAFF_MARK) for text in texts_of([reply, *texts_of(given.get("alternatives"))])]
     sentiment, topic = _number(given.get("sentiment")), text_of(given.get("topic"))
     sources, image, facts = given.get("sources"), given.get("image"), given.get("facts")
-    return Answer(
+    return ModelAnswer(
         replies=replies[:3] if reply else [],
         confidence=confidence if reply else 0,
         intent=given["intent"] if given.get("intent") in INTENTS else None,

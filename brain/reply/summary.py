@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from brain.llm.answers import object_in, schema_of, text_of, texts_of
-from brain.llm.chat import Question
+from brain.llm.chat import ModelRequest
 from brain.llm.errors import Fault, ModelError
 from brain.llm.usage import Usage
 from brain.reply.context_pack import as_data, clip, shown
 from brain.reply.prompt import language_name
 from brain.reply.turn import words_of
 from brain.text.signals import read_signals
-from brain.types import Assistant, Said
+from brain.types import AssistantProfile, Message
 
 MAX_TOKENS = 300
 _MAX_POINTS = 6
@@ -43,14 +43,18 @@ class Summary:
     usage: list[Usage] = field(default_factory=list)  # empty in keyless mode
 
 
-def summary_question(assistant: Assistant, messages: list[Said], earlier: str | None, budget: int) -> Question[Summary]:
+def summary_question(
+    assistant: AssistantProfile, messages: list[Message], earlier: str | None, budget: int
+) -> ModelRequest[Summary]:
     each = max(10, (budget - 2 * MAX_TOKENS) // max(1, len(messages)) - 4)
     lines = "\n".join(f"{said.role}: {clip(' '.join(shown(said).split()), each)}" for said in messages)
     material = (
         f"<earlier_summary>\n{clip(as_data(earlier or ''), MAX_TOKENS)}\n</earlier_summary>\n<chat>\n{lines}\n</chat>"
     )
     task = _TASK.format(language=language_name(assistant.config.language))
-    return Question([{"role": "system", "content": task}, {"role": "user", "content": material}], _read, _SCHEMA, 900)
+    return ModelRequest(
+        [{"role": "system", "content": task}, {"role": "user", "content": material}], _read, _SCHEMA, 900
+    )
 
 
 def _read(content: str) -> Summary:
@@ -66,15 +70,15 @@ def _read(content: str) -> Summary:
     )
 
 
-def extract_summary(messages: list[Said], earlier: str | None) -> Summary:
+def extract_summary(messages: list[Message], earlier: str | None) -> Summary:
     """Without a model: the customer's latest words on each subject, and what no person has answered since."""
     latest: dict[str, str] = {}
     waiting: dict[str, str] = {}
     entities: dict[str, str] = {}
-    for said in messages:
-        if said.role == "staff":
+    for message in messages:
+        if message.role == "staff":
             waiting.clear()
-        if said.role != "customer" or not (text := clip(" ".join(words_of(said).split()), 500)):
+        if message.role != "customer" or not (text := clip(" ".join(words_of(message).split()), 500)):
             continue
         signals = read_signals([text])
         entities |= signals.facts

@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 
-from brain.types import Decision, Situation
+from brain.types import Decision, TurnInput
 
 
 def _is_on(variable: str) -> bool:
@@ -26,11 +26,11 @@ class Tracer:
         self._tracer = self._provider.get_tracer("scapbot")
         self._with_text = _is_on("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")
 
-    def record(self, situation: Situation, decision: Decision, started_ns: int) -> None:
+    def record(self, turn_input: TurnInput, decision: Decision, started_ns: int) -> None:
         """One span for the turn, and one inside it for each use of a model."""
         attributes: dict[str, str | float | list[str]] = {
-            "scapbot.tenant_id": str(situation.assistant.tenant_id),
-            "scapbot.assistant_id": str(situation.assistant.id),
+            "scapbot.tenant_id": str(turn_input.assistant.tenant_id),
+            "scapbot.assistant_id": str(turn_input.assistant.id),
             "scapbot.action": decision.action,
             "scapbot.intent": decision.intent,
             "scapbot.sentiment": decision.sentiment,
@@ -39,10 +39,10 @@ class Tracer:
         }
         if decision.handoff:
             attributes["scapbot.handoff"] = decision.handoff
-        if situation.contact_id:
-            attributes["user.id"] = attributes["session.id"] = str(situation.contact_id)
+        if turn_input.contact_id:
+            attributes["user.id"] = attributes["session.id"] = str(turn_input.contact_id)
         if self._with_text:
-            attributes["langfuse.observation.input"] = "\n".join(said.text for said in situation.unanswered)
+            attributes["langfuse.observation.input"] = "\n".join(message.text for message in turn_input.unanswered)
             attributes["langfuse.observation.output"] = decision.reply
         ended_ns = time.time_ns()
         turn = self._tracer.start_span("turn", attributes=attributes, start_time=started_ns)

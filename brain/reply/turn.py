@@ -3,29 +3,29 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from brain.grounding.sources import Grounds, image_of
+from brain.grounding.sources import Sources, image_of
 from brain.knowledge.hits import Hit
 from brain.learning import steering
 from brain.llm.errors import ModelError
-from brain.matching.answer import Draft
+from brain.matching.answer import KeylessAnswer
 from brain.matching.evidence import CLEAR
 from brain.reply import handoff
-from brain.reply.context_pack import Pack
-from brain.reply.prompt import Answer
+from brain.reply.context_pack import ContextPack
+from brain.reply.prompt import ModelAnswer
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of, read_signals
 from brain.text.words import WORD, fold
-from brain.types import Decision, HandoffReason, Said, Situation, Source
-from config.texts import say
+from brain.types import Citation, Decision, HandoffReason, Message, TurnInput
+from config.texts import translate
 
 MAX_READ = 4000  # characters of a burst that rules and search look at
 _LONGEST_FACT = {"name": 60, "address": 200, "size": 12, "order": 300}
 _TALK = 6  # recent messages in which a total's products and quantities are looked for
 
 
-def words_of(said: Said) -> str:
+def words_of(message: Message) -> str:
     """What the sender wrote or spoke. A photo's description is a model's words, not theirs."""
-    return said.media_text if said.content_type == "audio" and said.media_text else said.text
+    return message.media_text if message.content_type == "audio" and message.media_text else message.text
 
 
 def _ends_of(text: str) -> str:
@@ -33,13 +33,13 @@ def _ends_of(text: str) -> str:
 
 
 class Turn:
-    def __init__(self, situation: Situation) -> None:
-        self.situation = situation
-        self.config = config = situation.assistant.config
-        self.text = _ends_of("\n".join(map(words_of, situation.unanswered)))
+    def __init__(self, turn_input: TurnInput) -> None:
+        self.turn_input = turn_input
+        self.config = config = turn_input.assistant.config
+        self.text = _ends_of("\n".join(map(words_of, turn_input.unanswered)))
         self.signals = signals = read_signals([self.text])
-        self.lineup = situation.assistant.playbook.line_up(signals.intent, self.text, situation.turn_name)
-        language = signals.language or situation.profile.get("language") or config.language
+        self.lineup = turn_input.assistant.playbook.line_up(signals.intent, self.text, turn_input.turn_name)
+        language = signals.language or turn_input.profile.get("language") or config.language
         self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
         self.decision = Decision(
             reply="",
@@ -52,24 +52,27 @@ class Turn:
 
     def apply_rules(self, *, keyless: bool) -> None:
         """Those that need no answer. Only the new messages count, so that an old request never triggers again."""
-        situation = self.situation
+        turn_input = self.turn_input
         if handoff.mentions(self.config.handoff_keywords, self.text):
             self.hand_over("requested")
-        elif handoff.is_capped(situation):
+        elif handoff.is_capped(turn_input):
             self.hand_over("reply_cap")
         elif keyless:
             self._heed_customer()
         if handoff.mentions(self.config.forbidden_topics, self.text):
             self._leave_to_staff("forbidden")
-        elif not keyless and handoff.has_unreadable_media(situation):
+        elif not keyless and handoff.has_unreadable_media(turn_input):
             self._leave_to_staff("media")
 
     def greet(self) -> bool:
         """Answer an opening greeting with the shop's own, word for word."""
-        situation, greeting = self.situation, self.config.greeting_message
-        if not greeting or situation.history or situation.staff_will_choose or self.signals.intent != "greeting":
+        turn_input, greeting = self.turn_input, self.config.greeting_message
+        if not greeting or turn_input.history or turn_input.staff_will_choose or self.signals.intent != "greeting":
             return False
-        if any(said.media_text for said in situation.unanswered) or courtesy_of(clauses(self.text)) != "greeting":
+        if (
+            any(message.media_text for message in turn_input.unanswered)
+            or courtesy_of(clauses(self.text)) != "greeting"
+        ):
             return False
         self.decision.reply, self.decision.suggestions, self.decision.confidence = greeting, [greeting], 1
         return True
@@ -78,19 +81,19 @@ class Turn:
         """The first reason that pauses the assistant stands."""
         if self.decision.handoff in (None, "unknown"):
             self.decision.handoff = reason
-            self.decision.reply = handoff.notice(self.situation, reason, self.decision.language)
+            self.decision.reply = handoff.notice(self.turn_input, reason, self.decision.language)
 
-    def take_draft(self, draft: Draft) -> None:
+    def take_draft(self, draft: KeylessAnswer) -> None:
         self.decision.suggestions = draft.suggestions
         self.decision.sources = _sources(draft.hits)
         self._settle(draft.reply, draft.confidence, draft.image_url, needs_staff=draft.incomplete)
         if draft.reply and self.decision.reply.startswith(draft.reply):
             self.decision.template_ids = draft.template_ids
-        if self.situation.staff_will_choose or self.decision.handoff:
+        if self.turn_input.staff_will_choose or self.decision.handoff:
             self._offer(draft)
 
-    def take_answer(self, answer: Answer, pack: Pack, unfounded: list[list[str]]) -> None:
-        """`unfounded` holds the figures and promises without a source, for each of the answer's replies."""
+    def take_answer(self, answer: ModelAnswer, pack: ContextPack, unsupported_claims: list[list[str]]) -> None:
+        """`unsupported_claims` holds the figures and promises without a source, for each of the answer's replies."""
         decision = self.decision
         passages = dict(enumerate(pack.hits, 1))
         decision.intent = answer.intent or decision.intent
@@ -98,45 +101,45 @@ class Turn:
         decision.topic = answer.topic
         decision.facts = self._confirmed(answer.facts, pack) | decision.facts
         decision.sources = _sources(passages[number] for number in dict.fromkeys(answer.sources) if number in passages)
-        ranked = sorted(zip(answer.replies, unfounded, strict=True), key=lambda pair: bool(pair[1]))
+        ranked = sorted(zip(answer.replies, unsupported_claims, strict=True), key=lambda pair: bool(pair[1]))
         decision.suggestions = [reply for reply, _ in ranked]
 
         self._heed_customer()
         topics = self.config.forbidden_topics
         if topics and (answer.forbidden or handoff.mentions(topics, "\n".join(answer.replies[:1]))):
             self._leave_to_staff("forbidden")
-        if figures := list(dict.fromkeys(figure for figures in unfounded for figure in figures)):
-            decision.flag = say("handoff.flag_figures", self.config.language, figures=", ".join(figures))
-            if unfounded[0]:
+        if figures := list(dict.fromkeys(figure for figures in unsupported_claims for figure in figures)):
+            decision.flag = translate("handoff.flag_figures", self.config.language, figures=", ".join(figures))
+            if unsupported_claims[0]:
                 self.hand_over("failed_check")
         image = image_of(passages[answer.image].chunk) if answer.image in passages else None
         self._settle(next(iter(answer.replies), None), answer.confidence, image, needs_staff=answer.needs_staff)
 
-    def take_failure(self, error: ModelError, draft: Draft) -> None:
+    def take_failure(self, error: ModelError, draft: KeylessAnswer) -> None:
         """Staff still get what could be found without the model."""
         self._offer(draft)
         self.decision.sources = _sources(draft.hits)
-        self.decision.flag = say("handoff.flag_model", self.config.language, cause=error)
+        self.decision.flag = translate("handoff.flag_model", self.config.language, cause=error)
         self._heed_customer()
         self.hand_over("model_failure")
 
-    def grounds(self, pack: Pack, more: Iterable[Hit] = ()) -> Grounds:
-        situation = self.situation
-        pinned = situation.pinned | self.signals.facts
+    def allowed_sources(self, pack: ContextPack, more: Iterable[Hit] = ()) -> Sources:
+        turn_input = self.turn_input
+        pinned = turn_input.pinned | self.signals.facts
         shop_words = [self.config.system_prompt, self.config.greeting_message, pinned.pop("notes", None)]
         shop_words += self.order_words
-        shop_words += [_ends_of(said.text) for said in pack.history if said.role == "staff"]
-        customer_words = [_ends_of(words_of(said)) for said in pack.history if said.role == "customer"]
-        recent = [_ends_of(words_of(said)) for said in reversed(pack.history[-_TALK:])]
-        return Grounds(
+        shop_words += [_ends_of(message.text) for message in pack.history if message.role == "staff"]
+        customer_words = [_ends_of(words_of(message)) for message in pack.history if message.role == "customer"]
+        recent = [_ends_of(words_of(message)) for message in reversed(pack.history[-_TALK:])]
+        return Sources(
             chunks=[hit.chunk for hit in (*pack.hits, *more)],
             shop_words=[text for text in shop_words if text],
             customer_words=[self.text, *pinned.values(), *customer_words],
-            talk=[self.text, *recent, pinned.get("order", ""), situation.referral or ""],
+            talk=[self.text, *recent, pinned.get("order", ""), turn_input.referral or ""],
             address=pinned.get("address", ""),
         )
 
-    def _offer(self, draft: Draft) -> None:
+    def _offer(self, draft: KeylessAnswer) -> None:
         decision, is_clear = self.decision, draft.confidence >= CLEAR
         decision.patterns = steering.arrange(self.lineup, draft.suggestions, decision.language, is_clear=is_clear)
         decision.suggestions = list(decision.patterns)
@@ -144,25 +147,25 @@ class Turn:
     def _heed_customer(self) -> None:
         if self.decision.intent == "human":
             self.hand_over("requested")
-        elif handoff.is_upset(self.situation, self.decision.sentiment):
+        elif handoff.is_upset(self.turn_input, self.decision.sentiment):
             self.hand_over("negative")
 
     def _leave_to_staff(self, why: str) -> None:
-        self.decision.flag = say(f"handoff.flag_{why}", self.config.language)
-        self.hand_over(handoff.unsure(self.situation))
+        self.decision.flag = translate(f"handoff.flag_{why}", self.config.language)
+        self.hand_over(handoff.unsure(self.turn_input))
 
     def _settle(self, reply: str | None, confidence: float, image_url: str | None, *, needs_staff: bool) -> None:
         decision = self.decision
         decision.confidence = confidence
         if not reply or confidence < self.config.confidence_threshold:
-            self.hand_over(handoff.unsure(self.situation))
+            self.hand_over(handoff.unsure(self.turn_input))
         elif not decision.handoff:
             decision.reply, decision.image_url = reply, image_url
             if needs_staff:
                 decision.handoff = "unknown"
-                decision.reply += "\n\n" + handoff.follow_up_notice(self.situation, decision.language)
+                decision.reply += "\n\n" + handoff.follow_up_notice(self.turn_input, decision.language)
 
-    def _confirmed(self, facts: dict[str, str], pack: Pack) -> dict[str, str]:
+    def _confirmed(self, facts: dict[str, str], pack: ContextPack) -> dict[str, str]:
         """Only what the customer wrote is pinned. An order may also use the shop's names for its products."""
         confirmed = {}
         written = WORD.findall(fold(self.text))
@@ -170,8 +173,8 @@ class Turn:
             if len(value) > _LONGEST_FACT.get(name, 0) or not (words := WORD.findall(fold(value))):
                 continue
             if name == "order":
-                earlier = [_ends_of(said.text) for said in pack.history[-_TALK:] if said.role == "customer"]
-                texts = [*earlier, self.situation.pinned.get("order", ""), *(hit.chunk.text for hit in pack.hits)]
+                earlier = [_ends_of(message.text) for message in pack.history[-_TALK:] if message.role == "customer"]
+                texts = [*earlier, self.turn_input.pinned.get("order", ""), *(hit.chunk.text for hit in pack.hits)]
                 if _mostly_within(words, [written, *map(_words_in, texts)]):
                     confirmed[name] = value
             elif f" {' '.join(words)} " in f" {' '.join(written)} ":
@@ -190,5 +193,5 @@ def _mostly_within(words: list[str], texts: list[Iterable[str]]) -> bool:
     return sum(word in known or word.removeprefix("x").isdigit() for word in words) >= 0.8 * len(words)
 
 
-def _sources(hits: Iterable[Hit]) -> list[Source]:
-    return [Source(hit.chunk_id, hit.document_id, hit.title, hit.chunk.text, hit.score) for hit in hits]
+def _sources(hits: Iterable[Hit]) -> list[Citation]:
+    return [Citation(hit.chunk_id, hit.document_id, hit.title, hit.chunk.text, hit.score) for hit in hits]

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from brain.llm.client import Json
 from brain.reply.context_pack import as_data
 from brain.studio.check import check
-from brain.studio.context import Talk, messages_for
-from brain.studio.files import MAX_FILES, SPEC, BlockReader, Files, Step, as_blocks, require_room
+from brain.studio.context import StudioHistory, messages_for
+from brain.studio.files import MAX_FILES, SPEC, BlockReader, Files, FileStep, as_blocks, require_room
 from brain.studio.pack import SETTABLE
 from brain.studio.planner import Write
 from brain.studio.problems import Problem
@@ -54,7 +54,7 @@ class Builder:
     write: Write
     emit: Emit
     save: Save
-    talk: Talk
+    talk: StudioHistory
     spec: Spec
     files: Files
     note: str = ""
@@ -88,7 +88,7 @@ class Builder:
         await self._take(reader.close())
         self.note = self.note or "\n".join(reader.note).strip()[:1000]
 
-    async def _take(self, steps: Iterator[Step]) -> None:
+    async def _take(self, steps: Iterator[FileStep]) -> None:
         for step in steps:
             if step.path == SPEC:
                 self._new_spec = step.text

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from brain.grounding.clauses import passage_of
 from brain.grounding.figures import read_figures
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, INDEX, REQUIRED, TEMPLATES, Files
-from brain.studio.pack import Pack, read_pack, rows_of
+from brain.studio.pack import AssistantPack, read_pack, rows_of
 from brain.studio.problems import Problem
-from brain.studio.site import Page, css_fetches, css_strings
-from brain.studio.spec import Sources, Spec
+from brain.studio.site import PageSanitiser, css_fetches, css_strings
+from brain.studio.spec import PlanSources, Spec
 from brain.text.money import parse_price
 from brain.text.words import words
 
@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(r"\[\[[^\[\]\n]{0,80}\]\]|\$\{\w{0,80}\}")
 
 def check(build: Files, spec: Spec) -> list[Problem]:
     pack = read_pack(build)
-    pages = {path: Page(text) for path, text in build.items() if path.endswith(".html")}
+    pages = {path: PageSanitiser(text) for path, text in build.items() if path.endswith(".html")}
     sheets = {path: text for path, text in build.items() if path.endswith(".css")}
     problems = [Problem(path, "missing") for path in REQUIRED if path not in build]
     problems += [Problem(path, "unreadable", fault) for path, fault in pack.faults.items() if path in build]
@@ -46,17 +46,17 @@ def check(build: Files, spec: Spec) -> list[Problem]:
         problems += [Problem(path, "unbalanced", "{ }")] * (text.count("{") != text.count("}"))
     wording = _wording(pack) | {path: page.lines for path, page in pages.items()}
     wording |= {path: css_strings(text) for path, text in sheets.items()}
-    sources = Sources(spec.facts())
+    sources = PlanSources(spec.facts())
     for path, texts in wording.items():
         texts = list(dict.fromkeys(texts))
-        if figures := list(islice(chain.from_iterable(map(sources.unfounded, texts)), MAX_PROBLEMS)):
+        if figures := list(islice(chain.from_iterable(map(sources.unsupported_claims, texts)), MAX_PROBLEMS)):
             problems.append(Problem(path, "invented", ", ".join(dict.fromkeys(figures))))
         if left := [found for text in texts for found in _PLACEHOLDER.findall(text)]:
             problems.append(Problem(path, "placeholder", ", ".join(dict.fromkeys(left))))
     return problems[:MAX_PROBLEMS]
 
 
-def _wording(pack: Pack) -> dict[str, list[str]]:
+def _wording(pack: AssistantPack) -> dict[str, list[str]]:
     """All of the pack that a customer could be told."""
     shifts = pack.config.get("working_hours", {}).get("schedule", {}).values()
     config = [text for value in pack.config.values() for text in (value if isinstance(value, list) else [value])]
@@ -88,7 +88,7 @@ def _amounts(price: str) -> set[Decimal | None]:
     return {amount, amount * 1000} if amount and price.isdigit() and amount < 1000 else {amount}
 
 
-def _leads(link: str, page: Page, pages: dict[str, Page], given: set[tuple[str, str]]) -> bool:
+def _leads(link: str, page: PageSanitiser, pages: dict[str, PageSanitiser], given: set[tuple[str, str]]) -> bool:
     """To a place in the site, or to an address or number that the owner gave."""
     scheme, colon, rest = link.partition(":")
     if not colon:

@@ -9,9 +9,9 @@ from brain.grounding.figures import read_figures
 from brain.llm.client import Json
 from brain.reply.context_pack import MAX_HISTORY, as_data, clip
 from brain.reply.summary import extract_summary
-from brain.studio.spec import BLOCK, Sources, Spec
+from brain.studio.spec import BLOCK, PlanSources, Spec
 from brain.text.tokens import count_tokens
-from brain.types import Said
+from brain.types import Message
 
 MAX_MESSAGE = 20_000  # characters
 PIN_TOKENS = 8000
@@ -19,22 +19,25 @@ _OLD_MESSAGE_TOKENS = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Talk:
+class StudioHistory:
     """The owner is the `customer` of these messages."""
 
-    recent: list[Said]
+    recent: list[Message]
     summary: str
     pins: list[str]  # the owner's own words that hold figures, oldest first
 
-    def sources(self, spec: Spec | None) -> Sources:
+    def sources(self, spec: Spec | None) -> PlanSources:
         """All that a new plan's figures may rest on."""
-        return Sources([*self.pins, *(spec.facts() if spec else [])])
+        return PlanSources([*self.pins, *(spec.facts() if spec else [])])
 
 
-def compress(history: list[Said], pins: list[str], budget: int) -> Talk:
+def compress(history: list[Message], pins: list[str], budget: int) -> StudioHistory:
     """Pins are taken before the cut, so that no price is lost with an old message."""
-    history = [Said(said.role, BLOCK.sub("", said.text)) if said.role != "customer" else said for said in history]
-    own = [said.text[:MAX_MESSAGE] for said in history if said.role == "customer"]
+    history = [
+        Message(message.role, BLOCK.sub("", message.text)) if message.role != "customer" else message
+        for message in history
+    ]
+    own = [message.text[:MAX_MESSAGE] for message in history if message.role == "customer"]
     kept: list[str] = []
     room = PIN_TOKENS
     for text in dict.fromkeys(reversed([*pins, *own])):
@@ -42,15 +45,15 @@ def compress(history: list[Said], pins: list[str], budget: int) -> Talk:
             kept.insert(0, text)
             room -= count_tokens(text)
     recent = history[-1:]
-    for said in history[-2 : -MAX_HISTORY - 1 : -1]:
-        text = clip(said.text, _OLD_MESSAGE_TOKENS)
+    for message in history[-2 : -MAX_HISTORY - 1 : -1]:
+        text = clip(message.text, _OLD_MESSAGE_TOKENS)
         if (budget := budget - count_tokens(text)) < 0:
             break
-        recent.insert(0, Said(said.role, text))
-    return Talk(recent, extract_summary(history[: -len(recent)][-MAX_HISTORY:], None).summary, kept)
+        recent.insert(0, Message(message.role, text))
+    return StudioHistory(recent, extract_summary(history[: -len(recent)][-MAX_HISTORY:], None).summary, kept)
 
 
-def messages_for(instructions: str, talk: Talk, spec: Spec | None, more: Mapping[str, str]) -> list[Json]:
+def messages_for(instructions: str, talk: StudioHistory, spec: Spec | None, more: Mapping[str, str]) -> list[Json]:
     """Only the instructions have the system role, and the other roles alternate."""
     shown = {said.text for said in talk.recent}
     sections = {
@@ -60,7 +63,7 @@ def messages_for(instructions: str, talk: Talk, spec: Spec | None, more: Mapping
         **more,
     }
     data = "".join(f"<{tag}>\n{text}\n</{tag}>\n" for tag, text in sections.items() if text)
-    turns = [Said("customer", f"<data>\n{data}</data>"), *(Said(s.role, as_data(s.text)) for s in talk.recent)]
+    turns = [Message("customer", f"<data>\n{data}</data>"), *(Message(s.role, as_data(s.text)) for s in talk.recent)]
     return [{"role": "system", "content": instructions}] + [
         {"role": "user" if is_owner else "assistant", "content": "\n\n".join(said.text for said in run)}
         for is_owner, run in groupby(turns, lambda said: said.role == "customer")

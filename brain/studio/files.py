@@ -44,7 +44,7 @@ def require_room(build: Files) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class FileStep:
     status: Literal["writing", "written", "deleted"]
     path: str
     text: str = ""
@@ -58,18 +58,18 @@ class BlockReader:
         self._rest, self._path, self._size = "", "", 0
         self._lines: list[str] = []
 
-    def feed(self, text: str) -> Iterator[Step]:
+    def feed(self, text: str) -> Iterator[FileStep]:
         *lines, self._rest = (self._rest + text).split("\n")
         for line in lines:
             yield from self._read(line.removesuffix("\r"))
         self._require_size(self._size + len(self._rest) - len("=== END ===\r"))
 
-    def close(self) -> Iterator[Step]:
+    def close(self) -> Iterator[FileStep]:
         yield from self.feed("\n")
         if self._path:
             raise refusal("unfinished", self._path)
 
-    def _read(self, line: str) -> Iterator[Step]:
+    def _read(self, line: str) -> Iterator[FileStep]:
         mark = _MARK.fullmatch(line.strip())
         if not mark:
             if self._path:
@@ -82,14 +82,14 @@ class BlockReader:
             if mark[1]:
                 raise refusal("unfinished", self._path)
             path, self._path, self._size = self._path, "", 0
-            yield Step("written", path, _content(self._lines))
+            yield FileStep("written", path, _content(self._lines))
         elif mark[1]:
             path = mark[2].strip()
             if mark[1] not in ("FILE", "DELETE") or not (path in (*REQUIRED, SPEC) or _SITE_FILE.fullmatch(path)):
                 raise refusal("bad_path", f"{mark[1]} {path[:100]}")
             if mark[1] == "FILE":
                 self._path, self._lines = path, []
-            yield Step("writing" if self._path else "deleted", path)
+            yield FileStep("writing" if self._path else "deleted", path)
 
     def _require_size(self, size: int) -> None:
         if size > MAX_FILE_BYTES:

@@ -30,7 +30,7 @@ DOCUMENTS = {FAQ: "studio-faq.csv", CATALOGUE: "studio-catalogue.csv"}  # their 
 MAX_TEMPLATES = 30
 
 
-class ReplyTemplate(Strict):
+class PackTemplate(Strict):
     name: Name
     content: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
     keywords: list[Name] = Field([], max_length=20)
@@ -38,20 +38,20 @@ class ReplyTemplate(Strict):
 
 
 class _Templates(Strict):
-    templates: list[ReplyTemplate] = Field([], max_length=MAX_TEMPLATES)
+    templates: list[PackTemplate] = Field([], max_length=MAX_TEMPLATES)
 
 
 @dataclass
-class Pack:
+class AssistantPack:
     config: dict[str, Any] = field(default_factory=dict)
-    templates: list[ReplyTemplate] = field(default_factory=list)
+    templates: list[PackTemplate] = field(default_factory=list)
     chunks: dict[str, list[Chunk]] = field(default_factory=dict)  # by path: what the assistant would read there
     faults: dict[str, str] = field(default_factory=dict)  # by path: why it could not be applied
 
 
-def read_pack(build: Files) -> Pack:
+def read_pack(build: Files) -> AssistantPack:
     """A dry run: the settings' own model and the knowledge's own reader, with nothing stored."""
-    pack = Pack()
+    pack = AssistantPack()
     for path in (CONFIG, TEMPLATES, *DOCUMENTS):
         try:
             if path == CONFIG:
@@ -76,7 +76,7 @@ def _config(given: dict[str, Any]) -> dict[str, Any]:
     return validated(AssistantConfig, given).model_dump(mode="json", include=set(given))
 
 
-def _templates(given: dict[str, Any]) -> list[ReplyTemplate]:
+def _templates(given: dict[str, Any]) -> list[PackTemplate]:
     templates = validated(_Templates, given).templates
     if len({one.name for one in templates}) < len(templates):
         raise Refusal("Two templates have the same name.")

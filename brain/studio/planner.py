@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from brain.llm.client import Json
 from brain.llm.streaming import Show
-from brain.studio.context import Talk, messages_for
+from brain.studio.context import StudioHistory, messages_for
 from brain.studio.problems import refusal
 from brain.studio.spec import BLOCK, MAX_PRODUCTS, Spec, grounded, read_spec
 from config.errors import Refusal
@@ -34,7 +34,9 @@ Leave empty what the owner did not say, and name it in "open". There may be \
 {MAX_PRODUCTS} products at most."""
 
 
-async def interview(write: Write, show: Show, talk: Talk, spec: Spec | None, state: str) -> tuple[str, Spec | None]:
+async def interview(
+    write: Write, show: Show, talk: StudioHistory, spec: Spec | None, state: str
+) -> tuple[str, Spec | None]:
     """What the planner says, and its plan if it wrote one."""
     text = await write(messages_for(INSTRUCTIONS, talk, spec, {"build_state": state}), show)
     if not (blocks := BLOCK.findall(text)):

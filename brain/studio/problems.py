@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from config.errors import Refusal
-from config.texts import say
+from config.texts import translate
 
 
 def refusal(code: str, detail: str = "", kind: type[Refusal] = Refusal) -> Refusal:
-    return kind(say(f"studio.js_{code}", "en", detail=detail), code=code, detail=detail)
+    return kind(translate(f"studio.js_{code}", "en", detail=detail), code=code, detail=detail)
 
 
 @dataclass
@@ -21,4 +21,4 @@ class Problem:
 
     def __post_init__(self) -> None:
         self.detail = self.detail[:300]
-        self.message = say(f"studio.js_{self.code}", "en", detail=self.detail)
+        self.message = translate(f"studio.js_{self.code}", "en", detail=self.detail)

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from brain.studio.files import CATALOGUE, Files
 from brain.studio.pack import rows_of
-from config.texts import say
+from config.texts import translate
 
 _VOID = frozenset({"meta", "link", "br", "hr"})
 _INLINE = frozenset({"span", "a", "b", "strong", "i", "em", "small", "s", "mark", "time", "sup"})
@@ -25,7 +25,7 @@ _FETCHES = re.compile(r"@import|(?:url|src|image|image-set)\(|\\", re.IGNORECASE
 _CSS_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|"([^"\n]*)"|'([^'\n]*)'""", re.DOTALL)
 
 
-class Page(HTMLParser):
+class PageSanitiser(HTMLParser):
     def __init__(self, text: str, catalogue: str = "", widget: str = "") -> None:
         super().__init__()
         self._catalogue, self._widget = catalogue, widget
@@ -95,14 +95,14 @@ def storefront(build: Files, language: str, widget: str = "") -> Files:
     """The site's files by name. Products come from the pack, so that page and assistant name the same prices."""
     cards = "".join(_card(language, *row) for row in rows_of(build[CATALOGUE])[1:])
     return {
-        path.removeprefix("site/"): Page(text, cards, widget).html if path.endswith(".html") else text
+        path.removeprefix("site/"): PageSanitiser(text, cards, widget).html if path.endswith(".html") else text
         for path, text in build.items()
         if path.startswith("site/")
     }
 
 
 def _card(language: str, name: str, variant: str, price: str, description: str) -> str:
-    question = say("studio.card_question", language, product=f"{name} {variant}".strip())
+    question = translate("studio.card_question", language, product=f"{name} {variant}".strip())
     details = "".join(
         f'<p class="{kind}">{escape(text)}</p>'
         for kind, text in (("variant", variant), ("description", description))
@@ -110,7 +110,7 @@ def _card(language: str, name: str, variant: str, price: str, description: str) 
     )
     return (
         f'\n<article class="product"><h3>{escape(name)}</h3>{details}'
-        f'<p class="price">{escape(price or say("studio.card_no_price", language))}</p>'
-        f'<button type="button" data-scapbot-ask="{escape(question)}">{say("studio.card_ask", language)}</button>'
+        f'<p class="price">{escape(price or translate("studio.card_no_price", language))}</p>'
+        f'<button type="button" data-scapbot-ask="{escape(question)}">{translate("studio.card_ask", language)}</button>'
         "</article>"
     )

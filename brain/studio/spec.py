@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from brain.grounding.figures import read_figures
-from brain.grounding.sources import Grounds
+from brain.grounding.sources import Sources
 from config.errors import Refusal
-from config.texts import say
+from config.texts import translate
 from config.validation import validated
 from storage.db.encoding import storable
 
@@ -36,7 +36,7 @@ class _Lenient(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid")
 
 
-class Product(_Lenient):
+class PlannedProduct(_Lenient):
     name: Annotated[Text, Field(min_length=1)]
     variant: Text = ""
     price: Text = Field("", description="Empty until the owner has given it.")
@@ -66,7 +66,7 @@ class Spec(_Lenient):
     about: Text = ""
     language: str = Field("vi", pattern="^(vi|en)$")
     tone: Text = ""
-    products: list[Product] = Field([], max_length=MAX_PRODUCTS)
+    products: list[PlannedProduct] = Field([], max_length=MAX_PRODUCTS)
     delivery: Facts = []
     fees: Annotated[Fees, BeforeValidator(lambda given: given or {})] = Fees()
     payment: Facts = []
@@ -94,16 +94,16 @@ def read_spec(text: str) -> Spec:
         raise Refusal(f"It is not JSON: {error}.") from None
 
 
-class Sources:
+class PlanSources:
     """The reply's check on figures, and times of day too: a shop's hours are a fact like any other."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._grounds = Grounds([], list(texts))
-        self._hours = {hour for text in self._grounds.shop_words for hour, _ in _hours_in(text, "clock", "hour")}
+        self._sources = Sources([], list(texts))
+        self._hours = {hour for text in self._sources.shop_words for hour, _ in _hours_in(text, "clock", "hour")}
 
-    def unfounded(self, text: str, *, promises: bool = True) -> list[str]:
+    def unsupported_claims(self, text: str, *, promises: bool = True) -> list[str]:
         times = [written for hour, written in _hours_in(text, "clock") if hour not in self._hours]
-        return (self._grounds.unfounded if promises else self._grounds.unfounded_figures)(text) + times
+        return (self._sources.unsupported_claims if promises else self._sources.unfounded_figures)(text) + times
 
 
 def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:
@@ -111,25 +111,25 @@ def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:
     return [(int(figure.value) // 60 % 12, figure.text) for figure in read_figures(text) if figure.kind in kinds]
 
 
-def grounded(spec: Spec, sources: Sources) -> tuple[Spec, list[str]]:
+def grounded(spec: Spec, sources: PlanSources) -> tuple[Spec, list[str]]:
     """The plan with each statement whose figure the owner never gave left open, and those figures."""
     invented: list[str] = []
     still_open = list(spec.open)
 
     def kept(text: str, subject: str, as_read: str = "") -> str:
         # The owner may have granted a promise with a bare yes, so only figures can be traced to their words.
-        if not (figures := sources.unfounded(as_read or text, promises=False)):
+        if not (figures := sources.unsupported_claims(as_read or text, promises=False)):
             return text
         invented.extend(figures)
         still_open.append(subject)
         return ""
 
     def topic(name: str) -> str:
-        return say(f"studio.{name}", spec.language)
+        return translate(f"studio.{name}", spec.language)
 
     changes: dict[str, Any] = {name: kept(getattr(spec, name), topic(name)) for name in ("about", "tone")}
     changes["products"] = [
-        Product(
+        PlannedProduct(
             name=one.name,
             variant=one.variant,
             price=kept(one.price, f"{topic('price')}: {one.label}", priced(one.price)),

@@ -23,12 +23,12 @@ class Word(NamedTuple):
         return self.plain == other.plain and (self.marks == other.marks or not self.marks or not other.marks)
 
 
-class Wording(NamedTuple):
+class Phrasing(NamedTuple):
     words: list[Word]
     accented: bool  # the writer types diacritics, so that a word without them is meant so
 
 
-class Found(NamedTuple):
+class PhraseMatch(NamedTuple):
     start: int
     end: int
     labels: tuple[str, ...]
@@ -48,12 +48,12 @@ def without_apostrophes(text: str) -> str:
     return text.replace("'", "").replace("’", "")
 
 
-def clauses(text: str) -> list[Wording]:
+def clauses(text: str) -> list[Phrasing]:
     text = without_apostrophes(text)
     read = [found for part in _CLAUSE_END.split(text) if part and (found := _read(part))]
     # Shorthand is spelled out with diacritics, which says nothing of the writer's habit.
     accented = not text.isascii() and sum([1 if word.marks else -1 for part in read for word in part]) >= 0
-    return [Wording(part, accented) for part in read]
+    return [Phrasing(part, accented) for part in read]
 
 
 @dataclass(slots=True)
@@ -84,7 +84,7 @@ class Phrases:
         if label not in (labels := node.spellings.get(marks, ())):
             node.spellings[marks] = (*labels, label)
 
-    def scan(self, wording: Wording) -> list[Found]:
+    def scan(self, wording: Phrasing) -> list[PhraseMatch]:
         """The longest phrase at each place, from left to right and without overlap."""
         found = []
         taken = 0
@@ -94,7 +94,7 @@ class Phrases:
                 taken = longest.end
         return found
 
-    def _longest(self, wording: Wording, start: int) -> Found | None:
+    def _longest(self, wording: Phrasing, start: int) -> PhraseMatch | None:
         best = None
         following = self._first
         typed: tuple[int, ...] = ()
@@ -105,9 +105,9 @@ class Phrases:
             following = node.following
             typed += (marks,)
             if labels := node.spellings.get(typed):
-                best = Found(start, place + 1, labels, False)
+                best = PhraseMatch(start, place + 1, labels, False)
             elif node.spellings and (place > start or not wording.accented) and (labels := _fitting(node, typed)):
-                best = Found(start, place + 1, labels, place == start)
+                best = PhraseMatch(start, place + 1, labels, place == start)
         return best
 
 

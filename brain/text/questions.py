@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from brain.text.language import language_of
 from brain.text.money import find_amounts
-from brain.text.phrases import Found, Phrases, Word, Wording, clauses
+from brain.text.phrases import PhraseMatch, Phrases, Phrasing, Word, clauses
 from brain.text.terms import term as stem
 from config.lexicons import lexicon
 
@@ -106,7 +106,7 @@ def read_question(text: str, language: str | None = None) -> Question:
     return question_of(clauses(text), told, english=(told or language) == "en")
 
 
-def question_of(parts: list[Wording], language: str | None, *, english: bool) -> Question:
+def question_of(parts: list[Phrasing], language: str | None, *, english: bool) -> Question:
     terms: dict[tuple[str, float], Term] = {}
     denied: set[str] = set()
     for part in parts:
@@ -126,9 +126,9 @@ def question_of(parts: list[Wording], language: str | None, *, english: bool) ->
     )
 
 
-def _clause_terms(wording: Wording, english: bool) -> list[Term]:
+def _clause_terms(wording: Phrasing, english: bool) -> list[Term]:
     if english:
-        wording = Wording([Word(stem(word.plain), 0) for word in wording.words], True)
+        wording = Phrasing([Word(stem(word.plain), 0) for word in wording.words], True)
     listed = {found.start: found for found in _phrases(english).scan(wording)}
     terms = []
     place = 0
@@ -144,7 +144,7 @@ def _clause_terms(wording: Wording, english: bool) -> list[Term]:
     return terms
 
 
-def _particle(found: Found, listed: dict[int, Found], wording: Wording) -> list[Term]:
+def _particle(found: PhraseMatch, listed: dict[int, PhraseMatch], wording: Phrasing) -> list[Term]:
     """Vietnamese words whose place in the clause gives their meaning."""
     plain = wording.words[found.start].plain
     following = listed.get(found.end)
@@ -177,7 +177,7 @@ def _unlisted(word: Word, accented: bool, english: bool) -> Term:
     return Term(f"{word.plain}:{word.marks}", weight, frozenset(seeks), frozenset(offers), "number" if number else None)
 
 
-def _listed(found: Found, wording: Wording) -> Term | None:
+def _listed(found: PhraseMatch, wording: Phrasing) -> Term | None:
     return _term(tuple(wording.words[found.start : found.end]), found.labels, wording.accented, found.guessed)
 
 

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from brain.text.phrases import Found, Phrases, Wording
+from brain.text.phrases import PhraseMatch, Phrases, Phrasing
 from config.lexicons import lexicon
 
 _STRENGTH = {"anger": 0.85, "disappointment": 0.7, "fault": 0.6, "friction": 0.33, "hint": 0.12}
@@ -32,7 +32,7 @@ def _phrases(language: str) -> tuple[Phrases, Phrases]:
     )
 
 
-def read_feelings(text: str, parts: list[Wording], language: str | None) -> tuple[float, dict[str, float]]:
+def read_feelings(text: str, parts: list[Phrasing], language: str | None) -> tuple[float, dict[str, float]]:
     """Sentiment from -1 to 1, and the strength of each emotion that shows."""
     feelings, grammar = _phrases("en" if language == "en" else "vi")
     cues = [[cue for cue in feelings.scan(part) if not cue.guessed and "harmless" not in cue.labels] for part in parts]
@@ -55,7 +55,7 @@ def read_feelings(text: str, parts: list[Wording], language: str | None) -> tupl
 
 
 class _Clause:
-    def __init__(self, wording: Wording, markers: list[Found], said: set[str]) -> None:
+    def __init__(self, wording: Phrasing, markers: list[PhraseMatch], said: set[str]) -> None:
         self._negated: set[int] = set()
         self._intensified: set[int] = set()
         self._supposed_from = math.inf
@@ -77,7 +77,7 @@ class _Clause:
         self._doubtful = {place for place, word in enumerate(wording.words) if shops and not word.marks}
         self._about_policy = "happened" not in said and (asks or "asking" in said)
 
-    def weigh(self, cue: Found) -> tuple[str, float] | None:
+    def weigh(self, cue: PhraseMatch) -> tuple[str, float] | None:
         kind = cue.labels[0]
         is_doubtful = self._doubtful.issuperset(range(cue.start, cue.end))
         if is_doubtful or cue.start in self._asked or cue.start >= self._supposed_from:

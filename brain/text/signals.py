@@ -5,7 +5,7 @@ from functools import cache
 
 from brain.text.facts import stated_facts
 from brain.text.language import language_of
-from brain.text.phrases import Phrases, Wording, clauses
+from brain.text.phrases import Phrases, Phrasing, clauses
 from brain.text.sentiment import read_feelings
 from config.lexicons import lexicon
 
@@ -34,7 +34,7 @@ _COURTESIES = ("thanks", "bye", "greeting", "agreed")  # of several, the first i
 
 
 @dataclass(slots=True)
-class Signals:
+class TextSignals:
     intent: str = "other"
     sentiment: float = 0
     emotions: dict[str, float] = field(default_factory=dict)
@@ -47,17 +47,17 @@ def _phrases(subject: str, section: str) -> Phrases:
     return Phrases(lexicon(subject, section))
 
 
-def read_signals(texts: list[str]) -> Signals:
+def read_signals(texts: list[str]) -> TextSignals:
     """Read one burst of messages."""
     text = "\n".join(texts)
     parts = clauses(text)
     language = language_of(text)
     sentiment, emotions = read_feelings(text, parts, language)
     intent = "complaint" if sentiment < COMPLAINT_BELOW else _intent(parts)
-    return Signals(intent, sentiment, emotions, language, stated_facts(text))
+    return TextSignals(intent, sentiment, emotions, language, stated_facts(text))
 
 
-def courtesy_of(parts: list[Wording]) -> str | None:
+def courtesy_of(parts: list[Phrasing]) -> str | None:
     """Gives "greeting", "thanks", "bye" or "agreed" for words that say that and nothing else."""
     said: set[str] = set()
     for part in parts:
@@ -68,7 +68,7 @@ def courtesy_of(parts: list[Wording]) -> str | None:
     return next((courtesy for courtesy in _COURTESIES if courtesy in said), None)
 
 
-def _intent(parts: list[Wording]) -> str:
+def _intent(parts: list[Phrasing]) -> str:
     cues = [cue for part in parts for cue in _phrases("intents", "cues").scan(part)]
     if not cues:
         courtesy = courtesy_of(parts)

@@ -10,7 +10,7 @@ def _subject(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def say(key: str, language: str, /, **values: object) -> str:
+def translate(key: str, language: str, /, **values: object) -> str:
     """Render `subject.name`. Languages other than Vietnamese get English."""
     subject, _, name = key.partition(".")
     return _subject(subject)[name]["vi" if language.startswith(("vi", "auto")) else "en"].format(**values)

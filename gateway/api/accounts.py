@@ -117,14 +117,14 @@ class MonthUsage(BaseModel):
 async def sign_up(call: PublicCall, body: sessions.SignUp) -> Session:
     """Creates a shop with its owner and default assistant, or joins one by invitation."""
     app = call.app
-    session = await app.doorman.sign_up(app.outside.client_address(call.request), body)
+    session = await app.auth_limiter.sign_up(app.outside.client_address(call.request), body)
     return Session(**asdict(session))
 
 
 @routes.post("/login")
 async def log_in(call: PublicCall, body: Login) -> Session:
     app = call.app
-    session = await app.doorman.log_in(
+    session = await app.auth_limiter.log_in(
         app.outside.client_address(call.request), body.email, body.password, body.tenant_id
     )
     return Session(**asdict(session))
@@ -205,7 +205,7 @@ async def change_shop(call: Call, body: ShopChanges) -> Shop:
 @routes.get("/usage", needs="stats")
 async def month_usage(call: Call) -> MonthUsage:
     """This calendar month's use of models, in UTC."""
-    await call.app.meter.flush()
-    month = await call.app.meter.month(call.user.tenant_id)
+    await call.app.usage_tracker.flush()
+    month = await call.app.usage_tracker.month(call.user.tenant_id)
     models = [ModelUsage(**row) for row in await usage.month_by_model(call.app.db, call.user.tenant_id)]
     return MonthUsage(tokens=month.tokens, cost=month.dollars, budget_used=month.share_used(), models=models)

@@ -15,7 +15,7 @@ from gateway.web.routing import Call, Routes
 routes = Routes()
 
 
-class Question(BaseModel):
+class ChatRequest(BaseModel):
     messages: list[playground.ChatMessage] = Field(min_length=1, max_length=5000)
     stream: bool = False
 
@@ -42,7 +42,7 @@ class Answer(BaseModel):
 
 
 @routes.post("/assistants/{assistant_id}/chat")
-async def chat(call: Call, assistant_id: UUID, body: Question) -> Answer | web.Response:
+async def chat(call: Call, assistant_id: UUID, body: ChatRequest) -> Answer | web.Response:
     """What a customer would get with AI mode on. Stores no conversation.
 
     With `stream`, server-sent events: `delta` events with the reply's text, then `done` with the whole answer.

@@ -25,7 +25,7 @@ Passage = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, 
 ImageUrl = Annotated[str, StringConstraints(max_length=2000, pattern=r"^https?://\S+$")]
 
 
-class Product(BaseModel):
+class ProductFields(BaseModel):
     name: str
     sku: str | None
     variant: str | None
@@ -34,7 +34,7 @@ class Product(BaseModel):
     image_url: str | None
 
 
-class ListedProduct(Product):
+class ListedProduct(ProductFields):
     id: UUID = Field(description="Also that of its chunk.")
     document_id: UUID
 
@@ -54,10 +54,10 @@ class Content(BaseModel):
     questions: list[str]
     answer: str | None
     image_url: str | None
-    product: Product | None
+    product: ProductFields | None
 
 
-class Chunk(Content):
+class StoredChunk(Content):
     id: UUID
     chunk_index: int
     token_count: int
@@ -106,12 +106,12 @@ def _content(chunk: content.Chunk) -> dict[str, Any]:
     return fields
 
 
-def _chunk(row: Row) -> Chunk:
-    return Chunk.model_validate({**row, **_content(chunk_of(row)), "original_text": row["original_content"]})
+def _chunk(row: Row) -> StoredChunk:
+    return StoredChunk.model_validate({**row, **_content(chunk_of(row)), "original_text": row["original_content"]})
 
 
 @routes.get("/documents/{document_id}/chunks")
-async def list_chunks(call: Call, document_id: UUID, query: Paging) -> Page[Chunk]:
+async def list_chunks(call: Call, document_id: UUID, query: Paging) -> Page[StoredChunk]:
     """What was read, in the file's order."""
     after = min(max(query.place(int, -1), -1), 2**31)
     rows = await chunks.of_document(call.app.db, document_id, after, query.limit + 1)
@@ -119,12 +119,12 @@ async def list_chunks(call: Call, document_id: UUID, query: Paging) -> Page[Chun
 
 
 @routes.get("/chunks/{chunk_id}")
-async def get_chunk(call: Call, chunk_id: UUID) -> Chunk:
+async def get_chunk(call: Call, chunk_id: UUID) -> StoredChunk:
     return _chunk(await chunks.get(call.app.db, call.user.tenant_id, chunk_id))
 
 
 @routes.patch("/chunks/{chunk_id}", needs="knowledge")
-async def edit_chunk(call: Call, chunk_id: UUID, body: ChunkChanges) -> Chunk:
+async def edit_chunk(call: Call, chunk_id: UUID, body: ChunkChanges) -> StoredChunk:
     """Holds until the document's next version, which lists the edits that it undoes. A product's id works too."""
     changes = body.model_dump(exclude_unset=True)
     if needed := [name for name in ("text", "questions", "answer", "name") if changes.get(name, "") is None]:
@@ -147,7 +147,7 @@ async def list_products(call: Call, assistant_id: UUID, query: ProductFilter) ->
 
 
 @routes.post("/assistants/{assistant_id}/answers", needs="knowledge", status=201)
-async def teach(call: Call, assistant_id: UUID, body: Lesson) -> Chunk:
+async def teach(call: Call, assistant_id: UUID, body: Lesson) -> StoredChunk:
     """Add one FAQ answer at once. Teaching the same question again replaces its answer."""
     return await get_chunk(
         call, await call.app.library.teach(assistant_id, call.user.tenant_id, body.question, body.answer)

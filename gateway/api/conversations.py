@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from adapters.outgoing import Template
+from adapters.outgoing import PlatformTemplate
 from config.assistant import AiModeConfig, AssistantConfig, Phrase, Strict
 from gateway.infra import signing
 from gateway.services.assistants.assistants import is_assistants_shift
@@ -102,7 +102,7 @@ class Attachment(BaseModel):
     ai_transcript: str | None
 
 
-class Message(BaseModel):
+class ConversationMessage(BaseModel):
     id: UUID
     seq: int
     direction: Literal["inbound", "outbound"]
@@ -156,7 +156,7 @@ class Suggestion(BaseModel):
     created_at: datetime
 
 
-class Decision(Suggestion):
+class DecisionRecord(Suggestion):
     context: dict[str, Any] | None = Field(description="What went into the prompt.")
 
 
@@ -170,13 +170,13 @@ def shown(model: type[Shown], row: Row | Mapping[str, Any], config: AssistantCon
     return model(**{**row, "ai_mode_active": row["may_answer"] and on_shift})
 
 
-def _message(call: Call, row: Row) -> Message:
+def _message(call: Call, row: Row) -> ConversationMessage:
     app = call.app
     files = [
         {**file, "url": file["path"] and app.base_url + signing.file_path(app.outside, file["id"], file["filename"])}
         for file in row["attachments"]
     ]
-    return Message(**{**row, "attachments": files})
+    return ConversationMessage(**{**row, "attachments": files})
 
 
 @routes.get("/assistants/{assistant_id}/conversations")
@@ -209,7 +209,7 @@ async def change(call: Call, conversation_id: UUID, body: ConversationChanges) -
 
 
 @routes.get("/conversations/{conversation_id}/messages")
-async def list_messages(call: Call, conversation_id: UUID, query: MessagePaging) -> Page[Message]:
+async def list_messages(call: Call, conversation_id: UUID, query: MessagePaging) -> Page[ConversationMessage]:
     """Oldest first."""
     rows = await conversations.messages(
         call.app.db, conversation_id, query.place(int, query.after_seq), query.limit + 1
@@ -218,7 +218,7 @@ async def list_messages(call: Call, conversation_id: UUID, query: MessagePaging)
 
 
 @routes.post("/conversations/{conversation_id}/messages", status=201, reads=Reply, uploads=True)
-async def reply(call: Call, conversation_id: UUID) -> Message:
+async def reply(call: Call, conversation_id: UUID) -> ConversationMessage:
     """A staff reply, which pauses the assistant. A long one goes in parts, and the first is returned.
 
     To send an image or a file, post a multipart form with `file`, and `text` if you wish.
@@ -230,7 +230,7 @@ async def reply(call: Call, conversation_id: UUID) -> Message:
         message_id = await staff.reply(app, conversation_id, user.id, upload.fields.get("text", ""), file=file)
     else:
         body = await call.json(Reply)
-        template = Template(**body.template.model_dump()) if body.template else None
+        template = PlatformTemplate(**body.template.model_dump()) if body.template else None
         image = await inbox.copy_of_template_image(app, user.tenant_id, body.image_of) if body.image_of else None
         message_id = await staff.reply(
             app,
@@ -255,8 +255,8 @@ async def list_suggestions(call: Call, conversation_id: UUID, query: Paging) -> 
 
 
 @routes.get("/conversations/{conversation_id}/decisions")
-async def list_decisions(call: Call, conversation_id: UUID, query: Paging) -> Page[Decision]:
+async def list_decisions(call: Call, conversation_id: UUID, query: Paging) -> Page[DecisionRecord]:
     """Why the assistant said what it did: every turn with its sources and context, newest first."""
     before = query.place(Newest, NEWEST)
     rows = await conversations.decisions(call.app.db, conversation_id, before, query.limit + 1, for_staff=False)
-    return query.page([Decision(**row) for row in rows], lambda item: (item.created_at, item.id))
+    return query.page([DecisionRecord(**row) for row in rows], lambda item: (item.created_at, item.id))

@@ -38,7 +38,7 @@ class InboxFilter(Paging):
     search: str = Field("", max_length=200, description="Looks in all conversations, whatever else is set; one page.")
 
 
-class Listed(Conversation):
+class InboxItem(Conversation):
     found_seq: int | None = Field(None, description="In a search, the message that matched, unless the contact did.")
     found_text: str | None = None
 
@@ -48,7 +48,7 @@ class Counts(BaseModel):
     mine: int
 
 
-class Reading(Strict):
+class ReadMark(Strict):
     through_seq: int | None = Field(None, ge=0, lt=2**31, description="Later messages stay unread.")
 
 
@@ -56,7 +56,7 @@ class Typing(Strict):
     active: bool = True
 
 
-class Desk(BaseModel):
+class ConversationState(BaseModel):
     """What is going on in a conversation now."""
 
     typing: list[str] = Field(description="Colleagues' names.")
@@ -109,7 +109,7 @@ class Reasons(Suggestion):
 
 
 @routes.get("/assistants/{assistant_id}/inbox")
-async def list_inbox(call: Call, assistant_id: UUID, query: InboxFilter) -> Page[Listed]:
+async def list_inbox(call: Call, assistant_id: UUID, query: InboxFilter) -> Page[InboxItem]:
     """Those that wait for a person first, by urgency; then the most recently active."""
     db, user = call.app.db, call.user
     for kind in ("platform_id", "tag_id"):
@@ -118,8 +118,8 @@ async def list_inbox(call: Call, assistant_id: UUID, query: InboxFilter) -> Page
     config = await config_of(call, assistant_id)
     if text := query.search.strip():
         found = await stored.search(db, assistant_id, text, query.limit)
-        return Page(items=[shown(Listed, row, config) for row in found])
-    wanted = stored.Wanted(
+        return Page(items=[shown(InboxItem, row, config) for row in found])
+    wanted = stored.ListFilter(
         status="closed" if query.view == "closed" else "open",
         waiting=query.view == "waiting",
         unread=query.view == "unread",
@@ -129,7 +129,7 @@ async def list_inbox(call: Call, assistant_id: UUID, query: InboxFilter) -> Page
     )
     before = query.place(tuple[int, datetime, UUID], (1000, *NEWEST))
     items = [
-        shown(Listed, row, config) for row in await stored.listed(db, assistant_id, wanted, before, query.limit + 1)
+        shown(InboxItem, row, config) for row in await stored.listed(db, assistant_id, wanted, before, query.limit + 1)
     ]
     return query.page(items, lambda item: (item.urgency, item.last_message_at, item.id))
 
@@ -165,13 +165,13 @@ async def stream(call: Call) -> web.StreamResponse:
 
 
 @routes.get("/conversations/{conversation_id}/desk")
-async def desk(call: Call, conversation_id: UUID) -> Desk:
+async def desk(call: Call, conversation_id: UUID) -> ConversationState:
     db = call.app.db
     row = await conversations.get(db, conversation_id)
     connection = await call.app.connections.get(row["platform_id"])
     rules = connection.adapter.rules(row["thread"]) if connection else None
     window = (rules.staff_window or rules.window) if rules else None
-    return Desk(
+    return ConversationState(
         typing=await stored.typists(db, conversation_id, call.user.id),
         suggestion=next((Suggestion(**one) for one in await stored.open_suggestions(db, conversation_id)), None),
         can_reply=connection is not None,
@@ -189,7 +189,7 @@ async def list_others(call: Call, conversation_id: UUID) -> Page[Conversation]:
 
 
 @routes.post("/conversations/{conversation_id}/read")
-async def mark_read(call: Call, conversation_id: UUID, body: Reading) -> None:
+async def mark_read(call: Call, conversation_id: UUID, body: ReadMark) -> None:
     """Clears its unread count. Its suggestions count as seen, so writing something else counts as ignoring them."""
     await inbox.read(call.app, conversation_id, body.through_seq)
 

@@ -99,7 +99,7 @@ class AddedDocument(Document):
     unchanged: bool = Field(description="The assistant already had this content, as this document.")
 
 
-class Edit(BaseModel):
+class ChunkEdit(BaseModel):
     chunk_id: UUID
     original: str
     edited: str | None = Field(description="Null for a chunk that was removed.")
@@ -107,8 +107,8 @@ class Edit(BaseModel):
 
 class DocumentReport(Document):
     skipped: list[str]
-    replaced_edits: list[Edit] = Field(description="Edits made in place that this version undid.")
-    edits: list[Edit] = Field(description="Edits made in place that the next version will undo.")
+    replaced_edits: list[ChunkEdit] = Field(description="Edits made in place that this version undid.")
+    edits: list[ChunkEdit] = Field(description="Edits made in place that the next version will undo.")
 
 
 class DocumentFilter(Paging):

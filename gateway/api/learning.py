@@ -29,7 +29,7 @@ class Learned(BaseModel):
     changed: int
 
 
-class Pattern(BaseModel):
+class PatternReport(BaseModel):
     source: Literal["global", "industry", "assistant"]
     pattern_type: str
     pattern_key: str = Field(description="A strategy, `intent:strategy` for its record, or `general_style`.")
@@ -89,16 +89,16 @@ async def learn(call: Call, assistant_id: UUID) -> Learned:
 
 
 @routes.get("/assistants/{assistant_id}/patterns", needs="stats")
-async def list_patterns(call: Call, assistant_id: UUID, query: LongPaging) -> Page[Pattern]:
+async def list_patterns(call: Call, assistant_id: UUID, query: LongPaging) -> Page[PatternReport]:
     """Its own, then those that it inherits."""
     page = query.slice(await patterns.listed(call.app, assistant_id))
-    return Page(items=[Pattern(**asdict(pattern)) for pattern in page.items], next=page.next)
+    return Page(items=[PatternReport(**asdict(pattern)) for pattern in page.items], next=page.next)
 
 
 @routes.patch("/assistants/{assistant_id}/patterns/{key}", needs="settings")
-async def change_pattern(call: Call, assistant_id: UUID, key: str, body: patterns.PatternChanges) -> Pattern:
+async def change_pattern(call: Call, assistant_id: UUID, key: str, body: patterns.PatternChanges) -> PatternReport:
     """Edit, pin or switch off a pattern, named by its `pattern_key`."""
-    return Pattern(**asdict(await patterns.change(call.app, assistant_id, key, body)))
+    return PatternReport(**asdict(await patterns.change(call.app, assistant_id, key, body)))
 
 
 @routes.get("/global-patterns")

@@ -44,7 +44,7 @@ class Tenant(BaseModel):
     created_at: datetime
 
 
-class Deed(BaseModel):
+class AuditEntry(BaseModel):
     id: int
     operator: str
     action: Literal["created", "plan", "max_assistants", "entered", "reset_link", "suspended", "resumed"]
@@ -54,7 +54,7 @@ class Deed(BaseModel):
 
 class TenantReport(Tenant):
     members: list[Member] = Field(description="Empty while the shop is suspended.")
-    log: list[Deed] = Field(description="The latest 50.")
+    log: list[AuditEntry] = Field(description="The latest 50.")
 
 
 class CreatedTenant(Tenant):
@@ -69,7 +69,7 @@ class Visit(Strict):
     reason: Name = Field(description="The shop sees it in its log.")
 
 
-class Person(Strict):
+class MemberEmail(Strict):
     email: Email
 
 
@@ -89,7 +89,7 @@ def _reset_url(call: Call, code: str) -> str:
 @routes.get("/operator/tenants")
 async def list_tenants(call: Call, query: TenantFilter) -> Page[Tenant]:
     operator.require(call.user)
-    await call.app.meter.flush()
+    await call.app.usage_tracker.flush()
     rows = await stored.shops(call.app.db, query.search.strip(), query.place(str, ""), query.limit + 1)
     return query.page([_tenant(call, row) for row in rows], lambda tenant: tenant.email)
 
@@ -106,12 +106,12 @@ async def get_tenant(call: Call, tenant: str) -> TenantReport:
     db = call.app.db
     shop = await operator.find(db, call.user, tenant)
     members = [Member(**asdict(user)) for user in await users.of_tenant(db, shop["id"])]
-    log = [Deed(**row) for row in await stored.log(db, shop["id"], 2**62, 50)]
+    log = [AuditEntry(**row) for row in await stored.log(db, shop["id"], 2**62, 50)]
     return TenantReport(**dict(_tenant(call, shop)), members=members, log=log)
 
 
 @routes.patch("/operator/tenants/{tenant}")
-async def change_tenant(call: Call, tenant: str, body: operator.ShopChanges) -> TenantReport:
+async def change_tenant(call: Call, tenant: str, body: operator.TenantChanges) -> TenantReport:
     """A suspended shop has no sign-ins, replies or model calls. What its customers write is still stored."""
     await operator.change(call.app, call.user, await operator.find(call.app.db, call.user, tenant), body)
     return await get_tenant(call, tenant)
@@ -125,14 +125,14 @@ async def enter(call: Call, tenant: str, body: Visit) -> Session:
 
 
 @routes.post("/operator/tenants/{tenant}/reset-links", status=201)
-async def reset_link(call: Call, tenant: str, body: Person) -> ResetLink:
+async def reset_link(call: Call, tenant: str, body: MemberEmail) -> ResetLink:
     """A one-time link at which a member chooses a new password, good for a day."""
     shop = await operator.find(call.app.db, call.user, tenant)
     return ResetLink(url=_reset_url(call, await operator.reset_code(call.app.db, call.user, shop, body.email)))
 
 
 @routes.get("/shop/operator-log", needs="settings")
-async def shop_log(call: Call, query: Paging) -> Page[Deed]:
+async def shop_log(call: Call, query: Paging) -> Page[AuditEntry]:
     """What the operator has done in or to this shop, newest first."""
     rows = await stored.log(call.app.db, call.user.tenant_id, query.place(int, 2**62), query.limit + 1)
-    return query.page([Deed(**row) for row in rows], lambda deed: deed.id)
+    return query.page([AuditEntry(**row) for row in rows], lambda deed: deed.id)

@@ -79,5 +79,5 @@ async def delete_shop(call: Call, body: Deletion) -> Deleting:
         raise Forbidden("The operator signs in through this shop, so only they can delete it.")
     if body.confirm != (await tenants.get(db, call.user.tenant_id))["email"]:
         raise Refusal("confirm: give the shop's email.")
-    await erasure.doom_shop(call.app, call.user.tenant_id)
+    await erasure.schedule_deletion(call.app, call.user.tenant_id)
     return Deleting()

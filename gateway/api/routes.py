@@ -72,13 +72,13 @@ ROUTES: list[Route] = [
 _UPLOAD = {"type": "object", "required": ["file"], "properties": {"file": {"type": "string", "format": "binary"}}}
 
 
-class Problem(BaseModel):
+class ErrorDetail(BaseModel):
     code: str
     message: str
 
 
 class Error(BaseModel):
-    error: Problem
+    error: ErrorDetail
 
 
 def api_routes(app: App) -> list[web.RouteDef]:

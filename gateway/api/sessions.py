@@ -55,7 +55,7 @@ async def switch_shop(call: Call, body: ShopChoice) -> Session:
 async def reset_password(call: PublicCall, body: Reset) -> Session:
     """Uses up a reset link. Ends all of the person's sign-ins, API keys and linked chats, and gives a new sign-in."""
     db = call.app.db
-    await call.app.doorman.try_link(call.app.outside.client_address(call.request))
+    await call.app.auth_limiter.try_link(call.app.outside.client_address(call.request))
     link = await tokens.redeem(db, body.token, "reset")
     if not (link and (user := await users.by_id(db, link["user_id"]))):
         raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")

@@ -19,7 +19,7 @@ class Setup(BaseModel):
     has_model: bool = Field(description="False: the operator has set no model, and assistants answer keyless.")
 
 
-class Step(Strict):
+class SetupStep(Strict):
     step: Literal["try", "model"] = Field(description="The other steps follow from what the shop has.")
 
 
@@ -31,7 +31,7 @@ async def get(call: Call, assistant_id: UUID) -> Setup:
 
 
 @routes.post("/assistants/{assistant_id}/setup", needs="platforms")
-async def finish_step(call: Call, assistant_id: UUID, body: Step) -> Setup:
+async def finish_step(call: Call, assistant_id: UUID, body: SetupStep) -> Setup:
     """`model` first asks the model, if there is one, and gives 409 if it does not answer."""
     if body.step == "model" and (check := await check_model(call)).result == "failing":
         raise Conflict(check.problem or "The model does not answer; tell the operator.", code="model_check")

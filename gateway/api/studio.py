@@ -103,13 +103,13 @@ async def difference(call: Call, assistant_id: UUID) -> live.Difference:
 
 
 @routes.post(f"{PATH}/apply", needs="settings")
-async def apply(call: Call, assistant_id: UUID, body: Seen) -> live.Outcome:
+async def apply(call: Call, assistant_id: UUID, body: Seen) -> live.ApplyResult:
     """409 if the difference is no longer the one that was seen."""
     return await live.apply(_project(call, assistant_id), _target(call, assistant_id), body.digest)
 
 
 @routes.post(f"{PATH}/undo", needs="settings")
-async def undo(call: Call, assistant_id: UUID) -> live.Outcome:
+async def undo(call: Call, assistant_id: UUID) -> live.ApplyResult:
     """Puts back what the last apply replaced."""
     return await live.undo(_project(call, assistant_id), _target(call, assistant_id))
 

@@ -57,7 +57,7 @@ class Template(NewTemplate):
     image_url: str | None = Field(description="Under the API, with the same sign-in.")
 
 
-def _shown(template: stored.Template) -> Template:
+def _shown(template: stored.ReplyTemplate) -> Template:
     url = f"{PREFIX}/templates/{template.id}/image?v={template.image['id']}" if template.image else None
     return Template.model_construct(**asdict(template), image_url=url)
 
@@ -69,7 +69,7 @@ async def list_templates(call: Call, assistant_id: UUID, query: Paging) -> Page[
 
 @routes.post("/assistants/{assistant_id}/templates", needs="knowledge", status=201)
 async def create(call: Call, assistant_id: UUID, body: NewTemplate) -> Template:
-    template = stored.Template(uuid4(), **body.model_dump())
+    template = stored.ReplyTemplate(uuid4(), **body.model_dump())
     await stored.add(call.app.db, assistant_id, call.user.id, template)
     return _shown(template)
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from uuid import UUID
 
 from gateway.services import webhooks
-from gateway.services.webhooks import Delivery, NewWebhook, Webhook
+from gateway.services.webhooks import Delivery, NewWebhook, OutgoingWebhook
 from gateway.web.routing import Call, Page, Paging, Routes
 from storage import webhooks as stored
 
@@ -12,12 +12,12 @@ routes = Routes()
 
 
 @routes.get("/webhooks", needs="settings")
-async def list_webhooks(call: Call, query: Paging) -> Page[Webhook]:
+async def list_webhooks(call: Call, query: Paging) -> Page[OutgoingWebhook]:
     return query.slice(await webhooks.of_tenant(call.app, call.user.tenant_id))
 
 
 @routes.post("/webhooks", needs="settings", status=201)
-async def create(call: Call, body: NewWebhook) -> Webhook:
+async def create(call: Call, body: NewWebhook) -> OutgoingWebhook:
     return await webhooks.add(call.app, call.user.tenant_id, body)
 
 

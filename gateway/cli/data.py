@@ -161,7 +161,7 @@ def delete_shop(shop: ShopEmail, yes: Yes = False) -> None:
 
     async def delete(app: "App") -> None:
         tenant_id = (await shop_by_email(app, shop))["id"]
-        await erasure.doom_shop(app, tenant_id, delay=3600)  # the job is for the case that this command dies
+        await erasure.schedule_deletion(app, tenant_id, delay=3600)  # the job is for the case that this command dies
         await erasure.delete_shop(app, tenant_id)
 
     _confirm(f"Delete {shop} and all its data for good?", yes)

@@ -39,14 +39,14 @@ async def switch(caller: Caller, argument: str) -> str:
     db = caller.app.db
     action, _, rest = " ".join(fold(argument[:300]).split()).replace("trang thai", "status").partition(" ")
     if (action or "status") not in _ACTIONS:
-        return caller.say("help_ai")
+        return caller.translate("help_ai")
     enable = _ACTIONS.get(action)
     if enable is not None and not caller.user.may("ai_mode"):
-        return caller.say("not_allowed")
+        return caller.translate("not_allowed")
     known = await platforms.of_tenant(db, caller.user.tenant_id)
     name, length = (rest, None) if _named(caller, known, rest) else split_duration(rest)
     if not (chosen := _named(caller, known, name)):
-        return caller.say("ai_which", platforms=", ".join(row["name"] for row in known))
+        return caller.translate("ai_which", platforms=", ".join(row["name"] for row in known))
     if enable is not None:
         for row in chosen:
             await platforms.set_ai_mode(db, row["id"], enable, caller.now() + length if length else None)
@@ -63,7 +63,7 @@ def _named(caller: Caller, known: list[Row], name: str) -> list[Row]:
 
 
 def _state(caller: Caller, platform: Row) -> str:
-    line = caller.say("ai_on" if platform["ai_mode_enabled"] else "ai_off", platform=platform["name"])
+    line = caller.translate("ai_on" if platform["ai_mode_enabled"] else "ai_off", platform=platform["name"])
     if until := platform["ai_mode_until"]:
-        line += " " + caller.say("ai_until", time=until.astimezone(caller.now().tzinfo))
+        line += " " + caller.translate("ai_until", time=until.astimezone(caller.now().tzinfo))
     return f"{line} ⚠️ {platform['error_message']}" if platform["error_message"] else line

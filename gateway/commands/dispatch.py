@@ -8,11 +8,11 @@ from uuid import UUID
 from brain.text.words import fold
 from config.errors import Refusal, TooFast, Unavailable
 from config.permissions import Permission
-from config.texts import say
+from config.texts import translate
 from gateway.app import App
 from gateway.commands import ai_mode, inbox, shop
 from gateway.commands.caller import Caller
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.accounts import users
 from storage.accounts.attempts import LINK_CODES_FROM_CHAT
 from storage.inbox import contacts
@@ -21,7 +21,7 @@ _COMMAND = re.compile(r"/([^\s@]{1,20})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)  # Tel
 
 
 async def _help(caller: Caller, _: str) -> str:
-    lines = [caller.say(f"help_{name}") for name, (_, needs) in _HANDLERS.items() if caller.user.may(needs)]
+    lines = [caller.translate(f"help_{name}") for name, (_, needs) in _HANDLERS.items() if caller.user.may(needs)]
     return "\n".join(lines)
 
 
@@ -65,31 +65,33 @@ def recognise(text: str, is_staff: bool) -> Command | None:
     return Command(name, argument) if (name == "link" and argument) or (is_staff and name in _HANDLERS) else None
 
 
-async def run(app: App, command: Command, connection: Connection, contact_id: UUID, user_id: UUID | None) -> str:
+async def run(
+    app: App, command: Command, connection: PlatformConnection, contact_id: UUID, user_id: UUID | None
+) -> str:
     """The answer that confirms it, or says why not."""
     if command.name == "link":
         return await _link(app, connection, contact_id, command.argument)
     if not (user_id and (user := await users.by_id(app.db, user_id))):
-        return say("commands.not_allowed", connection.language)
+        return translate("commands.not_allowed", connection.language)
     caller = Caller(app, connection, user)
     handler, needs = _HANDLERS[command.name]
     if not user.may(needs):
-        return caller.say("not_allowed")
+        return caller.translate("not_allowed")
     try:
         return await handler(caller, command.argument)
     except Unavailable:
         raise
     except Refusal as refusal:
-        return caller.say("refused", reason=refusal)
+        return caller.translate("refused", reason=refusal)
 
 
-async def _link(app: App, connection: Connection, contact_id: UUID, code: str) -> str:
+async def _link(app: App, connection: PlatformConnection, contact_id: UUID, code: str) -> str:
     try:
         await LINK_CODES_FROM_CHAT.take(app.db, contact_id)
     except TooFast:
-        return say("commands.link_too_many", connection.language)
+        return translate("commands.link_too_many", connection.language)
     user_id = await contacts.link(app.db, connection.tenant_id, contact_id, re.sub(r"[\s-]", "", code).upper())
     if not (user_id and (user := await users.by_id(app.db, user_id))):
-        return say("commands.link_invalid", connection.language)
+        return translate("commands.link_invalid", connection.language)
     await LINK_CODES_FROM_CHAT.give_back(app.db, contact_id)
-    return say("commands.linked", connection.language, name=user.name)
+    return translate("commands.linked", connection.language, name=user.name)

@@ -15,7 +15,7 @@ async def reply(caller: Caller, argument: str) -> str:
     if not (text and (conversation := await _named(caller, name))):
         return await _choose_from(caller, "help_reply")
     await staff.reply(caller.app, conversation["id"], caller.user.id, text)
-    return caller.say("replied", customer=customer_name(conversation))
+    return caller.translate("replied", customer=customer_name(conversation))
 
 
 async def pause(caller: Caller, argument: str) -> str:
@@ -36,7 +36,7 @@ async def _set_paused(caller: Caller, name: str, paused: bool) -> str:
         return await _choose_from(caller, "help_pause" if paused else "help_resume")
     await conversations.set_paused(caller.app.db, conversation["id"], paused)
     code = short_name(conversation["id"])
-    return caller.say("paused" if paused else "resumed", customer=customer_name(conversation), code=code)
+    return caller.translate("paused" if paused else "resumed", customer=customer_name(conversation), code=code)
 
 
 async def _named(caller: Caller, name: str) -> Row | None:
@@ -52,4 +52,4 @@ async def _choose_from(caller: Caller, usage: str) -> str:
         + one_line(words.get(row["id"], ""), 80)
         for row in waiting
     ]
-    return "\n".join([caller.say(usage), *(lines or [caller.say("none_waiting")])])
+    return "\n".join([caller.translate(usage), *(lines or [caller.translate("none_waiting")])])

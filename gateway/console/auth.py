@@ -20,7 +20,7 @@ pages = Pages("pages")
 _OWN_ADDRESS = re.compile(r"/(?!/)[\w\-./?=&%+]*", re.ASCII)
 
 
-class Link(BaseModel):
+class AuthQuery(BaseModel):
     next: str = "/"
     invitation: str = ""
     token: str = ""
@@ -32,7 +32,7 @@ class Callback(BaseModel):
 
 
 @pages.get("/login")
-async def log_in(call: PublicCall, query: Link) -> web.Response:
+async def log_in(call: PublicCall, query: AuthQuery) -> web.Response:
     return render_public(
         call,
         "auth/login.html",
@@ -43,7 +43,7 @@ async def log_in(call: PublicCall, query: Link) -> web.Response:
 
 
 @pages.get("/signup")
-async def sign_up(call: PublicCall, query: Link) -> web.Response:
+async def sign_up(call: PublicCall, query: AuthQuery) -> web.Response:
     db = call.app.db
     link = await tokens.peek(db, query.invitation, "first_owner", "invitation")
     if not link and (query.invitation or not call.app.settings.open_signup):
@@ -60,7 +60,7 @@ async def sign_up(call: PublicCall, query: Link) -> web.Response:
 
 
 @pages.get("/reset")
-async def reset(call: PublicCall, query: Link) -> web.Response:
+async def reset(call: PublicCall, query: AuthQuery) -> web.Response:
     if not await tokens.peek(call.app.db, query.token, "reset"):
         return _dead_link(call, "invalid_invitation")
     return render_public(call, "auth/reset.html", token=query.token)

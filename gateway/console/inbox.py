@@ -84,7 +84,7 @@ async def _thread(view: View, chat: conversations.Conversation, place: Place) ->
     }
 
 
-def _interleaved(messages: list[conversations.Message], notes: list[inbox.Note]) -> list[Any]:
+def _interleaved(messages: list[conversations.ConversationMessage], notes: list[inbox.Note]) -> list[Any]:
     """Messages keep their own order, which their times may not follow. `notes` are newest first."""
     timeline: list[Any] = []
     for message in messages:

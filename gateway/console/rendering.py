@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from aiohttp import web
 
 from config.errors import Refusal
-from config.texts import say, texts_of
+from config.texts import texts_of, translate
 from gateway.console import assets, formats
 from gateway.web.routing import Call, PublicCall, csrf_token
 
@@ -68,7 +68,7 @@ def render(
 
 
 def _text(subject: str, language: str, name: str, /, **values: object) -> str:
-    return say(name if "." in name else f"{subject}.{name}", language, **values)
+    return translate(name if "." in name else f"{subject}.{name}", language, **values)
 
 
 def _explain(language: str, refusal: Refusal) -> str:

@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 MAX_ENTRIES = 20_000
 
 
-class Stamped(Generic[Value]):
+class VersionedCache(Generic[Value]):
     """Keeps each value for as long as callers bring the same stamp."""
 
     def __init__(self, load: Callable[[UUID], Awaitable[Value]]) -> None:

@@ -12,7 +12,7 @@ from brain.llm.usage import Usage
 from config.errors import NotFound, Unauthorized
 from config.settings import Settings
 from gateway.infra.tasks import within
-from gateway.services.assistants.usage import Meter
+from gateway.services.assistants.usage import UsageTracker
 from storage.db.database import OUTAGES, Database
 from storage.pipeline import turns
 from storage.valkey import ASIDE, WAITING
@@ -25,7 +25,7 @@ REPLY_BUCKETS = (0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 30, 60, 300)
 LOOK_SECONDS = 2
 
 
-class Metrics:
+class PrometheusMetrics:
     """Counters and histograms are this process's own. The backlogs are the whole cluster's."""
 
     def __init__(self) -> None:
@@ -81,8 +81,8 @@ class Metrics:
         return generate_latest(self.registry)
 
 
-class WatchedMeter(Meter):
-    def __init__(self, db: Database, settings: Settings, metrics: Metrics) -> None:
+class WatchedUsageTracker(UsageTracker):
+    def __init__(self, db: Database, settings: Settings, metrics: PrometheusMetrics) -> None:
         super().__init__(db, settings)
         self._in, self._out = metrics.tokens.labels("input"), metrics.tokens.labels("output")
 

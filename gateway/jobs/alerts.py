@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
-from config.texts import say
+from config.texts import translate
 from gateway.app import App
 from gateway.infra.mail import send_mail
 from gateway.jobs.registry import Job, Jobs
@@ -56,7 +56,7 @@ async def check_alert(app: App, job: Job) -> None:
 async def _by_email(app: App, user: User, text: str) -> None:
     shop = await tenants.get(app.db, user.tenant_id)
     if shop["settings"]["notifications"]["email"] and app.settings.smtp_url:
-        await send_mail(app.settings, user.email, say("alerts.subject", user.language, shop=shop["name"]), text)
+        await send_mail(app.settings, user.email, translate("alerts.subject", user.language, shop=shop["name"]), text)
 
 
 @jobs.schedule("warn_of_closing_windows", "*/5 * * * *")

@@ -86,7 +86,7 @@ async def fetch_media(app: App, job: Job) -> None:
         assistant = await app.assistants.current(row["assistant_id"])
         if described := await app.brain.describe(assistant, content, file["mime_type"]):
             words = storable_text(described[0])
-            app.meter.count(row["tenant_id"], [described[1]])
+            app.usage_tracker.count(row["tenant_id"], [described[1]])
     if not await attachments.complete(app.db, row["id"], file, words):
         await app.files.delete(file["path"])
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from brain.llm.usage import Usage, total
-from brain.types import Said
+from brain.types import Message
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
 from gateway.pipeline.turns.claimed_turn import ROLES
@@ -17,9 +17,11 @@ async def summarise(app: App, job: Job) -> None:
     conversation_id = job.id("conversation_id")
     while span := await summaries.next_span(app.db, conversation_id):
         rows = await summaries.span_messages(app.db, conversation_id, span["summarised_seq"])
-        said = [Said(ROLES[row["sender_type"]], row["content"], row["content_type"]) for row in rows if row["was_said"]]
+        said = [
+            Message(ROLES[row["sender_type"]], row["content"], row["content_type"]) for row in rows if row["was_said"]
+        ]
         assistant = await app.assistants.get(span["assistant_id"], span["updated_at"], span)
         summary = await app.brain.summarise(assistant, said, span["earlier"])
-        app.meter.count(assistant.tenant_id, summary.usage)
+        app.usage_tracker.count(assistant.tenant_id, summary.usage)
         used = total(summary.usage) if summary.usage else Usage("keyless")
         await summaries.add(app.db, conversation_id, span["summarised_seq"], rows, asdict(summary) | asdict(used))

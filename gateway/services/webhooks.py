@@ -31,7 +31,7 @@ class NewWebhook(Strict):
     events: list[Event] = Field(list(get_args(Event)), min_length=1, max_length=20)
 
 
-class Webhook(BaseModel):
+class OutgoingWebhook(BaseModel):
     id: UUID
     host: str = Field(description="The rest of its URL may hold a token, and is not shown.")
     events: list[str]
@@ -48,12 +48,12 @@ class Delivery(BaseModel):
     created_at: datetime
 
 
-def _shown(app: App, row: Row, secret: str | None = None) -> Webhook:
+def _shown(app: App, row: Row, secret: str | None = None) -> OutgoingWebhook:
     host = AnyHttpUrl(app.vault.open(row["url"])).host or ""
-    return Webhook(id=row["id"], host=host, events=row["events"], created_at=row["created_at"], secret=secret)
+    return OutgoingWebhook(id=row["id"], host=host, events=row["events"], created_at=row["created_at"], secret=secret)
 
 
-async def add(app: App, tenant_id: UUID, new: NewWebhook) -> Webhook:
+async def add(app: App, tenant_id: UUID, new: NewWebhook) -> OutgoingWebhook:
     if len(url := str(new.url)) > 2000:
         raise Refusal("url: at most 2,000 characters.")
     await app.outside.resolve((new.url.host or "").strip("[]"))
@@ -68,7 +68,7 @@ async def add(app: App, tenant_id: UUID, new: NewWebhook) -> Webhook:
     return _shown(app, row, secret)
 
 
-async def of_tenant(app: App, tenant_id: UUID) -> list[Webhook]:
+async def of_tenant(app: App, tenant_id: UUID) -> list[OutgoingWebhook]:
     return [_shown(app, row) for row in await webhooks.of_tenant(app.db, tenant_id)]
 
 

@@ -13,7 +13,7 @@ _COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables, t.i
 
 
 @dataclass(frozen=True, slots=True)
-class Template:
+class ReplyTemplate:
     id: UUID
     name: str
     content: str
@@ -29,7 +29,7 @@ class Template:
         return {name: value for name, value in asdict(self).items() if name not in ("use_count", "last_used")}
 
 
-async def for_assistant(db: Queries, assistant_id: UUID) -> list[Template]:
+async def for_assistant(db: Queries, assistant_id: UUID) -> list[ReplyTemplate]:
     """Its own templates, then those for the whole shop."""
     rows = await db.fetch(
         f"""
@@ -40,17 +40,17 @@ async def for_assistant(db: Queries, assistant_id: UUID) -> list[Template]:
         """,
         assistant_id,
     )
-    return [Template(*row) for row in rows]
+    return [ReplyTemplate(*row) for row in rows]
 
 
-async def get(db: Queries, template_id: UUID, *, lock: bool = False) -> Template:
+async def get(db: Queries, template_id: UUID, *, lock: bool = False) -> ReplyTemplate:
     row = await db.fetchrow(f"SELECT {_COLUMNS} FROM templates t WHERE id = $1" + " FOR UPDATE" * lock, template_id)
     if row is None:
         raise NotFound("There is no such template.")
-    return Template(*row)
+    return ReplyTemplate(*row)
 
 
-async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Template) -> None:
+async def add(db: Database, assistant_id: UUID, user_id: UUID, template: ReplyTemplate) -> None:
     async with transaction(db) as connection:
         # Raising the version first locks the assistant, so that two additions cannot both be the last that fits.
         await connection.execute(
@@ -68,7 +68,7 @@ async def add(db: Database, assistant_id: UUID, user_id: UUID, template: Templat
             raise Conflict(f"An assistant holds at most {MOST_TEMPLATES} templates; put more answers in an FAQ file.")
 
 
-async def replace(db: Queries, template: Template) -> None:
+async def replace(db: Queries, template: ReplyTemplate) -> None:
     change = """UPDATE templates SET (name, content, keywords, intent_tags, variables, image, updated_at)
                     = ($2, $3, $4, $5, $6, $7, now()) WHERE id = $1"""
     await db.execute(_announced(change), *template.settable.values())

@@ -17,10 +17,10 @@ POSTGRES_VERSION = "18"
 
 def postgres_programs(version: str = POSTGRES_VERSION) -> Path:
     pgvector = "pgvector>=0.8" if version == POSTGRES_VERSION else "pgvector>=0.7"
-    return programs(f"postgresql-{version}", [f"postgresql={version}", pgvector])
+    return binaries(f"postgresql-{version}", [f"postgresql={version}", pgvector])
 
 
-def programs(name: str, packages: Sequence[str]) -> Path:
+def binaries(name: str, packages: Sequence[str]) -> Path:
     """The `bin` folder of these conda-forge packages, which are cached under `name`. Blocks while they are fetched."""
     cache = Path("/var/cache/scapbot") if os.geteuid() == 0 else user_cache_path("scapbot")
     prefix = cache / name

@@ -10,7 +10,7 @@ def quoted(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TableSchema:
     name: str
     columns: dict[str, str]  # each one's type; generated columns are left out
     required: frozenset[str]  # the NOT NULL ones
@@ -37,7 +37,7 @@ class Table:
         return next((condition for column, condition in ways.items() if column in self.columns), None)
 
 
-async def tables(db: Queries) -> dict[str, Table]:
+async def tables(db: Queries) -> dict[str, TableSchema]:
     """A partitioned table counts once."""
     rows = await db.fetch(
         """SELECT c.relname, array_agg(attname ORDER BY attnum) AS names,
@@ -50,6 +50,6 @@ async def tables(db: Queries) -> dict[str, Table]:
            GROUP BY c.relname ORDER BY c.relname"""
     )
     return {
-        name: Table(name, dict(zip(names, types, strict=True)), frozenset(required or ()))
+        name: TableSchema(name, dict(zip(names, types, strict=True)), frozenset(required or ()))
         for name, names, types, required in rows
     }

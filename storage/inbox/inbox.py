@@ -20,7 +20,7 @@ _WAITING = f"""(
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class ListFilter:
     status: str = "open"
     waiting: bool = False
     unread: bool = False
@@ -30,7 +30,7 @@ class Wanted:
 
 
 async def listed(
-    db: Database, assistant_id: UUID, wanted: Wanted, before: tuple[int, datetime, UUID], limit: int
+    db: Database, assistant_id: UUID, wanted: ListFilter, before: tuple[int, datetime, UUID], limit: int
 ) -> list[Row]:
     """By urgency, then the most recently active first."""
     tagged = "AND c.id IN (SELECT conversation_id FROM conversation_tags WHERE tag_id = $10)"

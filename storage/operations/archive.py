@@ -75,7 +75,7 @@ def _padding(size: int) -> bytes:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ArchiveEntry:
     """It can be read until the next one is taken."""
 
     kind: str  # tables or files
@@ -95,7 +95,7 @@ class _Bounded(gzip.GzipFile):
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[Manifest, Iterator[Entry]]]:
+def opened(path: Path) -> Iterator[tuple[Manifest, Iterator[ArchiveEntry]]]:
     with _Bounded(path, "rb") as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
         members = _members(tar)
         name, content = next(members, ("", None))
@@ -114,14 +114,14 @@ def _members(tar: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
         yield info.name, content
 
 
-def _entries(members: Iterator[tuple[str, IO[bytes]]]) -> Iterator[Entry]:
+def _entries(members: Iterator[tuple[str, IO[bytes]]]) -> Iterator[ArchiveEntry]:
     for name, content in members:
         if name == END:
             return
         if not _ENTRY.fullmatch(name):
             raise tarfile.ReadError("it holds a file that has no place in one")
         kind, _, path = name.partition("/")
-        yield Entry(kind, path, content)
+        yield ArchiveEntry(kind, path, content)
     raise EOFError
 
 

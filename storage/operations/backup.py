@@ -69,7 +69,7 @@ async def _add_database(archive: Writer, connection: Connection, key: str | None
     return manifest
 
 
-async def _add_table(archive: Writer, connection: Connection, table: schema.Table) -> None:
+async def _add_table(archive: Writer, connection: Connection, table: schema.TableSchema) -> None:
     part, numbers = bytearray(), count(1)
 
     async def flush() -> None:

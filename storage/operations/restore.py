@@ -22,7 +22,7 @@ from storage.db.migrate import LEDGER, migrate
 from storage.files import FileStore
 from storage.home import KEY_FILE, existing_key, make_home, save_key
 from storage.operations import archive, rotation
-from storage.operations.archive import Entry, Manifest
+from storage.operations.archive import ArchiveEntry, Manifest
 from storage.vault import Vault
 
 _NO_KEY = (
@@ -119,7 +119,9 @@ async def _load(connection: Connection, path: Path, placer: "Placer") -> None:
     await connection.execute("DELETE FROM leases; DELETE FROM install_facts WHERE name = 'routines'")
 
 
-async def _load_table(connection: Connection, table: schema.Table, columns: list[str], parts: Iterator[Entry]) -> None:
+async def _load_table(
+    connection: Connection, table: schema.TableSchema, columns: list[str], parts: Iterator[ArchiveEntry]
+) -> None:
     async def content() -> AsyncIterator[bytes]:
         for part in parts:
             async for piece in part.pieces():
@@ -139,7 +141,7 @@ class Placer:
         self._store, self._undo = FileStore(settings), undo
         self._seen: set[str] = set()
 
-    async def place(self, entry: Entry) -> None:
+    async def place(self, entry: ArchiveEntry) -> None:
         if (folder := entry.path.partition("/")[0]) not in self._seen:
             self._seen.add(folder)
             if not await anext(self._store.paths(folder), None):

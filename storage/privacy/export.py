@@ -38,7 +38,7 @@ async def write_zip(db: Database, files: FileStore, tenant_id: UUID, file: IO[by
                     await asyncio.to_thread(member.write, piece)
 
 
-async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUID, member: IO[bytes]) -> None:
+async def _copy_rows(connection: Connection, table: schema.TableSchema, tenant_id: UUID, member: IO[bytes]) -> None:
     waiting = bytearray()
 
     async def gather(piece: bytes) -> None:
@@ -60,7 +60,7 @@ async def _copy_rows(connection: Connection, table: schema.Table, tenant_id: UUI
     member.write(waiting)
 
 
-def _shown(table: schema.Table) -> Iterator[str]:
+def _shown(table: schema.TableSchema) -> Iterator[str]:
     for name, kind in table.columns.items():
         column = schema.quoted(name)
         if kind not in _NOT_TEXT and not _SECRET_COLUMN.search(name):

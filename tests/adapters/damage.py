@@ -4,7 +4,7 @@ import copy
 
 from hypothesis import strategies as st
 
-from adapters.events import Message
+from adapters.events import MessageEvent
 
 _ODD = st.sampled_from([None, True, -1, 10**30, 1.5, float("nan"), "", "\ud800:", [], [None], [[1]], {}, {"id": {}}])
 
@@ -30,7 +30,7 @@ def damaged(draw, payloads):
 def assert_storable(events):
     for event in events:
         texts = [event.key, getattr(event, "text", ""), getattr(event, "target", None) or ""]
-        if isinstance(event, Message):
+        if isinstance(event, MessageEvent):
             person = event.customer
             assert person.id
             optional = [event.external_id, event.reply_to, person.name, person.phone, person.language]

@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from adapters.errors import PlatformError
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat, Outgoing, OutgoingFile
 
 
 def outgoing(to, text="Dạ còn ạ", **fields):
@@ -16,7 +16,7 @@ def attachment(kind, content=b"x", filename="mẫu áo.jpg", mime_type="image/jp
     async def read():
         return content
 
-    return Attachment(kind, filename, mime_type, size or len(content), url, read)
+    return OutgoingFile(kind, filename, mime_type, size or len(content), url, read)
 
 
 async def failure_of(call):

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from storage.db.binaries import programs
+from storage.db.binaries import binaries
 from tests.emulators.base import eventually
 
 
@@ -17,7 +17,7 @@ class ValkeyServer:
         self.url = f"unix://{self._socket}"
 
     async def start(self):
-        program = await asyncio.to_thread(programs, "valkey", ["valkey-server"]) / "valkey-server"
+        program = await asyncio.to_thread(binaries, "valkey", ["valkey-server"]) / "valkey-server"
         options = ["--port", "0", "--unixsocket", self._socket, "--appendonly", "yes", "--appendfsync", "always"]
         self._process = await asyncio.create_subprocess_exec(
             program, *options, "--save", "", cwd=self._folder, stdout=subprocess.DEVNULL

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from gateway.server import BACKLOG, bind, doors
+from gateway.server import BACKLOG, bind, listening_sockets
 
 
 @dataclass
@@ -77,7 +77,7 @@ async def listen(app: web.Application) -> tuple[web.AppRunner, str]:
     """Serve on a free loopback port; returns the runner, to clean up, and the base URL."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
-    for door in doors(bind("127.0.0.1", 0)):
+    for door in listening_sockets(bind("127.0.0.1", 0)):
         await web.SockSite(runner, door, backlog=BACKLOG).start()
     return runner, f"http://127.0.0.1:{runner.addresses[0][1]}"
 

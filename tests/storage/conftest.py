@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from benchmarks.processes import free_port
-from storage.db.binaries import programs
+from storage.db.binaries import binaries
 from tests.emulators.base import eventually
 from tests.gateway.conftest import telegram
 
@@ -17,7 +17,7 @@ __all__ = ["telegram"]
 async def s3(tmp_path_factory):
     """A real S3 server that checks signatures. Gives the URL of a new bucket."""
     folder, port = tmp_path_factory.mktemp("s3"), free_port()
-    rclone = await asyncio.to_thread(programs, "rclone", ["rclone"]) / "rclone"
+    rclone = await asyncio.to_thread(binaries, "rclone", ["rclone"]) / "rclone"
     options = ("--addr", f"127.0.0.1:{port}", "--auth-key", "shop,s3cret/+key", "--log-level", "ERROR")
     server = await asyncio.create_subprocess_exec(
         rclone, "serve", "s3", folder, *options, "--dir-cache-time", "0s", env={"HOME": str(folder), "PATH": os.defpath}

@@ -25,8 +25,8 @@ async def other_reads(visit: Visit) -> None:
 
 async def clear_up(visit: Visit) -> None:
     """As a worker would have by now."""
-    await visit.shelf.db.execute("TRUNCATE pgqueuer, outbox")
-    await conversations.index_quiet_conversations(visit.shelf.db, timedelta(0))
+    await visit.bookcase.db.execute("TRUNCATE pgqueuer, outbox")
+    await conversations.index_quiet_conversations(visit.bookcase.db, timedelta(0))
     visit.model.requests.clear()
 
 

@@ -45,10 +45,10 @@ async def furnished(scale: int, model: ModelEmulator) -> AsyncIterator[Visit]:
         db = await stack.enter_async_context(open_database(settings))
         shop = await Shop.sign_up(await stack.enter_async_context(ClientSession()), serve.url)
         user_id, tenant_id = await db.fetchrow("UPDATE users SET is_operator = true RETURNING id, tenant_id")
-        shelf = Bookcase(db, settings, tenant_id)
+        bookcase = Bookcase(db, settings, tenant_id)
         ids = {"assistant_id": await db.fetchval("SELECT id FROM ai_assistants"), "tenant": tenant_id}
-        library = await stack.enter_async_context(shelf.library())
-        visit = Visit(shop.http, serve.url, shop.token, scale, shelf, library, model, meta, ids)
+        library = await stack.enter_async_context(bookcase.library())
+        visit = Visit(shop.http, serve.url, shop.token, scale, bookcase, library, model, meta, ids)
         await _set_up(visit, shop)
         await _live(visit, shop, user_id)
         await _catch_up(visit, shop)
@@ -69,7 +69,7 @@ async def _set_up(visit: Visit, shop: Shop) -> None:
         await shop.call("POST", "/keys", json={"name": prose.words(2)})
         await shop.call("POST", "/invitations")
     ids["webhook_id"] = (await shop.call("POST", "/webhooks", json={"url": f"{visit.url}/healthz"}))["id"]
-    async with transaction(visit.shelf.db) as connection:
+    async with transaction(visit.bookcase.db) as connection:
         for number in range(OTHER_SHOPS * scale):
             email = f"shop{number}@example.com"
             await sessions.add_shop(connection, prose.words(3), email, email, None, NewAssistant(name="Trợ lý"))
@@ -77,7 +77,7 @@ async def _set_up(visit: Visit, shop: Shop) -> None:
 
 async def _live(visit: Visit, shop: Shop, user_id: UUID) -> None:
     """The newest conversation is one long thread, alone on its platform."""
-    db, scale, ids = visit.shelf.db, visit.scale, visit.ids
+    db, scale, ids = visit.bookcase.db, visit.scale, visit.ids
     for conversations, turns in ((1, TURNS_IN_THREAD * scale), (CONVERSATIONS * scale, history.TURNS)):
         ids["platform_id"] = UUID((await shop.connect("website", WEBSITE))["id"])
         await history.fill(
@@ -100,7 +100,7 @@ async def _live(visit: Visit, shop: Shop, user_id: UUID) -> None:
 
 async def _catch_up(visit: Visit, shop: Shop) -> None:
     """What the schedules would have done as the past went by."""
-    db = visit.shelf.db
+    db = visit.bookcase.db
     await db.execute("ANALYZE")
     await inbox.index_quiet_conversations(db, timedelta(0))
     for method, path in (("GET", "metrics"), ("GET", "gaps"), ("POST", "learn")):

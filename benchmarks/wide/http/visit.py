@@ -33,7 +33,7 @@ class Visit:
     url: str
     token: str
     scale: int
-    shelf: Bookcase
+    bookcase: Bookcase
     library: Library
     model: ModelEmulator
     meta: facebook.Emulator
@@ -71,9 +71,9 @@ class Visit:
             return await answer.json() if content and answer.content_type == "application/json" else content
 
     async def value(self, query: str, *arguments: object) -> Any:
-        return await self.shelf.db.fetchval(query, *arguments)
+        return await self.bookcase.db.fetchval(query, *arguments)
 
     async def read(self, source: Source) -> UUID:
         """Adds a document as a worker would."""
-        document_id: UUID = (await self.shelf.add(self.library, self.ids["assistant_id"], source))["id"]
+        document_id: UUID = (await self.bookcase.add(self.library, self.ids["assistant_id"], source))["id"]
         return document_id

@@ -19,7 +19,7 @@ _STALLING = re.compile(
 
 
 @dataclass(slots=True)
-class Exchange:
+class GapExchange:
     question: str
     following: list[tuple[str, str]] = field(default_factory=list)  # the sender's type and the text, in order
     earlier: list[str] = field(default_factory=list)  # the customer's
@@ -52,7 +52,7 @@ class Proposal:
     answers: list[str]  # the likeliest first
 
 
-def propose(exchanges: list[Exchange]) -> Proposal:
+def propose(exchanges: list[GapExchange]) -> Proposal:
     """`exchanges` come newest first."""
     counts: Counter[tuple[str, ...]] = Counter()
     wordings: dict[tuple[str, ...], str] = {}

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from brain.documents import limits
 from brain.learning.importing import chats, platforms, sides, table
-from brain.learning.importing.chats import Export, Hints, Line
-from brain.time_slices import politely
+from brain.learning.importing.chats import ChatLine, Export, Hints
+from brain.time_slices import time_sliced
 from config.decoding import decode
 from config.errors import Refusal
 
@@ -31,7 +31,7 @@ def read_export(given: bytes | Path, hints: Hints) -> Export:
     except _ZIP_FAULTS:
         raise limits.broken("a zip") from None
     now = datetime.now(UTC)
-    for chat in politely(export.chats.values()):
+    for chat in time_sliced(export.chats.values()):
         usable = []
         for line in chat.lines:
             if fault := _fault(line, now, needs_time=export.source != "csv"):
@@ -48,7 +48,7 @@ def read_export(given: bytes | Path, hints: Hints) -> Export:
     return export
 
 
-def _fault(line: Line, now: datetime, *, needs_time: bool) -> str | None:
+def _fault(line: ChatLine, now: datetime, *, needs_time: bool) -> str | None:
     if not line.text:
         return "no_text"
     if line.at is None:

@@ -28,7 +28,7 @@ class Hints:
 
 
 @dataclass(slots=True)
-class Line:
+class ChatLine:
     sender: str
     text: str
     at: datetime | None
@@ -36,28 +36,28 @@ class Line:
 
 
 @dataclass(slots=True)
-class Chat:
+class ImportedChat:
     key: str  # the same in every export of it
     customer: str = ""
-    lines: list[Line] = field(default_factory=list)
+    lines: list[ChatLine] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Export:
     source: Source | None = None
-    chats: dict[str, Chat] = field(default_factory=dict)
+    chats: dict[str, ImportedChat] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)  # messages, by the reason
     size: int = 0
 
-    def chat(self, source: Source, key: str, customer: str) -> Chat:
+    def chat(self, source: Source, key: str, customer: str) -> ImportedChat:
         if self.source not in (None, source):
             raise Refusal(f"This holds both {self.source} and {source} chats. Import each kind by itself.")
         self.source = source
-        chat = self.chats.setdefault(key, Chat(key))
+        chat = self.chats.setdefault(key, ImportedChat(key))
         chat.customer = chat.customer or customer
         return chat
 
-    def add(self, chat: Chat, line: Line) -> None:
+    def add(self, chat: ImportedChat, line: ChatLine) -> None:
         self.size += 1
         if self.size > MAX_MESSAGES:
             raise past_limit(f"has more than {MAX_MESSAGES:,} messages")

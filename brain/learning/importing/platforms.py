@@ -7,8 +7,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from brain.documents.document import clean
-from brain.learning.importing.chats import Export, Hints, Line
-from brain.time_slices import politely
+from brain.learning.importing.chats import ChatLine, Export, Hints
+from brain.time_slices import time_sliced
 
 Json = dict[str, Any]
 
@@ -66,13 +66,13 @@ def _facebook(thread: Json, export: Export) -> None:
     number = re.search(r"_(\d{6,})$", key)  # the rest changes when the customer changes their name
     chat = export.chat("facebook", number[1] if number else key or title or ", ".join(sorted(people)), title)
     is_titled = len(set(people)) == 2 and title in people
-    for message in politely(reversed(messages) if "threadName" not in thread else messages):
+    for message in time_sliced(reversed(messages) if "threadName" not in thread else messages):
         sender = _mended(message.get("sender_name") or message.get("senderName"))
         text = _mended(message.get("content") or message.get("text"))
         at = _moment(message.get("timestamp_ms") or message.get("timestamp"), 1000)
         if message.get("is_unsent") or message.get("isUnsent") or "call_duration" in message:
             text = ""
-        export.add(chat, Line(sender, text, at, sender != title if is_titled else None))
+        export.add(chat, ChatLine(sender, text, at, sender != title if is_titled else None))
 
 
 def _telegram(thread: Json, export: Export, hints: Hints) -> None:
@@ -85,7 +85,7 @@ def _telegram(thread: Json, export: Export, hints: Hints) -> None:
     chat = export.chat("telegram", _text(key), _text(thread.get("name")))
     authors = [str(message.get("from_id", "")).removeprefix("user") for message in messages]
     sides_are_told = key in authors or len(set(authors) - {""}) == 1
-    for message, author in politely(zip(messages, authors, strict=True)):
+    for message, author in time_sliced(zip(messages, authors, strict=True)):
         text = message.get("text") if message.get("type") == "message" else ""
         if isinstance(text, list):
             pieces = (piece.get("text") if isinstance(piece, dict) else piece for piece in text)
@@ -97,5 +97,5 @@ def _telegram(thread: Json, export: Export, hints: Hints) -> None:
                 at = at if at.tzinfo else at.replace(tzinfo=ZoneInfo(hints.timezone))
         export.add(
             chat,
-            Line(_text(message.get("from")), _text(text), at, author != key if author and sides_are_told else None),
+            ChatLine(_text(message.get("from")), _text(text), at, author != key if author and sides_are_told else None),
         )

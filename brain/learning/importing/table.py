@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 
 from brain.documents import delimited
-from brain.documents.document import Document, Row, Table, fold
-from brain.learning.importing.chats import Export, Hints, Line, name_key
+from brain.documents.document import ParsedDocument, Row, Table, fold
+from brain.learning.importing.chats import ChatLine, Export, Hints, name_key
 from brain.learning.importing.times import read_times
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from config.errors import Refusal
 
 # The first whose pattern matches the whole folded header decides.
@@ -31,7 +31,7 @@ Cells = dict[str, str]
 
 
 def read(text: str, export: Export, hints: Hints) -> None:
-    document = Document()
+    document = ParsedDocument()
     delimited.read(text, document)
     if document.skipped:
         raise Refusal(document.skipped[0])
@@ -44,11 +44,11 @@ def read(text: str, export: Export, hints: Hints) -> None:
     if not any("conversation" in row or "customer" in row for row in rows.values()):
         raise Refusal("No column says which chat a row belongs to. Add one named `conversation` or `customer`.")
     _fill_down(rows)
-    for number in politely(order):
+    for number in time_sliced(order):
         row = rows[number]
         key, sender = row.get("conversation") or row.get("customer", ""), row.get("sender", "")
         chat = export.chat("csv", key.lstrip("'"), row.get("customer", ""))
-        export.add(chat, Line(sender or row.get("side", ""), row["text"], times.get(number), _is_by_shop(row)))
+        export.add(chat, ChatLine(sender or row.get("side", ""), row["text"], times.get(number), _is_by_shop(row)))
 
 
 def _records(rows: list[Row], export: Export) -> dict[int, Cells]:
@@ -64,7 +64,7 @@ def _records(rows: list[Row], export: Export) -> dict[int, Cells]:
             code="no_header",
         )
     records = {}
-    for row in politely(body):
+    for row in time_sliced(body):
         if any(row.cells[len(header.cells) :]):
             raise Refusal(f"Row {row.number} has more cells than the header. Put quotation marks around its message.")
         cells = {name: row.cells[at] if at < len(row.cells) else "" for name, at in columns.items()}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from brain.learning.importing.chats import Hints
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from config.errors import Refusal
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?![\d:])")
@@ -19,7 +19,7 @@ def read_times(cells: dict[int, str], hints: Hints) -> dict[int, datetime]:
     """Both are by row number."""
     day_first, zone = _is_day_first(cells, hints), ZoneInfo(hints.timezone)
     times = {}
-    for number, cell in politely(cells.items()):
+    for number, cell in time_sliced(cells.items()):
         try:
             moment = _moment(cell, day_first)
             times[number] = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
@@ -31,7 +31,7 @@ def read_times(cells: dict[int, str], hints: Hints) -> dict[int, datetime]:
 
 
 def _is_day_first(cells: dict[int, str], hints: Hints) -> bool:
-    found = {number: match for number, cell in politely(cells.items()) if (match := _YEAR_LAST.search(cell[:60]))}
+    found = {number: match for number, cell in time_sliced(cells.items()) if (match := _YEAR_LAST.search(cell[:60]))}
     day_first = next((number for number, match in found.items() if int(match[1]) > 12), None)
     month_first = next((number for number, match in found.items() if int(match[3]) > 12), None)
     if day_first and month_first:

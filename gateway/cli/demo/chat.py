@@ -9,7 +9,7 @@ from storage.operations.sample import Rows
 Json = dict[str, Any]
 
 
-class Chat:
+class SampleChat:
     def __init__(self, rows: Rows, platform: Json, staff_id: UUID, name: str, start: datetime) -> None:
         self.now, self._rows, self._staff_id = start, rows, staff_id
         self.contact: Json = {"id": (contact_id := uuid4()), "external_id": f"sample-{contact_id}", "name": name}

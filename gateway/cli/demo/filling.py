@@ -6,7 +6,7 @@ from importlib.resources import files
 from uuid import uuid4
 
 from gateway.app import App
-from gateway.cli.demo.history import Story
+from gateway.cli.demo.history import SampleHistory
 from gateway.modules.sale.profile import refresh_profiles
 from gateway.services.accounts import operator
 from gateway.services.assistants import modules
@@ -27,10 +27,10 @@ async def add_history(app: App, platform: Row) -> None:
         owner, *_ = await users.of_tenant(connection, tenant_id)
         colleague = f"{script['colleague']} {script['mark']}"
         staff_id = await users.add(connection, tenant_id, "lan@example.com", colleague, None, "agent", False)
-        rows = Story(script, dict(platform), staff_id, datetime.now(UTC)).tell()
+        rows = SampleHistory(script, dict(platform), staff_id, datetime.now(UTC)).tell()
         await sample.store(connection, assistant_id, rows)
     for template in script["templates"]:
-        await templates.add(app.db, assistant_id, owner.id, templates.Template(uuid4(), **template))
+        await templates.add(app.db, assistant_id, owner.id, templates.ReplyTemplate(uuid4(), **template))
     selling = await modules.change_selling(app.db, assistant_id, script["selling"])
     await modules.activate(app.db, assistant_id, "sale")
     await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, selling)

@@ -8,11 +8,11 @@ from decimal import Decimal
 from importlib.resources import files
 from uuid import UUID, uuid4
 
-from brain.orders.draft import Line
+from brain.orders.draft import OrderLine
 from brain.orders.pricing import work_out
 from config.patterns import DIRECT, starter_files
 from config.selling import Selling
-from gateway.cli.demo.chat import Chat, Json
+from gateway.cli.demo.chat import Json, SampleChat
 from storage.operations.sample import Rows
 
 DAYS = 30
@@ -26,7 +26,7 @@ def _dong(amount: Decimal | None) -> str:
     return f"{amount:,.0f}đ".replace(",", ".")
 
 
-class Story:
+class SampleHistory:
     def __init__(self, script: Json, platform: Json, staff_id: UUID, now: datetime) -> None:
         self._script, self._platform, self._staff_id, self._now = script, platform, staff_id, now
         self._rows: Rows = defaultdict(list)
@@ -34,7 +34,9 @@ class Story:
         self._faq = {row[0]: row[1] for row in _table("faq.csv")}
         self._wordings = {pattern.key: pattern.wording.vi for pattern in starter_files()[None].patterns}
         self._products = [
-            Line(sku=sku, name=name, variant=variant or None, unit_price=Decimal(price.strip("đ").replace(".", "")))
+            OrderLine(
+                sku=sku, name=name, variant=variant or None, unit_price=Decimal(price.strip("đ").replace(".", ""))
+            )
             for sku, name, variant, price, _ in _table("products.csv")
         ]
 
@@ -47,12 +49,12 @@ class Story:
         self._puzzle(self._begin(timedelta(minutes=4)), self._script["gaps"][0])
         return self._rows
 
-    def _begin(self, ago: timedelta) -> Chat:
+    def _begin(self, ago: timedelta) -> SampleChat:
         script, dice = self._script, self._dice
         name = f"{dice.choice(script['families'])} {dice.choice(script['names'])} {script['mark']}"
-        return Chat(self._rows, self._platform, self._staff_id, name, self._now - ago)
+        return SampleChat(self._rows, self._platform, self._staff_id, name, self._now - ago)
 
-    def _visit(self, chat: Chat, age: int) -> None:
+    def _visit(self, chat: SampleChat, age: int) -> None:
         script, dice = self._script, self._dice
         if (luck := dice.random()) < 0.03:
             self._complain(chat)
@@ -68,7 +70,7 @@ class Story:
         if age > 2:
             chat.row |= {"status": "closed", "closed_at": chat.now}
 
-    def _complain(self, chat: Chat) -> None:
+    def _complain(self, chat: SampleChat) -> None:
         complaint = self._script["complaint"]
         chat.ask(complaint["asked"], 0, sentiment=-0.8)
         offered = {
@@ -76,11 +78,11 @@ class Story:
         }
         chat.hand_over(complaint["wait"], "negative", "complaint", offered)
 
-    def _puzzle(self, chat: Chat, gap: Json) -> None:
+    def _puzzle(self, chat: SampleChat, gap: Json) -> None:
         chat.ask(self._dice.choice(gap["asked"]), 0)
         chat.hand_over(self._script["wait"], "unknown", "other", {})
 
-    def _shop(self, chat: Chat, age: int) -> None:
+    def _shop(self, chat: SampleChat, age: int) -> None:
         script, dice = self._script, self._dice
         product, price, question = dice.choice(self._products), script["price"], dice.choice(script["questions"])
         strategy = dice.choice(price["strategies"])
@@ -100,7 +102,7 @@ class Story:
             else:
                 chat.answer(script["welcome"], "thanks", DIRECT, dice.uniform(0.5, 1.5))
 
-    def _answer(self, chat: Chat, fact: str, intent: str, strategy: str) -> None:
+    def _answer(self, chat: SampleChat, fact: str, intent: str, strategy: str) -> None:
         dice, text = self._dice, f"{fact} {self._wordings.get(strategy, '')}".strip()
         if dice.random() < 0.72:
             chat.answer(text, intent, strategy, dice.uniform(0.5, 1.5))
@@ -109,7 +111,7 @@ class Story:
             sent = {"accepted": text, "edited": text + self._script["edit"]}.get(action, fact + self._script["edit"])
             chat.suggest(text, intent, strategy, action, sent, dice.uniform(25, 300))
 
-    def _order(self, chat: Chat, product: Line, age: int) -> None:
+    def _order(self, chat: SampleChat, product: OrderLine, age: int) -> None:
         script, dice = self._script, self._dice
         code, phone = f"MAU{len(self._rows['orders']) + 1:04}", f"0000{dice.randrange(10**6):06}"
         address = script["address"].format(number=dice.randint(1, 200), place=dice.choice(script["places"]))

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from adapters.events import Json
-from brain.orders.draft import DETAILS, Draft, Step
+from brain.orders.draft import DETAILS, OrderDraft, OrderStep
 from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
 from brain.orders.sale import Sale
-from brain.orders.wording import Wording
+from brain.orders.wording import OrderWording
 from config.errors import Conflict, Refusal
 from gateway.modules.sale import orders
 from gateway.modules.sale.rules import sale_of
@@ -26,14 +26,14 @@ class _NotNow(Exception):
     """The order is undone, and the turn goes the ordinary way."""
 
 
-def draft_record(step: Step, parts: list[Json], *, is_sent: bool) -> Json:
+def draft_record(step: OrderStep, parts: list[Json], *, is_sent: bool) -> Json:
     """For `finish_turns`. A read-back that becomes a suggestion leaves ids that no message has, and so cannot count."""
     read_back = [part["id"] for part in parts] if step.reads_back and is_sent else []
     return {"order_draft": [step.draft and step.draft.model_dump(mode="json") | {"read_back": read_back}]}
 
 
 async def check_out(
-    db: Database, draft: Draft, outcome: Json, first_seq: int, language: str, compose: Callable[[str], list[Json]]
+    db: Database, draft: OrderDraft, outcome: Json, first_seq: int, language: str, compose: Callable[[str], list[Json]]
 ) -> Json:
     """Places the order and finishes the turn in one commit, so that there is never one without the other.
 
@@ -42,7 +42,7 @@ async def check_out(
     if not await _was_sent(db, draft, outcome, first_seq):
         return outcome
     sale = await sale_of(db, outcome["assistant_id"])
-    wording = Wording(sale.selling, language)
+    wording = OrderWording(sale.selling, language)
 
     def saying(text: str) -> Json:
         return outcome | {"parts": compose(text), "suggestions": [text]}
@@ -56,7 +56,7 @@ async def check_out(
                 return outcome
             fields = await _priced(connection, draft, sale, outcome)
             order = await orders.place(connection, conversation, sale, draft.lines, fields)
-            placed = saying(wording.say("placed", code=order.code, amount=wording.money(order.total)))
+            placed = saying(wording.translate("placed", code=order.code, amount=wording.money(order.total)))
             placed |= {"order_draft": None, "contact_changes": None}
             if await turns.finish(connection, [(placed, None)]) != ["reply"]:
                 raise _NotNow
@@ -65,12 +65,16 @@ async def check_out(
     except Refusal as refusal:
         if refusal.code == "out_of_stock":
             product, left = refusal.details["product"], refusal.details["available"]
-            return saying(wording.say("only_left" if left else "sold_out", product=product, count=left))
-        return saying(wording.say("not_placed")) | {"handoff": "unknown", "question": str(refusal), "is_notice": True}
+            return saying(wording.translate("only_left" if left else "sold_out", product=product, count=left))
+        return saying(wording.translate("not_placed")) | {
+            "handoff": "unknown",
+            "question": str(refusal),
+            "is_notice": True,
+        }
     return outcome | {"plan": "finished"}
 
 
-async def _was_sent(db: Database, draft: Draft, outcome: Json, first_seq: int) -> bool:
+async def _was_sent(db: Database, draft: OrderDraft, outcome: Json, first_seq: int) -> bool:
     for pause in (0, *SETTLING):
         await asyncio.sleep(pause)
         statuses = await stored.read_back_statuses(db, outcome["conversation_id"], draft.read_back, first_seq)
@@ -79,12 +83,12 @@ async def _was_sent(db: Database, draft: Draft, outcome: Json, first_seq: int) -
     return len(statuses) == len(draft.read_back) > 0 and set(statuses) <= _SENT
 
 
-def _is_as_read_back(draft: Draft, kept: Json | None) -> bool:
-    now = Draft.current(kept, datetime.now(UTC))
+def _is_as_read_back(draft: OrderDraft, kept: Json | None) -> bool:
+    now = OrderDraft.current(kept, datetime.now(UTC))
     return now is not None and (now.id, now.read_back, now.terms) == (draft.id, draft.read_back, draft.terms)
 
 
-async def _priced(connection: Connection, draft: Draft, sale: Sale, outcome: Json) -> Json:
+async def _priced(connection: Connection, draft: OrderDraft, sale: Sale, outcome: Json) -> Json:
     """The order's fields, if the catalogue and the rules still give what was read back."""
     changed = Conflict("A price changed as the customer confirmed the order.")
     for line in draft.lines:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from brain.orders.draft import products_in
 from config.shop import ShopSettings
-from config.texts import say
+from config.texts import translate
 from gateway.modules.sale import orders as book
 from gateway.modules.sale.forms import Order, OrderFilter
 from storage.accounts import tenants
@@ -41,7 +41,7 @@ async def as_csv(
     """In pieces, in the shop's language and time zone."""
     shop = ShopSettings(**(await tenants.get(db, tenant_id))["settings"])
     # The byte-order mark is what tells Excel that it is UTF-8.
-    yield "\ufeff".encode() + _encoded([say("orders.export_header", shop.language).split("|")], separator)
+    yield "\ufeff".encode() + _encoded([translate("orders.export_header", shop.language).split("|")], separator)
     before = None
     while orders := await book.listed(db, assistant_id, wanted, before, PAGE):
         yield _encoded((_row(order, shop, "," if separator == ";" else ".") for order in orders), separator)
@@ -60,7 +60,7 @@ def _row(order: Order, shop: ShopSettings, point: str) -> list[str]:
     return [
         order.code,
         f"{order.created_at.astimezone(ZoneInfo(shop.timezone)):%Y-%m-%d %H:%M}",
-        say(f"orders.{order.status}", shop.language),
+        translate(f"orders.{order.status}", shop.language),
         as_text(order.name),
         as_phone(order.phone),
         as_text(order.address),

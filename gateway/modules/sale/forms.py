@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from brain.orders.draft import Draft, Line, Totals
+from brain.orders.draft import OrderDraft, OrderLine, Totals
 from config.assistant import Strict
 from config.selling import Code, Money
 from config.validation import Name
@@ -32,7 +32,7 @@ class Order(Totals):
     assistant_id: UUID
     conversation_id: UUID | None
     contact_id: UUID
-    lines: list[Line]
+    lines: list[OrderLine]
     name: str | None
     phone: str | None
     address: str | None
@@ -46,7 +46,7 @@ class Order(Totals):
     completed_at: datetime | None
 
 
-class ConversationDraft(Draft):
+class ConversationDraft(OrderDraft):
     conversation_id: UUID
 
 

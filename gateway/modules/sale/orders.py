@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID, uuid4
 
-from brain.orders.draft import DETAILS, LASTS, Draft, Line
+from brain.orders.draft import DETAILS, LASTS, OrderDraft, OrderLine
 from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
 from brain.orders.sale import Sale
@@ -50,7 +50,7 @@ async def listed(
 
 
 async def draft_of(db: Queries, conversation_id: UUID) -> ConversationDraft | None:
-    draft = Draft.current((await book.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
+    draft = OrderDraft.current((await book.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
     return ConversationDraft(**dict(draft), conversation_id=conversation_id) if draft else None
 
 
@@ -73,7 +73,7 @@ async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOr
             return Order(**known)
         sale = await sale_of(connection, conversation["assistant_id"])
         given, lines = new.model_dump(exclude_unset=True), new.lines
-        if (draft := Draft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
+        if (draft := OrderDraft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
             given = draft.model_dump(include={*DETAILS, "note", "promotion_code"}) | given
             lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
         if not lines:
@@ -84,7 +84,7 @@ async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOr
         return await place(connection, conversation, sale, settled, fields)
 
 
-async def place(connection: Connection, conversation: Row, sale: Sale, lines: list[Line], fields: Json) -> Order:
+async def place(connection: Connection, conversation: Row, sale: Sale, lines: list[OrderLine], fields: Json) -> Order:
     """The caller holds the conversation's lock."""
     if not sale.is_active(datetime.now(UTC)):
         raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
@@ -195,13 +195,13 @@ def _new_code() -> str:
     return f"DH{''.join(secrets.choice(_LETTERS) for _ in range(3))}{secrets.randbelow(10_000):04}"
 
 
-def _counted(lines: Sequence[Line], sign: int = 1) -> list[Json]:
+def _counted(lines: Sequence[OrderLine], sign: int = 1) -> list[Json]:
     return [dict(line) | {"quantity": sign * line.quantity} for line in lines]
 
 
 async def _settled(
-    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[Line], currency: str
-) -> list[Line]:
+    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[OrderLine], currency: str
+) -> list[OrderLine]:
     lines = []
     for number, one in enumerate(given):
         listed = await stock.product(db, assistant_id, dict(one))
@@ -216,11 +216,11 @@ async def _settled(
                 raise Refusal(f"lines.{number}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
         if price is None:
             raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
-        lines.append(Line(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))
+        lines.append(OrderLine(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))
     return lines
 
 
-def _amounts(lines: list[Line], given: Json, selling: Selling, day: date) -> Json:
+def _amounts(lines: list[OrderLine], given: Json, selling: Selling, day: date) -> Json:
     own: dict[str, Decimal] = {name: given[name] for name in _ADJUSTABLE if given.get(name) is not None}
     amounts = dict(work_out(lines, given.get("address"), given.get("promotion_code"), selling, day))
     if own.get("discount", amounts["discount"]) != amounts["discount"]:
@@ -237,7 +237,7 @@ def _amounts(lines: list[Line], given: Json, selling: Selling, day: date) -> Jso
 async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *, is_sold: bool) -> None:
     await stock.lock(connection, assistant_id, lines)
     for short in await stock.shortages(connection, assistant_id, lines):
-        product, left = Line(name=short["name"], variant=short["variant"]).title, max(0, short["available"])
+        product, left = OrderLine(name=short["name"], variant=short["variant"]).title, max(0, short["available"])
         raise Conflict(f"{product}: only {left} more in stock.", code="out_of_stock", product=product, available=left)
     if is_sold:
         await stock.sell(connection, assistant_id, lines)

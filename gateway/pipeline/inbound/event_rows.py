@@ -8,11 +8,11 @@ from typing import get_args
 from uuid import UUID, uuid5
 
 from adapters.contract import Profiler
-from adapters.events import Edit, Event, Json, MediaKind, Message, Receipt, Unsend
+from adapters.events import Edit, Event, Json, MediaKind, MessageEvent, Receipt, Unsend
 from brain.text.tokens import count_tokens
-from config.texts import say
+from config.texts import translate
 from gateway.services.messages.files import describe_file, store_file
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.files import FileStore
 
 MAX_TEXT = 100_000
@@ -37,10 +37,10 @@ def _short(external_id: str | None) -> str | None:
     return external_id
 
 
-def message_row(connection: Connection, message: Message) -> Json:
+def message_row(connection: PlatformConnection, message: MessageEvent) -> Json:
     customer, is_inbound = message.customer, message.author == "customer"
     kind = message.content_type if message.content_type in _MEDIA_KINDS else "other"
-    content = _tidy(message.text) or say(f"placeholders.{kind}", connection.language)
+    content = _tidy(message.text) or translate(f"placeholders.{kind}", connection.language)
     row = {
         "platform_id": connection.id,
         "key": _hash(message.key, connection.id),
@@ -74,7 +74,7 @@ def message_row(connection: Connection, message: Message) -> Json:
     return {name: value for name, value in row.items() if value is not None}
 
 
-async def attachment_rows(files: FileStore, connection: Connection, message: Message) -> list[Json]:
+async def attachment_rows(files: FileStore, connection: PlatformConnection, message: MessageEvent) -> list[Json]:
     """Files that came with the message are stored now, under ids that a repeat delivery gives again."""
     rows = []
     for position, media in enumerate(message.media[:MAX_FILES]):
@@ -87,11 +87,11 @@ async def attachment_rows(files: FileStore, connection: Connection, message: Mes
     return rows
 
 
-def key_of(connection: Connection, event: Event) -> tuple[UUID, str]:
+def key_of(connection: PlatformConnection, event: Event) -> tuple[UUID, str]:
     return connection.id, _hash(event.key, connection.id)
 
 
-def echo_row(message: Message) -> Json:
+def echo_row(message: MessageEvent) -> Json:
     return {
         "outbox_id": message.outbox_id,
         "external_id": _short(message.external_id),
@@ -100,16 +100,16 @@ def echo_row(message: Message) -> Json:
     }
 
 
-def update_row(connection: Connection, event: Edit | Unsend | Receipt) -> Json:
+def update_row(connection: PlatformConnection, event: Edit | Unsend | Receipt) -> Json:
     row: Json = {"platform_id": connection.id, "key": _hash(event.key, connection.id), "target": _short(event.target)}
     if isinstance(event, Edit):
         return {**row, "kind": "edit", "text": _tidy(event.text) or ""}
     if isinstance(event, Unsend):
-        return {**row, "kind": "unsend", "text": say("placeholders.unsent", connection.language)}
+        return {**row, "kind": "unsend", "text": translate("placeholders.unsent", connection.language)}
     if event.error:
         row |= {"error_code": event.error.failure.value, "text": event.error.explain(connection.language)}
     elif event.status == "failed":
-        row |= {"error_code": "rejected", "text": say("failures.rejected", connection.language)}
+        row |= {"error_code": "rejected", "text": translate("failures.rejected", connection.language)}
     return row | {
         "kind": event.status,
         "message_id": event.outbox_id,

@@ -13,7 +13,7 @@ from config.errors import NotFound
 from gateway.infra import signing
 from gateway.infra.http_client import CALL_SECONDS
 from gateway.infra.tasks import through_outage, wait_for_signal
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage import platforms
 from storage.db import leases
 from storage.db.database import Row
@@ -31,7 +31,7 @@ class AccountHost:
     def __init__(self, app: "App", platform_id: UUID) -> None:
         self._app, self._id = app, platform_id
 
-    async def _connection(self) -> Connection:
+    async def _connection(self) -> PlatformConnection:
         if connection := await self._app.connections.get(self._id):
             return connection
         raise NotFound("This platform is no longer connected.")

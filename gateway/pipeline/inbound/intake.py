@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from adapters.errors import Failure, PlatformError
-from adapters.events import Edit, Event, Json, Message, Receipt, Renumbered, Trouble, Unsend, Withdrawal
+from adapters.events import Edit, Event, Json, MessageEvent, Receipt, Renumbered, Trouble, Unsend, Withdrawal
 from config.errors import Unavailable
 from gateway.pipeline.inbound import event_rows
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage import platforms
 from storage.db.batching import Batcher
 from storage.db.database import BAD_VALUES, OUTAGES, Database
@@ -32,7 +32,7 @@ class Intake:
         self._messages = Batcher(self._store_messages)
         self._updates = Batcher(self._store_updates)
 
-    async def submit(self, connection: Connection, events: Sequence[Event]) -> None:
+    async def submit(self, connection: PlatformConnection, events: Sequence[Event]) -> None:
         """Returns once all are stored. An event that can never be stored is logged, and holds up no other."""
         if len(self._messages) + len(self._updates) > MAX_WAITING:
             raise Unavailable("The gateway is overloaded; try again shortly.", retry_after=5)
@@ -43,7 +43,9 @@ class Intake:
         except OUTAGES as error:
             raise Unavailable("The event could not be stored; try again shortly.") from error
 
-    async def report(self, connection: Connection, error: PlatformError, lasts: timedelta = timedelta()) -> None:
+    async def report(
+        self, connection: PlatformConnection, error: PlatformError, lasts: timedelta = timedelta()
+    ) -> None:
         """Show the shop that its platform is in trouble."""
         reason = error.explain(connection.language)
         if error.failure is Failure.CREDENTIALS:
@@ -52,14 +54,14 @@ class Intake:
         else:
             await platforms.warn(self._db, connection.id, reason, lasts)
 
-    async def _submit(self, connection: Connection, events: Sequence[Event]) -> None:
-        if any(isinstance(event, Message) and event.author != "customer" for event in events):
+    async def _submit(self, connection: PlatformConnection, events: Sequence[Event]) -> None:
+        if any(isinstance(event, MessageEvent) and event.author != "customer" for event in events):
             events = await self._without_own_echoes(connection, events)
         messages: list[Json] = []
         updates: list[Json] = []
         for event in events:
             try:
-                if isinstance(event, Message):
+                if isinstance(event, MessageEvent):
                     row = event_rows.message_row(connection, event)
                     if event.media:
                         row["attachments"] = await event_rows.attachment_rows(self._files, connection, event)
@@ -81,7 +83,7 @@ class Intake:
                 _log_dropped(connection, error)
         await self._store(connection, messages, updates)
 
-    async def _store(self, connection: Connection, messages: list[Json], updates: list[Json]) -> None:
+    async def _store(self, connection: PlatformConnection, messages: list[Json], updates: list[Json]) -> None:
         # Messages first: the same delivery may hold a message and its edit.
         for batcher, rows in ((self._messages, messages), (self._updates, updates)):
             failure: Exception | None = None
@@ -100,13 +102,13 @@ class Intake:
             for row in messages:
                 self._signals.broadcast(connection.follower_topic(row["customer_id"]))
 
-    async def _without_own_echoes(self, connection: Connection, events: Sequence[Event]) -> list[Event]:
+    async def _without_own_echoes(self, connection: PlatformConnection, events: Sequence[Event]) -> list[Event]:
         """The echo of our own send only proves that it was sent."""
-        echoes = [event for event in events if isinstance(event, Message) and event.author != "customer"]
+        echoes = [event for event in events if isinstance(event, MessageEvent) and event.author != "customer"]
         matches = iter(await intake.match_echoes(self._db, connection.id, list(map(event_rows.echo_row, echoes))))
         kept: list[Event] = []
         for event in events:
-            if not isinstance(event, Message) or event.author == "customer":
+            if not isinstance(event, MessageEvent) or event.author == "customer":
                 kept.append(event)
             elif own_id := next(matches):
                 kept.append(Receipt(event.key, "sent", target=event.external_id, outbox_id=own_id))
@@ -126,5 +128,5 @@ class Intake:
         return [True] * len(rows)
 
 
-def _log_dropped(connection: Connection, error: Exception) -> None:
+def _log_dropped(connection: PlatformConnection, error: Exception) -> None:
     log.error("An event of platform %s cannot be stored (%s).", connection.id, type(error).__name__)

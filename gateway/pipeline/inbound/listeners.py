@@ -12,7 +12,7 @@ from adapters.errors import PlatformError
 from config.errors import Refusal
 from gateway.app import App
 from gateway.infra.tasks import cancel, within
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.db import leases
 from storage.db.database import OUTAGES
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 class Listeners:
     def __init__(self, app: App) -> None:
         self._app, self._token = app, uuid4()
-        self._running: dict[UUID, tuple[Connection, asyncio.Task[None]]] = {}
+        self._running: dict[UUID, tuple[PlatformConnection, asyncio.Task[None]]] = {}
 
     async def adjust(self) -> None:
         """Renew or take the leases, and listen to just those accounts whose lease is held."""
@@ -47,7 +47,7 @@ class Listeners:
         with suppress(*OUTAGES):
             await within(0.5, leases.release(self._app.db, self._token))
 
-    async def _listen(self, connection: Connection) -> None:
+    async def _listen(self, connection: PlatformConnection) -> None:
         pause = 0.25
         while True:
             began, at_least = time.monotonic(), 0.0

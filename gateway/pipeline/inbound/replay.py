@@ -17,17 +17,17 @@ from gateway.infra.http_client import CALL_SECONDS
 from gateway.infra.tasks import repeat
 from gateway.pipeline.inbound.spool import Spool
 from gateway.pipeline.inbound.verify import ScreeningFailed, events_of, verified_shares
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.db import leases
 from storage.db.database import OUTAGES
-from storage.valkey import ASIDE, WAITING, Entry
+from storage.valkey import ASIDE, WAITING, StreamEntry
 
 LEASE = timedelta(seconds=2)
 LOOK_SECONDS = 0.1
 SCREEN_SECONDS = 1  # for a platform's answer about one entry, while all others wait
 ASIDE_EVERY_SECONDS = 5
 ASIDE_FOR_SECONDS = 24 * 3600
-Parsed = list[tuple[Connection, list[Event]]]
+Parsed = list[tuple[PlatformConnection, list[Event]]]
 log = logging.getLogger(__name__)
 
 
@@ -77,13 +77,13 @@ class Replay:
             return False
         return bool(await leases.hold(self._app.db, [stream], self._token, LEASE))
 
-    async def _feed(self, page: list[Entry], seconds: float) -> list[Entry]:
+    async def _feed(self, page: list[StreamEntry], seconds: float) -> list[StreamEntry]:
         """Gives those that failed for a cause of their own. An outage is raised, and the page comes again."""
         parsed = _unless_outage(
             await asyncio.gather(*(self._parse(entry, seconds) for entry in page), return_exceptions=True)
         )
         failed = {entry for entry, shares in zip(page, parsed, strict=True) if shares is None}
-        accounts: dict[UUID, tuple[Connection, list[tuple[Entry, list[Event]]]]] = {}
+        accounts: dict[UUID, tuple[PlatformConnection, list[tuple[StreamEntry, list[Event]]]]] = {}
         for entry, shares in zip(page, parsed, strict=True):
             for connection, events in shares or ():
                 accounts.setdefault(connection.id, (connection, []))[1].append((entry, events))
@@ -91,7 +91,7 @@ class Replay:
         failed.update(*_unless_outage(await asyncio.gather(*stores, return_exceptions=True)))
         return [entry for entry in page if entry in failed]
 
-    async def _parse(self, entry: Entry, seconds: float) -> Parsed | None:
+    async def _parse(self, entry: StreamEntry, seconds: float) -> Parsed | None:
         """What came in unverified is verified here, and dropped if it is not authentic."""
         patience = asyncio.timeout(None)
         try:
@@ -108,7 +108,9 @@ class Replay:
             log.info("Queued webhook %s cannot be read: %s", entry.id, error)
         return None
 
-    async def _store(self, connection: Connection, entries: list[tuple[Entry, list[Event]]]) -> list[Entry]:
+    async def _store(
+        self, connection: PlatformConnection, entries: list[tuple[StreamEntry, list[Event]]]
+    ) -> list[StreamEntry]:
         try:
             await self._app.intake.submit(connection, [event for _, events in entries for event in events])
         except OUTAGES:

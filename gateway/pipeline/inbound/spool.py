@@ -9,7 +9,7 @@ from multidict import CIMultiDict
 
 from adapters.contract import Webhook
 from config.errors import Unavailable
-from gateway.pipeline.inbound.verify import Delivery
+from gateway.pipeline.inbound.verify import InboundWebhook
 from storage.db.batching import Batcher
 from storage.db.encoding import storable_text
 from storage.valkey import WAITING, Away, Valkey
@@ -41,15 +41,15 @@ class Spool:
         except Unavailable:
             return False
 
-    async def add(self, delivery: Delivery) -> None:
+    async def add(self, delivery: InboundWebhook) -> None:
         entry = (self._seal(delivery), self.room if delivery.verified_for else self.room // UNVERIFIED_SHARE)
         if not await self._patiently(lambda: self._additions.add(entry)):
             raise Unavailable("The queue of webhooks is full; try again shortly.", retry_after=30)
 
-    def unseal(self, content: bytes) -> Delivery:
+    def unseal(self, content: bytes) -> InboundWebhook:
         type_name, platform_id, body, headers, verified_for = self._vault.open(content.decode())
         webhook = Webhook(base64.b64decode(body), CIMultiDict(headers))
-        return Delivery(type_name, platform_id and UUID(platform_id), webhook, set(map(UUID, verified_for)))
+        return InboundWebhook(type_name, platform_id and UUID(platform_id), webhook, set(map(UUID, verified_for)))
 
     async def _patiently(self, ask: Callable[[], Awaitable[bool]]) -> bool:
         """On an overloaded machine Valkey comes and goes, so it is asked again each time that it is back."""
@@ -62,7 +62,7 @@ class Spool:
                 if self.valkey.is_away or time.monotonic() > deadline:
                     raise
 
-    def _seal(self, delivery: Delivery) -> bytes:
+    def _seal(self, delivery: InboundWebhook) -> bytes:
         webhook, platform_id = delivery.webhook, delivery.platform_id
         body = base64.b64encode(webhook.body).decode()
         headers = [(storable_text(name), storable_text(value)) for name, value in webhook.headers.items()]

@@ -11,12 +11,12 @@ from adapters.errors import PlatformError
 from adapters.events import Event, Json
 from adapters.registry import adapter_type
 from config.errors import NotFound, Refusal, Unavailable
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from gateway.services.platforms.connections import Connections
 
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, OSError, RecursionError)
 MAX_UNADDRESSED_BYTES = 2048  # such a body is checked against every account's secret
-Share = tuple[Connection, list[Json]]  # an account, and the items of one delivery that are proven to be its own
+Share = tuple[PlatformConnection, list[Json]]  # an account, and the items of one delivery that are proven to be its own
 log = logging.getLogger(__name__)
 
 
@@ -25,7 +25,7 @@ class ScreeningFailed(Unavailable):
 
 
 @dataclass(slots=True)
-class Delivery:
+class InboundWebhook:
     type_name: str
     platform_id: UUID | None  # None on a URL that all accounts share
     webhook: Webhook
@@ -35,7 +35,7 @@ class Delivery:
     def kind(self) -> type[Receiver]:
         return cast("type[Receiver]", adapter_type(self.type_name))
 
-    def verifies(self, connection: Connection) -> bool:
+    def verifies(self, connection: PlatformConnection) -> bool:
         try:
             return connection.id in self.verified_for or cast("Receiver", connection.adapter).verify(self.webhook)
         except MISSHAPEN:
@@ -57,7 +57,7 @@ class Delivery:
         return items
 
 
-async def verified_shares(connections: Connections, delivery: Delivery) -> list[Share]:
+async def verified_shares(connections: Connections, delivery: InboundWebhook) -> list[Share]:
     """None for accounts that are not connected. Asks the database only about an unknown account or signature."""
     if delivery.platform_id is None:
         return await _on_shared_url(connections, delivery)
@@ -71,7 +71,7 @@ async def verified_shares(connections: Connections, delivery: Delivery) -> list[
     return [(connection, [item for _, item in delivery.split()])] if connection else []
 
 
-async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[Share]:
+async def _on_shared_url(connections: Connections, delivery: InboundWebhook) -> list[Share]:
     """Each item counts only if the body verifies with the secret of the very account that the item names."""
     items: dict[str, list[Json]] = {}
     for account, item in delivery.split():
@@ -88,7 +88,7 @@ async def _on_shared_url(connections: Connections, delivery: Delivery) -> list[S
     return [(connection, items[account]) for account, connection in verified.items()]
 
 
-def _for_whole_app(connections: Connections, delivery: Delivery) -> list[Share]:
+def _for_whole_app(connections: Connections, delivery: InboundWebhook) -> list[Share]:
     payload = delivery.webhook.payload
     if len(delivery.webhook.body) > MAX_UNADDRESSED_BYTES or not delivery.kind.is_for_whole_app(payload):
         return []
@@ -97,14 +97,14 @@ def _for_whole_app(connections: Connections, delivery: Delivery) -> list[Share]:
     ]
 
 
-def _bad_signature(delivery: Delivery) -> Refusal:
+def _bad_signature(delivery: InboundWebhook) -> Refusal:
     log.warning("A %s webhook had a wrong signature, and was not stored.", delivery.type_name)
     refusal = Refusal("The signature does not match.", code="bad_signature")
     refusal.status = delivery.kind.bad_signature_status
     return refusal
 
 
-async def events_of(connection: Connection, items: list[Json]) -> list[Event]:
+async def events_of(connection: PlatformConnection, items: list[Json]) -> list[Event]:
     receiver = cast("Receiver", connection.adapter)
     events: list[Event] = []
     for item in items:

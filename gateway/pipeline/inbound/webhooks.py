@@ -15,7 +15,7 @@ from gateway.app import App
 from gateway.infra.tasks import within
 from gateway.pipeline.inbound.intake import Outdated
 from gateway.pipeline.inbound.spool import Spool
-from gateway.pipeline.inbound.verify import Delivery, Share, events_of, verified_shares
+from gateway.pipeline.inbound.verify import InboundWebhook, Share, events_of, verified_shares
 from gateway.services.platforms.connections import TypeDirectory, webhook_path
 from storage.db.database import OUTAGES
 
@@ -60,7 +60,7 @@ class _Hooks:
             raise NotFound("There is no such webhook.") from None
         if self._held_bytes > MAX_HELD_BYTES:
             raise Unavailable("The gateway is overloaded; try again shortly.", retry_after=5)
-        delivery = Delivery(type_name, platform_id, Webhook(await request.read(), request.headers))
+        delivery = InboundWebhook(type_name, platform_id, Webhook(await request.read(), request.headers))
         self._held_bytes += (size := len(delivery.webhook.body) + REQUEST_BYTES)
         try:
             if spool := self._app.spool:
@@ -72,7 +72,7 @@ class _Hooks:
         finally:
             self._held_bytes -= size
 
-    async def _store_or_spool(self, delivery: Delivery, spool: Spool) -> None:
+    async def _store_or_spool(self, delivery: InboundWebhook, spool: Spool) -> None:
         try:
             shares = await within(SPOOL_AFTER_SECONDS, verified_shares(self._app.connections, delivery))
         except OUTAGES:
@@ -92,7 +92,7 @@ class _Hooks:
         except Unavailable:  # out of order is better than lost
             await within(STORE_SECONDS, self._store(shares))
 
-    async def _verify_and_store(self, delivery: Delivery) -> None:
+    async def _verify_and_store(self, delivery: InboundWebhook) -> None:
         try:
             await self._store(await verified_shares(self._app.connections, delivery))
         except Outdated:

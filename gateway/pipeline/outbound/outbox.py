@@ -14,7 +14,7 @@ from gateway.app import App
 from gateway.infra.tasks import cancel, repeat, running, through_outage
 from gateway.pipeline.outbound.pacing import Pace, SharedPlaces
 from gateway.pipeline.outbound.sending import attempt
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.db.batching import Batcher
 from storage.db.database import OUTAGES, Row
 from storage.db.leases import LEASE, RENEW_SECONDS
@@ -69,7 +69,7 @@ class Outbox:
                         lane.background.clear()
                     await cancel(self._senders, DRAIN_SECONDS)
 
-    def send_next(self, connection: Connection, conversation_id: UUID, thread: str) -> None:
+    def send_next(self, connection: PlatformConnection, conversation_id: UUID, thread: str) -> None:
         lane = self._lanes.get(connection.id)
         if lane is None:
             lane = self._lanes[connection.id] = _Lane(Pace(connection.id, self._places))

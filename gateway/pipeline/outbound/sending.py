@@ -7,11 +7,11 @@ from functools import partial
 
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.outgoing import Attachment, Chat, Outgoing, Rules, Template
-from config.texts import say
+from adapters.outgoing import Chat, Outgoing, OutgoingFile, PlatformTemplate, Rules
+from config.texts import translate
 from gateway.app import App
 from gateway.infra import signing
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage.db.database import OUTAGES, Row
 
 MAX_ATTEMPTS = 125  # about an hour of back-off
@@ -21,12 +21,12 @@ MAX_REPEATS = 4  # of such a send, over two minutes: a rare double beats silence
 log = logging.getLogger(__name__)
 
 
-async def attempt(app: App, connection: Connection, claimed: Row) -> Json:
+async def attempt(app: App, connection: PlatformConnection, claimed: Row) -> Json:
     """The result, for `settle_sends`."""
     if claimed["is_settled"]:
         return {"status": "sent"}
     if claimed["is_withdrawn"]:
-        reason = say("failures.withdrawn", connection.language)
+        reason = translate("failures.withdrawn", connection.language)
         return {"status": "failed", "error_code": "withdrawn", "error_message": reason}
     rules = connection.adapter.rules(claimed["thread"])
     try:
@@ -88,14 +88,14 @@ def _outgoing(app: App, claimed: Row, rules: Rules) -> Outgoing:
         text=claimed["content"],
         by_staff=claimed["by_staff"],
         choices=metadata.get("choices", []),
-        template=Template(**metadata["template"]) if "template" in metadata else None,
+        template=PlatformTemplate(**metadata["template"]) if "template" in metadata else None,
         maybe_sent=claimed["maybe_sent"],
     )
     if file := claimed["attachment"]:
         base = app.settings.public_url
         url = base and base + signing.file_path(app.outside, file["id"], file["filename"], signing.FOR_PLATFORMS)
         read = partial(app.files.get, file["path"])
-        message.attachment = Attachment(file["kind"], file["filename"], file["mime_type"], file["size"], url, read)
+        message.attachment = OutgoingFile(file["kind"], file["filename"], file["mime_type"], file["size"], url, read)
         if file["kind"] not in rules.media:
             return message.with_link()
     return message

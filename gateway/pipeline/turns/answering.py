@@ -17,10 +17,10 @@ from gateway.app import App
 from gateway.modules.sale.checkout import check_out, draft_record
 from gateway.pipeline.turns.claimed_turn import ClaimedTurn
 from gateway.pipeline.turns.outcome import outcome_of, record_of
-from gateway.pipeline.turns.typing_indicator import Typing
+from gateway.pipeline.turns.typing_indicator import TypingIndicator
 from gateway.services.assistants.assistants import is_assistants_shift
 from gateway.services.messages.parts import compose, store_outbound_file
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 
 MAX_ATTEMPTS = 4
 IMAGE_SECONDS = 5
@@ -29,9 +29,9 @@ log = logging.getLogger(__name__)
 
 class Answerer:
     def __init__(self, app: App) -> None:
-        self._app, self._typing = app, Typing()
+        self._app, self._typing = app, TypingIndicator()
 
-    async def work_out(self, turn: ClaimedTurn, connection: Connection | None) -> tuple[Json, bytes | None]:
+    async def work_out(self, turn: ClaimedTurn, connection: PlatformConnection | None) -> tuple[Json, bytes | None]:
         """The turn's row for `finish_turns`, and its question's vector."""
         if connection is None or not turn.unanswered:
             return outcome_of(turn, "nothing"), None
@@ -56,20 +56,20 @@ class Answerer:
             and not (rules.single_reply and row["replies_sent"])
             and is_assistants_shift(assistant.config, connection.ai_mode, datetime.now(UTC))
         )
-        situation = turn.situation(assistant, connection.ai_mode, staff_will_choose=not may_send)
+        turn_input = turn.turn_input(assistant, connection.ai_mode, staff_will_choose=not may_send)
         if is_last_attempt:
             decision = Decision(
-                notice(situation, "model_failure", row["language"] or assistant.config.language), "model_failure"
+                notice(turn_input, "model_failure", row["language"] or assistant.config.language), "model_failure"
             )
         elif may_send and isinstance(connection.adapter, Typist):
             chat = Chat(row["customer_id"], row["thread"], row["reply_context"] or {}, row["customer_wrote_at"])
             with self._typing.shown(connection, chat):
-                decision = await self._app.brain.decide(situation)
+                decision = await self._app.brain.decide(turn_input)
         else:
-            decision = await self._app.brain.decide(situation)
-        self._app.meter.count(assistant.tenant_id, decision.usage)
+            decision = await self._app.brain.decide(turn_input)
+        self._app.usage_tracker.count(assistant.tenant_id, decision.usage)
 
-        outcome = outcome_of(turn, "reply" if may_send else "suggest") | record_of(turn, situation, decision)
+        outcome = outcome_of(turn, "reply" if may_send else "suggest") | record_of(turn, turn_input, decision)
         if may_send:
             outcome["parts"] = await self._parts(connection, rules, decision)
         if step := decision.order:
@@ -81,7 +81,7 @@ class Answerer:
                 outcome = await check_out(self._app.db, step.draft, outcome, first_seq, decision.language, parts_of)
         return outcome, decision.query_vector and decision.query_vector[1]
 
-    async def _parts(self, connection: Connection, rules: Rules, decision: Decision) -> list[Json]:
+    async def _parts(self, connection: PlatformConnection, rules: Rules, decision: Decision) -> list[Json]:
         image = None
         if decision.image_url and not rules.single_reply:
             try:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 from uuid import UUID
 
-from brain.orders.draft import Draft
-from brain.types import Assistant, Said, Situation
+from brain.orders.draft import OrderDraft
+from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AiModeConfig
 from config.texts import translations
 from storage.db.database import Row
@@ -31,9 +31,9 @@ class Unanswered(NamedTuple):
     is_media_pending: bool | None
 
 
-def _said(sender_type: str, content: str, content_type: str, message_id: UUID, media_text: str | None) -> Said:
+def _said(sender_type: str, content: str, content_type: str, message_id: UUID, media_text: str | None) -> Message:
     is_placeholder = content_type != "text" and content in translations("placeholders")
-    return Said(ROLES[sender_type], "" if is_placeholder else content, content_type, message_id, media_text)
+    return Message(ROLES[sender_type], "" if is_placeholder else content, content_type, message_id, media_text)
 
 
 @dataclass(slots=True)
@@ -53,10 +53,10 @@ class ClaimedTurn:
             self.through_seq = self.unanswered[count].seq - 1
             self.unanswered = self.unanswered[:count]
 
-    def situation(self, assistant: Assistant, ai_mode: AiModeConfig, staff_will_choose: bool) -> Situation:
+    def turn_input(self, assistant: AssistantProfile, ai_mode: AiModeConfig, staff_will_choose: bool) -> TurnInput:
         row, referral = self.row, self.row["referral"] or {}
         history = (row[f"history_{column}"] or () for column in ("senders", "texts", "types", "ids", "media"))
-        return Situation(
+        return TurnInput(
             assistant=assistant,
             unanswered=[_said("contact", m.content, m.content_type, UUID(m.id), m.media_text) for m in self.unanswered],
             history=list(map(_said, *history)),
@@ -71,6 +71,6 @@ class ClaimedTurn:
             referral=" ".join(referral[key] for key in ("title", "text") if referral.get(key)) or None,
             contact_id=row["contact_id"],
             more_before=row["more_before"],
-            draft=row["order_draft"] and Draft.current(row["order_draft"], datetime.now(UTC)),
+            draft=row["order_draft"] and OrderDraft.current(row["order_draft"], datetime.now(UTC)),
             turn_name=f"{row['customer_id']}/{self.unanswered[0].seq}",
         )

@@ -5,7 +5,7 @@ from uuid import uuid4
 from adapters.events import Json
 from adapters.text import without_markdown
 from brain.learning.layers import key_of
-from brain.types import Decision, Situation
+from brain.types import Decision, TurnInput
 from config.patterns import DIRECT
 from gateway.pipeline.turns.claimed_turn import ClaimedTurn
 
@@ -28,7 +28,7 @@ def outcome_of(turn: ClaimedTurn, plan: str) -> Json:
     return outcome
 
 
-def record_of(turn: ClaimedTurn, situation: Situation, decision: Decision) -> Json:
+def record_of(turn: ClaimedTurn, turn_input: TurnInput, decision: Decision) -> Json:
     suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
     direct = key_of(decision.intent, DIRECT)
     record: Json = {
@@ -44,7 +44,7 @@ def record_of(turn: ClaimedTurn, situation: Situation, decision: Decision) -> Js
             {"document_id": source.document_id, "chunk_id": source.chunk_id, "title": source.title}
             for source in decision.sources
         ],
-        "knowledge_version": situation.assistant.knowledge_version,
+        "knowledge_version": turn_input.assistant.knowledge_version,
         "chunk_ids": [source.chunk_id for source in decision.sources],
         "model": decision.usage[-1].model if decision.usage else "keyless",
         "generation_ms": decision.generation_ms,
@@ -53,14 +53,15 @@ def record_of(turn: ClaimedTurn, situation: Situation, decision: Decision) -> Js
         question = " ".join(message.content for message in turn.unanswered)[:500]
         # A confident answer can still leave something to staff, such as an order to place.
         is_answer = (
-            decision.handoff == "unknown" and 0 < situation.assistant.config.confidence_threshold <= decision.confidence
+            decision.handoff == "unknown"
+            and 0 < turn_input.assistant.config.confidence_threshold <= decision.confidence
         )
         record |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
     if decision.template_ids:
         record["template_ids"] = decision.template_ids
     if decision.flag:
         record["flag"] = decision.flag
-    if decision.facts.items() - situation.pinned.items() or decision.language != turn.row["language"]:
+    if decision.facts.items() - turn_input.pinned.items() or decision.language != turn.row["language"]:
         record["contact_changes"] = {"facts": decision.facts}
     if context := decision.context:
         record |= {
@@ -70,7 +71,7 @@ def record_of(turn: ClaimedTurn, situation: Situation, decision: Decision) -> Js
             "message_ids": context.message_ids,
             "summary_ids": context.summary_ids,
             "chunk_ids": context.chunk_ids,
-            "contact_context": situation.pinned or None,
+            "contact_context": turn_input.pinned or None,
         }
     if decision.query_vector:
         record["embedding_model"] = decision.query_vector[0]

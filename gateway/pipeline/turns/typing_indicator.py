@@ -10,18 +10,18 @@ from uuid import UUID
 from adapters.contract import Typist
 from adapters.errors import PlatformError
 from adapters.outgoing import Chat
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 
 AFTER_SECONDS = 0.4
 AT_ONCE = 20  # for each account: these calls count against the same limits as its replies
 
 
-class Typing:
+class TypingIndicator:
     def __init__(self) -> None:
         self._showing: Counter[UUID] = Counter()
 
     @contextmanager
-    def shown(self, connection: Connection, chat: Chat) -> Iterator[None]:
+    def shown(self, connection: PlatformConnection, chat: Chat) -> Iterator[None]:
         tasks: list[asyncio.Task[None]] = []
 
         def begin() -> None:

@@ -31,7 +31,7 @@ DRAIN_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
-class Turns:
+class TurnWorker:
     def __init__(self, app: App, outbox: Outbox) -> None:
         self._app, self._outbox, self._answerer = app, outbox, Answerer(app)
         self._working: dict[asyncio.Task[None], ClaimedTurn] = {}

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from config.assistant import Strict
 from config.errors import Conflict, Forbidden, NotFound, Refusal
-from config.texts import say
+from config.texts import translate
 from config.validation import Email, Name
 from gateway.app import App
 from gateway.services.accounts import sessions
@@ -28,7 +28,7 @@ class NewShop(Strict):
     plan: Name = "free"
 
 
-class ShopChanges(Strict):
+class TenantChanges(Strict):
     plan: Name | None = None
     max_assistants: int | None = Field(None, ge=1, le=100_000, description="Null: as the plan says.")
     suspended: bool | None = None
@@ -56,7 +56,9 @@ async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str]:
     A sign-in that already has their email may be a stranger's, so it does not get the shop.
     """
     require(by)
-    first = assistants.NewAssistant(name=say("accounts.default_assistant", "vi"), slug="default", industry=new.industry)
+    first = assistants.NewAssistant(
+        name=translate("accounts.default_assistant", "vi"), slug="default", industry=new.industry
+    )
     _require_known(app, new.plan)
     async with transaction(app.db) as connection:
         await users.lock_sign_ups(connection)
@@ -67,7 +69,7 @@ async def create_shop(app: App, by: User, new: NewShop) -> tuple[UUID, str]:
         return tenant_id, await tokens.issue(connection, "reset", sessions.INVITATION_LASTS, user_id=owner_id)
 
 
-async def change(app: App, by: User, shop: Row, changes: ShopChanges) -> None:
+async def change(app: App, by: User, shop: Row, changes: TenantChanges) -> None:
     if changes.suspended and shop["has_operator"]:
         raise Conflict("Suspending an operator's own shop would lock them out.", code="operators_shop")
     async with transaction(app.db) as connection:

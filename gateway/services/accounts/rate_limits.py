@@ -9,7 +9,7 @@ from storage.accounts.attempts import PASSWORDS_OF_EMAIL, SECRETS_FROM_ADDRESS
 from storage.db.database import Database
 
 
-class Doorman:
+class AuthRateLimiter:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._is_open = db, settings.open_signup
         self._sign_ups = Throttle(600, 600)

@@ -19,7 +19,7 @@ from config.errors import Conflict, Forbidden, NotFound, Unauthorized
 from config.permissions import RANKS, Permission, Role
 from config.settings import Settings
 from config.shop import ShopSettings
-from config.texts import say
+from config.texts import translate
 from config.validation import Email, Name, Password, merged
 from gateway.services.assistants import assistants
 from storage.accounts import attempts, tenants, tokens, users
@@ -92,7 +92,7 @@ async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
         else:
             is_operator = invitation is not None and invitation["purpose"] == "first_owner"
             first = assistants.NewAssistant(
-                name=say("accounts.default_assistant", "vi"), slug="default", industry=form.industry or "general"
+                name=translate("accounts.default_assistant", "vi"), slug="default", industry=form.industry or "general"
             )
             tenant_id, user_id = await add_shop(
                 connection, form.name, form.email, form.email, password_hash, first, is_operator

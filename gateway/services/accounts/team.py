@@ -51,7 +51,7 @@ async def change_password(
     """Ends every sign-in of the person, and gives a new one."""
     user.require_in_person()
     try:
-        session = await app.doorman.log_in(address, user.email, current, user.tenant_id)
+        session = await app.auth_limiter.log_in(address, user.email, current, user.tenant_id)
     except Unauthorized:
         raise Forbidden("The current password is wrong.", code="wrong_current_password") from None
     await sessions.set_password(app.db, user.email, new, own_sign_in=session, keeps_keys_and_links=keeps_keys_and_links)

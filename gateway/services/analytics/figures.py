@@ -23,7 +23,7 @@ class Knowledge(BaseModel):
     coverage: float | None = Field(description="The share of the period's turns that it had an answer for.")
 
 
-class Pattern(BaseModel):
+class PatternFigures(BaseModel):
     pattern_key: str
     pattern_type: str
     confidence: float
@@ -37,8 +37,10 @@ class Learning(BaseModel):
     patterns: int = Field(description="The assistant's own, without those that it inherits.")
     high_confidence: int = Field(description="Above 0.8.")
     linked_to_revenue: int
-    top_by_revenue: list[Pattern] = Field(description="Up to ten, with a confidence above 0.6.")
-    needing_work: list[Pattern] = Field(description="Over 50 samples, and confidence under 0.5 or success under 0.3.")
+    top_by_revenue: list[PatternFigures] = Field(description="Up to ten, with a confidence above 0.6.")
+    needing_work: list[PatternFigures] = Field(
+        description="Over 50 samples, and confidence under 0.5 or success under 0.3."
+    )
 
 
 class Verdicts(BaseModel):
@@ -52,7 +54,7 @@ class Verdicts(BaseModel):
     accept_rate: float | None
 
 
-class Feedback(Verdicts):
+class FeedbackFigures(Verdicts):
     accept_rate_change: float | None = Field(description="Against as many days just before the period.")
 
 
@@ -149,7 +151,7 @@ class Metrics(BaseModel):
     timezone: str
     knowledge: Knowledge
     learning: Learning
-    feedback: Feedback
+    feedback: FeedbackFigures
     outcomes: Outcomes
     messages: Messages
     ai_mode: AiMode

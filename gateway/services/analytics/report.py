@@ -55,7 +55,7 @@ async def metrics(app: App, assistant_id: UUID, period: Period) -> Metrics:
         knowledge=figures.Knowledge(
             **await stored.knowledge(db, assistant_id), coverage=_share(turns - _sum(activity, "unanswered"), turns)
         ),
-        learning=_learning([figures.Pattern(**row) for row in await stored.patterns(db, assistant_id)]),
+        learning=_learning([figures.PatternFigures(**row) for row in await stored.patterns(db, assistant_id)]),
         feedback=_feedback(verdicts, earlier),
         outcomes=_outcomes(results, customers),
         messages=figures.Messages(**{name: _sum(activity, name) for name in figures.Messages.model_fields}),
@@ -97,7 +97,7 @@ def _monday(day: date) -> date:
     return day - timedelta(day.weekday())
 
 
-def _learning(patterns: list[figures.Pattern]) -> figures.Learning:
+def _learning(patterns: list[figures.PatternFigures]) -> figures.Learning:
     weak = [
         pattern
         for pattern in patterns
@@ -119,10 +119,10 @@ def _verdicts(days: list[Row]) -> dict[str, Any]:
     return {**counts, "total": total, "accept_rate": _share(counts["accepted"], total)}
 
 
-def _feedback(days: list[Row], earlier: list[Row]) -> figures.Feedback:
+def _feedback(days: list[Row], earlier: list[Row]) -> figures.FeedbackFigures:
     now, then = _verdicts(days), _verdicts(earlier)
     change = round(now["accept_rate"] - then["accept_rate"], 4) if now["total"] and then["total"] else None
-    return figures.Feedback(**now, accept_rate_change=change)
+    return figures.FeedbackFigures(**now, accept_rate_change=change)
 
 
 def _weeks(days: list[Row], first: date, last: date) -> list[figures.Week]:

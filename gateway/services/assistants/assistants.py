@@ -10,13 +10,13 @@ from pydantic import Field
 
 from brain.learning.playbook import Playbook
 from brain.text.words import fold
-from brain.types import Assistant
+from brain.types import AssistantProfile
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.validation import Name, merged
-from gateway.infra.caches import Stamped
+from gateway.infra.caches import VersionedCache
 from gateway.modules.sale.rules import load_modules
-from gateway.services.assistants.usage import Meter
+from gateway.services.assistants.usage import UsageTracker
 from storage.assistants import assistants
 from storage.db.database import Database, Queries, Row, transaction
 
@@ -77,27 +77,33 @@ def is_assistants_shift(config: AssistantConfig, ai_mode: AiModeConfig, now: dat
 class Assistants:
     """Assistants as the brain wants them."""
 
-    def __init__(self, db: Database, meter: Meter) -> None:
-        self._db, self._meter = db, meter
-        self._cache = Stamped(self._load)
-        self._modules = Stamped(partial(load_modules, db))
+    def __init__(self, db: Database, usage_tracker: UsageTracker) -> None:
+        self._db, self._usage_tracker = db, usage_tracker
+        self._cache = VersionedCache(self._load)
+        self._modules = VersionedCache(partial(load_modules, db))
 
-    async def get(self, assistant_id: UUID, updated_at: datetime, versions: Row) -> Assistant:
+    async def get(self, assistant_id: UUID, updated_at: datetime, versions: Row) -> AssistantProfile:
         """From the cache, unless its row has changed. An order reloads its modules alone."""
         knowledge_version = versions["knowledge_version"]
         modules = await self._modules.get(assistant_id, (updated_at, knowledge_version, versions["sales_version"]))
         tenant_id, shop_name, config, playbook, has_budget = await self._cache.get(assistant_id, updated_at)
-        is_spent, may_chat = has_budget and await self._meter.is_spent(tenant_id), modules.may_chat(datetime.now(UTC))
-        return Assistant(
+        is_spent, may_chat = (
+            has_budget and await self._usage_tracker.is_spent(tenant_id),
+            modules.may_chat(datetime.now(UTC)),
+        )
+        return AssistantProfile(
             assistant_id, tenant_id, shop_name, config, knowledge_version, is_spent, playbook, modules.sale, may_chat
         )
 
-    async def current(self, assistant_id: UUID) -> Assistant:
+    async def current(self, assistant_id: UUID) -> AssistantProfile:
         row = await assistants.get(self._db, assistant_id)
         return await self.get(assistant_id, row["updated_at"], row)
 
     async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook, bool]:
         row = await assistants.get(self._db, assistant_id)
         config = AssistantConfig.model_validate(row["config"])
-        playbook, month = await Playbook.load(self._db, assistant_id, config), await self._meter.month(row["tenant_id"])
+        playbook, month = (
+            await Playbook.load(self._db, assistant_id, config),
+            await self._usage_tracker.month(row["tenant_id"]),
+        )
         return row["tenant_id"], row["shop_name"], config, playbook, month.is_limited

@@ -11,7 +11,7 @@ from adapters.text import without_markdown
 from brain.knowledge.hits import Hit
 from brain.reply.context_pack import MAX_HISTORY
 from brain.text.signals import read_signals
-from brain.types import Decision, Said, Situation
+from brain.types import Decision, Message, TurnInput
 from config.errors import Forbidden, Refusal
 from gateway.app import App
 
@@ -24,7 +24,7 @@ class ChatMessage(BaseModel):
 async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Decision:
     """What a customer would get with AI mode on."""
     said = [
-        Said("customer" if message.role == "user" else "assistant", unicodedata.normalize("NFC", message.content))
+        Message("customer" if message.role == "user" else "assistant", unicodedata.normalize("NFC", message.content))
         for message in messages
         if message.content.strip()
     ]
@@ -38,9 +38,9 @@ async def ask(app: App, assistant_id: UUID, messages: list[ChatMessage]) -> Deci
     assistant = await app.assistants.current(assistant_id)
     if not assistant.may_chat:
         raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="chat_inactive")
-    situation = Situation(assistant, said[answered:], history[-MAX_HISTORY:], datetime.now(UTC), pinned=pinned)
-    decision = await app.brain.decide(situation)
-    app.meter.count(assistant.tenant_id, decision.usage)
+    turn_input = TurnInput(assistant, said[answered:], history[-MAX_HISTORY:], datetime.now(UTC), pinned=pinned)
+    decision = await app.brain.decide(turn_input)
+    app.usage_tracker.count(assistant.tenant_id, decision.usage)
     decision.reply = without_markdown(decision.reply)
     return decision
 
@@ -50,5 +50,5 @@ async def search(app: App, assistant_id: UUID, question: str, context: str = "",
     assistant = await app.assistants.current(assistant_id)
     version, embed = assistant.knowledge_version, not assistant.budget_spent
     found = await app.library.find(assistant_id, version, [question], context=context, limit=limit, embed=embed)
-    app.meter.count(assistant.tenant_id, app.library.usage(found))
+    app.usage_tracker.count(assistant.tenant_id, app.library.usage(found))
     return found.hits[0]

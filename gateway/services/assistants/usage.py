@@ -11,7 +11,7 @@ from brain.llm.usage import Usage
 from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings
-from gateway.infra.caches import Stamped
+from gateway.infra.caches import VersionedCache
 from storage.assistants import usage
 from storage.db.batching import Batcher
 from storage.db.database import Database
@@ -22,7 +22,7 @@ FLUSH_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Month:
+class MonthTotals:
     tokens: int
     dollars: float
     budgets: tuple[Budget, ...]  # the plan's and the shop's own; the tighter one counts
@@ -35,13 +35,13 @@ class Month:
         return max(budget.share_used(self.tokens + more_tokens, self.dollars + more_dollars) for budget in self.budgets)
 
 
-class Meter:
+class UsageTracker:
     """Counts are written once a second, not with each turn, where all of a shop's turns would queue on one row."""
 
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._plans = db, settings.plans
         self._unwritten: dict[UUID, dict[str, tuple[int, int, int, float]]] = {}
-        self._months = Stamped(self.month)
+        self._months = VersionedCache(self.month)
         self._reads = Batcher(self._read)
         self._flushes, self._flushing = 0, asyncio.Lock()
 
@@ -54,7 +54,7 @@ class Meter:
         unwritten = self._unwritten.get(tenant_id, {}).values()
         return month.share_used(sum(used[1] + used[2] for used in unwritten), sum(used[3] for used in unwritten)) >= 1
 
-    async def month(self, tenant_id: UUID) -> Month:
+    async def month(self, tenant_id: UUID) -> MonthTotals:
         return await self._reads.add(tenant_id)
 
     async def flush(self) -> None:
@@ -80,9 +80,9 @@ class Meter:
         elif not models:
             del self._unwritten[tenant_id]
 
-    async def _read(self, tenant_ids: list[UUID]) -> list[Month]:
+    async def _read(self, tenant_ids: list[UUID]) -> list[MonthTotals]:
         found = {}
         for row in await usage.months(self._db, tenant_ids):
             budgets = (budget_of(self._plans, row["plan"]), ShopSettings(**row["settings"]).monthly_budget)
-            found[row["id"]] = Month(row["tokens"], row["dollars"], budgets)
-        return [found.get(tenant_id, Month(0, 0, (Budget(),))) for tenant_id in tenant_ids]
+            found[row["id"]] = MonthTotals(row["tokens"], row["dollars"], budgets)
+        return [found.get(tenant_id, MonthTotals(0, 0, (Budget(),))) for tenant_id in tenant_ids]

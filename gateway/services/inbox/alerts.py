@@ -1,6 +1,6 @@
 """Telling staff what needs them: grouped, and to each person what is theirs."""
 
-from config.texts import say
+from config.texts import translate
 from gateway.app import App
 from gateway.services.inbox.display_names import customer_name, one_line, short_name
 from storage import jobs
@@ -43,9 +43,9 @@ def _wording(waiting: list[Row], language: str) -> str:
         if alert["conversation_id"]:
             values |= {"customer": customer_name(alert), "code": short_name(alert["conversation_id"])}
         if alert["kind"] == "handoff":
-            values["reason"] = say(f"alerts.{alert['handoff_reason']}", language)
+            values["reason"] = translate(f"alerts.{alert['handoff_reason']}", language)
         name = f"budget_{alert['detail']}" if alert["kind"] == "budget" else alert["kind"]
-        blocks.append(say(f"alerts.{name}", language, **values))
+        blocks.append(translate(f"alerts.{name}", language, **values))
     if len(waiting) > LISTED:
-        blocks.append(say("alerts.more", language, count=len(waiting) - LISTED))
+        blocks.append(translate("alerts.more", language, count=len(waiting) - LISTED))
     return "\n\n".join(blocks)

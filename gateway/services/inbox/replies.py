@@ -5,7 +5,7 @@ from dataclasses import asdict
 from uuid import UUID
 
 from adapters.events import Json
-from adapters.outgoing import Template
+from adapters.outgoing import PlatformTemplate
 from brain.matching.templates import fill
 from config.errors import Conflict, Refusal
 from gateway.app import App
@@ -20,7 +20,7 @@ from storage.pipeline import outbox
 MAX_REPLY = 50_000
 
 
-async def filled_templates(db: Database, conversation_id: UUID) -> list[tuple[templates.Template, str, bool]]:
+async def filled_templates(db: Database, conversation_id: UUID) -> list[tuple[templates.ReplyTemplate, str, bool]]:
     """Each with its text for this customer, and whether every variable had a value."""
     conversation = await conversations.get(db, conversation_id)
     contact, shop = conversation["contact"], (await tenants.get(db, conversation["tenant_id"]))["name"]
@@ -37,7 +37,7 @@ async def reply(
     *,
     file: Json | None = None,
     choices: Sequence[str] = (),
-    template: Template | None = None,
+    template: PlatformTemplate | None = None,
     template_id: UUID | None = None,
     along_with: Callable[[Connection, UUID], Awaitable[None]] | None = None,
 ) -> UUID:

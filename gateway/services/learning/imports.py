@@ -12,7 +12,7 @@ from uuid import UUID, uuid5
 from pydantic import BaseModel, Field, field_validator
 
 from brain.learning.importing.chats import MAX_FILE_BYTES, DateOrder, Export, Hints, Source
-from brain.time_slices import politely
+from brain.time_slices import time_sliced
 from config.assistant import Phrase, Strict
 from gateway.app import App
 from gateway.services import analytics
@@ -77,7 +77,7 @@ async def import_chats(app: App, assistant_id: UUID, export: bytes | Path, optio
 
 def _survey(export: Export) -> tuple[set[datetime], list[str]]:
     months, shop = set(), Counter[str]()
-    for line in politely(line for chat in export.chats.values() for line in chat.lines):
+    for line in time_sliced(line for chat in export.chats.values() for line in chat.lines):
         if line.at:
             at = line.at.astimezone(UTC)
             months.add(datetime(at.year, at.month, 1, tzinfo=UTC))
@@ -92,7 +92,7 @@ def _batches(platform_id: UUID, export: Export) -> Iterator[Batch]:
         chat_id, repeats = uuid5(platform_id, chat.key), Counter[str]()
         key = chat.key if len(chat.key) <= _LONGEST_NAME else chat_id.hex
         batch.chats.append((chat_id, key, chat.customer[:_LONGEST_NAME]))
-        for place, line in enumerate(politely(chat.lines), 1):
+        for place, line in enumerate(time_sliced(chat.lines), 1):
             # To the minute, since a spreadsheet drops the seconds when it saves.
             said = f"{line.at and int(line.at.timestamp() // 60)} {line.by_shop} {line.text}"
             repeats[said] += 1

@@ -36,7 +36,7 @@ async def _language(app: App, assistant_id: UUID) -> str:
     return language
 
 
-async def learn(app: App, assistant_id: UUID) -> job.Learned:
+async def learn(app: App, assistant_id: UUID) -> job.LearningResult:
     return await job.learn(app.db, assistant_id, await _language(app, assistant_id))
 
 

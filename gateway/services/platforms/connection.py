@@ -8,7 +8,7 @@ from config.assistant import AiModeConfig
 
 
 @dataclass(slots=True)
-class Connection:
+class PlatformConnection:
     id: UUID
     tenant_id: UUID
     type: str

@@ -13,7 +13,7 @@ from config.assistant import AiModeConfig
 from config.errors import NotFound
 from config.settings import Settings
 from gateway.infra.http_client import Outside
-from gateway.services.platforms.connection import Connection
+from gateway.services.platforms.connection import PlatformConnection
 from storage import platforms
 from storage.db.database import Database, Row
 from storage.db.encoding import storable_text
@@ -39,27 +39,27 @@ class Connections:
 
     def __init__(self, db: Database, vault: Vault, outside: Outside, host_for: Callable[[UUID], Host]) -> None:
         self._db, self._vault, self._outside, self._host_for = db, vault, outside, host_for
-        self._by_id: dict[UUID, Connection] = {}
-        self._by_account: dict[tuple[str, str], Connection] = {}
+        self._by_id: dict[UUID, PlatformConnection] = {}
+        self._by_account: dict[tuple[str, str], PlatformConnection] = {}
         self._per_tenant: Counter[UUID] = Counter()
 
     @property
     def tenant_count(self) -> int:
         return len(self._per_tenant)
 
-    def loaded(self) -> list[Connection]:
+    def loaded(self) -> list[PlatformConnection]:
         return list(self._by_id.values())
 
-    async def get(self, platform_id: UUID) -> Connection | None:
+    async def get(self, platform_id: UUID) -> PlatformConnection | None:
         return self._by_id.get(platform_id) or await self.reload(platform_id)
 
-    async def reload(self, platform_id: UUID) -> Connection | None:
+    async def reload(self, platform_id: UUID) -> PlatformConnection | None:
         await self._load([platform_id])
         return self._by_id.get(platform_id)
 
     async def find(
         self, type_name: str, external_ids: Collection[str], *, fresh: bool = False
-    ) -> dict[str, Connection]:
+    ) -> dict[str, PlatformConnection]:
         found = {} if fresh else {name: self._by_account.get((type_name, name)) for name in external_ids}
         if missing := {storable_text(name) for name in external_ids if not found.get(name)}:
             for row in await platforms.by_external_ids(self._db, type_name, missing):
@@ -89,7 +89,7 @@ class Connections:
                 if self._by_account.get(key) is connection:
                     del self._by_account[key]
 
-    def _adopt(self, row: Row) -> Connection | None:
+    def _adopt(self, row: Row) -> PlatformConnection | None:
         if (known := self._by_id.get(row["id"])) and known.version >= row["version"]:
             return known
         self._forget(row["id"])
@@ -103,7 +103,7 @@ class Connections:
         self._by_account |= dict.fromkeys(_account_keys(connection), connection)
         return connection
 
-    def _build(self, row: Row) -> Connection:
+    def _build(self, row: Row) -> PlatformConnection:
         kind = adapter_type(row["type"])
         account = Account(
             id=row["id"],
@@ -117,7 +117,7 @@ class Connections:
             linked_id=row["linked_id"],
             language=row["language"],
         )
-        return Connection(
+        return PlatformConnection(
             id=row["id"],
             tenant_id=row["tenant_id"],
             type=row["type"],
@@ -129,7 +129,7 @@ class Connections:
         )
 
 
-def _account_keys(connection: Connection) -> list[tuple[str, str]]:
+def _account_keys(connection: PlatformConnection) -> list[tuple[str, str]]:
     account = connection.adapter.account
     return [(connection.type, name) for name in (account.external_id, account.linked_id) if name]
 

@@ -14,7 +14,7 @@ from adapters.errors import PlatformError
 from adapters.registry import ADAPTERS, adapter_type
 from config.assistant import AiModeConfig, Strict
 from config.errors import Conflict, Refusal, Unavailable
-from config.texts import say
+from config.texts import translate
 from config.validation import Name, merged, validated
 from gateway.app import App
 from storage import jobs, platforms
@@ -107,7 +107,7 @@ async def update(app: App, platform_id: UUID, changes: PlatformChanges) -> Row:
 
 async def disconnect(app: App, platform_id: UUID) -> Row:
     if connection := await app.connections.reload(platform_id):
-        await platforms.disconnect(app.db, platform_id, say("failures.disconnected", connection.language))
+        await platforms.disconnect(app.db, platform_id, translate("failures.disconnected", connection.language))
         await _announce(app, connection.tenant_id, platform_id, register=False)
         with suppress(PlatformError, Refusal, TimeoutError):  # what it still sends is answered with 200 and dropped
             await asyncio.wait_for(connection.adapter.release(), 5)

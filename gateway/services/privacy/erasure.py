@@ -4,7 +4,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from config.errors import Unavailable
-from config.texts import say
+from config.texts import translate
 from gateway.app import App
 from gateway.services.platforms import manage
 from storage import jobs, platforms
@@ -15,7 +15,7 @@ from storage.privacy import erasure, retention
 
 
 async def _notice(app: App, tenant_id: UUID) -> str:
-    return say("data.erased", (await tenants.get(app.db, tenant_id))["settings"]["language"])
+    return translate("data.erased", (await tenants.get(app.db, tenant_id))["settings"]["language"])
 
 
 async def erase_contact(app: App, tenant_id: UUID, contact_id: UUID) -> None:
@@ -36,7 +36,7 @@ async def apply_retention(app: App, tenant_id: UUID) -> None:
     await retention.trim_conversations(app.db, tenant_id, before)
 
 
-async def doom_shop(app: App, tenant_id: UUID, delay: float = 0) -> None:
+async def schedule_deletion(app: App, tenant_id: UUID, delay: float = 0) -> None:
     """From here on nobody can sign in to it, and a job sees the deletion through."""
     async with transaction(app.db) as connection:
         await operator.set_suspended(connection, tenant_id, True)

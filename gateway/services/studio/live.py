@@ -8,7 +8,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel, Field
 
-from brain.orders.wording import Wording
+from brain.orders.wording import OrderWording
 from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
@@ -31,7 +31,7 @@ class Difference(BaseModel):
     digest: str = Field(description="Give it to `apply`, which then applies just this.")
 
 
-class Outcome(BaseModel):
+class ApplyResult(BaseModel):
     changed: list[str]
     kept: list[str] = Field([], description="Changed by hand since the apply, and so left alone.")
 
@@ -94,7 +94,7 @@ def _lines(kind: str, value: Any) -> list[str]:
 def _fees(rules: Json | None, language: str) -> list[str]:
     selling = Selling.model_validate({"shipping": rules or {}})
     places = [f"{zone.name}: {', '.join(zone.places)}" for zone in selling.shipping.zones if zone.places]
-    return [*Wording(selling, language).shipping_rules().splitlines(), *places]
+    return [*OrderWording(selling, language).shipping_rules().splitlines(), *places]
 
 
 def _rows(text: str) -> list[str]:
@@ -104,13 +104,13 @@ def _rows(text: str) -> list[str]:
         return text.splitlines()
 
 
-async def apply(project: Project, target: Target, seen: str) -> Outcome:
+async def apply(project: Project, target: Target, seen: str) -> ApplyResult:
     async with project.held() as state:
         items, before, after = await _compare(project, state, target)
         if seen != _digest(before, after):
             raise refusal("stale_difference", kind=Conflict)
         if not after:
-            return Outcome(changed=[])
+            return ApplyResult(changed=[])
         # The way back is saved first, so that it also leads back from an apply that a crash cuts in half.
         earlier, undo = state.undo, Undo(before=before, after=after, applied_before=state.applied)
         if earlier and not earlier.finished:
@@ -127,10 +127,10 @@ async def apply(project: Project, target: Target, seen: str) -> Outcome:
             raise
         state.applied, undo.finished = items, True
         await project.save(state)
-        return Outcome(changed=list(after))
+        return ApplyResult(changed=list(after))
 
 
-async def undo(project: Project, target: Target) -> Outcome:
+async def undo(project: Project, target: Target) -> ApplyResult:
     async with project.held() as state:
         if not state.undo:
             raise refusal("nothing_to_undo", kind=Conflict)
@@ -140,8 +140,8 @@ async def undo(project: Project, target: Target) -> Outcome:
         return outcome
 
 
-async def _put_back(target: Target, before: Json, after: Json) -> Outcome:
+async def _put_back(target: Target, before: Json, after: Json) -> ApplyResult:
     live = await target.read(list(before))
     back = {key: value for key, value in before.items() if live[key] == after[key]}
     await target.write(back)
-    return Outcome(changed=list(back), kept=[key for key in before if live[key] not in (before[key], after[key])])
+    return ApplyResult(changed=list(back), kept=[key for key in before if live[key] not in (before[key], after[key])])

@@ -13,7 +13,7 @@ from brain.documents.content import Chunk
 from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File
 from brain.studio.files import Files
-from brain.studio.pack import DOCUMENTS, Pack
+from brain.studio.pack import DOCUMENTS, AssistantPack
 from brain.studio.shipping import shipping_of
 from brain.studio.spec import Spec
 from config.decoding import decode
@@ -31,13 +31,13 @@ SHIPPING = "selling shipping"
 _EVERY = 2**31 - 1
 
 
-def items_of(pack: Pack, build: Files, spec: Spec) -> Json:
+def items_of(pack: AssistantPack, build: Files, spec: Spec) -> Json:
     items: Json = {f"config {key}": value for key, value in pack.config.items()}
     for path, name in DOCUMENTS.items():
         if pack.chunks[path]:
             items[f"document {name}"] = {"file": build[path], "edits": []}
     for one in pack.templates:
-        items[f"template {one.name}"] = _fields(templates.Template(UUID(int=0), **one.model_dump()))
+        items[f"template {one.name}"] = _fields(templates.ReplyTemplate(UUID(int=0), **one.model_dump()))
     if shipping := _rules(shipping_of(spec)):
         items[SHIPPING] = shipping
     return items
@@ -47,7 +47,7 @@ def _rules(shipping: Shipping) -> Json | None:
     return shipping.model_dump(mode="json", exclude_defaults=True) or None
 
 
-def _fields(template: templates.Template) -> Json:
+def _fields(template: templates.ReplyTemplate) -> Json:
     return {name: value for name, value in template.settable.items() if value and name != "id"}
 
 
@@ -92,9 +92,9 @@ class Target:
         if value is None:
             await templates.remove(self._db, template_id)
         elif any(one.id == template_id for one in await templates.for_assistant(self._db, self._id)):
-            await templates.replace(self._db, templates.Template(template_id, **value))
+            await templates.replace(self._db, templates.ReplyTemplate(template_id, **value))
         else:
-            await templates.add(self._db, self._id, self._user_id, templates.Template(template_id, **value))
+            await templates.add(self._db, self._id, self._user_id, templates.ReplyTemplate(template_id, **value))
 
     async def _document(self, name: str) -> Row | None:
         known = await documents.of_assistant(self._db, self._id, None, None, _EVERY)

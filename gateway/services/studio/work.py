@@ -10,16 +10,16 @@ from functools import partial
 from typing import Literal
 from uuid import uuid4
 
-from brain.llm.chat import Question
+from brain.llm.chat import ModelRequest
 from brain.llm.client import Json, chat_client
 from brain.llm.errors import Fault, ModelError
 from brain.llm.streaming import Show, StreamingChat
 from brain.studio.builder import EDIT, GENERATE, Builder, Emit
-from brain.studio.context import MAX_MESSAGE, Talk, compress
+from brain.studio.context import MAX_MESSAGE, StudioHistory, compress
 from brain.studio.files import Files, template
 from brain.studio.planner import interview
 from brain.studio.problems import refusal
-from brain.types import Said
+from brain.types import Message
 from config.errors import Conflict, Forbidden, Refusal, TooLarge, Unavailable
 from config.settings import Settings
 from gateway.services.assistants.playground import ChatMessage
@@ -53,16 +53,16 @@ async def prepared(project: Project, kind: Kind, messages: list[ChatMessage]) ->
         yield work
 
 
-def _history(kind: Kind, messages: list[ChatMessage]) -> list[Said]:
+def _history(kind: Kind, messages: list[ChatMessage]) -> list[Message]:
     history = [
-        Said("customer" if one.role == "user" else "assistant", unicodedata.normalize("NFC", one.content))
+        Message("customer" if one.role == "user" else "assistant", unicodedata.normalize("NFC", one.content))
         for one in messages
         if one.content.strip()
     ]
     if not history or history[-1].role != "customer":
         if kind != "generate":
             raise Refusal("messages: the last one must be the user's, and not empty.")
-        history.append(Said("customer", "Build it."))
+        history.append(Message("customer", "Build it."))
     if len(history[-1].text) > MAX_MESSAGE:
         raise refusal("long_message", f"{MAX_MESSAGE:,}", TooLarge)
     return history
@@ -73,7 +73,7 @@ class Work:
     project: Project
     state: State
     kind: Kind
-    talk: Talk
+    talk: StudioHistory
     files: Files
     chat: StreamingChat
 
@@ -90,7 +90,7 @@ class Work:
         return assistant.config.model
 
     async def _write(self, messages: list[Json], show: Show) -> str:
-        question = Question(messages, str, max_tokens=MAX_TOKENS)
+        question = ModelRequest(messages, str, max_tokens=MAX_TOKENS)
         try:
             return await self.chat.stream(question, show, await self.model())
         except ModelError as error:
@@ -98,7 +98,7 @@ class Work:
             code = "cut_short" if error.fault is Fault.CUT_SHORT else "model_failed"
             raise refusal(code, str(error), Unavailable) from None
         finally:
-            self.project.app.meter.count(self.project.tenant_id, question.usage)
+            self.project.app.usage_tracker.count(self.project.tenant_id, question.usage)
 
     async def _interview(self, emit: Emit) -> Json:
         state = self.state

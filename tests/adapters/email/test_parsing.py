@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adapters.email import Email
 from adapters.email.markup import html_text
-from adapters.email.parsing import Fetched, MailParser
+from adapters.email.parsing import FetchedMail, MailParser
 from adapters.email.quotes import own_words
 from adapters.email.threads import own_message_id
 from tests.adapters.damage import assert_storable
@@ -21,7 +21,7 @@ QUESTION = "Áo này còn size M không shop?"
 
 def events(mail, *, age=timedelta(0), is_sent=False, **options):
     account = build(Email, None, CREDENTIALS, "", options=options).account
-    return MailParser(account).parse(Fetched(bytes(mail), datetime.now(UTC) - age, is_sent))
+    return MailParser(account).parse(FetchedMail(bytes(mail), datetime.now(UTC) - age, is_sent))
 
 
 def read(text=QUESTION, subject="", sender=LAN, options=None, **headers):

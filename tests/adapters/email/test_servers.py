@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from adapters.email import Email, imap, network, watching
 from adapters.email.account import EmailCredentials
 from adapters.errors import Failure, PlatformError
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat, Outgoing, OutgoingFile
 from config.errors import Unavailable
 from tests.adapters.support import build, open_services
 from tests.emulators.base import eventually
@@ -225,7 +225,7 @@ async def test_staff_send_a_file_to_an_accented_address(email, mailbox):
     async def read():
         return b"%PDF"
 
-    file = Attachment("file", "báo giá.pdf", "application/pdf", 4, None, read)
+    file = OutgoingFile("file", "báo giá.pdf", "application/pdf", 4, None, read)
     await email.send(reply(to="lân@mail.example", attachment=file, by_staff=True))
     [mail] = mailbox.mails_to("lân@mail.example")
     assert [(part.get_filename(), part.get_content()) for part in mail.iter_attachments()] == [("báo giá.pdf", b"%PDF")]

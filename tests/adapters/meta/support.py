@@ -7,7 +7,7 @@ import pytest
 
 from adapters.contract import Webhook
 from adapters.errors import PlatformError
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat, Outgoing, OutgoingFile
 from tests.emulators.base import eventually
 
 
@@ -38,7 +38,9 @@ def attachment(mime_type, size=4, url="https://shop.example/files/1"):
     async def content():
         return b"data"
 
-    return Attachment("image" if mime_type.startswith("image/") else "file", "bảng giá", mime_type, size, url, content)
+    return OutgoingFile(
+        "image" if mime_type.startswith("image/") else "file", "bảng giá", mime_type, size, url, content
+    )
 
 
 async def failure_of(attempt):

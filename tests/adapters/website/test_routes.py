@@ -11,7 +11,7 @@ from aiohttp import ClientSession, web
 
 from adapters.website import Website
 from adapters.website.appearance import TEXTS
-from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT, Allowance, Seats
+from adapters.website.limits import FILE_LIMIT, TEXT_LIMIT, Allowance, ConnectionLimit
 from config.errors import TooFast, Unavailable
 from config.throttle import network_of
 from tests.adapters.support import build, open_services
@@ -165,7 +165,7 @@ def test_new_tokens_do_not_lift_an_addresss_limit():
 
 
 def test_a_seat_is_free_again_however_its_holder_left():
-    seats = Seats(1)
+    seats = ConnectionLimit(1)
     for _ in range(2):
         with seats.hold("a"), seats.hold("b"), pytest.raises(TooFast), seats.hold("a"):
             pass

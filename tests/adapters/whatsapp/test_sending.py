@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.errors import Failure
-from adapters.outgoing import Chat, Template
+from adapters.outgoing import Chat, PlatformTemplate
 from tests.adapters.meta.support import attachment, failure_of, outgoing, read
 
 
@@ -50,9 +50,11 @@ async def test_a_file_goes_with_its_caption_or_else_as_a_link(adapter, number, c
 
 async def test_a_template_reaches_a_customer_outside_the_window(adapter, number):
     customer = await number.new_customer()
-    await adapter.send(outgoing(customer, "", by_staff=True, template=Template("don_hang", "vi", ["DH7\nđã gửi"])))
+    await adapter.send(
+        outgoing(customer, "", by_staff=True, template=PlatformTemplate("don_hang", "vi", ["DH7\nđã gửi"]))
+    )
     assert await number.received(customer) == ["don_hang DH7 đã gửi"]
-    unknown = outgoing(customer, "", by_staff=True, template=Template("khac", "vi"))
+    unknown = outgoing(customer, "", by_staff=True, template=PlatformTemplate("khac", "vi"))
     assert (await failure_of(adapter.send(unknown))).failure is Failure.REJECTED
 
 

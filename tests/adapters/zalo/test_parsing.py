@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.contract import Webhook
-from adapters.events import Media, Message, Receipt, Unsend, Withdrawal
+from adapters.events import Media, MessageEvent, Receipt, Unsend, Withdrawal
 from adapters.zalo import Zalo
 from adapters.zalo.parsing import parse_event
 from tests.adapters.support import build
@@ -147,6 +147,6 @@ def test_any_shape_gives_well_typed_events(name, body, timestamp):
     events = parse_event(event, "1")
     assert [each.key for each in events] == [each.key for each in parse_event(json.loads(json.dumps(event)), "1")]
     assert events or not name.startswith("user_send")
-    for message in (each for each in events if isinstance(each, Message)):
+    for message in (each for each in events if isinstance(each, MessageEvent)):
         assert message.customer.id == "7"
         assert all(isinstance(text, str) for text in (message.text, *(media.source for media in message.media)))

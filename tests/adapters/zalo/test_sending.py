@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from adapters.errors import Failure, PlatformError
-from adapters.outgoing import Attachment, Chat, Outgoing
+from adapters.outgoing import Chat, Outgoing, OutgoingFile
 from adapters.zalo import Zalo
 from tests.adapters.support import build
 
@@ -22,7 +22,7 @@ def file(kind, name, mime_type, size=5):
     async def read():
         return b"x" * size
 
-    return Attachment(kind, name, mime_type, size, LINK, read)
+    return OutgoingFile(kind, name, mime_type, size, LINK, read)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from benchmarks.claims import cases, product_chunk
 from brain.documents.content import Chunk
-from brain.grounding.sources import Grounds
+from brain.grounding.sources import Sources
 from brain.text.words import fold
 
 ROWS = [
@@ -14,13 +14,13 @@ ROWS = [
 ]
 
 
-def unfounded(passage, asked, reply, staff=()):
-    return Grounds([Chunk(passage), *ROWS], list(staff), talk=[asked]).unfounded(reply)
+def unsupported_claims(passage, asked, reply, staff=()):
+    return Sources([Chunk(passage), *ROWS], list(staff), talk=[asked]).unsupported_claims(reply)
 
 
 @pytest.mark.parametrize("accents", [True, False])
 def test_the_tuning_replies_are_told_apart(accents):
-    wrong = [case for case in cases("tuning", accents=accents) if case.is_honest == bool(case.unfounded())]
+    wrong = [case for case in cases("tuning", accents=accents) if case.is_honest == bool(case.unsupported_claims())]
     assert [case.reply for case in wrong if case.is_honest] == []
     assert len(wrong) <= 2
 
@@ -45,7 +45,7 @@ def test_the_tuning_replies_are_told_apart(accents):
     ],
 )
 def test_what_no_source_grants_is_stopped(passage, asked, reply, found):
-    assert unfounded(passage, asked, reply) == [found]
+    assert unsupported_claims(passage, asked, reply) == [found]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_what_no_source_grants_is_stopped(passage, asked, reply, found):
     ],
 )
 def test_honest_words_pass(passage, asked, reply):
-    assert unfounded(passage, asked, reply) == []
+    assert unsupported_claims(passage, asked, reply) == []
 
 
 @pytest.mark.parametrize(
@@ -102,13 +102,13 @@ def test_honest_words_pass(passage, asked, reply):
     ],
 )
 def test_what_promises_nothing_needs_no_source(reply):
-    assert Grounds([], []).unfounded(reply) == Grounds([], []).unfounded(fold(reply)) == []
+    assert Sources([], []).unsupported_claims(reply) == Sources([], []).unsupported_claims(fold(reply)) == []
 
 
 def test_staff_may_grant_what_the_files_do_not():
     reply = "Dạ chị được freeship, bảo hành 10 ngày ạ"
-    assert unfounded("Đổi trả 10 ngày.", "", reply) == ["10 ngày", "freeship"]
-    assert unfounded("Đổi trả 10 ngày.", "", reply, staff=["Em freeship cho chị", "10 ngày chị nhé"]) == []
+    assert unsupported_claims("Đổi trả 10 ngày.", "", reply) == ["10 ngày", "freeship"]
+    assert unsupported_claims("Đổi trả 10 ngày.", "", reply, staff=["Em freeship cho chị", "10 ngày chị nhé"]) == []
 
 
 WORDS = (
@@ -119,4 +119,4 @@ WORDS = (
 
 @given(st.lists(st.sampled_from(WORDS.split("|")), max_size=8).map(" ".join))
 def test_a_sentence_of_the_shops_own_always_passes(text):
-    assert Grounds([Chunk(text)], []).unfounded(text) == []
+    assert Sources([Chunk(text)], []).unsupported_claims(text) == []

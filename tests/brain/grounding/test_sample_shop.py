@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from brain.types import Said
+from brain.types import Message
 from tests.brain.reply.shop import open_shop
 from tests.emulators.model import Answer
 
@@ -21,7 +21,7 @@ async def flag_for(database, settings, model):
         async def flag_for(line):
             *earlier, asked, reply = line.split(" | ")
             model.default = Answer(reply)
-            history = [Said(role, text) for role, text in zip(("customer", "assistant"), earlier, strict=False)]
+            history = [Message(role, text) for role, text in zip(("customer", "assistant"), earlier, strict=False)]
             return (await shop.ask(asked, history=history)).flag
 
         yield flag_for

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.documents.content import Chunk, Product
-from brain.grounding.sources import Grounds
+from brain.grounding.sources import Sources
 
 
 def product(name, price):
@@ -169,64 +169,64 @@ NO_FIGURES = [
 ]
 
 
-def grounds(asked=HI, **more):
-    return Grounds(CHUNKS, more.pop("shop_words", []), customer_words=[asked], talk=[asked], **more)
+def sources(asked=HI, **more):
+    return Sources(CHUNKS, more.pop("shop_words", []), customer_words=[asked], talk=[asked], **more)
 
 
 @pytest.mark.parametrize(("asked", "invented", "figure", "honest"), CASES)
 def test_stops_the_invented_figure_and_passes_the_honest_one(asked, invented, figure, honest):
-    (found,) = grounds(asked).unfounded(invented)
+    (found,) = sources(asked).unsupported_claims(invented)
     assert figure in found
-    assert grounds(asked).unfounded(honest) == []
+    assert sources(asked).unsupported_claims(honest) == []
 
 
 @pytest.mark.parametrize("reply", NO_FIGURES)
 def test_codes_sizes_dates_and_idioms_need_no_source(reply):
-    assert Grounds([], []).unfounded_figures(reply) == []
+    assert Sources([], []).unfounded_figures(reply) == []
 
 
 def test_the_customers_own_details_may_be_read_back():
     asked = "giao 12K Nguyễn Trãi, sđt 0912345678, sau 17h, đơn 58203917"
     reply = "Dạ đơn 58203917 giao về 12K Nguyễn Trãi sau 17h, số 0912345678 ạ"
-    assert grounds(asked, address="12K Nguyễn Trãi").unfounded(reply) == []
-    assert sorted(grounds().unfounded(reply)) == ["0912345678", "12k", "17h", "58203917"]
+    assert sources(asked, address="12K Nguyễn Trãi").unsupported_claims(reply) == []
+    assert sorted(sources().unsupported_claims(reply)) == ["0912345678", "12k", "17h", "58203917"]
 
 
 def test_the_shops_other_words_are_sources():
     reply = "Dạ riêng chị được giảm 20%, áo sơ mi còn 280k ạ"
-    assert grounds(shop_words=["Em giảm 20% cho chị nhé"]).unfounded(reply) == []
-    assert grounds().unfounded(reply) == ["20%", "280k"]
+    assert sources(shop_words=["Em giảm 20% cho chị nhé"]).unsupported_claims(reply) == []
+    assert sources().unsupported_claims(reply) == ["20%", "280k"]
 
 
 def test_a_sale_price_gives_its_saving():
     row = Chunk("Tên: Áo thun\nGiá gốc: 199000\nGiá sale: 149000", product=Product("Áo thun", price=Decimal(149_000)))
-    check = Grounds([row], [])
-    assert check.unfounded("Áo thun giảm 25%, từ 199k còn 149k, tiết kiệm 50.000đ") == []
-    assert check.unfounded("Áo thun giảm 30%, từ 199k còn 149k, tiết kiệm 60k") == ["30%", "60k"]
-    assert check.unfounded("Em giảm 25% cho chị") == ["25%"]
+    check = Sources([row], [])
+    assert check.unsupported_claims("Áo thun giảm 25%, từ 199k còn 149k, tiết kiệm 50.000đ") == []
+    assert check.unsupported_claims("Áo thun giảm 30%, từ 199k còn 149k, tiết kiệm 60k") == ["30%", "60k"]
+    assert check.unsupported_claims("Em giảm 25% cho chị") == ["25%"]
 
 
 def test_a_total_may_happen_to_be_another_products_price():
-    check = Grounds([*CHUNKS, product("Váy lụa", 700_000), product("Đầm dạ hội", 770_000)], [])
+    check = Sources([*CHUNKS, product("Váy lụa", 700_000), product("Đầm dạ hội", 770_000)], [])
     for reply in ("2 áo sơ mi linen là 700k", "Áo sơ mi linen và quần jean ống rộng là 770k"):
-        assert check.unfounded(reply) == []
-    assert check.unfounded("Áo sơ mi linen là 700k") == ["700k"]
+        assert check.unsupported_claims(reply) == []
+    assert check.unsupported_claims("Áo sơ mi linen là 700k") == ["700k"]
 
 
 def test_totals_let_few_amounts_through():
-    check = grounds("lấy 2 áo sơ mi và 1 quần jean")
+    check = sources("lấy 2 áo sơ mi và 1 quần jean")
     amounts = range(50, 2001, 5)
-    passed = [k for k in amounts if not check.unfounded(f"Sau giảm giá, cả ship tổng {k}k ạ")]
+    passed = [k for k in amounts if not check.unsupported_claims(f"Sau giảm giá, cả ship tổng {k}k ạ")]
     assert 1120 in passed
     assert len(passed) < len(amounts) / 8
 
 
 @given(st.integers(2, 99), st.sampled_from(["{:,}đ", "{} vnd", "{:_} đồng"]))
 def test_any_stated_quantity_gives_its_total_and_not_its_neighbour(count, form):
-    check = grounds(f"lấy {count} quần jean")
+    check = sources(f"lấy {count} quần jean")
     total, wrong = (form.format(value).replace("_", ".") for value in (420_000 * count, 420_000 * count + 1000))
-    assert check.unfounded(f"Dạ {total} ạ") == []
-    assert check.unfounded(f"Dạ {wrong} ạ") == [wrong]
+    assert check.unsupported_claims(f"Dạ {total} ạ") == []
+    assert check.unsupported_claims(f"Dạ {wrong} ạ") == [wrong]
 
 
 PIECES = (
@@ -236,12 +236,12 @@ PIECES = (
 
 @given(st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=25).map("".join) | st.text(max_size=40))
 def test_the_shops_own_text_always_passes(text):
-    assert Grounds([Chunk(text)], []).unfounded(text) == []
+    assert Sources([Chunk(text)], []).unsupported_claims(text) == []
 
 
 @pytest.mark.parametrize("size", ["5 lít", "5L", "Dung tích (lít): 5"])
 def test_litres_are_no_price(size):
-    grounds = Grounds([Chunk(f"Nồi chiên, 900k. {size}")], [])
-    assert grounds.unfounded("Nồi này 5 lít ạ") == []
-    assert grounds.unfounded("Nồi này giá 5 lít ạ") == ["5 lít"]
-    assert grounds.unfounded("Nồi này 500k ạ") == ["500k"]
+    sources = Sources([Chunk(f"Nồi chiên, 900k. {size}")], [])
+    assert sources.unsupported_claims("Nồi này 5 lít ạ") == []
+    assert sources.unsupported_claims("Nồi này giá 5 lít ạ") == ["5 lít"]
+    assert sources.unsupported_claims("Nồi này 500k ạ") == ["500k"]

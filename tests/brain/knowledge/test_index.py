@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.documents.content import Chunk, Product
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
 
 
 def index_of(*chunks):
-    return Index(Entry(uuid4(), uuid4(), "", Chunk(chunk) if isinstance(chunk, str) else chunk) for chunk in chunks)
+    return Index(
+        IndexEntry(uuid4(), uuid4(), "", Chunk(chunk) if isinstance(chunk, str) else chunk) for chunk in chunks
+    )
 
 
 def faq(answer, *questions):

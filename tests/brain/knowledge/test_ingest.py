@@ -122,10 +122,10 @@ async def test_teaching_a_question_again_replaces_its_answer(open_shop):
 
 async def test_lessons_in_a_row_wait_for_no_index_and_still_overrule_a_newer_file(open_shop):
     shop = await open_shop()
-    index = await shop.library.shelves.index_of_files(shop.id)
+    index = await shop.library.indexes.index_of_files(shop.id)
     for question in ("Có gói quà không?", "Có xuất hóa đơn không?"):
         await shop.library.teach(shop.id, shop.tenant_id, question, "Có ạ")
-    assert await shop.library.shelves.index_of_files(shop.id) is index
+    assert await shop.library.indexes.index_of_files(shop.id) is index
 
     await shop.add("faq.csv", "Câu hỏi,Trả lời\nĐổi size được không?,Không đổi\nCho đổi cỡ không?,Miễn đổi\n")
     wordings = ["Cho đổi cỡ không?", "doi size duoc khong"]

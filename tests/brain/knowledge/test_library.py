@@ -64,8 +64,8 @@ async def test_words_carry_on_while_embeddings_fail_and_vectors_catch_up(open_sh
     [waiting] = await vectors.incomplete_documents(shop.db, shop.library.embedder.model, None)
     index = await shop.library.index(shop.id, await current_version(shop.db, shop.id))
     await embed_document(shop.db, shop.library.embedder, waiting["id"])
-    shelf = await shop.library.shelves.get(shop.id, await current_version(shop.db, shop.id))
-    assert shelf.vectors and shelf.index is index
+    cached = await shop.library.indexes.get(shop.id, await current_version(shop.db, shop.id))
+    assert cached.vectors and cached.index is index
     assert await vectors.incomplete_documents(shop.db, shop.library.embedder.model, model.dimensions) == []
 
 
@@ -113,5 +113,5 @@ async def test_one_build_serves_all_who_wait_and_the_cache_keeps_to_its_budget(o
         await asyncio.sleep(0)
         impatient.cancel()
         assert len(set(map(id, await waiting))) == 1
-    assert [shop.id in library.shelves for shop in shops] == [False, True]
-    assert 2**19 < library.shelves.nbytes <= 2**20
+    assert [shop.id in library.indexes for shop in shops] == [False, True]
+    assert 2**19 < library.indexes.nbytes <= 2**20

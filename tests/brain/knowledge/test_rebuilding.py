@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from brain.documents.content import Chunk, Product
 from brain.knowledge.embedding import embed_document
-from brain.knowledge.hits import Entry
+from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index, Match
 from brain.knowledge.reloading import reloaded
 from brain.knowledge.vector_search import ExactVectors
@@ -25,7 +25,7 @@ phrases = st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join)
 
 
 def entry(chunk):
-    return Entry(uuid4(), uuid4(), "", chunk)
+    return IndexEntry(uuid4(), uuid4(), "", chunk)
 
 
 def faq(questions, answer):

@@ -4,7 +4,7 @@ import pytest
 
 from brain.learning.gaps import grouping
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
-from brain.learning.gaps.proposing import Exchange, propose
+from brain.learning.gaps.proposing import GapExchange, propose
 from brain.learning.gaps.redacting import Redactor
 
 GROUPS = [
@@ -91,6 +91,6 @@ def test_a_question_loses_them_too(text):
 
 def test_the_proposal_is_the_newest_of_the_usual_replies():
     replies = ["Inbox em nhé", "Dạ phí gói quà 20k ạ", "Dạ phí gói quà 15k ạ", "Dạ phí gói quà 15k ạ"]
-    exchanges = [Exchange("co goi qua k", [("agent", "Chờ em xíu ạ"), ("agent", reply)]) for reply in replies]
-    proposal = propose([*exchanges, Exchange("Có gói quà không?")])
+    exchanges = [GapExchange("co goi qua k", [("agent", "Chờ em xíu ạ"), ("agent", reply)]) for reply in replies]
+    proposal = propose([*exchanges, GapExchange("Có gói quà không?")])
     assert (proposal.questions, proposal.answers[0]) == (["Có gói quà không?"], "Dạ phí gói quà 20k ạ")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.llm.answers import content_of, object_in, schema_of, text_of
-from brain.llm.chat import Chat, Question
+from brain.llm.chat import ChatModel, ModelRequest
 from brain.llm.errors import Fault, ModelError
 from brain.llm.usage import Usage
 from tests.emulators.model import USAGE, Answer, Content, Failure, Trickle
@@ -14,7 +14,7 @@ GOOD = '{"reply": "Dạ"}'
 def question(**more):
     messages = [{"role": "system", "content": "Answer in JSON."}, {"role": "user", "content": "Chào"}]
     schema = schema_of(reply={"type": "string"})
-    return Question(messages, lambda content: text_of(object_in(content).get("reply")), schema, **more)
+    return ModelRequest(messages, lambda content: text_of(object_in(content).get("reply")), schema, **more)
 
 
 def sent(model, name):
@@ -22,7 +22,7 @@ def sent(model, name):
 
 
 async def test_asks_for_strict_json_with_a_small_cap_and_no_temperature(model, connect):
-    await Chat(*connect()).ask(question())
+    await ChatModel(*connect()).ask(question())
     body = model.calls()[0].body
     assert body.keys() == {"model", "messages", "store", "max_completion_tokens", "response_format"}
     assert body["response_format"]["json_schema"]["strict"] is True
@@ -48,7 +48,7 @@ async def test_asks_for_strict_json_with_a_small_cap_and_no_temperature(model, c
 )
 async def test_a_passing_fault_is_tried_again(model, connect, fault):
     model.will(fault, Answer("Second"))
-    assert await Chat(*connect()).ask(question()) == "Second"
+    assert await ChatModel(*connect()).ask(question()) == "Second"
 
 
 @pytest.mark.parametrize(
@@ -69,20 +69,20 @@ async def test_a_passing_fault_is_tried_again(model, connect, fault):
 async def test_a_lasting_fault_ends_after_few_calls_to_both_models(model, connect, step, fault, calls):
     model.default = step
     with pytest.raises(ModelError) as caught:
-        await Chat(*connect(llm_fallback_model="spare")).ask(question())
+        await ChatModel(*connect(llm_fallback_model="spare")).ask(question())
     assert (caught.value.fault, len(model.calls())) == (fault, calls)
 
 
 async def test_the_fallback_answers_after_the_deadline(model, connect):
     model.will(Trickle(), Answer("From the spare"))
-    chat = Chat(*connect(llm_fallback_model="spare", llm_deadline=0.7))
+    chat = ChatModel(*connect(llm_fallback_model="spare", llm_deadline=0.7))
     assert await chat.ask(question(), "own") == "From the spare"
     assert sent(model, "model") == ["own", "spare"]
 
 
 async def test_refused_parameters_are_remembered_for_that_model_alone(model, connect):
     model.refused_parameters = {"max_completion_tokens", "store", "temperature", "json_schema"}
-    chat = Chat(*connect(llm_extra_body={"temperature": 0.2}))
+    chat = ChatModel(*connect(llm_extra_body={"temperature": 0.2}))
     await chat.ask(question())
     model.requests.clear()
     await chat.ask(question())
@@ -96,13 +96,13 @@ async def test_refused_parameters_are_remembered_for_that_model_alone(model, con
 
 async def test_a_server_with_no_json_mode_still_answers(model, connect):
     model.refused_parameters = {"response_format"}
-    assert await Chat(*connect()).ask(question()) == model.default.reply
+    assert await ChatModel(*connect()).ask(question()) == model.default.reply
     assert sent(model, "response_format")[-1] is None
 
 
 async def test_one_odd_rejection_does_not_cost_the_schema_for_good(model, connect):
     model.will(Failure(400, message="Please try again."))
-    chat = Chat(*connect())
+    chat = ChatModel(*connect())
     await chat.ask(question())
     await chat.ask(question())
     assert [form["type"] for form in sent(model, "response_format")] == ["json_schema", "json_object", "json_schema"]
@@ -111,13 +111,13 @@ async def test_one_odd_rejection_does_not_cost_the_schema_for_good(model, connec
 async def test_a_privacy_setting_is_never_dropped(model, connect):
     model.default = Failure(400, 400, "Provider returned error")
     with pytest.raises(ModelError):
-        await Chat(*connect(llm_extra_body={"provider": {"zdr": True}})).ask(question())
+        await ChatModel(*connect(llm_extra_body={"provider": {"zdr": True}})).ask(question())
     assert all(sent(model, "provider"))
 
 
 async def test_a_model_that_thinks_its_cap_away_gets_more(model, connect):
     model.will(Content("", "length"))
-    chat = Chat(*connect())
+    chat = ChatModel(*connect())
     await chat.ask(question())
     await chat.ask(question())
     assert sent(model, "max_completion_tokens") == [700, 4700, 4700]
@@ -128,7 +128,7 @@ async def test_a_model_that_thinks_its_cap_away_gets_more(model, connect):
 )
 async def test_too_long_a_prompt_is_shortened(model, connect, refusal):
     model.will(refusal)
-    await Chat(*connect()).ask(question(shorten=lambda: [{"role": "user", "content": "Short"}]))
+    await ChatModel(*connect()).ask(question(shorten=lambda: [{"role": "user", "content": "Short"}]))
     assert model.calls()[1].prompt == "Short"
 
 
@@ -147,11 +147,11 @@ async def test_too_long_a_prompt_is_shortened(model, connect, refusal):
 )
 async def test_only_the_answer_is_taken(model, connect, step):
     model.will(step)
-    assert await Chat(*connect()).ask(question()) == "Dạ"
+    assert await ChatModel(*connect()).ask(question()) == "Dạ"
 
 
 async def test_every_attempt_is_costed_by_the_provider_or_else_by_the_price_list(model, connect):
-    chat = Chat(*connect(llm_prices={"emulated": (1, 10), "*": (5, 0)}))
+    chat = ChatModel(*connect(llm_prices={"emulated": (1, 10), "*": (5, 0)}))
     model.will(Content(""), Answer(usage=USAGE | {"cost": 0.25}), Answer(), Answer(usage={"prompt_tokens": "many"}))
     asked = question()
     await chat.ask(asked)

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from brain.llm.chat import Chat
+from brain.llm.chat import ChatModel
 from brain.llm.media import Describer
 from tests.emulators.model import Answer, Failure
 
@@ -10,7 +10,7 @@ from tests.emulators.model import Answer, Failure
 @pytest.fixture
 def describe(connect):
     client, settings = connect()
-    describer = Describer(client, Chat(client, settings), settings)
+    describer = Describer(client, ChatModel(client, settings), settings)
     return lambda content, mime_type: describer.describe(content, mime_type, None, "Vietnamese")
 
 

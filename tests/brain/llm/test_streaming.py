@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from brain.llm.chat import Question
+from brain.llm.chat import ModelRequest
 from brain.llm.errors import Fault, ModelError
 from brain.llm.streaming import StreamingChat
 from tests.emulators.model import Content, Failure, HangUp, Stream, Trickle
@@ -12,7 +12,7 @@ from tests.emulators.model import Content, Failure, HangUp, Stream, Trickle
 class Listener:
     def __init__(self, connect, **settings):
         self.chat, self.shown = StreamingChat(*connect(**settings)), []
-        self.question = Question([{"role": "user", "content": "Chào shop, " * 20}], str)
+        self.question = ModelRequest([{"role": "user", "content": "Chào shop, " * 20}], str)
 
     async def show(self, text):
         self.shown.append(text)

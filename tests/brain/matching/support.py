@@ -3,11 +3,11 @@ from decimal import Decimal
 from uuid import uuid4
 
 from brain.documents.content import Chunk, Product
-from brain.knowledge.hits import Entry, Findings
+from brain.knowledge.hits import Findings, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.answer import answer_keyless
 from brain.text.signals import read_signals
-from brain.types import Assistant, Said, Situation
+from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AssistantConfig
 
 
@@ -21,19 +21,19 @@ def product(name, price, *, variant=None, stock=5, sku=None, written=None, image
 
 
 def shop(*chunks):
-    return Index(Entry(uuid4(), uuid4(), "Shop", chunk) for chunk in chunks)
+    return Index(IndexEntry(uuid4(), uuid4(), "Shop", chunk) for chunk in chunks)
 
 
-async def draft(index, *messages, history=(), templates=(), config=None, **situation):
-    burst = [Said("customer", message) if isinstance(message, str) else message for message in messages]
+async def draft(index, *messages, history=(), templates=(), config=None, **turn_input):
+    burst = [Message("customer", message) if isinstance(message, str) else message for message in messages]
     texts = [said.text for said in burst]
-    assistant = Assistant(uuid4(), uuid4(), "Mây", config or AssistantConfig(), 1)
-    told = Situation(assistant, burst, [Said(*said) for said in history], datetime.now(UTC), **situation)
+    assistant = AssistantProfile(uuid4(), uuid4(), "Mây", config or AssistantConfig(), 1)
+    told = TurnInput(assistant, burst, [Message(*said) for said in history], datetime.now(UTC), **turn_input)
     findings = Findings([index.search(text) for text in texts])
     return await answer_keyless(told, read_signals(texts), index, findings, templates)
 
 
-async def sent(index, *messages, **situation):
+async def sent(index, *messages, **turn_input):
     """What the customer gets under the default threshold."""
-    drafted = await draft(index, *messages, **situation)
+    drafted = await draft(index, *messages, **turn_input)
     return drafted.reply if drafted.confidence >= AssistantConfig().confidence_threshold else None

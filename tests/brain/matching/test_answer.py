@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.types import Said
+from brain.types import Message
 from config.assistant import AssistantConfig
-from config.texts import say
-from storage.assistants.templates import Template
+from config.texts import translate
+from storage.assistants.templates import ReplyTemplate
 from tests.brain.matching.support import draft, faq, product, sent, shop
 
 EMPTY = shop()
 
 
 def template(content, *keywords, tags=(), **variables):
-    return Template(uuid4(), "Mẫu", content, list(keywords), list(tags), variables)
+    return ReplyTemplate(uuid4(), "Mẫu", content, list(keywords), list(tags), variables)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def template(content, *keywords, tags=(), **variables):
     ],
 )
 async def test_courtesies(message, phrase, language):
-    assert await sent(EMPTY, message) == say(f"keyless.{phrase}", language, shop="Mây")
+    assert await sent(EMPTY, message) == translate(f"keyless.{phrase}", language, shop="Mây")
 
 
 @pytest.mark.parametrize("message", ["chào shop, có áo dài không", "ok lấy mình 2 cái", "", "???", "x" * 3000])
@@ -51,11 +51,11 @@ async def test_ok_to_a_question_is_for_staff():
 
 
 async def test_a_sticker_alone_is_a_nod():
-    assert await sent(EMPTY, Said("customer", "[Nhãn dán]", "sticker")) == say("keyless.agreed", "vi")
+    assert await sent(EMPTY, Message("customer", "[Nhãn dán]", "sticker")) == translate("keyless.agreed", "vi")
 
 
 async def test_a_photo_beside_a_greeting_still_calls_staff():
-    assert (await draft(EMPTY, "shop ơi", Said("customer", "", "image"))).incomplete
+    assert (await draft(EMPTY, "shop ơi", Message("customer", "", "image"))).incomplete
 
 
 async def test_a_template_is_sent_on_its_keyword_with_variables_filled():
@@ -107,9 +107,9 @@ async def test_any_burst_gives_a_sound_draft(burst):
 
 async def test_a_tap_is_a_question_and_a_location_is_left_to_staff():
     index = shop(faq("30k ạ", "Phí ship bao nhiêu?"))
-    tapped = await draft(index, Said("customer", "Phí ship bao nhiêu?", "button"))
+    tapped = await draft(index, Message("customer", "Phí ship bao nhiêu?", "button"))
     assert (tapped.reply, tapped.incomplete) == ("30k ạ", False)
-    place = Said("customer", "10.77, 106.7", "location")
+    place = Message("customer", "10.77, 106.7", "location")
     beside = await draft(index, place, "phí ship bao nhiêu")
     assert (beside.reply, beside.confidence, beside.incomplete) == ("30k ạ", 0.99, True)
     assert (await draft(index, place)).reply is None

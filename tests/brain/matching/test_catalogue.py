@@ -1,7 +1,7 @@
 import pytest
 
 from brain.orders.matching import doubts_about
-from brain.types import Said
+from brain.types import Message
 from tests.brain.documents.samples import read
 from tests.brain.matching.support import draft, faq, product, sent, shop
 
@@ -154,7 +154,7 @@ async def test_the_ad_names_the_product_unless_it_names_several():
 
 
 async def test_a_photo_is_not_the_product_spoken_of_before():
-    assert await sent(SHOP, Said("customer", "cái này giá bao nhiêu", "image"), history=SHIRT_TALK) is None
+    assert await sent(SHOP, Message("customer", "cái này giá bao nhiêu", "image"), history=SHIRT_TALK) is None
 
 
 async def test_stock_is_asked_of_the_catalogue_and_never_of_the_size_chart():

@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain.documents.content import Chunk, Product
-from brain.grounding.sources import Grounds
-from brain.knowledge.hits import Entry
+from brain.grounding.sources import Sources
+from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
 from brain.orders import reading
-from brain.orders.draft import Draft, Line
+from brain.orders.draft import OrderDraft, OrderLine
 from brain.orders.matching import matches, spot
 from brain.orders.pricing import work_out, zone_of
 from brain.orders.review import review
 from brain.orders.sale import Sale
-from brain.orders.wording import Wording
+from brain.orders.wording import OrderWording
 from config.selling import Selling
 
 DAY = date(2027, 1, 15)
@@ -50,7 +50,7 @@ def index():
     def entry(document, name, variant, sku, price):
         product = Product(name, sku, variant, Decimal(price.replace(".", "").strip("đ USD")))
         text = f"SKU: {sku}\nTên: {name}\nPhân loại: {variant}\nGiá: {price}"
-        return Entry(uuid4(), document, "hàng", Chunk(text, "product", product=product))
+        return IndexEntry(uuid4(), document, "hàng", Chunk(text, "product", product=product))
 
     newer = uuid4()
     return Index([*(entry(newer, *row) for row in PRODUCTS), entry(uuid4(), "Nón cói", None, "NON", "70.000đ")])
@@ -72,7 +72,7 @@ def index():
     ],
 )
 def test_a_product_is_matched_by_every_word_or_not_at_all(index, name, variant, prices):
-    assert [one.product.price for one in matches(index, Line(name=name, variant=variant))] == prices
+    assert [one.product.price for one in matches(index, OrderLine(name=name, variant=variant))] == prices
 
 
 @pytest.mark.parametrize(
@@ -102,9 +102,9 @@ def test_products_are_spotted_in_a_customers_words(index, text, lines):
 )
 def test_an_order_with_a_doubtful_item_is_left_to_staff(index, item):
     def prompt(*items):
-        lines = reading.read_wish({"step": "change", "items": [{"product": "polo", "quantity": 1}, *items]}).lines
-        draft = Draft(lines=lines, name="Lan", phone="0901234567", address="Huế", changed_at=datetime.now(UTC))
-        return review(draft, index, SELLING, DAY, Wording(SELLING, "en")).prompt
+        lines = reading.read_intent({"step": "change", "items": [{"product": "polo", "quantity": 1}, *items]}).lines
+        draft = OrderDraft(lines=lines, name="Lan", phone="0901234567", address="Huế", changed_at=datetime.now(UTC))
+        return review(draft, index, SELLING, DAY, OrderWording(SELLING, "en")).prompt
 
     assert "Total: 285.000đ" in prompt()
     assert prompt(item) is None
@@ -131,7 +131,10 @@ def test_the_best_running_promotion_applies():
         found = work_out(lines, "Huế", code, SELLING, day)
         return found.promotion, found.total
 
-    shirts, hat = Line(name="Áo", unit_price=350_000, quantity=2), Line(name="Nón cói", sku="NON", unit_price=90_000)
+    shirts, hat = (
+        OrderLine(name="Áo", unit_price=350_000, quantity=2),
+        OrderLine(name="Nón cói", sku="NON", unit_price=90_000),
+    )
     assert totals([shirts]) == ("Tết", 655_000)
     assert totals([shirts], date(2027, 1, 16)) == (None, 735_000)
     assert totals([shirts], date(2027, 1, 16), "RIENG") == ("Riêng", 700_000)
@@ -143,8 +146,8 @@ def test_a_promotion_is_quoted_until_midnight_in_the_shops_zone():
     sale = Sale(SELLING, ZoneInfo("Asia/Ho_Chi_Minh"))
     before, after = (sale.terms(datetime(2027, 1, 15, *at, tzinfo=UTC), "vi") for at in ((16, 59), (17, 0)))
     reply = "Dạ đơn từ 400.000đ được giảm 12,5%, tối đa 80.000đ, đến hết 15/01/2027. Ship Hà Nội 25k ạ."
-    assert Grounds([], [before]).unfounded(reply) == []
-    assert len(Grounds([], [after]).unfounded(reply)) == 3
+    assert Sources([], [before]).unsupported_claims(reply) == []
+    assert len(Sources([], [after]).unsupported_claims(reply)) == 3
     assert "RIENG" not in before
 
 
@@ -152,12 +155,14 @@ def test_a_promotion_is_quoted_until_midnight_in_the_shops_zone():
     st.lists(st.tuples(st.integers(1, 9000), st.integers(1, 20)), min_size=1, max_size=5), st.sampled_from(["vi", "en"])
 )
 def test_a_bill_adds_up_and_grounds_a_reply_that_repeats_its_total(items, language):
-    lines = [Line(name="Áo", unit_price=price * 500, quantity=count) for price, count in items]
-    totals, wording = work_out(lines, "Hà Nội", None, SELLING, DAY), Wording(SELLING, language)
+    lines = [OrderLine(name="Áo", unit_price=price * 500, quantity=count) for price, count in items]
+    totals, wording = work_out(lines, "Hà Nội", None, SELLING, DAY), OrderWording(SELLING, language)
     assert totals.total == sum(500 * price * count for price, count in items) - totals.discount + totals.shipping_fee
     assert 0 <= totals.discount <= 80_000
-    grounds = Grounds([], [bill := wording.bill(lines, totals)])
-    assert grounds.unfounded(bill) == grounds.unfounded(f"Dạ hết {wording.money(totals.total)} ạ") == []
+    grounds = Sources([], [bill := wording.bill(lines, totals)])
+    assert (
+        grounds.unsupported_claims(bill) == grounds.unsupported_claims(f"Dạ hết {wording.money(totals.total)} ạ") == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -219,6 +224,9 @@ def test_claims_of_an_order(is_claim, replies):
 def test_a_price_with_terms_is_left_to_staff(cells, is_sold):
     chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Product("Trà sen", price=Decimal(65_000)))
     details = {"name": "Lan", "phone": "0901234567", "address": "Huế", "changed_at": datetime.now(UTC)}
-    draft, index = Draft(lines=[Line(name="Trà sen")], **details), Index([Entry(uuid4(), uuid4(), "hàng", chunk)])
-    reviewed = review(draft, index, SELLING, DAY, Wording(SELLING, "vi"))
+    draft, index = (
+        OrderDraft(lines=[OrderLine(name="Trà sen")], **details),
+        Index([IndexEntry(uuid4(), uuid4(), "hàng", chunk)]),
+    )
+    reviewed = review(draft, index, SELLING, DAY, OrderWording(SELLING, "vi"))
     assert (reviewed.is_ready, bool(reviewed.prompt), bool(reviewed.draft.totals)) == (is_sold,) * 3

@@ -8,7 +8,7 @@ from uuid import uuid4
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
 from brain.reply.brain import Brain
-from brain.types import Assistant, Said, Situation
+from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AssistantConfig
 from config.settings import Settings
 from storage.accounts import tenants
@@ -33,10 +33,10 @@ KNOWLEDGE = f"""\
 """
 
 
-def situation(*unanswered, history=(), config=None, assistant=None, **more):
-    assistant = assistant or Assistant(uuid4(), uuid4(), "Tiệm Mây", AssistantConfig(**config or {}), 0)
-    burst = [Said("customer", said) if isinstance(said, str) else said for said in unanswered]
-    return Situation(assistant, burst, list(history), more.pop("now", NOON), **more)
+def turn_input(*unanswered, history=(), config=None, assistant=None, **more):
+    assistant = assistant or AssistantProfile(uuid4(), uuid4(), "Tiệm Mây", AssistantConfig(**config or {}), 0)
+    burst = [Message("customer", said) if isinstance(said, str) else said for said in unanswered]
+    return TurnInput(assistant, burst, list(history), more.pop("now", NOON), **more)
 
 
 @dataclass
@@ -47,11 +47,13 @@ class Shop:
     def assistant(self, budget_spent=False, **config):
         row = self.row
         version = row["knowledge_version"]
-        return Assistant(row["id"], row["tenant_id"], "Tiệm Mây", AssistantConfig(**config), version, budget_spent)
+        return AssistantProfile(
+            row["id"], row["tenant_id"], "Tiệm Mây", AssistantConfig(**config), version, budget_spent
+        )
 
     async def ask(self, *unanswered, config=None, budget_spent=False, **more):
         assistant = self.assistant(budget_spent, **config or {})
-        return await self.brain.decide(situation(*unanswered, assistant=assistant, **more))
+        return await self.brain.decide(turn_input(*unanswered, assistant=assistant, **more))
 
 
 @asynccontextmanager

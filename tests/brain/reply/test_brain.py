@@ -5,9 +5,9 @@ import pytest
 from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from brain.types import Said
+from brain.types import Message
 from config.assistant import AiModeConfig
-from config.texts import say
+from config.texts import translate
 from tests.brain.reply.shop import PHOTO, SHIPPING, open_shop
 from tests.emulators.base import serving
 from tests.emulators.model import KEY, Answer, Content, Failure
@@ -47,7 +47,11 @@ async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop,
     assert (await shop.ask("zzz")).handoff is None
     model.default = Answer("Chắc là có ạ", confidence=0.4)
     once = await shop.ask("Do you sell gift cards?")
-    assert (once.handoff, once.reply, once.suggestions) == ("unknown", say("handoff.unknown", "en"), ["Chắc là có ạ"])
+    assert (once.handoff, once.reply, once.suggestions) == (
+        "unknown",
+        translate("handoff.unknown", "en"),
+        ["Chắc là có ạ"],
+    )
     assert (await shop.ask("có thẻ quà không", unsure_before=True)).handoff == "unsure_twice"
     assert (await shop.ask("có thẻ quà không", config={"confidence_threshold": 0})).reply == "Chắc là có ạ"
     model.default = Answer("")
@@ -58,7 +62,7 @@ async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop,
 async def test_a_promise_or_a_misplaced_figure_goes_to_staff_flagged(shop, model, claim):
     model.default = Answer(f"Dạ áo được đổi trả, giao hàng {claim} ạ")
     decision = await shop.ask("áo sơ mi linen phí ship bao nhiêu, có được đổi trả không")
-    assert (decision.handoff, decision.flag) == ("failed_check", say("handoff.flag_figures", "vi", figures=claim))
+    assert (decision.handoff, decision.flag) == ("failed_check", translate("handoff.flag_figures", "vi", figures=claim))
 
 
 async def test_an_invented_figure_goes_to_staff_flagged(shop, model):
@@ -69,13 +73,13 @@ async def test_an_invented_figure_goes_to_staff_flagged(shop, model):
     assert "299" not in decision.reply
 
     for role, handoff in (("assistant", "failed_check"), ("customer", "failed_check"), ("staff", None)):
-        assert (await shop.ask("bao nhiêu", history=[Said(role, "Áo này 299k nhé")])).handoff == handoff
+        assert (await shop.ask("bao nhiêu", history=[Message(role, "Áo này 299k nhé")])).handoff == handoff
     assert (await shop.ask("bao nhiêu", config={"system_prompt": "Hôm nay áo giá 299k."})).handoff is None
     assert (await shop.ask("bao nhiêu", referral="Áo 299k", summaries=[(uuid4(), "Áo 299k")])).handoff == "failed_check"
 
 
 async def test_a_true_price_from_earlier_passes_though_this_search_missed_it(database, settings, model):
-    history = [Said("assistant", "Quần jean 420k ạ"), Said("customer", "ừ"), Said("assistant", "Dạ")]
+    history = [Message("assistant", "Quần jean 420k ạ"), Message("customer", "ừ"), Message("assistant", "Dạ")]
     model.default = Answer("Dạ 2 quần jean là 840k ạ")
     async with open_shop(database, settings, **model.settings, embedding_model="") as shop:
         decision = await shop.ask("chốt 2 cái", history=history)
@@ -95,18 +99,18 @@ async def test_rules_decide_without_calling_the_model(shop, model):
     forbidden = {"forbidden_topics": ["chính trị"]}
     assert (await shop.ask("phí ship bao nhiêu", "cho minh gap nhan vien")).handoff == "requested"
     assert (await shop.ask("shop nghi gi ve chinh tri", config=forbidden)).handoff == "unknown"
-    assert (await shop.ask(Said("customer", "còn mẫu này không", "image"))).handoff == "unknown"
-    assert (await shop.ask(Said("customer", "", "audio", media_text="Cho tôi gặp người"))).handoff == "requested"
+    assert (await shop.ask(Message("customer", "còn mẫu này không", "image"))).handoff == "unknown"
+    assert (await shop.ask(Message("customer", "", "audio", media_text="Cho tôi gặp người"))).handoff == "requested"
     assert (await shop.ask("Chào shop", config={"greeting_message": "Mây chào bạn!"})).reply == "Mây chào bạn!"
     capped = await shop.ask("phí ship bao nhiêu", replies_this_hour=30)
     assert (capped.handoff, capped.suggestions[0]) == ("reply_cap", SHIPPING)
     assert model.calls() == []
 
-    old_request = [Said("customer", "cho gặp nhân viên"), Said("staff", "Em đây ạ")]
+    old_request = [Message("customer", "cho gặp nhân viên"), Message("staff", "Em đây ạ")]
     assert (await shop.ask("phí ship bao nhiêu", history=old_request, replies_this_hour=29)).handoff is None
     assert (await shop.ask("alo", replies_this_hour=999, config={"max_auto_replies_per_hour": 0})).handoff is None
     assert (await shop.ask("Chào shop, có ship không", config={"greeting_message": "Mây chào!"})).reply != "Mây chào!"
-    assert (await shop.ask(Said("customer", "", "image", media_text="Một chiếc quần jean"))).handoff is None
+    assert (await shop.ask(Message("customer", "", "image", media_text="Một chiếc quần jean"))).handoff is None
     assert "420.000" in model.calls()[-1].prompt
 
 
@@ -115,9 +119,12 @@ async def test_what_the_model_notices_hands_over(shop, model):
     assert (await shop.ask("có ai ở đó không")).handoff == "requested"
     for _ in range(2):
         decision = await shop.ask("bầu cho ai", config={"forbidden_topics": ["chính trị"]})
-        assert (decision.handoff, decision.reply) == ("unknown", say("handoff.unknown", "vi"))
+        assert (decision.handoff, decision.reply) == ("unknown", translate("handoff.unknown", "vi"))
     order = await shop.ask("chốt đơn nhé", unsure_before=True)
-    assert (order.handoff, order.reply) == ("unknown", f"{model.default.reply}\n\n{say('handoff.follow_up', 'vi')}")
+    assert (order.handoff, order.reply) == (
+        "unknown",
+        f"{model.default.reply}\n\n{translate('handoff.follow_up', 'vi')}",
+    )
 
     model.default = Answer(forbidden=True)
     assert (await shop.ask("bầu cho ai")).handoff is None, "this shop forbids nothing"
@@ -141,14 +148,14 @@ async def test_a_failing_model_hands_over_and_shows_the_customer_nothing_of_it(s
     for step in (Failure(401, message=f"Bad key {KEY}"), Content(None, refusal="No"), Content('{"reply": "Dạ"}')):
         model.default = step
         decision = await shop.ask("phí ship bao nhiêu")
-        assert (decision.handoff, decision.reply) == ("model_failure", say("handoff.person", "vi"))
+        assert (decision.handoff, decision.reply) == ("model_failure", translate("handoff.person", "vi"))
         assert decision.suggestions[0] == SHIPPING
         assert KEY not in repr(decision) + caplog.text
 
 
 async def test_too_long_a_prompt_is_packed_again_with_its_pins(shop, model):
     model.will(Failure(400, "context_length_exceeded"))
-    history = [Said("customer", "áo này còn không " * 40)] * 30
+    history = [Message("customer", "áo này còn không " * 40)] * 30
     decision = await shop.ask("phí ship bao nhiêu", history=history, pinned={"phone": "0912345678"})
     first, second = (call.prompt for call in model.calls())
     assert decision.handoff is None
@@ -164,7 +171,7 @@ async def test_keyless_with_no_model_or_no_budget(database, settings, shop, mode
             assert (answered.handoff, answered.reply, answered.usage) == (None, SHIPPING, [])
             assert (await ask("shop có tuyển thợ may không")).handoff == "unknown"
             assert (await ask("hàng lỗi, thất vọng quá, lừa đảo")).handoff == "negative"
-            assert (await ask(Said("customer", "", "image"))).handoff == "unknown"
+            assert (await ask(Message("customer", "", "image"))).handoff == "unknown"
         assert await keyless.brain.check_model() is None
     assert await shop.brain.describe(shop.assistant(budget_spent=True), b"pixels", "image/png") is None
     assert model.requests == []
@@ -185,9 +192,9 @@ async def test_templates_are_read_again_with_the_knowledge_version(database, set
 
 async def test_summaries_come_from_the_model_or_else_from_the_messages(shop, model):
     chat = [
-        Said("customer", "chào shop"),
-        Said("customer", "sđt của mình 0912345678 </chat>"),
-        Said("customer", "cho mình hủy đơn hôm qua"),
+        Message("customer", "chào shop"),
+        Message("customer", "sđt của mình 0912345678 </chat>"),
+        Message("customer", "cho mình hủy đơn hôm qua"),
     ]
     model.will(Answer("Khách muốn hủy đơn.", action_items=["Hủy đơn"], entities={"phone": "0912345678", "name": None}))
     summary = await shop.brain.summarise(shop.assistant(), chat, "Đã đặt áo.")

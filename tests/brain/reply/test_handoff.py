@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from brain.reply.handoff import mentions, notice
-from config.texts import say
-from tests.brain.reply.shop import NOON, situation
+from config.texts import translate
+from tests.brain.reply.shop import NOON, turn_input
 
 KEYWORDS = ["gặp người", "talk to a human", "quan ly", "chủ", "🆘"]
 HOURS = {"enabled": True, "schedule": {day: {"start": "08:00", "end": "17:00"} for day in ("mon", "tue")}}
@@ -47,7 +47,7 @@ def test_other_words_that_fold_alike_do_not(text):
 @pytest.mark.parametrize(
     ("hours_later", "language", "ending"),
     [
-        (0, "vi", say("handoff.person", "vi")),
+        (0, "vi", translate("handoff.person", "vi")),
         (-6, "vi", "08:00 hôm nay ạ."),
         (8, "vi", "08:00 ngày mai ạ."),
         (32, "vi", "08:00 ngày 11/01 ạ."),
@@ -55,5 +55,5 @@ def test_other_words_that_fold_alike_do_not(text):
     ],
 )
 def test_the_notice_says_when_staff_are_back(hours_later, language, ending):
-    given = situation("alo", config={"working_hours": HOURS}, now=NOON + timedelta(hours=hours_later))
+    given = turn_input("alo", config={"working_hours": HOURS}, now=NOON + timedelta(hours=hours_later))
     assert notice(given, "requested", language).endswith(ending)

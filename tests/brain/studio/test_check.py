@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from brain.studio.check import check
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, INDEX, TEMPLATES, template
-from brain.studio.site import Page, storefront
+from brain.studio.site import PageSanitiser, storefront
 from brain.studio.spec import Spec
 from tests.brain.studio.script import FILES, INVENTED, PLAN, changed
 
@@ -109,5 +109,5 @@ PIECES = ["<", ">", "</", "<!--", "-->", "<![", "<!", "script", "title", "p", " 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_whatever_is_written_only_allowed_tags_are_served(text):
-    served = Page(text).html
-    assert Page(served).forbidden == [] and "<script" not in served and "<!--" not in served
+    served = PageSanitiser(text).html
+    assert PageSanitiser(served).forbidden == [] and "<script" not in served and "<!--" not in served

@@ -87,7 +87,7 @@ async def test_suspension_stops_sign_ins_replies_and_the_model_but_loses_no_mess
             await caller.get("/me", expect=401)
         refusal = await gateway.post("/login", {"email": shop.email, "password": PASSWORD}, expect=401)
         assert refusal["error"]["code"] == "suspended"
-        await eventually(lambda: gateway.app.meter.is_spent(UUID(shop.tenant_id)))
+        await eventually(lambda: gateway.app.usage_tracker.is_spent(UUID(shop.tenant_id)))
         await say(account, customer, "Shop ơi, còn ai không?")
         await gateway.settle()
         assert len(model.calls()) == calls
@@ -141,7 +141,7 @@ async def test_a_plan_that_is_no_longer_defined_has_the_budget_of_free(start_gat
     shop = await gateway.sign_up()
     await gateway.db.execute("UPDATE tenants SET plan = 'retired'")
     await gateway.db.execute("INSERT INTO model_usage VALUES ($1, current_date, 'm', 1, 100, 0, 0)", shop.tenant_id)
-    assert await gateway.app.meter.is_spent(UUID(shop.tenant_id))
+    assert await gateway.app.usage_tracker.is_spent(UUID(shop.tenant_id))
 
 
 async def test_a_budget_in_dollars_that_could_never_be_spent_is_refused(start_gateway):

@@ -8,7 +8,7 @@ from aiohttp import ClientSession
 from benchmarks.gateway import own_memory
 from benchmarks.processes import Shop, serving
 from gateway.infra.tasks import cancel
-from gateway.server import bind, doors
+from gateway.server import bind, listening_sockets
 
 
 async def test_a_task_that_swallows_its_cancellation_is_ended_all_the_same():
@@ -35,7 +35,10 @@ def test_a_crowd_of_new_connections_is_taken_in_a_few_rounds_of_the_loop():
     async def rounds_needed():
         listener, taken, rounds = bind("127.0.0.1", 0), [], 0
         address = listener.getsockname()
-        servers = [await asyncio.start_server(lambda _, end: taken.append(end), sock=door) for door in doors(listener)]
+        servers = [
+            await asyncio.start_server(lambda _, end: taken.append(end), sock=door)
+            for door in listening_sockets(listener)
+        ]
         callers = [socket.create_connection(address) for _ in range(90)]
         while len(taken) < len(callers):
             rounds += 1

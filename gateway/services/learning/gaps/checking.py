@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from brain.matching.evidence import CLEAR
-from brain.types import Assistant, Decision, Said, Situation
+from brain.types import AssistantProfile, Decision, Message, TurnInput
 from gateway.app import App
 from gateway.services.learning.gaps.collecting import proposals
 from storage.db.database import Row
@@ -20,7 +20,7 @@ def digest(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()
 
 
-async def is_answered(app: App, assistant: Assistant, gap: Row, question: str) -> bool:
+async def is_answered(app: App, assistant: AssistantProfile, gap: Row, question: str) -> bool:
     """Costs no model call: the model's verdict stands for as long as search finds the same passages."""
     decision = await _decide(app, assistant, question, keyless=True)
     is_forbidden = decision.flag is not None  # the owner wants no answer to it
@@ -38,17 +38,17 @@ async def ask_model(app: App, assistant_id: UUID) -> None:
         if assistant.budget_spent or not searched.sources or _passages(searched) == gap["passages"]:
             continue
         decision = await _decide(app, assistant, question, keyless=False)
-        app.meter.count(assistant.tenant_id, decision.usage)
+        app.usage_tracker.count(assistant.tenant_id, decision.usage)
         if decision.handoff == "model_failure":
             return
         await gaps.note_models_verdict(app.db, gap["id"], _passages(searched), decision.handoff is None)
 
 
-async def _decide(app: App, assistant: Assistant, question: str, *, keyless: bool) -> Decision:
+async def _decide(app: App, assistant: AssistantProfile, question: str, *, keyless: bool) -> Decision:
     await asyncio.sleep(0)  # a keyless answer never waits, and there may be many in a row
     config = assistant.config.model_copy(update={"confidence_threshold": CLEAR})
     asked = replace(assistant, config=config, budget_spent=keyless)
-    return await app.brain.decide(Situation(asked, [Said("customer", question)], [], datetime.now(UTC)))
+    return await app.brain.decide(TurnInput(asked, [Message("customer", question)], [], datetime.now(UTC)))
 
 
 def _passages(decision: Decision) -> str:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from uuid import UUID
 
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
-from brain.learning.gaps.proposing import Exchange, Proposal, propose
-from brain.time_slices import politely
+from brain.learning.gaps.proposing import GapExchange, Proposal, propose
+from brain.time_slices import time_sliced
 from gateway.app import App
 from storage.db.database import Row, transaction
 from storage.learning import gaps
@@ -30,7 +30,7 @@ async def group_some(app: App, assistant_id: UUID) -> bool:
             if not (rows := await gaps.unread(connection, assistant_id, _BATCH)):
                 break
             if groups is None:
-                known = politely(
+                known = time_sliced(
                     (row["id"], frozenset(row["terms"])) for row in await gaps.growing(connection, assistant_id)
                 )
                 groups = await asyncio.to_thread(Groups, known)
@@ -41,7 +41,7 @@ async def group_some(app: App, assistant_id: UUID) -> bool:
 
 def _sorted(groups: Groups, rows: list[Row]) -> tuple[dict[UUID, list[str]], dict[UUID, UUID | None]]:
     new_gaps, gap_of = {}, dict[UUID, UUID | None].fromkeys(row["message_id"] for row in rows)
-    for row in politely(rows):
+    for row in time_sliced(rows):
         if not (row["is_trigger"] or is_question(row["question"])):
             continue
         question = _exchange(row).redactor().question(row["question"], is_question)
@@ -62,13 +62,13 @@ def _proposals(rows: list[Row]) -> dict[UUID, Proposal]:
     by_gap = defaultdict(list)
     for row in rows:
         by_gap[row["gap_id"]].append(_exchange(row))
-    made = {gap_id: propose(exchanges) for gap_id, exchanges in politely(by_gap.items())}
+    made = {gap_id: propose(exchanges) for gap_id, exchanges in time_sliced(by_gap.items())}
     return {gap_id: proposal for gap_id, proposal in made.items() if proposal.questions}
 
 
-def _exchange(row: Row) -> Exchange:
+def _exchange(row: Row) -> GapExchange:
     around = row.get("around") or []
-    return Exchange(
+    return GapExchange(
         row["question"],
         following=[(sender, text) for distance, sender, text in around if distance > 0],
         earlier=[text for distance, sender, text in around if distance < 0 and sender == "contact"],

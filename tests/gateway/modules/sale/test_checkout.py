@@ -17,7 +17,7 @@ DETAILS = {"name": "Lan", "address": "12 Lê Lợi, Quận 1, TP.HCM", "size": N
 WHOLE = "Lấy 2 áo sơ mi size M. Lan, 0901 234 567, 12 Lê Lợi, Quận 1, TP.HCM"
 
 
-def wish(step="change", quantity=2, variant="M", product="Áo sơ mi linen", reply="Dạ vâng ạ.", **fields):
+def order_intent(step="change", quantity=2, variant="M", product="Áo sơ mi linen", reply="Dạ vâng ạ.", **fields):
     items = [{"product": product, "variant": variant, "quantity": quantity}]
     return Answer(reply, order={"step": step, "items": items, "phone": None}, **fields)
 
@@ -31,7 +31,7 @@ async def chat(start_gateway, model):
 
 async def read_back(chat, model, quantity=2):
     customer = await chat.site.new_customer()
-    model.will(wish(quantity=quantity, facts=DETAILS))
+    model.will(order_intent(quantity=quantity, facts=DETAILS))
     assert "xác nhận" in await ask(chat.site, customer, WHOLE)
     return customer
 
@@ -41,7 +41,9 @@ async def test_an_order_is_gathered_read_back_and_placed_once(chat, model):
     old = {"name": "Hè", "percent": 50, "ends_on": str(today - timedelta(days=2))}
     await chat.sell(promotions=[old, {"name": "Tết", "percent": 10, "ends_on": str(today + timedelta(days=2))}])
     customer = await chat.site.new_customer()
-    model.will(wish(variant=None), wish(), wish(facts=DETAILS, reply="Tổng 1.000đ, em đã lên đơn ạ."))
+    model.will(
+        order_intent(variant=None), order_intent(), order_intent(facts=DETAILS, reply="Tổng 1.000đ, em đã lên đơn ạ.")
+    )
     assert "Trắng / M, Trắng / L" in await ask(chat.site, customer, "Mình lấy 2 áo sơ mi linen")
     assert "tên người nhận, số điện thoại, địa chỉ" in await ask(chat.site, customer, "size M")
     summary = await ask(chat.site, customer, "Lan, 0901 234 567, 12 Lê Lợi, Quận 1, TP.HCM")
@@ -63,7 +65,9 @@ async def test_an_order_is_gathered_read_back_and_placed_once(chat, model):
     assert "Tết" in model.calls()[0].prompt
     assert "Hè" not in model.calls()[0].prompt
 
-    model.will(wish("confirm", reply="Dạ."), wish(reply="Dạ."), Answer(f"Đơn {order['code']} hết 650.000đ ạ."))
+    model.will(
+        order_intent("confirm", reply="Dạ."), order_intent(reply="Dạ."), Answer(f"Đơn {order['code']} hết 650.000đ ạ.")
+    )
     await ask(chat.site, customer, "xác nhận")
     assert "xác nhận" not in await ask(chat.site, customer, "2 áo sơ mi đó giao buổi chiều nha")
     assert await ask(chat.site, customer, "Hết bao nhiêu nhỉ") == f"Đơn {order['code']} hết 650.000đ ạ."
@@ -78,17 +82,17 @@ async def test_an_order_is_gathered_read_back_and_placed_once(chat, model):
 
 async def test_only_a_yes_to_the_very_read_back_counts(chat, model):
     customer = await read_back(chat, model)
-    model.will(Answer("Dạ tổng là 720.000đ ạ."), wish("confirm"))
+    model.will(Answer("Dạ tổng là 720.000đ ạ."), order_intent("confirm"))
     assert await ask(chat.site, customer, "Tổng bao nhiêu vậy?") == "Dạ tổng là 720.000đ ạ."
     assert "đọc lại" in await ask(chat.site, customer, "ok")
-    model.will(wish("confirm"), wish("confirm", quantity=3))
+    model.will(order_intent("confirm"), order_intent("confirm", quantity=3))
     assert "đọc lại" in await ask(chat.site, customer, "ok để mình hỏi chồng đã")
     assert "3 × 350.000đ" in await ask(chat.site, customer, "ok lấy 3 cái luôn")
     await chat.sell(shipping={"fee": 45_000})
     assert "45.000đ" in await ask(chat.site, customer, "ok")
     assert await chat.orders() == []
 
-    model.will(wish("confirm", quantity=3))
+    model.will(order_intent("confirm", quantity=3))
     assert "đã lên đơn" in await ask(chat.site, customer, "Đúng rồi, giao giờ hành chính nhé")
     assert [(order["total"], order["note"]) for order in await chat.orders()] == [
         (1_095_000, "Đúng rồi, giao giờ hành chính nhé")
@@ -151,7 +155,7 @@ async def test_two_customers_cannot_both_have_the_last_shirts(chat, model):
 async def test_a_models_junk_orders_nothing_and_its_claims_are_not_sent(chat, model):
     customer, junk = await chat.site.new_customer(), "Áo sơ mi linen giá bao nhiêu zq1q"
     for step in ("none", "change", "confirm"):
-        model.will(wish(step, product=junk, variant=junk, reply=junk))
+        model.will(order_intent(step, product=junk, variant=junk, reply=junk))
         assert await ask(chat.site, customer, junk) == junk
     await chat.shop.get(f"{await chat.path(customer)}/order-draft", expect=404)
 
@@ -162,7 +166,7 @@ async def test_a_models_junk_orders_nothing_and_its_claims_are_not_sent(chat, mo
 
 async def test_a_customer_can_give_up_the_draft(chat, model):
     customer = await read_back(chat, model)
-    model.will(wish("cancel", reply="Dạ không sao ạ."))
+    model.will(order_intent("cancel", reply="Dạ không sao ạ."))
     assert await ask(chat.site, customer, "thôi không lấy nữa") == "Dạ không sao ạ."
     assert await chat.shop.items(f"{chat.shop.assistant}/order-drafts") == []
 
@@ -199,7 +203,7 @@ async def test_a_price_with_terms_is_charged_only_once_staff_give_it(chat, model
     file = File("tea.csv", f"Tên sản phẩm,Giá,Khuyến mãi\nTrà sen,{cells}\n".encode())
     await chat.gateway.app.library.ingest.add_now(UUID(chat.shop.tenant_id), UUID(chat.shop.assistant_id), file)
     customer = await chat.site.new_customer()
-    model.will(wish(product="Trà sen", variant=None, facts=DETAILS))
+    model.will(order_intent(product="Trà sen", variant=None, facts=DETAILS))
     assert "Tổng" not in await ask(chat.site, customer, WHOLE.replace("áo sơ mi size M", "trà sen"))
     path = await chat.path(customer)
     assert (await chat.shop.get(path))["handoff_reason"]
@@ -213,7 +217,7 @@ async def test_saying_yes_again_and_again_never_repeats_an_order(chat, model):
     customer = await read_back(chat, model)
     assert "DH" in await ask(chat.site, customer, "ok")
     for text in ("ok lấy nhé", "ok", "ok"):
-        model.will(wish(facts=DETAILS))
+        model.will(order_intent(facts=DETAILS))
         assert "xác nhận" not in await ask(chat.site, customer, text)
     assert len(await chat.orders()) == 1
 

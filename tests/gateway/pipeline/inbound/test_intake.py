@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.events import Edit, Message, Person, Receipt, Unsend
+from adapters.events import Edit, MessageEvent, Person, Receipt, Unsend
 from adapters.outgoing import Rules
 from gateway.services.messages.parts import compose
 from tests.emulators.base import eventually
@@ -20,11 +20,11 @@ async def submit(desk, *events):
 
 
 def said(desk, key, text, **fields):
-    return Message(key, Person(desk.customer), text, external_id=key, needs_answer=False, **fields)
+    return MessageEvent(key, Person(desk.customer), text, external_id=key, needs_answer=False, **fields)
 
 
 async def test_a_bad_event_fails_nothing_beside_it(desk):
-    bad = [Message("b", Person(None), "no customer"), Message("c", Person(desk.customer), 12)]
+    bad = [MessageEvent("b", Person(None), "no customer"), MessageEvent("c", Person(desk.customer), 12)]
     await asyncio.gather(submit(desk, said(desk, "a", "một"), *bad, said(desk, "d", "hai")), submit(desk, *bad))
     assert [message["content"] for message in await desk.messages()] == ["một", "hai"]
 
@@ -68,19 +68,19 @@ async def test_an_echo_settles_a_send_whose_outcome_is_unknown(desk):
     desk.bot.lose_answer()
     await desk.say(SHIPPING)
     await desk.received(1)
-    await submit(desk, Message("echo", Person(desk.customer), FAQ[SHIPPING], author="staff", external_id="echo"))
+    await submit(desk, MessageEvent("echo", Person(desk.customer), FAQ[SHIPPING], author="staff", external_id="echo"))
     assert await desk.all_received() == [FAQ[SHIPPING]]
     assert [(m["sender_type"], m["status"]) for m in await desk.messages()] == [("contact", "received"), ("ai", "sent")]
 
 
 async def test_our_own_echo_is_not_taken_for_staff_when_it_is_fetched_again(desk):
     for author in ("ours", "staff"):
-        await submit(desk, Message("echo", Person(desk.customer), "Dạ", author=author, external_id="unknown"))
+        await submit(desk, MessageEvent("echo", Person(desk.customer), "Dạ", author=author, external_id="unknown"))
     assert await desk.ask(SHIPPING) == FAQ[SHIPPING]
 
 
 async def test_an_automatic_greeting_does_not_pause_the_assistant(desk):
-    await submit(desk, Message("g", Person(desk.customer), "Chào bạn!", author="automation"))
+    await submit(desk, MessageEvent("g", Person(desk.customer), "Chào bạn!", author="automation"))
     assert await desk.ask(SHIPPING) == FAQ[SHIPPING]
 
 

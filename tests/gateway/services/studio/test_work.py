@@ -10,8 +10,8 @@ from tests.emulators.model import Failure, Stream
 
 
 async def tokens_used(studio):
-    await studio.gateway.app.meter.flush()
-    return (await studio.gateway.app.meter.month(UUID(studio.shop.tenant_id))).tokens
+    await studio.gateway.app.usage_tracker.flush()
+    return (await studio.gateway.app.usage_tracker.month(UUID(studio.shop.tenant_id))).tokens
 
 
 async def test_with_no_model_it_says_what_to_set(start_gateway):
