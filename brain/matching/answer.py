@@ -9,7 +9,7 @@ from brain.knowledge.hits import Findings, Hit, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Family
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
-from brain.matching.matchers import Matchers, shelf_of
+from brain.matching.matchers import Matchers, matchers_of
 from brain.matching.quoting import quote
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import mend
@@ -62,7 +62,7 @@ async def answer_keyless(
     turn_input: TurnInput, signals: TextSignals, index: Index, findings: Findings, templates: Sequence[ReplyTemplate]
 ) -> KeylessAnswer:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
-    turn = _Turn(turn_input, signals, index, await shelf_of(index), templates)
+    turn = _Turn(turn_input, signals, index, await matchers_of(index), templates)
     draft = turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]

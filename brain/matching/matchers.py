@@ -43,6 +43,6 @@ class _Shelving:
             return self._newest
 
 
-async def shelf_of(index: Index) -> Matchers:
+async def matchers_of(index: Index) -> Matchers:
     """It is at least as new as the index."""
     return await index.lasting(_Shelving).matchers(index)

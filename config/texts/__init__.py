@@ -1,4 +1,7 @@
-"""What customers and staff read, in Vietnamese and English: one TOML file for each subject."""
+"""What customers and staff read, in Vietnamese and English: one TOML file for each subject.
+
+A subject is a file here, such as `alerts`, or a package with a `texts.toml` of its own, such as `adapters.zalo`.
+"""
 
 import tomllib
 from functools import cache
@@ -7,12 +10,13 @@ from importlib.resources import files
 
 @cache
 def _subject(name: str) -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+    file = files(name) / "texts.toml" if "." in name else files(__name__) / f"{name}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def translate(key: str, language: str, /, **values: object) -> str:
     """Render `subject.name`. Languages other than Vietnamese get English."""
-    subject, _, name = key.partition(".")
+    subject, _, name = key.rpartition(".")
     return _subject(subject)[name]["vi" if language.startswith(("vi", "auto")) else "en"].format(**values)
 
 

@@ -14,7 +14,7 @@ from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index, Match
 from brain.knowledge.reloading import reloaded
 from brain.knowledge.vector_search import ExactVectors
-from brain.matching.matchers import shelf_of
+from brain.matching.matchers import matchers_of
 from brain.orders.sale import Sale
 from brain.orders.stock import LiveStock
 from storage.knowledge import vectors
@@ -73,13 +73,13 @@ def test_words_that_are_gone_do_not_pile_up():
     assert index.nbytes < 4 * Index(index.entries).nbytes
 
 
-async def test_the_keyless_shelf_follows_each_change():
+async def test_the_matchers_follow_each_change():
     shipping, hours, shirt = faq(["Phí ship?"], "30k"), faq(["Mấy giờ mở cửa?"], "8h"), product("Áo thun")
-    first = await shelf_of(index := Index([shipping, hours, shirt]))
-    second = await shelf_of(index := Index([faq(["Phí ship?"], "40k"), hours, shirt], earlier=index))
+    first = await matchers_of(index := Index([shipping, hours, shirt]))
+    second = await matchers_of(index := Index([faq(["Phí ship?"], "40k"), hours, shirt], earlier=index))
     assert second.catalogue is first.catalogue
     assert [match.entry.answer for match in second.faq.match("phí ship")] == ["40k"]
-    third = await shelf_of(Index([hours, faq(["Có chỗ đậu xe không?"], "8h")], earlier=index))
+    third = await matchers_of(Index([hours, faq(["Có chỗ đậu xe không?"], "8h")], earlier=index))
     assert third.faq.match("có chỗ đậu xe không")[0].entry.answer == "8h"
     assert second.catalogue.offers("áo thun", lambda: None) and not third.catalogue.offers("áo thun", lambda: None)
 
