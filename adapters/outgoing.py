@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
+from adapters.common.text import Measure, utf16_units
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.text import Measure, utf16_units
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,11 @@
 
 import time
 
+from adapters.common.fields import id_in, text_in
+from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.email.account import EmailCredentials
 from adapters.errors import Failure, PlatformError
-from adapters.fields import id_in, text_in
-from adapters.transport import call
 
 _MARGIN_SECONDS = 300
 

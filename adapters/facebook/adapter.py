@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from adapters.common.fields import id_in, object_in, objects_in, text_in
 from adapters.contract import Identity, Profiler, Screener, Services, Typist
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person, Trouble
@@ -13,7 +14,6 @@ from adapters.facebook.messages import read_event
 from adapters.facebook.page import INSTAGRAM, MESSENGER, POST, MetaApp, PageCredentials, PageOptions
 from adapters.facebook.sign_in import FacebookLogin
 from adapters.facebook.subscription import PAGE_FIELDS, point_app_here
-from adapters.fields import id_in, object_in, objects_in, text_in
 from adapters.meta.graph import Graph, GraphError, if_permitted
 from adapters.meta.times import moment
 from adapters.meta.webhook import MetaAdapter, on_standby, require_public_url

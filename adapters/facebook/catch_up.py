@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime, timedelta
 
+from adapters.common.fields import id_in, object_in, objects_in, text_in
 from adapters.events import Json, MessageEvent, Person
 from adapters.facebook.messages import fill_attachments
 from adapters.facebook.page import LONG_WINDOW, Page
-from adapters.fields import id_in, object_in, objects_in, text_in
 from adapters.meta.graph import Graph
 from adapters.meta.times import moment
 

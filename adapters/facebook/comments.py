@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 from zlib import crc32
 
+from adapters.common.fields import id_in, object_in, objects_in, text_in
 from adapters.errors import PlatformError
 from adapters.events import Edit, Event, Json, Media, MessageEvent, Person, Referral, Unsend
 from adapters.facebook.comment_text import asks_for_something, has_phone_number
 from adapters.facebook.page import POST, Page
-from adapters.fields import id_in, object_in, objects_in, text_in
 from adapters.meta.graph import Graph
 from adapters.meta.times import moment
 from config.texts import translate

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.errors import Failure, PlatformError
 from adapters.events import (
     ContentType,
@@ -18,7 +19,6 @@ from adapters.events import (
     Unsend,
 )
 from adapters.facebook.page import Page
-from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id
 from config.texts import translate

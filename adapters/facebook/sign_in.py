@@ -2,10 +2,10 @@
 
 from urllib.parse import urlencode
 
+from adapters.common.fields import text_in
 from adapters.contract import Grant, OAuth, Services
 from adapters.errors import Failure, PlatformError
 from adapters.facebook.page import MetaApp, PageCredentials
-from adapters.fields import text_in
 from adapters.meta.graph import Graph, GraphError
 from config.errors import Refusal
 from config.settings import Settings

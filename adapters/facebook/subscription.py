@@ -1,10 +1,10 @@
 """Having Meta send a Page's events here. It stops after an hour of failed deliveries, so this is repeated."""
 
+from adapters.common.fields import objects_in
 from adapters.contract import Services
 from adapters.errors import Failure
 from adapters.events import Json
 from adapters.facebook.page import MetaApp, Page
-from adapters.fields import objects_in
 from adapters.meta.graph import Graph, GraphError, if_permitted
 from adapters.meta.webhook import misdirected, verify_token
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
+from adapters.common.fields import id_in, objects_in, text_in
 from adapters.contract import (
     Adapter,
     Credentials,
@@ -20,7 +21,6 @@ from adapters.contract import (
 )
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, Person
-from adapters.fields import id_in, objects_in, text_in
 from adapters.line.api import LineApi, segment
 from adapters.line.bubbles import RULES, bubbles_of
 from adapters.line.webhook import read_event

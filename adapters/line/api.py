@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from adapters.common.fields import objects_in, text_in
+from adapters.common.transport import HttpResponse, call
 from adapters.contract import Download, Services
 from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import objects_in, text_in
-from adapters.transport import HttpResponse, call
 
 
 def segment(name: str) -> str:

@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate, pairwise
 
+from adapters.common.text import split_text
 from adapters.events import Json
 from adapters.outgoing import Outgoing, Rules
-from adapters.text import split_text
 
 MAX_BUBBLES = 5
 BUBBLE_UNITS = 5000

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
 from adapters.errors import Failure, PlatformError
 from adapters.events import Edit, Event, Json, Media, MediaKind, MessageEvent, Person, Trouble, Unsend
-from adapters.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
 from config.texts import translate
 
 _FILES: dict[str, MediaKind] = {"image": "image", "video": "video", "audio": "audio", "file": "file"}

@@ -10,11 +10,11 @@ from urllib.parse import parse_qsl
 
 from pydantic import Field
 
+from adapters.common.fields import id_in, object_in, objects_in, text_in
+from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import id_in, object_in, objects_in, text_in
-from adapters.transport import call
 
 NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Secret = Annotated[str, Field(pattern=r"^[!-~]{1,2000}$")]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
+from adapters.common.fields import id_in, text_in, time_in
 from adapters.contract import (
     Account,
     Adapter,
@@ -27,7 +28,6 @@ from adapters.contract import (
 )
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, MessageEvent
-from adapters.fields import id_in, text_in, time_in
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.telegram.content import full_name
 from adapters.telegram.loading import load_client

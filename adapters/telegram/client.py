@@ -9,15 +9,15 @@ from urllib.parse import quote
 from aiogram import Bot, methods
 from aiogram.types import BufferedInputFile
 
+from adapters.common.fields import id_in, object_in, text_in
+from adapters.common.text import split_text, utf8_bytes
 from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json, Media
-from adapters.fields import id_in, object_in, text_in
 from adapters.outgoing import Chat, Outgoing, OutgoingFile
 from adapters.telegram.session import JsonSession
 from adapters.telegram.threads import address_of, message_id
 from adapters.telegram.updates import READERS
-from adapters.text import split_text, utf8_bytes
 
 POLL_SECONDS = 25
 UPLOAD_SECONDS = 120

@@ -1,7 +1,7 @@
 """What a Telegram message holds."""
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.events import ContentType, Json, Media, MediaKind
-from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 
 Content = tuple[ContentType, str, list[Media]]
 

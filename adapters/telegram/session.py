@@ -16,11 +16,11 @@ from aiogram.types import BufferedInputFile
 from aiohttp import ClientSession, ClientTimeout, FormData
 from pydantic import BaseModel
 
+from adapters.common.fields import object_in, text_in
+from adapters.common.transport import HttpResponse, call
 from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import object_in, text_in
-from adapters.transport import HttpResponse, call
 
 # Telegram gives these one status, so only their names tell them apart.
 _BY_NAME = {

@@ -2,8 +2,8 @@
 
 from urllib.parse import quote, unquote
 
+from adapters.common.fields import id_in, object_in, text_in
 from adapters.events import Json
-from adapters.fields import id_in, object_in, text_in
 from adapters.outgoing import Chat
 
 BUSINESS = "business:"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from adapters.common.fields import id_in, object_in, objects_in, text_in, time_in
 from adapters.events import Edit, Event, Json, MessageEvent, Person, Referral, Unsend
-from adapters.fields import id_in, object_in, objects_in, text_in, time_in
 from adapters.telegram.content import content_of, full_name
 from adapters.telegram.threads import BUSINESS, GROUP, message_id, thread_of
 from config.texts import translate

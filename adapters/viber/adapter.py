@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 
+from adapters.common.fields import id_in, text_in
 from adapters.contract import Adapter, Credentials, Identity, Options, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json
-from adapters.fields import id_in, text_in
 from adapters.outgoing import Outgoing, Rules
 from adapters.viber.api import NOT_SUBSCRIBED, WEBHOOK_NOT_SET, ViberError, ask
 from adapters.viber.callbacks import read_callback

@@ -1,10 +1,10 @@
 """Calls to Viber, which answers HTTP 200 even to say no."""
 
+from adapters.common.fields import text_in
+from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import text_in
-from adapters.transport import call
 
 INVALID_URL = 1
 NOT_SUBSCRIBED = 6

@@ -1,8 +1,8 @@
 """Viber's callbacks as events."""
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
 from adapters.errors import Failure, PlatformError
 from adapters.events import ContentType, Event, Json, Media, MediaKind, MessageEvent, Person, Receipt, Referral
-from adapters.fields import coordinates_in, id_in, lines, object_in, text_in, time_in
 from config.texts import translate
 
 _FILES: dict[str, MediaKind] = {"picture": "image", "video": "video", "file": "file", "sticker": "sticker"}

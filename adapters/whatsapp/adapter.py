@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from yarl import URL
 
+from adapters.common.fields import lines, object_in, objects_in, text_in
 from adapters.contract import Credentials, Download, Identity, Services, Typist
 from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, MessageEvent
-from adapters.fields import lines, object_in, objects_in, text_in
 from adapters.meta.graph import Graph, GraphError, NodeId, Secret, if_permitted
 from adapters.meta.webhook import MetaAdapter, MetaOptions, misdirected, on_standby, require_public_url
 from adapters.outgoing import Chat, Outgoing, Rules

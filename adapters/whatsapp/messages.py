@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.errors import Failure
 from adapters.events import (
     ContentType,
@@ -19,7 +20,6 @@ from adapters.events import (
     Trouble,
     Unsend,
 )
-from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.meta.graph import GraphError
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from aiohttp import web
 
+from adapters.common.fields import id_in, object_in, text_in
 from adapters.contract import Adapter, Directory, Grant, Identity, OAuth, Profiler, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person
-from adapters.fields import id_in, object_in, text_in
 from adapters.outgoing import Outgoing, Rules
 from adapters.zalo import sending, tokens
 from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions

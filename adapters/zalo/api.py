@@ -7,11 +7,11 @@ from typing import Any
 
 from aiohttp import FormData
 
+from adapters.common.fields import id_in, object_in, text_in
+from adapters.common.transport import HttpResponse, call
 from adapters.contract import Account, Host, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import id_in, object_in, text_in
-from adapters.transport import HttpResponse, call
 from adapters.zalo import tokens
 from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
 from adapters.zalo.fields import number_in

@@ -6,9 +6,9 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
+from adapters.common.fields import objects_in
 from adapters.contract import Host
 from adapters.events import Json
-from adapters.fields import objects_in
 from adapters.zalo.api import ZaloApi
 from adapters.zalo.fields import number_in
 from adapters.zalo.parsing import listed_customer, parse_listed

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from adapters.fields import id_in, time_in
+from adapters.common.fields import id_in, time_in
 
 
 def number_in(source: Mapping[str, Any], name: str) -> int | None:

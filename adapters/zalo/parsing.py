@@ -3,6 +3,7 @@
 import json
 from typing import Literal
 
+from adapters.common.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.events import (
     ContentType,
     Event,
@@ -15,7 +16,6 @@ from adapters.events import (
     Unsend,
     Withdrawal,
 )
-from adapters.fields import coordinates_in, id_in, lines, object_in, objects_in, text_in
 from adapters.zalo.fields import moment_in, number_in, phone_in
 
 ANONYMOUS = "anonymous"  # the thread of a visitor who chats through Zalo's web widget without signing in

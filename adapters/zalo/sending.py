@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import PurePath
 
+from adapters.common.fields import id_in
+from adapters.common.text import split_text
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import id_in
 from adapters.outgoing import Outgoing, OutgoingFile
-from adapters.text import split_text
 from adapters.zalo.api import ZaloApi
 from adapters.zalo.parsing import ANONYMOUS
 

@@ -5,11 +5,11 @@ import time
 from base64 import urlsafe_b64encode
 from urllib.parse import urlencode
 
+from adapters.common.fields import text_in
+from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
-from adapters.fields import text_in
-from adapters.transport import call
 from adapters.zalo.account import ZaloApp, ZaloCredentials
 from adapters.zalo.fields import number_in
 from config.errors import Refusal

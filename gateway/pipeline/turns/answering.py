@@ -5,10 +5,10 @@ import logging
 from datetime import UTC, datetime
 from functools import partial
 
+from adapters.common.text import without_markdown
 from adapters.contract import Typist
 from adapters.events import Json
 from adapters.outgoing import Chat, Rules
-from adapters.text import without_markdown
 from brain.reply.handoff import notice
 from brain.types import Decision
 from config.errors import Refusal

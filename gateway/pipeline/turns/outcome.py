@@ -2,8 +2,8 @@
 
 from uuid import uuid4
 
+from adapters.common.text import without_markdown
 from adapters.events import Json
-from adapters.text import without_markdown
 from brain.learning.layers import key_of
 from brain.types import Decision, TurnInput
 from config.patterns import DIRECT

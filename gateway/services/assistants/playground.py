@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from adapters.text import without_markdown
+from adapters.common.text import without_markdown
 from brain.knowledge.hits import Hit
 from brain.reply.context_pack import MAX_HISTORY
 from brain.text.signals import read_signals

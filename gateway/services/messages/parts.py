@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
+from adapters.common.text import split_text
 from adapters.events import Json
 from adapters.outgoing import Rules, with_listed_choices
-from adapters.text import split_text
 from brain.text.tokens import count_tokens
 from gateway.services.messages.files import describe_file, store_file
 from storage.files import FileStore

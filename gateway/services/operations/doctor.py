@@ -7,9 +7,9 @@ import time
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
+from adapters.common.transport import call
 from adapters.errors import Failure, PlatformError
 from adapters.registry import ADAPTERS, adapter_type
-from adapters.transport import call
 from config.errors import Refusal
 from gateway.app import App
 from gateway.services.platforms.connections import webhook_url

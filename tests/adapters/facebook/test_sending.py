@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from adapters.common.text import split_text
 from adapters.errors import Failure
 from adapters.events import Person
 from adapters.outgoing import Chat
-from adapters.text import split_text
 from tests.adapters.meta.support import attachment, failure_of, outgoing, read
 from tests.emulators.meta import Refused
 

@@ -6,13 +6,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from adapters import downloading
+from adapters.common.text import split_text, utf16_units
 from adapters.contract import Webhook
 from adapters.errors import Failure
 from adapters.events import Media, Person
 from adapters.line import Line
 from adapters.line.bubbles import RULES, bubbles_of
 from adapters.outgoing import Chat
-from adapters.text import split_text, utf16_units
 from config.errors import Forbidden
 from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.emulators.base import serving

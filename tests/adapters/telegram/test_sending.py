@@ -6,11 +6,11 @@ import pytest
 from aiohttp import web
 from pydantic import ValidationError
 
+from adapters.common.text import split_text
 from adapters.errors import Failure
 from adapters.events import Media
 from adapters.outgoing import Chat
 from adapters.telegram import Telegram
-from adapters.text import split_text
 from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving

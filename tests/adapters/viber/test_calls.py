@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from aiohttp import web
 
+from adapters.common.text import split_text
 from adapters.contract import Webhook
 from adapters.errors import Failure
 from adapters.outgoing import Chat
-from adapters.text import split_text
 from adapters.viber import Viber
 from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.adapters.support import build, open_services

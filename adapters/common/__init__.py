@@ -1,0 +1,1 @@
+"""Helpers that any platform may use: HTTP calls, reading JSON, and fitting text."""
