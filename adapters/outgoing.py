@@ -6,9 +6,18 @@ from datetime import datetime, timedelta
 from typing import Literal
 from uuid import UUID
 
-from adapters.common.text import Measure, utf16_units
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+
+Measure = Callable[[str], int]
+
+
+def utf16_units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf8_bytes(text: str) -> int:
+    return len(text.encode("utf-8", "surrogatepass"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,10 @@
-"""Fitting text to a platform: its units of length, splitting, and Markdown as plain text."""
+"""Fitting text to a platform: splitting, and Markdown as plain text."""
 
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable
 
-Measure = Callable[[str], int]
+from adapters.outgoing import Measure, utf16_units
 
 # Where to cut, best first. A full stop counts only before a space, so 350.000đ and links stay whole.
 _BREAKS = (re.compile(r"\n\s*\n"), re.compile(r"\n|[.!?…][\"'”’)]*\s|[。！？]"), re.compile(r"\s"))
@@ -24,14 +23,6 @@ _MARKDOWN = (
     (re.compile(r"(?<![\d*])\*\*(?!\*)|(?<!\*)\*\*(?![\d*])"), ""),
 )
 _MARKUP = re.compile(r"[*_`#\[~+]|---")
-
-
-def utf16_units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def utf8_bytes(text: str) -> int:
-    return len(text.encode("utf-8", "surrogatepass"))
 
 
 def without_markdown(text: str) -> str:

@@ -4,13 +4,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from adapters.common.fields import id_in
-from adapters.common.text import utf8_bytes
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.facebook.page import INSTAGRAM, LONG_WINDOW, POST, WINDOW
 from adapters.meta.graph import Graph, GraphError
 from adapters.meta.webhook import mark
-from adapters.outgoing import Outgoing, OutgoingFile, Rules
+from adapters.outgoing import Outgoing, OutgoingFile, Rules, utf8_bytes
 
 _MESSENGER = Rules(1999, media=frozenset({"image", "file"}), choices=13, window=WINDOW, staff_window=LONG_WINDOW)
 _INSTAGRAM = replace(_MESSENGER, text_limit=1000, measure=utf8_bytes)

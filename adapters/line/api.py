@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from adapters.common.fields import objects_in, text_in
-from adapters.common.transport import HttpResponse, call
+from adapters.common.transport import HttpResponse, call, download
 from adapters.contract import Download, Services
-from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 

@@ -10,11 +10,11 @@ from aiogram import Bot, methods
 from aiogram.types import BufferedInputFile
 
 from adapters.common.fields import id_in, object_in, text_in
-from adapters.common.text import split_text, utf8_bytes
+from adapters.common.text import split_text
 from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json, Media
-from adapters.outgoing import Chat, Outgoing, OutgoingFile
+from adapters.outgoing import Chat, Outgoing, OutgoingFile, utf8_bytes
 from adapters.telegram.session import JsonSession
 from adapters.telegram.threads import address_of, message_id
 from adapters.telegram.updates import READERS

@@ -17,8 +17,7 @@ from aiohttp import ClientSession, ClientTimeout, FormData
 from pydantic import BaseModel
 
 from adapters.common.fields import object_in, text_in
-from adapters.common.transport import HttpResponse, call
-from adapters.downloading import download
+from adapters.common.transport import HttpResponse, call, download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 

@@ -3,9 +3,9 @@
 import json
 import math
 
-from adapters.common.text import split_text, utf8_bytes, utf16_units
+from adapters.common.text import split_text
 from adapters.events import Json
-from adapters.outgoing import Outgoing, Rules
+from adapters.outgoing import Outgoing, Rules, utf8_bytes, utf16_units
 
 MAX_SENDER_UNITS = 28
 MAX_PICTURE_BYTES = 10**6

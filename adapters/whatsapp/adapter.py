@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from yarl import URL
 
 from adapters.common.fields import lines, object_in, objects_in, text_in
+from adapters.common.transport import download
 from adapters.contract import Credentials, Download, Identity, Services, Typist
-from adapters.downloading import download
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, MessageEvent
 from adapters.meta.graph import Graph, GraphError, NodeId, Secret, if_permitted

@@ -5,12 +5,11 @@ from datetime import timedelta
 from aiohttp import FormData
 
 from adapters.common.fields import id_in, objects_in
-from adapters.common.text import utf16_units
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.meta.graph import Graph, GraphError
 from adapters.meta.webhook import mark
-from adapters.outgoing import Outgoing, OutgoingFile, PlatformTemplate, Rules
+from adapters.outgoing import Outgoing, OutgoingFile, PlatformTemplate, Rules, utf16_units
 from adapters.whatsapp.messages import advised
 from config.texts import translate
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import ClientError, web
 
-from adapters.common.text import utf16_units
+from adapters.outgoing import utf16_units
 from tests.emulators.base import Delivery
 from tests.emulators.signed import SigningAccount, SigningEmulator
 

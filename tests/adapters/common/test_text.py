@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.common.text import split_text, utf8_bytes, utf16_units, without_markdown
+from adapters.common.text import split_text, without_markdown
+from adapters.outgoing import utf8_bytes, utf16_units
 
 TEXTS = st.lists(
     st.sampled_from(["Dạ", "ạ.", "350.000đ", " ", " ", "\n", "\n\n", "👗", "👩‍👧", "é", "x" * 40, "?"])

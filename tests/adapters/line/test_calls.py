@@ -5,14 +5,14 @@ from aiohttp import web
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from adapters import downloading
-from adapters.common.text import split_text, utf16_units
+from adapters.common import transport
+from adapters.common.text import split_text
 from adapters.contract import Webhook
 from adapters.errors import Failure
 from adapters.events import Media, Person
 from adapters.line import Line
 from adapters.line.bubbles import RULES, bubbles_of
-from adapters.outgoing import Chat
+from adapters.outgoing import Chat, utf16_units
 from config.errors import Forbidden
 from tests.adapters.replies import attachment, failure_of, outgoing
 from tests.emulators.base import serving
@@ -153,7 +153,7 @@ async def test_profiles(adapter, channel, customer):
 async def test_downloads(adapter, channel, monkeypatch):
     got = await adapter.download(Media("image", channel.new_file(b"png", "image/png")))
     assert (got.content, got.mime_type) == (b"png", "image/png")
-    monkeypatch.setattr(downloading, "MAX_BYTES", 10)
+    monkeypatch.setattr(transport, "MAX_BYTES", 10)
     sources = channel.new_file(None), channel.new_file(b"x" * 11), "1", "../info"
     failures = [(await failure_of(adapter.download(Media("video", source)))).failure for source in sources]
     assert failures == [Failure.RETRY, *[Failure.REJECTED] * 3]
