@@ -10,9 +10,9 @@ import json
 import tomllib
 from pathlib import Path
 
-from benchmarks.keyless import DATA
 from brain.text.signals import read_signals
 from config.assistant import AiModeConfig
+from tests.datasets import DATA
 
 THRESHOLD = AiModeConfig().escalate_threshold
 

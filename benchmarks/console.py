@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
 
-from benchmarks.history import TURNS, fill
 from config.settings import Settings
 from gateway.services.inbox import conversations as inbox
 from gateway.web.routing import COOKIE
@@ -19,6 +18,7 @@ from tests.adapters.website.browsing import chromium
 from tests.emulators import website
 from tests.gateway.console.browsing import Console
 from tests.harness import Gateway, Shop, say
+from tests.history import TURNS, fill
 
 RUNS = 40
 SEARCHES = {

@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
 
-from benchmarks.history import TURNS, fill
 from config.settings import Settings
 from gateway.app import App, open_app
 from gateway.services import analytics
 from gateway.services.learning import gaps
+from tests.history import TURNS, fill
 
 RUNS = 9
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import uvloop
 
-from benchmarks.town import Customer, Town, running_town
+from tests.cluster.town import Customer, Town, running_town
 
 MARGIN_SECONDS = 0.25
 PER_DELIVERY = 100

@@ -6,7 +6,6 @@ off. One JSON line is printed for each run.
 
 import asyncio
 import json
-import os
 import random
 import sys
 import time
@@ -19,9 +18,9 @@ import asyncpg
 import uvloop
 from aiohttp import ClientSession
 
-from benchmarks.processes import Serve, Shop, free_port, serving, start_scapbot
 from benchmarks.rig import Rig, tree_usage
 from storage.db.embedded import USER
+from tests.processes import Serve, Shop, free_port, own_memory, serving, start_scapbot
 
 TOPICS = "delivery refund opening warranty payment sizing discount pickup invoice membership".split()  # noqa: SIM905
 WORDS = """order shop customer days policy store item price free within receipt online card cash return exchange hours
@@ -69,10 +68,6 @@ def postgres_usage(serve: Serve) -> tuple[float, float]:
         with suppress(OSError):
             memory += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
     return tree_usage(serve.postgres_pid)[0], memory / 1024
-
-
-def own_memory(serve: Serve) -> int:
-    return int(Path(f"/proc/{serve.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
 
 
 async def jobs_waiting(serve: Serve) -> int:

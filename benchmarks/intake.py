@@ -16,8 +16,8 @@ from aiohttp import ClientSession
 
 from adapters.contract import Receiver
 from adapters.registry import ADAPTERS, adapter_type
-from benchmarks.processes import Shop, serving
 from tests.emulators import meta
+from tests.processes import Shop, serving
 
 EVENTS, CUSTOMERS, CONNECTIONS, BATCH = 15_000, 500, 100, 1000
 

@@ -12,7 +12,7 @@ from itertools import count, cycle
 import uvloop
 
 from benchmarks.rig import tree_usage
-from benchmarks.town import Customer, Town, running_town
+from tests.cluster.town import Customer, Town, running_town
 from tests.emulators.base import eventually
 
 START_SECONDS = 5

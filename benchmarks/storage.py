@@ -19,7 +19,6 @@ from typing import Any
 import numpy
 from aiohttp import ClientSession
 
-from benchmarks.processes import Shop, serving
 from config.settings import Settings
 from storage.db.database import Connection
 from storage.db.maintenance_connection import plain_connection
@@ -29,6 +28,7 @@ from tests.emulators import model as model_emulator
 from tests.emulators import telegram
 from tests.emulators.base import eventually
 from tests.harness import form
+from tests.processes import Shop, serving
 
 QUESTIONS_EACH = 5
 AT_ONCE = 40

@@ -6,9 +6,9 @@ import time
 
 from aiohttp import ClientSession
 
-from benchmarks.processes import Shop, serving
 from tests.brain.studio import script
 from tests.emulators.model import ModelEmulator, Stream, running_model
+from tests.processes import Shop, serving
 
 CALLS = 40
 

@@ -12,7 +12,10 @@ from config.settings import Settings
 from storage.db.binaries import POSTGRES_VERSION
 from storage.db.database import open_database
 from storage.db.embedded import EmbeddedServer
+from tests.emulators import facebook, telegram
 from tests.emulators.model import running_model
+from tests.outages import Faults
+from tests.valkey_server import running_valkey
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -82,3 +85,27 @@ async def start_gateway(settings):
             return gateway
 
         yield start
+
+
+@pytest.fixture
+async def valkey():
+    async with running_valkey() as server:
+        yield server
+
+
+@pytest.fixture
+async def platforms():
+    """Gives the Facebook and Telegram emulators, and the settings that lead to both."""
+    emulators = facebook.Emulator(), telegram.Emulator()
+    for emulator in emulators:
+        await emulator.start()
+    yield *emulators, emulators[0].settings | emulators[1].settings
+    for emulator in emulators:
+        await emulator.stop()
+
+
+@pytest.fixture
+async def faults(postgres, settings):
+    admin = await asyncpg.connect(postgres("template1"))
+    yield Faults(admin, settings.database_url.get_secret_value())
+    await admin.close()

@@ -1,33 +1,11 @@
+"""Outages of a test's database."""
+
 import os
 import signal
 from contextlib import asynccontextmanager, contextmanager
 from urllib.parse import urlsplit
 
 import asyncpg
-import pytest
-
-from tests import echoing
-from tests.cluster.valkey_server import running_valkey
-from tests.emulators import facebook, telegram
-
-model = echoing.model
-
-
-@pytest.fixture
-async def valkey():
-    async with running_valkey() as server:
-        yield server
-
-
-@pytest.fixture
-async def platforms():
-    """Gives the Facebook and Telegram emulators, and the settings that lead to both."""
-    emulators = facebook.Emulator(), telegram.Emulator()
-    for emulator in emulators:
-        await emulator.start()
-    yield *emulators, emulators[0].settings | emulators[1].settings
-    for emulator in emulators:
-        await emulator.stop()
 
 
 class Faults:
@@ -77,10 +55,3 @@ def _stopped(pids):
     finally:
         for pid in pids:
             os.kill(pid, signal.SIGCONT)
-
-
-@pytest.fixture
-async def faults(postgres, settings):
-    admin = await asyncpg.connect(postgres("template1"))
-    yield Faults(admin, settings.database_url.get_secret_value())
-    await admin.close()

@@ -88,6 +88,10 @@ async def serving(**settings: Any) -> AsyncIterator[Serve]:
             await serve.stop()
 
 
+def own_memory(serve: Serve) -> int:
+    return int(Path(f"/proc/{serve.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") // 2**20
+
+
 class Shop:
     def __init__(self, http: ClientSession, url: str) -> None:
         self.http, self.url, self.token = http, url, ""

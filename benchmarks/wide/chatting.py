@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
-from benchmarks.processes import Shop
+from tests.processes import Shop
 
 PATIENCE = 60  # seconds
 

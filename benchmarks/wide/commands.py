@@ -17,8 +17,6 @@ from typing import Any
 import uvloop
 from aiohttp import ClientError, ClientSession
 
-from benchmarks.history import fill
-from benchmarks.processes import Serve, Shop, free_port, start_scapbot
 from benchmarks.reading import SENTENCE, table
 from benchmarks.wide.chatting import Chat, connected, emulated
 from benchmarks.wide.files import chats
@@ -27,6 +25,8 @@ from config.settings import Settings
 from gateway.commands.dispatch import _HANDLERS
 from storage.db.database import open_database
 from tests import chat_exports
+from tests.history import fill
+from tests.processes import Serve, Shop, free_port, start_scapbot
 
 SHOP, PLATFORM = "shop0@example.com", "viber"
 # What these have to touch does not grow with the home.

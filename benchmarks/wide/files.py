@@ -15,12 +15,12 @@ from typing import Any
 import uvloop
 from aiohttp import ClientSession, FormData
 
-from benchmarks.processes import Shop, serving
 from benchmarks.reading import SENTENCE, prose_pdf, table, table_pdf
 from benchmarks.search import embeddings_api
 from benchmarks.wide.report import GROWTH, Timing, report
 from tests import chat_exports
 from tests.brain.documents import samples
+from tests.processes import Shop, serving
 
 Case = Callable[[Shop, int], Awaitable[float]]
 SYLLABLES = [

@@ -16,10 +16,10 @@ from aiohttp import ClientSession
 
 from adapters.registry import ADAPTERS
 from benchmarks.gateway import jobs_waiting, knowledge, started_rig
-from benchmarks.processes import Serve, Shop, serving
 from benchmarks.wide.chatting import PATIENCE, Chat, connected, emulated
 from benchmarks.wide.report import GROWTH, Timing, report
 from tests.emulators.base import eventually
+from tests.processes import Serve, Shop, serving
 
 CUSTOMERS, REPLY_SENTENCES, HISTORY = 30, 45, 100  # the small inputs
 TURNS_TIMED = 15

@@ -1,14 +1,6 @@
-"""The fault run: is every acknowledged message answered once, in order and to its own customer, whatever breaks?
+"""Customers write while processes, databases and the network fail; then each message is accounted for."""
 
-Run with `python -m benchmarks.faults [--messages N] [--seed N] [--plant]`. Three processes are killed and frozen, and
-PostgreSQL and Valkey are restarted, while a tenth of the model's and the platforms' answers are errors, and the network
-loses some sends and some of their answers. The seed fixes the choices; the timing is the machine's. `--plant` makes the
-database drop some replies, and the run must fail.
-"""
-
-import argparse
 import asyncio
-import json
 import random
 import signal
 import sys
@@ -18,12 +10,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-import uvloop
-
-from benchmarks.processes import Serve
-from benchmarks.town import MARKER, Attempt, Customer, Town, running_town
 from storage.db.leases import LEASE
 from storage.valkey import ASIDE, WAITING, Valkey
+from tests.cluster.town import MARKER, Attempt, Customer, Town, running_town
+from tests.processes import Serve
 
 FAILURES = (
     "lost",
@@ -258,17 +248,3 @@ async def _examine(town: Town, customers: list[Customer], in_flight: set[str]) -
     found = judge([*chats, *(Chat([], strays, []) for strays in stored.values())], with_staff, in_flight)
     found.update({f"given_up_as_{code}": count for code, count in await town.postgres.fetch(GIVEN_UP)})
     return found
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("messages", "tenants", "rate", "outage", "calm", "seed"):
-        parser.add_argument(f"--{name}", type=int, default=getattr(Plan, name))
-    parser.add_argument("--plant", action="store_true")
-    found = uvloop.run(run(Plan(**vars(parser.parse_args()))))
-    print(json.dumps(found, indent=2))
-    sys.exit(any(found[name] for name in FAILURES))
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.faults import FAILURES, Chat, Plan, judge, run
+from tests.cluster.fault_run import FAILURES, Chat, Plan, judge, run
 
 
 async def test_no_acknowledged_message_suffers_from_any_fault():

@@ -7,7 +7,6 @@ from uuid import uuid4
 
 import pytest
 
-from benchmarks.processes import free_port
 from config.settings import Settings
 from gateway.pipeline.inbound.listeners import Listeners
 from gateway.pipeline.outbound import outbox
@@ -17,6 +16,7 @@ from storage.db.embedded import USER, EmbeddedServer
 from tests.emulators import website
 from tests.emulators.base import eventually
 from tests.harness import FAQ, Client, ask, received, say
+from tests.processes import free_port
 
 SHIPPING = next(iter(FAQ))
 

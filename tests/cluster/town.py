@@ -23,11 +23,11 @@ from urllib.parse import quote, urlsplit
 import asyncpg
 from aiohttp import ClientError, ClientSession, ClientTimeout, TCPConnector
 
-from benchmarks.network import Fate, relaying
-from benchmarks.processes import Serve, Shop
 from storage.db.embedded import USER, EmbeddedServer
-from tests.cluster.valkey_server import ValkeyServer, running_valkey
+from tests.cluster.network import Fate, relaying
 from tests.emulators import facebook, line, model
+from tests.processes import Serve, Shop
+from tests.valkey_server import ValkeyServer, running_valkey
 
 MARKER = re.compile(r"zq[b-m]+q")
 _AS_LETTERS = str.maketrans("0123456789", "bcdfghjklm")  # figures in a reply would fail its check

@@ -5,10 +5,10 @@ from uuid import uuid4
 
 import pytest
 
-from benchmarks.processes import free_port
 from storage.db.binaries import binaries
 from tests.emulators.base import eventually
 from tests.gateway.conftest import telegram
+from tests.processes import free_port
 
 __all__ = ["telegram"]
 

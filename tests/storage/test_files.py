@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from benchmarks.processes import free_port
 from config.errors import Unavailable
 from config.settings import Settings
 from storage.files import FileStore
 from tests.data import busy_customer, stocked_shop, tables_naming
+from tests.processes import free_port
 
 
 def store(home, url=None):

@@ -8,9 +8,7 @@ from uuid import UUID
 from aiohttp import ClientSession
 from pydantic import SecretStr
 
-from benchmarks import history
 from benchmarks.bookcase import Bookcase
-from benchmarks.processes import Shop, serving
 from benchmarks.wide.http.past import add_past, share_patterns
 from benchmarks.wide.http.visit import Visit
 from brain.knowledge.sources import File, Text
@@ -20,9 +18,11 @@ from gateway.services.accounts import sessions
 from gateway.services.assistants.assistants import NewAssistant
 from gateway.services.inbox import conversations as inbox
 from storage.db.database import open_database, transaction
+from tests import history
 from tests.adapters.meta.support import running
 from tests.emulators import facebook
 from tests.emulators.model import ModelEmulator
+from tests.processes import Shop, serving
 
 # At a scale of 1. past.py adds an order for each conversation, and tags, notes, drafts, failed sends and staff.
 CONVERSATIONS = 2000

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.claims import cases, product_chunk
 from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
 from brain.text.words import fold
+from tests.datasets.claims import cases, product_chunk
 
 ROWS = [
     product_chunk("Áo thun", "Trắng / M", 150_000, 0),

@@ -5,10 +5,11 @@ from importlib.resources import files
 
 import pytest
 
-from benchmarks.keyless import DATA, ask, load_shops
 from brain.documents.content import Chunk
 from brain.text.words import fold
 from tests.brain.matching.support import draft, faq, sent, shop
+from tests.datasets import DATA
+from tests.datasets.keyless import ask, load_shops
 
 FEE = "Phí ship 30k, đơn từ 500k được miễn phí ạ."
 DAYS = "Giao trong 2-4 ngày ạ."

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.keyless import DATA
 from brain.text.signals import INTENTS, read_signals
 from config.lexicons import lexicon
+from tests.datasets import DATA
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,9 @@ from contextlib import suppress
 import uvloop
 from aiohttp import ClientSession
 
-from benchmarks.gateway import own_memory
-from benchmarks.processes import Shop, serving
 from gateway.infra.tasks import cancel
 from gateway.server import bind, listening_sockets
+from tests.processes import Shop, own_memory, serving
 
 
 async def test_a_task_that_swallows_its_cancellation_is_ended_all_the_same():

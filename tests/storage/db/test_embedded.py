@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 from aiohttp import ClientSession
 
-from benchmarks.processes import Serve
 from storage.db.binaries import postgres_programs
 from tests.data import ANSWER, QUESTION, environment, scapbot
 from tests.emulators.base import eventually
 from tests.emulators.model import Answer, running_model
 from tests.harness import Client, received, say
+from tests.processes import Serve
 
 
 @pytest.fixture

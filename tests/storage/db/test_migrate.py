@@ -3,13 +3,13 @@ import asyncio
 import asyncpg
 import pytest
 
-from benchmarks.processes import free_port
 from gateway.app import open_app
 from gateway.jobs.housekeeping import make_partitions
 from storage.db import migrate
 from storage.db.database import open_database
 from storage.db.maintenance_connection import plain_connection
 from tests.data import scapbot
+from tests.processes import free_port
 
 MONTHS_AHEAD = """SELECT count(to_regclass('messages_' || to_char(now() + n * interval '1 month', 'YYYY_MM')))
                   FROM generate_series(0, 12) n"""

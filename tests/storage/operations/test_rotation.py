@@ -7,11 +7,11 @@ from config.errors import Refusal
 from storage.operations.rotation import rotate
 from storage.valkey import WAITING, Valkey
 from storage.vault import SEALED, Vault
-from tests.cluster.valkey_server import running_valkey
 from tests.data import ANSWER, QUESTION, all_rows, scapbot, stocked_shop
 from tests.emulators import website
 from tests.emulators.base import eventually
 from tests.harness import Gateway, ask, form, received, say
+from tests.valkey_server import running_valkey
 
 OLD, NEW = "o" * 32, "n" * 32
 

@@ -4,12 +4,12 @@ from decimal import Decimal
 from typing import get_args
 from uuid import UUID
 
-from benchmarks.history import fill
 from gateway.jobs.insights import plan_insights
 from storage.assistants import usage
 from storage.learning import outcomes
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask
+from tests.history import fill
 
 SHIPPING, HOURS, _ = FAQ
 

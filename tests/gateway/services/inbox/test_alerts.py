@@ -1,10 +1,10 @@
 from aiosmtpd.controller import Controller
 
-from benchmarks.processes import free_port
 from gateway.jobs.alerts import warn_of_closing_windows
 from tests.emulators.base import eventually
 from tests.emulators.model import Answer
 from tests.harness import FAQ, ask, received, say
+from tests.processes import free_port
 
 SHIPPING, *_ = FAQ
 UNKNOWN = "Bên mình có bán máy giặt không?"

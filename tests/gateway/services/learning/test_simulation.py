@@ -1,5 +1,5 @@
-from benchmarks import simulation
 from tests.emulators import viber
+from tests.gateway.services.learning import simulation
 
 
 async def test_the_third_suggestion_comes_to_lead_when_it_sells(start_gateway, model):

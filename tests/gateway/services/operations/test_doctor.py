@@ -6,11 +6,11 @@ from uuid import UUID
 import pytest
 
 from adapters.registry import ADAPTERS
-from benchmarks.processes import free_port
 from gateway.services.operations.doctor import examine
 from storage.jobs import enqueue
 from tests.data import QUESTION, scapbot
 from tests.harness import say
+from tests.processes import free_port
 
 
 async def failures(app):

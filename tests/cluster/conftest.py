@@ -1,0 +1,3 @@
+from tests import echoing
+
+model = echoing.model
