@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from unicodedata import normalize
 
+from config.folding import fold
+
 _LONGEST_READ = 2000
 
 _GAP = r"[\s.,_()*/-]{0,3}"
@@ -95,7 +97,7 @@ def _is_request(words: list[str]) -> bool:
 @cache
 def _pattern(phrases: str) -> re.Pattern[str]:
     def with_bare_form(match: re.Match[str]) -> str:
-        return f"[{match[0]}{normalize('NFD', match[0].replace('đ', 'd'))[0]}]"
+        return f"[{match[0]}{fold(match[0])}]"
 
     tolerant = re.sub(r"[^\x00-\x7f]", with_bare_form, phrases)
     return re.compile(rf"(?<!\w)(?:{tolerant})(?!\w)", re.IGNORECASE | re.VERBOSE)

@@ -4,9 +4,8 @@ import re
 from decimal import Decimal
 
 from brain.documents.columns import PRICES, Role, role_of
-from brain.documents.document import fold
 from brain.text.money import find_amounts, header_unit, parse_price
-from brain.text.words import fold as without_accents
+from config.folding import fold, fold_label
 
 _IN_LABEL = re.compile(
     r"\S/(?!price)\w| / (?:k?g|m|l)\b|\b\d+ ?(?:k?g|ml|l|lít)\b|\b(?:kg|m2|vat|thuế|thuê|mỗi|từ|per|tax|from)\b",
@@ -42,7 +41,9 @@ class PriceTerms:
     @property
     def currency(self) -> str | None:
         """From the cells that are about money: a dress that is "đỏ đô" is not priced in dollars."""
-        units = [cell for cell in self._cells if _UNIT.fullmatch(name := fold(cell[0])) or _CURRENCY.fullmatch(name)]
+        units = [
+            cell for cell in self._cells if _UNIT.fullmatch(name := fold_label(cell[0])) or _CURRENCY.fullmatch(name)
+        ]
         cells = [(self.label, self._value), *self._priced, *units] if self._priced else self._cells
         return header_unit("\n".join(map(": ".join, cells)))[1]
 
@@ -53,7 +54,7 @@ class PriceTerms:
 
     @property
     def unit(self) -> str:
-        units = (text for name, text in self._cells if _UNIT.fullmatch(fold(name)))
+        units = (text for name, text in self._cells if _UNIT.fullmatch(fold_label(name)))
         stated = next((text for text in units if header_unit(text) == header_unit("")), "")
         return self._value.partition("/")[2].partition(" (=")[0].strip(" .") or stated
 
@@ -66,15 +67,17 @@ class PriceTerms:
 
     def unsettled(self) -> list[str]:
         """The words because of which the price times a quantity may not be what the customer owes."""
-        label = without_accents(self.label)
+        label = fold(self.label)
         rest = _PER_PIECE.sub("", _TAX_INCLUDED.sub("", label))
         found = [self.label] if self.is_in_label and (rest == label or _IN_LABEL.search(rest)) else []
-        if self.unit and not re.fullmatch(_PIECE, without_accents(self.unit)):
+        if self.unit and not re.fullmatch(_PIECE, fold(self.unit)):
             found.append(f"/{self.unit}")
         if not _TAX_INCLUDED.search(label):
             found += self._stated_under(_TAX_COLUMN)
-        notes = (text for name, text in self._cells if not _PROMOTION.fullmatch(fold(name)))
-        return found + self.offers + [text[:100] for text in notes if _IN_NOTE.search(without_accents(text))]
+        notes = (text for name, text in self._cells if not _PROMOTION.fullmatch(fold_label(name)))
+        return found + self.offers + [text[:100] for text in notes if _IN_NOTE.search(fold(text))]
 
     def _stated_under(self, header: re.Pattern[str]) -> list[str]:
-        return [f"{name}: {text}" for name, text in self._cells if header.fullmatch(fold(name)) and _SOME.search(text)]
+        return [
+            f"{name}: {text}" for name, text in self._cells if header.fullmatch(fold_label(name)) and _SOME.search(text)
+        ]

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from brain.documents.document import fold
+from config.folding import fold_label
 
 
 class Role(Enum):
@@ -112,7 +112,7 @@ def role_of(header: str) -> Role | None:
         return None
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
     for wording in (spaced, re.sub(r"\(.*|\[.*| / .*", "", spaced, flags=re.DOTALL)):
-        if found := _ROLE.fullmatch(fold(wording)):
+        if found := _ROLE.fullmatch(fold_label(wording)):
             return Role[str(found.lastgroup)]
     return None
 

@@ -8,7 +8,6 @@ from brain.documents.limits import ReadBudget
 
 BULLET = re.compile(r"(?:[-*+•●○◦▪■–✓✔➢►]|\d{1,2}[.)]|[a-z]\))(?:\s|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(slots=True)
@@ -61,12 +60,6 @@ def clean(text: str) -> str:
         lines = _INVISIBLE.sub("", text).splitlines()
         text = "\n".join(" ".join(line.split()) for line in lines)
     return unicodedata.normalize("NFC", text).strip()
-
-
-def fold(text: str) -> str:
-    """Lower-case words without accents, for recognising labels."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower())).replace("đ", "d")
-    return " ".join(re.findall(r"[^\W_]+|%", plain))
 
 
 def looks_like_heading(text: str) -> bool:

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from brain.documents.columns import GOODS, PRICES, Role, role_of
 from brain.documents.content import Product
-from brain.documents.document import fold
 from brain.documents.tables import Part
 from brain.text.money import header_unit, parse_price
+from config.folding import fold_label
 
 _NO_PRICE = re.compile(r"[-–—x]?|0+(?:[.,]0+)? ?(?:đ|₫|vn[dđ])?|n/?a|không|none|null", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[\d.,]+")
@@ -31,12 +31,14 @@ class Columns:
         self._places: dict[Role | None, list[int]] = {}
         for index, name in enumerate(part.header):
             self._places.setdefault(role_of(name) if name else None, []).append(index)
-        self._lowest = {at for at, name in enumerate(part.header) if _LOWEST.fullmatch(fold(name.partition("(")[0]))}
+        self._lowest = {
+            at for at, name in enumerate(part.header) if _LOWEST.fullmatch(fold_label(name.partition("(")[0]))
+        }
         self._settle_base_price(part)
         self.has_retail_price = any(self.of(role) for role in (Role.SALE, Role.PRICE, Role.LIST))
         self.withheld = self.of(Role.COST) + (self.of(Role.WHOLESALE) if self.has_retail_price else [])
         # "Tên hàng" names a product better than "Tiêu đề" or "Dịch vụ" beside it.
-        self.of(Role.NAME).sort(key=lambda at: not _NAMED.fullmatch(fold(part.header[at])))
+        self.of(Role.NAME).sort(key=lambda at: not _NAMED.fullmatch(fold_label(part.header[at])))
         self.scaled = {at for at in range(len(part.header)) if header_unit(self._unit_of(at))[0] > 1}
 
     def of(self, role: Role) -> list[int]:
@@ -82,14 +84,14 @@ class Columns:
         if role is Role.SALE and price:
             usual = stated[1][1] if len(stated) > 1 else None
             # Dearer than usual, or so cheap that it is probably the reduction; or limited to dates.
-            least = 2 if any(fold(self.header[at]) == "gia giam" for at in self.of(Role.SALE)) else 5
+            least = 2 if any(fold_label(self.header[at]) == "gia giam" for at in self.of(Role.SALE)) else 5
             if (usual and not usual / least <= price <= usual) or self.texts(Role.SALE_DATE, cells):
                 price = None
         return price, price is None
 
     def _unit_of(self, at: int) -> str:
         name = self.header[at]
-        is_money = role_of(name) in PRICES or re.match(r"(?:phi|cuoc|fee)\b", fold(name))
+        is_money = role_of(name) in PRICES or re.match(r"(?:phi|cuoc|fee)\b", fold_label(name))
         return self._unit if is_money and self._unit and header_unit(name)[0] == 1 else name
 
     def _is_dong_by_default(self, at: int) -> bool:
@@ -119,4 +121,4 @@ def is_placeholder(cell: str) -> bool:
 def _stock(cell: str) -> int | None:
     if count := _COUNT.fullmatch(cell):
         return int(re.sub("[., ]", "", count[1]))
-    return 0 if cell and fold(cell) in ("het", "het hang", "tam het", "out of stock", "sold out") else None
+    return 0 if cell and fold_label(cell) in ("het", "het hang", "tam het", "out of stock", "sold out") else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brain.documents.content import Chunk
-from brain.text.words import fold
+from config.folding import fold
 
 POLITE = r"(?:da|vang|a|nhe|nha|ne|day|dau|luon|roi|anh|chi|ban|em|minh|co|chu|shop|oi)"
 CLAUSE_END = re.compile(

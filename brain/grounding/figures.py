@@ -13,7 +13,7 @@ from typing import Literal
 from brain.grounding.roles import Role, role_of_amount, role_of_duration, role_of_number, role_of_percent
 from brain.grounding.spelled import DIGITS, NUMBER_WORDS, in_digits, with_accents
 from brain.text.money import find_amounts, header_unit
-from brain.text.words import fold
+from config.folding import fold
 
 # `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day;
 # `gift` is "mua 1 tặng 1"; `slang` is "5 lít", which may be 500,000đ or five litres.

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from brain.grounding.clauses import CLAUSE_END, POLITE, subject_of
 from brain.grounding.figures import Figure, figures_in
-from brain.text.words import fold
+from config.folding import fold
 
 WARRANTY = r"bao hanh|bh|warrant\w+|guarantee[ds]?"
 RETURNS = (

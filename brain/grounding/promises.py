@@ -17,7 +17,7 @@ from brain.grounding.figures import Figure, figures_in, read_figures
 from brain.grounding.policies import REFUND, RETURNS, SHIPPING, WARRANTY
 from brain.grounding.totals import naming_words
 from brain.text.language import language_of
-from brain.text.words import fold
+from config.folding import fold
 
 _FREE = (
     r"(?<!tu van )mien phi|complimentary"

@@ -13,7 +13,8 @@ from brain.grounding.policies import claimed_for, is_stated_for
 from brain.grounding.promises import unfounded_promises
 from brain.grounding.roles import is_budget, product_priced
 from brain.grounding.totals import AllowedTotals, PricedItem, item
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
+from config.folding import fold
 
 _FREE = re.compile(r"mien phi|free")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from brain.text.words import fold
+from config.folding import fold
 
 _DIGITS = "một,mốt,one hai,two ba,three bốn,tư,four năm,lăm,nhăm,five sáu,six bảy,bẩy,seven tám,eight chín,nine"
 DIGITS = {word: value for value, words in enumerate(_DIGITS.split(), 1) for word in words.split(",")}

@@ -8,7 +8,8 @@ from functools import lru_cache
 from brain.documents.content import Chunk, Product
 from brain.grounding.clauses import POLITE, Clause
 from brain.grounding.totals import naming_words
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
+from config.folding import fold
 
 IN_STOCK = r"con (?:san |du |nhieu )?hang(?! (?:loi|dat|order|thi|sale|khac)\b)|san hang|in stock"
 _COUNTED = (

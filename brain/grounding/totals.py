@@ -13,7 +13,8 @@ from itertools import combinations, product
 from brain.grounding.figures import Figure, without_figures
 from brain.grounding.roles import Role
 from brain.grounding.spelled import DIGITS
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
+from config.folding import fold
 
 MAX_PRODUCTS = 4
 MAX_QUANTITIES = 4

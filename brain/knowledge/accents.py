@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from brain.knowledge.corpus import Corpus
-from brain.text.words import fold, is_english, lexicon, meanings, spelled_in_place, typed_words
+from brain.text.words import is_english, lexicon, meanings, spelled_in_place, typed_words
+from config.folding import fold
 
 _MOST_COUNTED = 1023
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from brain.documents import read_file
 from brain.text.money import find_amounts
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
 from config.errors import Refusal
+from config.folding import fold
 
 NO_ANSWER = "-"
 # An expected answer of this many words is a sentence, which a model may reword: this share of them will do.

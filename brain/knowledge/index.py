@@ -17,8 +17,9 @@ from brain.knowledge.hits import Hit, IndexEntry
 from brain.knowledge.postings import Postings, Scores
 from brain.knowledge.tally import Tally
 from brain.text.terms import code, forms, is_vietnamese, slips, term
-from brain.text.words import fold, is_english, lexicon, meanings, spell_out, typed_words
+from brain.text.words import is_english, lexicon, meanings, spell_out, typed_words
 from brain.time_slices import time_sliced
+from config.folding import fold
 
 T = TypeVar("T")
 

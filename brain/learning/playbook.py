@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from brain.learning.layers import Pattern, direct_answer, key_of, parts_of, resolve
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
 from config.assistant import AssistantConfig
+from config.folding import fold
 from config.patterns import DIRECT, STYLE
 from storage.db.database import Queries
 from storage.learning import patterns

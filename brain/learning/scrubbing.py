@@ -8,7 +8,8 @@ from itertools import pairwise
 from uuid import UUID
 
 from brain.learning.names import Names
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
+from config.folding import fold
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n+")
 _FIGURE_OR_LINK = re.compile(r"\d|@|://|\w\.[^\W\d]{2}")

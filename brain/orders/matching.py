@@ -11,7 +11,8 @@ from brain.documents.content import Product
 from brain.knowledge.index import Index
 from brain.orders.draft import OrderLine
 from brain.text.money import find_amounts
-from brain.text.words import fold, typed_words
+from brain.text.words import typed_words
+from config.folding import fold
 
 _SEARCHED = 100
 _LABELS = frozenset({"size", "sz", "cỡ", "màu", "mau", "color", "colour"})

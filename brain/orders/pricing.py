@@ -7,7 +7,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
 from brain.orders.draft import OrderLine, Totals
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
+from config.folding import fold
 from config.selling import Promotion, Selling, Shipping, Zone
 
 _WITHOUT_CENTS = ("VND", "JPY", "KRW")

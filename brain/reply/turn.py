@@ -14,8 +14,9 @@ from brain.reply.context_pack import ContextPack
 from brain.reply.prompt import ModelAnswer
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of, read_signals
-from brain.text.words import WORD, fold
+from brain.text.words import WORD
 from brain.types import Citation, Decision, HandoffReason, Message, TurnInput
+from config.folding import fold
 from config.texts import translate
 
 MAX_READ = 4000  # characters of a burst that rules and search look at

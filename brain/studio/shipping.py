@@ -11,8 +11,8 @@ from brain.grounding.figures import Figure, read_figures
 from brain.orders.pricing import place_words
 from brain.studio.spec import Spec, ZoneFee
 from brain.text.money import parse_price
-from brain.text.words import fold
 from config.errors import Refusal
+from config.folding import fold
 from config.selling import Shipping
 from config.validation import validated
 

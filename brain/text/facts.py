@@ -1,9 +1,8 @@
 """What customers plainly state about themselves. A missed fact costs less than a wrong one."""
 
 import re
-import unicodedata
 
-from brain.text.words import fold
+from config.folding import align_for_folding, fold
 
 _DIGIT = re.compile(r"\d")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,4}\.[a-z]{2,24}\b", re.I)
@@ -45,11 +44,8 @@ _ANY_CUE = re.compile(r"ten|name|nguoi nhan|size|sz")
 
 def stated_facts(text: str) -> dict[str, str]:
     """Any of name, phone, email, address and size."""
-    text = unicodedata.normalize("NFC", text)
+    text = align_for_folding(text)
     folded = fold(text)
-    if len(folded) != len(text):  # stray combining marks: places in one must be places in the other
-        text = "".join(letter for letter in text if len(fold(letter)) == 1)
-        folded = fold(text)
     facts = {}
     if "@" in text and (email := _EMAIL.search(text)):
         facts["email"] = email[0].lower()

@@ -4,7 +4,8 @@ import re
 from functools import cache
 
 from brain.text.phrases import without_apostrophes
-from brain.text.words import WORD, fold, typed_words
+from brain.text.words import WORD, typed_words
+from config.folding import fold
 from config.lexicons import lexicon
 
 # Letters that French, Spanish and Portuguese lack.

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from brain.text.words import fold, words
+from brain.text.words import words
+from config.folding import fold
 
 _CLAUSE_END = re.compile(r"[?!;\n]|[.,:](?!\d)")
 _TONE_BITS = {"\u0300": 1, "\u0301": 2, "\u0303": 4, "\u0309": 8, "\u0323": 16}

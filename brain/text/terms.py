@@ -7,7 +7,8 @@ from string import ascii_lowercase
 
 from Stemmer import Stemmer
 
-from brain.text.words import WORD, fold, lexicon, typed_words
+from brain.text.words import WORD, lexicon, typed_words
+from config.folding import fold
 
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 _SYLLABLE = re.compile(

@@ -8,20 +8,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from config.folding import fold
+
 WORD = re.compile(r"[^\W_]+")
 _STRETCHED = re.compile(r"([^\W\dixwIXW])\1{2,}\b")  # "khonggg", but not "XXXL", "VIII" or "www"
-
-
-class _Unaccented(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        parts = unicodedata.normalize("NFD", chr(code))
-        plain = unicodedata.normalize("NFC", "".join(part for part in parts if not "\u0300" <= part <= "\u036f"))
-        if code < 0x2000:  # every Latin letter, and a bound on the table
-            self[code] = plain
-        return plain
-
-
-_UNACCENTED = _Unaccented({ord("đ"): "d", ord("ð"): "d"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +42,6 @@ def lexicon() -> Lexicon:
         synonyms=lists.pop("synonyms"),
         **{name: frozenset(listed) for name, listed in lists.items()},
     )
-
-
-def fold(text: str) -> str:
-    """Lower case without accents: "Đổi trả" gives "doi tra"."""
-    text = text.lower()
-    return text if text.isascii() else text.translate(_UNACCENTED)
 
 
 def words(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from brain.text.words import fold
+from config.folding import fold
 from gateway.commands.caller import Caller
 from storage import platforms
 from storage.db.database import Row

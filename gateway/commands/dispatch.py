@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from uuid import UUID
 
-from brain.text.words import fold
 from config.errors import Refusal, TooFast, Unavailable
+from config.folding import fold
 from config.permissions import Permission
 from config.texts import translate
 from gateway.app import App

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from brain.text.words import fold
+from config.folding import fold
 
 Context = Any  # Jinja's, which is imported only when a page is first shown
 Number = float | Decimal

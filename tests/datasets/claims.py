@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from brain.documents.content import Chunk, Product
 from brain.grounding.sources import Sources
-from brain.text.words import fold
+from config.folding import fold
 from tests.datasets import DATA
 
 

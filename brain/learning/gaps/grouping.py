@@ -6,7 +6,8 @@ from uuid import UUID, uuid4
 
 from brain.text.questions import Question, Term, read_question
 from brain.text.signals import read_signals
-from brain.text.words import fold, spelled_in_place, syllables
+from brain.text.words import spelled_in_place, syllables
+from config.folding import fold
 
 Terms = frozenset[str]
 

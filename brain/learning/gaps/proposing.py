@@ -8,7 +8,8 @@ from brain.learning.gaps.grouping import is_question
 from brain.learning.gaps.redacting import Redactor
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of
-from brain.text.words import fold, syllables
+from brain.text.words import syllables
+from config.folding import fold
 
 _WORDINGS = 5
 _ANSWERS = 3

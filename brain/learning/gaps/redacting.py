@@ -1,13 +1,12 @@
 """Taking a customer's details out of a question or a reply, and leaving the shop's facts in."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 
 from brain.learning.names import Names
 from brain.learning.scrubbing import sentences
 from brain.text.facts import stated_facts
-from brain.text.words import fold
+from config.folding import align_for_folding, fold
 
 _GONE = "\0"
 # An email address, a number as long as a phone's or an account's, or a code such as an order's.
@@ -39,13 +38,14 @@ class Redactor:
 
     def question(self, text: str, asks: Callable[[str], bool]) -> str:
         """A clause that held a detail goes whole, unless it `asks` something."""
-        marked = [self._marked(sentence, by_staff=False) for sentence in sentences(_aligned(text))]
+        marked = [self._marked(sentence, by_staff=False) for sentence in sentences(align_for_folding(text))]
         clauses = [clause for sentence in marked for clause in _CLAUSE_END.split(sentence)]
         kept = (clause for clause in clauses if _GONE not in clause or asks(clause.replace(_GONE, "")))
         return _tidy(" ".join(kept).replace(_GONE, ""))
 
     def answer(self, text: str) -> str:
-        lines = [[self._marked(each, by_staff=True) for each in sentences(line)] for line in _aligned(text).split("\n")]
+        written = align_for_folding(text).split("\n")
+        lines = [[self._marked(each, by_staff=True) for each in sentences(line)] for line in written]
         kept = (" ".join(map(_without_marked_clauses, line)) for line in lines)
         whole = " ".join(sentence for line in lines for sentence in line).replace(_GONE, "…")
         return "\n".join(filter(None, map(_tidy, kept))) or _tidy(whole)
@@ -66,12 +66,6 @@ class Redactor:
         for start, end in spans:
             letters[start:end] = _GONE * (end - start)
         return self._names.replaced(re.sub(f"{_GONE}+", _GONE, "".join(letters)))
-
-
-def _aligned(text: str) -> str:
-    """So that a place in the text is the same place in its folded form."""
-    text = unicodedata.normalize("NFC", text)
-    return text if len(fold(text)) == len(text) else "".join(letter for letter in text if len(fold(letter)) == 1)
 
 
 def _tail(reference: str) -> str:

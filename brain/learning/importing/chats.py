@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from brain.documents.document import fold
 from brain.documents.limits import past_limit
 from config.errors import Refusal
+from config.folding import fold_label
 
 MAX_FILE_BYTES = 50 * 2**20  # an upload, or one file inside a zip or a folder
 MAX_TOTAL_BYTES = 500 * 2**20
@@ -66,4 +66,4 @@ class Export:
 
 def name_key(name: str) -> str:
     """Case and accents aside."""
-    return fold(name) or name
+    return fold_label(name) or name

@@ -4,11 +4,12 @@ import re
 from itertools import pairwise
 
 from brain.documents import delimited
-from brain.documents.document import ParsedDocument, Row, Table, fold
+from brain.documents.document import ParsedDocument, Row, Table
 from brain.learning.importing.chats import ChatLine, Export, Hints, name_key
 from brain.learning.importing.times import read_times
 from brain.time_slices import time_sliced
 from config.errors import Refusal
+from config.folding import fold_label
 
 # The first whose pattern matches the whole folded header decides.
 _COLUMNS = {
@@ -80,7 +81,7 @@ def _records(rows: list[Row], export: Export) -> dict[int, Cells]:
 def _columns(headers: list[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for place, header in enumerate(headers):
-        label = fold(re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)", " ", header[:60]))
+        label = fold_label(re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)", " ", header[:60]))
         if name := next((name for name, pattern in _COLUMNS.items() if re.fullmatch(pattern, label)), None):
             columns.setdefault(name, place)
     return columns
@@ -95,7 +96,7 @@ def _fill_down(rows: dict[int, Cells]) -> None:
 
 def _is_by_shop(row: Cells) -> bool | None:
     sender = name_key(row.get("sender", ""))
-    for word in (fold(row.get("side", "")), "" if sender in _ALSO_NAMES else sender):
+    for word in (fold_label(row.get("side", "")), "" if sender in _ALSO_NAMES else sender):
         if _SHOP.fullmatch(word) or _CUSTOMER.fullmatch(word):
             return bool(_SHOP.fullmatch(word))
     return (

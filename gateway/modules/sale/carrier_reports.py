@@ -6,8 +6,8 @@ from itertools import groupby
 from uuid import UUID
 
 from brain.documents import read_file
-from brain.documents.document import fold
 from config.errors import Refusal, TooLarge
+from config.folding import fold_label
 from gateway.modules.sale.forms import Ending
 from gateway.modules.sale.orders import CODE
 from gateway.modules.sale.results import Moves, Unmoved, move_many
@@ -47,7 +47,9 @@ class Parcel:
 
     @property
     def ending(self) -> Ending | None:
-        return next((ending for ending, phrases in _ENDINGS.items() if phrases.fullmatch(fold(self.status))), None)
+        return next(
+            (ending for ending, phrases in _ENDINGS.items() if phrases.fullmatch(fold_label(self.status))), None
+        )
 
 
 async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], list[str]]:
@@ -61,7 +63,7 @@ async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], lis
     parcels = []
     for row, pieces in groupby(rows, lambda chunk: chunk.row or 0):
         text = "\n".join(piece.text for piece in pieces)
-        cells = [(fold(label), value) for label, _, value in (line.partition(": ") for line in text.split("\n"))]
+        cells = [(fold_label(label), value) for label, _, value in (line.partition(": ") for line in text.split("\n"))]
         statuses = [value for column in _STATUS_COLUMNS for label, value in cells if column.fullmatch(label)]
         others = [value.upper().lstrip("'") for label, value in cells if _REFERENCE_COLUMN.search(label)]
         # A code in a note may be that of another order, as in "đổi cho đơn ...".

@@ -9,10 +9,10 @@ from uuid import UUID
 from pydantic import Field
 
 from brain.learning.playbook import Playbook
-from brain.text.words import fold
 from brain.types import AssistantProfile
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
+from config.folding import fold
 from config.validation import Name, merged
 from gateway.infra.caches import VersionedCache
 from gateway.modules.sale.rules import load_modules

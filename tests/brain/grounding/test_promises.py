@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
-from brain.text.words import fold
+from config.folding import fold
 from tests.datasets.claims import cases, product_chunk
 
 ROWS = [

@@ -6,7 +6,7 @@ from importlib.resources import files
 import pytest
 
 from brain.documents.content import Chunk
-from brain.text.words import fold
+from config.folding import fold
 from tests.brain.matching.support import draft, faq, sent, shop
 from tests.datasets import DATA
 from tests.datasets.keyless import ask, load_shops

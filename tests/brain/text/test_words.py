@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.text.words import fold, syllables
+from brain.text.words import syllables
+from config.folding import fold
 
 
 @pytest.mark.parametrize(
@@ -29,10 +30,6 @@ from brain.text.words import fold, syllables
 )
 def test_shorthand_is_spelled_out_only_where_it_is_shorthand(typed, meant):
     assert syllables(typed) == meant.split()
-
-
-def test_folding_keeps_other_scripts():
-    assert fold("ĐỔI Trả, ướt 한국 ไม่") == "doi tra, uot 한국 ไม่"
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
