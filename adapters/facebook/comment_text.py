@@ -6,17 +6,10 @@ from functools import cache
 from unicodedata import normalize
 
 from config.folding import fold
+from config.phones import has_phone_number
 
 _LONGEST_READ = 2000
 
-_GAP = r"[\s.,_()*/-]{0,3}"
-_DIGIT = rf"(?:{_GAP}[\do])"  # people write the letter o for a zero, to get past filters like this one
-_PHONE = re.compile(
-    rf"(?<!\d)(?<!\d[.,/])(?:(?:0|(?<![a-z])o|84{_GAP}0?){_GAP}(?:[35789]{_DIGIT}{{8}}|2{_DIGIT}{{9}})"
-    rf"|\+[1-9](?:[\s.()-]{{0,2}}\d){{8,14}})(?!\d)",
-    re.IGNORECASE,
-)
-_NOT_DIGITS = re.compile(r"https?://\S+|[\ufe0f\u20e3\u200b-\u200d]")  # links, and what makes a digit an emoji
 _LINK = re.compile(r"https?://\S+")
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -49,11 +42,6 @@ _TO_ANYONE = rf"""
 _NO_QUESTION = r"(?:đã|vừa|mới)\ (?:mua|đặt|nhận|lấy) | (?:không|ko|k|chả|chẳng)\ (?:\w+\ )?(?:gì|sao)"
 _BETWEEN_FRIENDS = re.compile(r"\b(?:mày|tao|mầy|tụi bây)\b", re.IGNORECASE)
 _FAMILY_NAMES = "nguyễn|trần|lê|phạm|hoàng|huỳnh|phan|vũ|võ|đặng|bùi|đỗ|ngô|dương|lý|trương|đinh"
-
-
-def has_phone_number(text: str) -> bool:
-    """A Vietnamese or international number, however it is spaced or dotted. Prices are not numbers to call."""
-    return bool(_PHONE.search(_NOT_DIGITS.sub("", normalize("NFKC", text))))
 
 
 def asks_for_something(text: str, tagged_names: Iterable[str] = ()) -> bool:

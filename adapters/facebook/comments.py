@@ -8,10 +8,11 @@ from zlib import crc32
 from adapters.common.fields import id_in, object_in, objects_in, text_in
 from adapters.errors import PlatformError
 from adapters.events import Edit, Event, Json, Media, MessageEvent, Person, Referral, Unsend
-from adapters.facebook.comment_text import asks_for_something, has_phone_number
+from adapters.facebook.comment_text import asks_for_something
 from adapters.facebook.page import POST, Page
 from adapters.meta.graph import Graph
 from adapters.meta.times import moment
+from config.phones import has_phone_number
 from config.texts import translate
 
 LOOKUP_SECONDS = 0.8  # Meta is waiting for its acknowledgement meanwhile

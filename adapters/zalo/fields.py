@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from adapters.common.fields import id_in, time_in
+from config.phones import with_plus
 
 
 def number_in(source: Mapping[str, Any], name: str) -> int | None:
@@ -21,6 +22,4 @@ def moment_in(source: Mapping[str, Any], name: str) -> datetime | None:
 def phone_in(source: Mapping[str, Any], name: str) -> str | None:
     """Zalo gives 0 for no number, and 84... with no plus sign."""
     digits = id_in(source, name)
-    if digits in ("", "0"):
-        return None
-    return f"+{digits}" if digits.startswith("84") and len(digits) >= 11 else digits
+    return None if digits in ("", "0") else with_plus(digits)

@@ -14,6 +14,7 @@ from brain.grounding.roles import Role, role_of_amount, role_of_duration, role_o
 from brain.grounding.spelled import DIGITS, NUMBER_WORDS, in_digits, with_accents
 from brain.text.money import find_amounts, header_unit
 from config.folding import fold
+from config.phones import normalize_phone
 
 # `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day;
 # `gift` is "mua 1 tặng 1"; `slang` is "5 lít", which may be 500,000đ or five litres.
@@ -215,7 +216,7 @@ class _Reader:
 
     def _number(self, found: re.Match[str]) -> Figure:
         _, before, after = self._around(*found.span())
-        digits = re.sub(r"\D", "", re.sub(r"^\(?(?:\+84\)?[ .-]?0?|84(?=\d{9}$))", "0", found[0]))
+        digits = normalize_phone(found[0]).removeprefix("+")
         return Figure("number", Decimal(0), self._take(*found.span()), key=digits, role=role_of_number(before, after))
 
     def _numbers(self) -> Iterator[Figure]:

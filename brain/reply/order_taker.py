@@ -21,6 +21,7 @@ from brain.reply.prompt import ModelAnswer
 from brain.reply.turn import Turn
 from brain.text.money import find_amounts
 from brain.types import TurnInput
+from config.phones import confirm_phone
 from config.texts import translate
 
 _RECENT = 8  # messages in which products, details and a promotion's code are looked for
@@ -180,9 +181,8 @@ class OrderTaker:
             for name, longest in _LONGEST.items()
             if 0 < len(facts.get(name, "")) <= longest and set(place_words(facts[name]).split() or [""]) <= written
         }
-        phone = re.sub(r"[ .()-]", "", phone)
-        if re.fullmatch(r"\+?[0-9]{8,15}", phone) and phone in re.sub(r"[ .()-]", "", self._turn.text):
-            details["phone"] = re.sub(r"^\+?840?(?=\d{9})", "0", phone)
+        if number := confirm_phone(phone, self._turn.text):
+            details["phone"] = number
         return details
 
     def _amended(self, lines: list[OrderLine], details: dict[str, str]) -> OrderDraft:

@@ -3,10 +3,10 @@
 import re
 
 from config.folding import align_for_folding, fold
+from config.phones import find_phones
 
 _DIGIT = re.compile(r"\d")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,4}\.[a-z]{2,24}\b", re.I)
-_PHONE = re.compile(r"(?<![\w+#-])(?:(?:\+?84[ .-]?0?|0)[35789](?:[ .-]?\d){8}|\+[1-9](?:[ .-]?\d){7,13})(?![\w@])")
 # The patterns below read folded text.
 _NOT_THEIR_NUMBER = re.compile(
     r"\b(?:stk|tk|tai khoan|ma|don|order|account|tracking|hotline|tong dai|goi|called|cua shop)\b"
@@ -50,9 +50,9 @@ def stated_facts(text: str) -> dict[str, str]:
     if "@" in text and (email := _EMAIL.search(text)):
         facts["email"] = email[0].lower()
     if _DIGIT.search(text):
-        for phone in _PHONE.finditer(folded):
-            if not _NOT_THEIR_NUMBER.search(folded[max(0, phone.start() - 32) : phone.start()]):
-                facts["phone"] = re.sub(r"^\+?840?", "0", re.sub(r"[ .-]", "", phone[0]))
+        for phone in find_phones(text):
+            if not _NOT_THEIR_NUMBER.search(folded[max(0, phone.start - 32) : phone.start]):
+                facts["phone"] = phone.number
         if address := _value(_ADDRESS, _AFTER_ADDRESS, text, folded):
             facts["address"] = address
     if _ANY_CUE.search(folded):

@@ -9,6 +9,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from brain.orders.draft import products_in
+from config.phones import grouped_digits
 from config.shop import ShopSettings
 from config.texts import translate
 from gateway.modules.sale import orders as book
@@ -30,8 +31,7 @@ def as_text(text: str | None) -> str:
 
 def as_phone(phone: str | None) -> str:
     """Grouped as no region groups a number, so that it stays text and keeps its zero."""
-    digits = re.sub(r"\D", "", phone or "")
-    grouped = " ".join(filter(None, (digits[:-7], digits[-7:-4], digits[-4:])))
+    grouped = grouped_digits(phone or "")
     return f"(+){grouped}" if phone and phone.startswith("+") else grouped
 
 

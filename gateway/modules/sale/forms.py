@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from brain.orders.draft import OrderDraft, OrderLine, Totals
 from config.assistant import Strict
+from config.phones import TYPED_PHONE
 from config.selling import Code, Money
 from config.validation import Name
 
@@ -21,7 +22,7 @@ def _none_if_blank(given: object) -> object:
 
 _Blank = BeforeValidator(_none_if_blank)
 Text = Annotated[Annotated[str, StringConstraints(max_length=1000)] | None, _Blank]
-Phone = Annotated[Annotated[str, StringConstraints(pattern=r"^\+?[0-9(][0-9 ().-]{5,24}$")] | None, _Blank]
+Phone = Annotated[Annotated[str, StringConstraints(pattern=TYPED_PHONE)] | None, _Blank]
 
 
 class Order(Totals):

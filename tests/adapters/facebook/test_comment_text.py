@@ -3,10 +3,8 @@
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from adapters.facebook.comment_text import asks_for_something, has_phone_number
+from adapters.facebook.comment_text import asks_for_something
 
 REQUESTS = """ib|Ib ạ|IB GIÁ|ibbb|inbox mình nhé|giá|Giá?|gia|Gia bao nhieu|Giá Bao Nhiêu|xin giá
 Áo Dài may đo giá bn|Thu Hà còn size M không|báo giá e với|bn|bn v shop
@@ -39,24 +37,3 @@ def test_dots_tags_and_praise_do_not():
 def test_a_tag_that_meta_reports_is_not_read_as_words():
     assert asks_for_something("bé gia")
     assert not asks_for_something("bé gia", ["bé gia"])
-
-
-def test_phone_numbers_are_found_in_their_disguises():
-    numbers = "sđt0912345678|+84 91 234 5678|84912345678|(028) 3822 1234|O912.345.678|09o2 345 678|0912345678 2 cái"
-    numbers = [*each(numbers), "+1 (415) 555-0100", "０９１２３４５６７８"]
-    numbers.append("".join(f"{digit}\ufe0f\u20e3" for digit in "0912345678"))
-    assert [text for text in numbers if not has_phone_number(text)] == []
-
-
-def test_prices_sizes_and_codes_are_no_phone_numbers():
-    others = "350.000đ|1.035.000.000 đ|250.000 350.000 450.000|1m60 52kg|091234567|mã 120912345678901|cho 350.000.000"
-    assert [text for text in [*each(others), "https://shop.example/0912345678"] if has_phone_number(text)] == []
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(
-    st.from_regex(r"0[35789][0-9]{8}", fullmatch=True),
-    st.lists(st.sampled_from(["", " ", ".", "-", " . ", "_"]), min_size=10, max_size=10),
-)
-def test_a_mobile_number_is_found_however_it_is_spaced(number, gaps):
-    assert has_phone_number("lấy 1 cái nhé " + "".join(digit + gap for digit, gap in zip(number, gaps, strict=True)))
