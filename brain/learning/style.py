@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 from uuid import UUID
 
-from brain.learning.scrubbing import CommonWording, Scrubber, sentences
+from brain.learning.common_wording import CommonWording, Scrubber, sentences
 from brain.text.words import WORD
 
 LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from brain.learning.gaps.grouping import is_question
-from brain.learning.gaps.redacting import Redactor
+from brain.learning.redaction import Redactor
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of
 from brain.text.words import syllables

@@ -5,7 +5,7 @@ import pytest
 from brain.learning.gaps import grouping
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
 from brain.learning.gaps.proposing import GapExchange, propose
-from brain.learning.gaps.redacting import Redactor
+from brain.learning.redaction import Redactor
 
 GROUPS = [
     [

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
+from brain.learning.common_wording import sentences
 from brain.learning.names import Names
-from brain.learning.scrubbing import sentences
 from brain.text.facts import stated_facts
 from config.folding import align_for_folding, fold
 
