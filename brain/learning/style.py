@@ -8,7 +8,8 @@ from statistics import median
 from typing import Any
 from uuid import UUID
 
-from brain.learning.common_wording import CommonWording, Scrubber, sentences
+from brain.learning.common_wording import CommonWording
+from brain.learning.redaction import Redactor, sentences
 from brain.text.words import WORD
 
 LEAST_CUSTOMERS = 3  # nothing is a habit, or to be avoided, on the strength of fewer
@@ -30,22 +31,22 @@ class StaffChoice:
     converted: bool
     suggested: str
     edited: str | None
-    written: list[str]  # sentences of the edit, scrubbed
-    kept: list[str] = field(default_factory=list)  # sentences of the suggestion, scrubbed
+    written: list[str]  # sentences of the edit, redacted
+    kept: list[str] = field(default_factory=list)  # sentences of the suggestion, redacted
     dropped: list[str] = field(default_factory=list)
 
 
 def read_verdict(row: Mapping[str, Any], blank: str) -> StaffChoice:
     """From a row of `storage.learning.feedback.staff_verdicts`."""
     facts = {name: str(value) for name, value in row["pinned_facts"].items()}
-    scrubber = Scrubber([row["name"] or "", facts.pop("name", "")], facts.values(), blank)
+    redactor = Redactor([row["name"] or "", facts.pop("name", "")], facts.values())
     suggested, edited = row["suggested"] or "", row["edited"]
-    written = list(filter(None, map(scrubber.clean, sentences(edited or ""))))
+    written = [example for sentence in sentences(edited or "") if (example := redactor.example(sentence, blank))]
     verdict = StaffChoice(row["pattern_key"], row["contact_id"], row["converted"], suggested, edited, written)
     sent = _words(suggested if row["action"] == "accepted" else edited or "")
     for sentence in sentences(suggested):
         wanted = _words(sentence)
-        if len(wanted) >= _LEAST_WORDS and (cleaned := scrubber.clean(sentence)):
+        if len(wanted) >= _LEAST_WORDS and (cleaned := redactor.example(sentence, blank)):
             (verdict.kept if 2 * len(wanted & sent) > len(wanted) else verdict.dropped).append(cleaned)
     return verdict
 

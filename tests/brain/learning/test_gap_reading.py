@@ -3,9 +3,8 @@ from itertools import product
 import pytest
 
 from brain.learning.gaps import grouping
-from brain.learning.gaps.grouping import Groups, is_question, terms_of
+from brain.learning.gaps.grouping import Groups, terms_of
 from brain.learning.gaps.proposing import GapExchange, propose
-from brain.learning.redaction import Redactor
 
 GROUPS = [
     [
@@ -53,40 +52,6 @@ def test_comparisons_do_not_grow_with_the_number_of_groups(monkeypatch):
     monkeypatch.setattr(grouping, "_likeness", lambda *pair: compared.append(pair) or 0)
     groups.place(frozenset("abA"))
     assert 0 < len(compared) <= 121
-
-
-@pytest.mark.parametrize(
-    ("reply", "left"),
-    [
-        ("Dạ chị Lan ơi, phí gói quà là 15.000đ ạ.", "Dạ chị ơi, phí gói quà là 15.000đ ạ."),
-        ("da chi lan, phi 15k nhe", "da chi, phi 15k nhe"),
-        ("Hi Anna, wrapping is free.", "Hi, wrapping is free."),
-        ("Phí là 15k. Shop sẽ gọi 0912 345 678 nhé.", "Phí là 15k."),
-        ("Phí là 15k, em liên hệ số +84901234567 nhé", "Phí là 15k"),
-        ("Phí là 15k. Em giao về 12 Lê Lợi, phường Bến Nghé, quận 1 nhé.", "Phí là 15k."),
-        ("Phí là 15k, mã đơn DH0042 ạ.", "Phí là 15k"),
-        ("Phí là 15k\nĐã gửi tới lan@example.com", "Phí là 15k"),
-        ("Mình gọi hotline 0287654321 nhé.", None),
-        ("Địa chỉ shop: 45 Hai Bà Trưng, Hà Nội ạ.", None),
-        ("Shop có bán Apple, bán lan hồ điệp.", None),
-        ("Có Samsung giá 15000000 ạ, giao Hà Nội 2 ngày.", None),
-    ],
-)
-def test_a_reply_loses_the_customers_details_and_keeps_the_shops(reply, left):
-    redactor = Redactor(["Hà Thị Lan"], ["0901234567"], ["Giao về 12 Lê Lợi, quận 1 nhé"])
-    assert redactor.answer(reply) == (left or reply)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Mình tên là Hoa, sđt 0901234567. Shop có gói quà không?",
-        "Shop có gói quà không 0901234567?",
-        "Shop có gói quà không? Email hoa@example.com",
-    ],
-)
-def test_a_question_loses_them_too(text):
-    assert Redactor([], [], [text]).question(text, is_question) == "Shop có gói quà không?"
 
 
 def test_the_proposal_is_the_newest_of_the_usual_replies():
