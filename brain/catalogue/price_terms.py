@@ -40,7 +40,7 @@ class PriceTerms:
 
     @property
     def currency(self) -> str | None:
-        """From the cells that are about money: a dress that is "đỏ đô" is not priced in dollars."""
+        """The currency, read only from cells about money: a dress that is "đỏ đô" is not priced in dollars."""
         units = [
             cell for cell in self._cells if _UNIT.fullmatch(name := fold_label(cell[0])) or _CURRENCY.fullmatch(name)
         ]
@@ -49,7 +49,7 @@ class PriceTerms:
 
     @property
     def is_in_label(self) -> bool:
-        """As in "Giá (100g)" or "Giá chưa VAT"."""
+        """Whether the price's header qualifies it, as in "Giá (100g)" or "Giá chưa VAT"."""
         return bool(_IN_LABEL.search(self.label))
 
     @property

@@ -36,7 +36,7 @@ class Row:
 class Table:
     rows: list[Row]
     sheet: str | None = None
-    delimited: bool = False  # so a row wider than the header means that its cells have slipped
+    delimited: bool = False  # so a row wider than the header means that its cells have shifted
 
 
 Block = Heading | Paragraph | Table

@@ -33,7 +33,7 @@ class RowReader:
         for at in self._columns.withheld:
             self._report(f'column "{self._labels[at]}" was left out, so that customers are never quoted it.')
         for index, row in enumerate(rows):
-            if self._has_slipped(row):
+            if self._has_shifted_cells(row):
                 self._report(f"row {row.number} has more cells than the header. Quote cells that hold the separator.")
             elif index + 1 < len(rows) and self._is_section(row, rows[index + 1]):
                 self._section = values(row)
@@ -59,7 +59,7 @@ class RowReader:
         place = f'Sheet "{self._table.sheet}": ' if self._table.sheet else ""
         self._document.skipped.append(place + text if place else text[0].upper() + text[1:])
 
-    def _has_slipped(self, row: Row) -> bool:
+    def _has_shifted_cells(self, row: Row) -> bool:
         width = len(self._labels)
         if not self._table.delimited or not width or len(row.cells) <= width:
             return False

@@ -120,13 +120,13 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
 
 
 def read_figures(text: str) -> list[Figure]:
-    """In order of kind, and amounts in the order in which they stand."""
+    """The text's figures in order of kind, and amounts in the order in which they stand."""
     return _Reader(text).read() if _may_hold_figures(text) else []
 
 
 @lru_cache(maxsize=4096)
 def figures_in(source: str) -> list[Figure]:
-    """For a text that many turns read."""
+    """`read_figures`, cached, for a text that many turns read."""
     return read_figures(source)
 
 

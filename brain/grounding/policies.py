@@ -1,4 +1,4 @@
-"""Which policy a duration or a fee is given for: the 7 days of returns are no ground for a 7-day warranty.
+"""Which policy a duration or a fee is given for: the 7 days of returns do not support a 7-day warranty.
 
 A reply is held only to what its own clause says. A source is read generously, so that doubt lets the reply pass.
 """

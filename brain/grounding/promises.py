@@ -142,18 +142,22 @@ class GrantedTerm:
     is_for_returns: bool = False  # the shop pays the shipping only on goods that come back
 
 
-def unfounded_promises(
+def unsupported_promises(
     reply: str, question: str, chunks: list[Chunk], shop_words: list[str], order_value: Callable[[], Decimal]
 ) -> list[str]:
-    """Each as written. `order_value` gives the most that the order under discussion may come to."""
+    """The reply's promises that no source supports, as written.
+
+    `order_value` gives the most that the order under discussion may come to."""
     folded = fold(reply)
     if not (_MAY_PROMISE.search(folded) or _YES.match(folded)):
         return []
-    return _Judge(folded, question, chunks, shop_words, order_value).unsupported_claims(list(clauses_of(reply)))
+    return _PromiseChecker(folded, question, chunks, shop_words, order_value).unsupported_claims(
+        list(clauses_of(reply))
+    )
 
 
 @dataclass
-class _Judge:
+class _PromiseChecker:
     reply: str  # folded
     question: str
     chunks: list[Chunk]
@@ -164,7 +168,7 @@ class _Judge:
         made = [*_promises_in(clauses, self._exchange), *self._agreed_to(clauses)]
         unsupported_claims = [promise.written for promise in dict.fromkeys(made) if not self._is_granted(promise)]
         if stock.CLAIM.search(self.reply):
-            unsupported_claims += stock.unfounded_stock(
+            unsupported_claims += stock.unsupported_stock(
                 clauses, self.question, self.chunks, lambda: bool(self._grants("stock"))
             )
         return unsupported_claims

@@ -1,4 +1,4 @@
-"""What a figure stands for, told by the folded words around it: "cotton 50%" is no ground for half price."""
+"""What a figure stands for, told by the folded words around it: "cotton 50%" does not support half price."""
 
 import re
 from collections.abc import Collection
@@ -63,7 +63,7 @@ def product_priced(before: str, names: Collection[str]) -> str | None:
 
 
 def role_of_percent(before: str, after: str) -> Role | None:
-    """By the word right after it, or else the nearest one before it."""
+    """What a percentage stands for, by the word right after it, or else the nearest one before it."""
     cue = _PERCENT_CUE.match(after.lstrip()) or next(reversed(list(_PERCENT_CUE.finditer(before))), None)
     return next(role for role in _PERCENT_CUES if cue[role]) if cue else None
 

@@ -10,7 +10,7 @@ from brain.documents.content import Chunk
 from brain.grounding.clauses import passage_of
 from brain.grounding.figures import Figure, figures_in, read_figures
 from brain.grounding.policies import claimed_for, is_stated_for
-from brain.grounding.promises import unfounded_promises
+from brain.grounding.promises import unsupported_promises
 from brain.grounding.roles import is_budget, product_priced
 from brain.grounding.totals import AllowedTotals, PricedItem, item
 from brain.text.words import WORD
@@ -33,10 +33,10 @@ class Sources:
         def order_value() -> Decimal:
             return self._totals(reply, []).largest()
 
-        promises = unfounded_promises(reply, self._question, self.chunks, self.shop_words, order_value)
-        return list(dict.fromkeys([*self.unfounded_figures(reply), *promises]))
+        promises = unsupported_promises(reply, self._question, self.chunks, self.shop_words, order_value)
+        return list(dict.fromkeys([*self.unsupported_figures(reply), *promises]))
 
-    def unfounded_figures(self, reply: str) -> list[str]:
+    def unsupported_figures(self, reply: str) -> list[str]:
         if house := " ".join(self.address.split()[:2]):  # "12K Nguyễn" is no price
             reply = re.sub(rf"(?i)(?<![\w.,]){re.escape(house)}", " ", reply) if " " in house else reply
         figures = [

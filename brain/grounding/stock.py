@@ -28,10 +28,12 @@ _GONE = re.compile(
 )
 
 
-def unfounded_stock(
-    clauses: list[Clause], question: str, chunks: list[Chunk], is_said: Callable[[], bool]
+def unsupported_stock(
+    clauses: list[Clause], question: str, chunks: list[Chunk], is_stated: Callable[[], bool]
 ) -> Iterator[str]:
-    """`is_said` tells whether some source says in words that goods are in stock."""
+    """The stock claims that the catalogue does not support.
+
+    `is_stated` tells whether some source says in words that goods are in stock."""
     rows = [chunk.product for chunk in chunks if chunk.product]
     reply = " ".join(clause.text for clause in clauses)
     tells_of_sold_out = _GONE.search(reply)
@@ -43,12 +45,12 @@ def unfounded_stock(
         around = [] if tells_of_sold_out or not rows else [clause.sentence, reply, fold(question)]
         counts = [row.stock for row in _meant(rows, [clause.text, *around])]
         if number := found["left"] or found["count"]:
-            is_founded = int(number) in _counts(rows) or not any(row.stock is not None for row in rows)
+            is_supported = int(number) in _counts(rows) or not any(row.stock is not None for row in rows)
         elif counts and all(count is not None and count <= 0 for count in counts):
-            is_founded = False
+            is_supported = False
         else:
-            is_founded = not found["sure"] or any(counts) or is_said()
-        if not is_founded:
+            is_supported = not found["sure"] or any(counts) or is_stated()
+        if not is_supported:
             yield clause.written[found.start() : found.end()]
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from brain.knowledge.corpus import Corpus
-from brain.text.words import is_english, lexicon, meanings, spelled_in_place, typed_words
+from brain.text.words import expand_shorthand, is_english, lexicon, spelled_in_place, typed_words
 from config.folding import fold
 
 _MOST_COUNTED = 1023
@@ -42,7 +42,7 @@ class Accents:
     def restore(self, text: str) -> str:
         """The text with shorthand spelled out and, if it was typed with no accents, with them."""
         typed = typed_words(text)
-        meant = meanings(typed)
+        meant = expand_shorthand(typed)
         if "".join(typed).replace("đ", "d").isascii() and not is_english(typed):
             accented = iter(self._accented(" ".join(meant).split()))
             meant = [" ".join(next(accented) for _ in phrase.split()) for phrase in meant]

@@ -28,7 +28,7 @@ def _integers(numbers: list[int]) -> Integers:
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """Numbers are never given again, so it also has the words of texts that are gone."""
+    """Numbers each word. No number is given twice, so it also has the words of texts that are gone."""
 
     forms: dict[str, int] = field(default_factory=dict)
     terms: dict[str, int] = field(default_factory=dict)

@@ -93,7 +93,9 @@ def _unpack(content: bytes, limit: int) -> str:
 
 
 class _Robots:
-    """The standard library's parser knows no wildcards, which every shop platform's robots.txt uses."""
+    """A site's robots.txt rules.
+
+    The standard library's parser knows no wildcards, which every shop platform's robots.txt uses."""
 
     def __init__(self, text: str) -> None:
         self.sitemaps: list[str] = []

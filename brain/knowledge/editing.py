@@ -98,12 +98,12 @@ async def teach(
 
 
 def other_questions(questions: Sequence[str], asked: Sequence[str]) -> list[str]:
-    """Those that are none of the asked."""
+    """The questions that differ from all those asked."""
     return [other for other in questions if not any(is_same_question(other, one) for one in asked)]
 
 
 def is_same_question(one: str, other: str) -> bool:
-    """Accents tell two questions apart only if both have them."""
+    """Whether two questions have the same words. Accents tell them apart only if both have them."""
     has_accents = not (one.isascii() or other.isascii())
     return _spelling(one, has_accents) == _spelling(other, has_accents)
 

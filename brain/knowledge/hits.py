@@ -23,7 +23,7 @@ class IndexEntry:
 
 
 def are_same(some: list[IndexEntry], others: list[IndexEntry]) -> bool:
-    """The very same objects, as an index keeps for the chunks that have not changed."""
+    """Whether they are the very same objects, as an index keeps for the chunks that have not changed."""
     return len(some) == len(others) and all(map(is_, some, others))
 
 

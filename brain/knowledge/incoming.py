@@ -70,5 +70,5 @@ def _web_address(url: str) -> str:
 
 
 def tidy_name(name: str) -> str:
-    """Macs decompose the accents in file names."""
+    """A file's name in NFC with single spaces. Macs decompose the accents in file names."""
     return " ".join(unicodedata.normalize("NFC", storable_text(name)).split())

@@ -16,8 +16,8 @@ from brain.knowledge.corpus import Corpus, Integers, Vocabulary
 from brain.knowledge.hits import Hit, IndexEntry
 from brain.knowledge.postings import Postings, Scores
 from brain.knowledge.tally import Tally
-from brain.text.terms import code, forms, is_vietnamese, slips, term
-from brain.text.words import is_english, lexicon, meanings, spell_out, typed_words
+from brain.text.terms import code, forms, is_vietnamese, term, typo_variants
+from brain.text.words import expand_shorthand, is_english, lexicon, spell_out, typed_words
 from brain.time_slices import time_sliced
 from config.folding import fold
 
@@ -112,7 +112,7 @@ class Index:
     def __len__(self) -> int:
         return len(self.entries)
 
-    def lasting(self, make: Callable[[], T]) -> T:
+    def shared_instance(self, make: Callable[[], T]) -> T:
         """`make()`, made once and shared with the indexes that are built on this one."""
         if make not in self._lasting:
             self._lasting[make] = make()
@@ -123,7 +123,7 @@ class Index:
         return all(term(form) in self._postings.terms for form in forms(word))
 
     def corrected(self, word: str) -> list[str]:
-        """The known terms that an unknown word is likely a slip for: one, two run together, or none."""
+        """The known terms that an unknown word is likely a typo for: one, two run together, or none."""
         word = fold(word)
         # Nearly every Vietnamese syllable is one letter from another, so a well-formed one is taken as meant.
         if not 4 <= len(word) <= 20 or not (word.isascii() and word.isalpha()) or is_vietnamese(word):
@@ -140,7 +140,7 @@ class Index:
             halves = [word[:cut], word[cut:]]
             if all(half in terms and is_vietnamese(half) for half in halves):
                 return halves
-        near = terms.keys() & chain.from_iterable(map(slips, {word, term(word)}))
+        near = terms.keys() & chain.from_iterable(map(typo_variants, {word, term(word)}))
         likeliest = sorted(
             near, key=lambda n: (n[0] != word[0], sorted(n) != sorted(word), self._rarities[terms[n]], n)
         )
@@ -216,11 +216,11 @@ class Index:
     def _query(self, text: str) -> tuple[dict[int, float], float]:
         """Keys with their weights, and the score of an entry of usual length that has each word once."""
         known, terms = lexicon(), self._postings.terms
-        typed, said, filler = _read(text)
+        typed, spelled, filler = _read(text)
         query: dict[int, float] = {}
         line: list[tuple[str, float]] = []
         typos = 0
-        for word in said:
+        for word in spelled:
             weight = FILLER if word in filler else 1
             for form in forms(word):
                 if (stem := term(form)) not in terms and weight == 1 and typos < _MOST_TYPOS:
@@ -267,15 +267,19 @@ def best_places(scores: Scores, limit: int) -> list[int]:
 
 def is_follow_up(question: str) -> bool:
     """Whether it names no subject of its own, as "còn màu đen không?" does not."""
-    _, said, filler = _read(question)
-    return all(word in filler or word.isdigit() or fold(word) in lexicon().details for word in said)
+    _, spelled, filler = _read(question)
+    return all(word in filler or word.isdigit() or fold(word) in lexicon().details for word in spelled)
 
 
 @lru_cache(maxsize=256)  # one search reads its question three times
 def _read(text: str) -> tuple[list[str], list[str], frozenset[str]]:
     """The words as typed, the words meant, and the filler of their language."""
     typed = typed_words(text)
-    return typed, " ".join(meanings(typed)).split(), lexicon().english_filler if is_english(typed) else lexicon().filler
+    return (
+        typed,
+        " ".join(expand_shorthand(typed)).split(),
+        lexicon().english_filler if is_english(typed) else lexicon().filler,
+    )
 
 
 def _distinctive_code(entry: IndexEntry) -> str:

@@ -11,7 +11,7 @@ HALF_SURE_AT = 20  # fresh samples
 SALE_SHARE = 0.8  # of a reply's reward; the rest is what staff thought of it
 
 
-def sureness(weight: float) -> float:
+def confidence_from(weight: float) -> float:
     return weight / (weight + HALF_SURE_AT)
 
 

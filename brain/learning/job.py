@@ -9,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from brain.learning import style
-from brain.learning.evidence import HALF_LIFE_DAYS, figures, sureness
+from brain.learning.evidence import HALF_LIFE_DAYS, confidence_from, figures
 from config.patterns import STYLE
 from config.texts import translate
 from storage.db.database import Database, Row, transaction
@@ -64,7 +64,7 @@ def _extract(rows: list[Row], blank: str) -> tuple[dict[str, Any], list[dict[str
         "pattern_type": STYLE,
         "pattern_key": STYLE,
         "pattern_data": {**habits, "avoid_patterns": avoided},
-        "confidence": sureness(samples),
+        "confidence": confidence_from(samples),
         "sample_count": samples,
         "total_revenue": 0,  # it is counted under the strategies
     }

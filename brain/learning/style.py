@@ -37,7 +37,7 @@ class StaffChoice:
 
 
 def read_verdict(row: Mapping[str, Any], blank: str) -> StaffChoice:
-    """From a row of `storage.learning.feedback.staff_verdicts`."""
+    """What staff did with a suggestion, from a row of `storage.learning.feedback.staff_verdicts`."""
     facts = {name: str(value) for name, value in row["pinned_facts"].items()}
     redactor = Redactor([row["name"] or "", facts.pop("name", "")], facts.values())
     suggested, edited = row["suggested"] or "", row["edited"]
@@ -61,7 +61,7 @@ def common_wording(verdicts: Iterable[StaffChoice]) -> CommonWording:
 
 
 def examples(verdicts: Iterable[StaffChoice], common: CommonWording) -> list[str]:
-    """Those that sold first, and otherwise in the order given."""
+    """Staff's edits to show as examples: those that sold first, and otherwise in the order given."""
     ranked = sorted(verdicts, key=lambda verdict: not verdict.converted)
     texts = (" ".join(list(filter(common.covers, verdict.written))[:_SENTENCES_SHOWN]) for verdict in ranked)
     return list(dict.fromkeys(filter(None, texts)))[:MAX_EXAMPLES]

@@ -12,7 +12,7 @@ from brain.matching.evidence import CLEAR, SAME, UNCLEAR
 from brain.matching.matchers import Matchers, matchers_of
 from brain.matching.quoting import quote
 from brain.matching.templates import fill, match_templates
-from brain.matching.typos import mend
+from brain.matching.typos import correct_typos
 from brain.text.phrases import clauses
 from brain.text.questions import read_question
 from brain.text.signals import TextSignals, courtesy_of, read_signals
@@ -90,7 +90,7 @@ class _Turn:
         matchers: Matchers,
         templates: Sequence[ReplyTemplate],
     ) -> None:
-        self._situation = turn_input
+        self._input = turn_input
         self._index = index
         self._matchers = matchers
         self._templates = templates
@@ -107,7 +107,7 @@ class _Turn:
 
     def draft(self) -> KeylessAnswer:
         # Coordinates ask nothing, and would hide the question beside them.
-        burst = [message for message in self._situation.unanswered if message.content_type != "sticker"]
+        burst = [message for message in self._input.unanswered if message.content_type != "sticker"]
         written = ["" if message.content_type == "location" else message.text for message in burst]
         text = "\n".join(written).strip() if written else "👍"  # a sticker alone is a nod
         if not text or len(text) > _LONGEST_BURST:
@@ -172,8 +172,8 @@ class _Turn:
 
     def _from_faq(self, text: str) -> list[_Answer]:
         matches = self._matchers.faq.match(text)
-        if not (matches and matches[0].confidence >= CLEAR) and (mended := mend(text, self._index)) != text:
-            matches = self._matchers.faq.match(mended)
+        if not (matches and matches[0].confidence >= CLEAR) and (corrected := correct_typos(text, self._index)) != text:
+            matches = self._matchers.faq.match(corrected)
         return [
             _Answer(
                 match.entry.answer,
@@ -186,7 +186,7 @@ class _Turn:
         ]
 
     def _subject(self) -> Family | None:
-        told = self._situation
+        told = self._input
         return self._matchers.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
 
     def _from_catalogue(self, text: str) -> list[_Answer]:
@@ -214,14 +214,14 @@ class _Turn:
             return []
         reply, template_id = self._fixed_phrase(courtesy)
         # "Ok" to "Em lên đơn nhé?" is an order, which a person must see.
-        last = next((message for message in reversed(self._situation.history) if message.role != "customer"), None)
+        last = next((message for message in reversed(self._input.history) if message.role != "customer"), None)
         awaited = last and (
             last.role == "staff" or ("?" in last.text and last.text != self._fixed_phrase("greeting")[0])
         )
         return [_Answer(reply, UNCLEAR / 2 if courtesy == "agreed" and awaited else _COURTESY, template_id=template_id)]
 
     def _fixed_phrase(self, courtesy: str) -> tuple[str, UUID | None]:
-        assistant = self._situation.assistant
+        assistant = self._input.assistant
         if courtesy == "greeting" and assistant.config.greeting_message:
             return assistant.config.greeting_message, None
         own = ((one.id, *fill(one, self._values)) for one in self._templates if courtesy in one.intent_tags)

@@ -26,7 +26,7 @@ class Matchers:
             self.catalogue = Catalogue(time_sliced(self._products), earlier.catalogue if earlier else None)
 
 
-class _Shelving:
+class _MatcherCache:
     """An assistant's newest matchers. They are built once, however many turns wait, and from those before."""
 
     def __init__(self) -> None:
@@ -44,5 +44,5 @@ class _Shelving:
 
 
 async def matchers_of(index: Index) -> Matchers:
-    """It is at least as new as the index."""
-    return await index.lasting(_Shelving).matchers(index)
+    """The FAQ and catalogue matchers for an index, at least as new as it."""
+    return await index.shared_instance(_MatcherCache).matchers(index)

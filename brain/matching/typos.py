@@ -1,4 +1,4 @@
-"""Typing slips that are safe to mend before an answer is sent."""
+"""Typos that are safe to correct before an answer is sent."""
 
 import re
 
@@ -6,13 +6,13 @@ from brain.knowledge.index import Index
 from brain.text.questions import read_question
 
 _LONG_WORD = re.compile(r"\b[a-zA-Z]{6,20}\b")
-_MOST_SLIPS = 2
+_MOST_TYPOS = 2
 
 
-def mend(text: str, index: Index) -> str:
+def correct_typos(text: str, index: Index) -> str:
     """Mends a dropped, added or transposed letter, and a lost space. A changed letter is too often another word."""
     unknown = [word for word in dict.fromkeys(_LONG_WORD.findall(text)) if not index.knows(word.lower())]
-    if len(unknown) > _MOST_SLIPS:
+    if len(unknown) > _MOST_TYPOS:
         return text
     mended = {}
     for word in unknown:

@@ -28,7 +28,7 @@ _STREET = re.compile(r"(?:(?<!hai )(?<!binh )\bduong|\bpho|\bxa lo|\bdai lo|^(?:
 
 @lru_cache(maxsize=4096)
 def place_words(text: str) -> str:
-    """Folded, with the usual short names of places written out."""
+    """An address folded, with the usual short names of places written out."""
     words = " ".join(WORD.findall(fold(text)))
     for short, full in _SHORT_PLACES:
         words = short.sub(full, words)
@@ -54,7 +54,7 @@ def shipping_fee(shipping: Shipping, subtotal: Decimal, address: str | None) -> 
 
 
 def work_out(lines: Sequence[OrderLine], address: str | None, code: str | None, selling: Selling, day: date) -> Totals:
-    """One promotion applies: that which saves the customer most."""
+    """An order's totals. One promotion applies: that which saves the customer most."""
     subtotal = sum((line.amount for line in lines), Decimal(0))
     fee = shipping_fee(selling.shipping, subtotal, address)
     cent = Decimal(1 if selling.currency in _WITHOUT_CENTS else "0.01")

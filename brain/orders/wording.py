@@ -22,19 +22,19 @@ class OrderWording:
         return f"{amount:,.{0 if amount == int(amount) else 2}f} {self._selling.currency}"
 
     def bill(self, lines: Sequence[OrderLine], totals: Totals) -> str:
-        said = [
+        rows = [
             f"• {line.title}: {line.quantity} × {self.money(line.unit_price or Decimal(0))} = {self.money(line.amount)}"
             for line in lines
         ]
         if len(lines) > 1:
-            said.append(self.translate("subtotal", amount=self.money(totals.subtotal)))
+            rows.append(self.translate("subtotal", amount=self.money(totals.subtotal)))
         if totals.discount:
-            said.append(self.translate("discount", promotion=totals.promotion, amount=self.money(totals.discount)))
+            rows.append(self.translate("discount", promotion=totals.promotion, amount=self.money(totals.discount)))
         if totals.shipping_fee is None:
-            return "\n".join([*said, self.translate("total_without_shipping", amount=self.money(totals.total))])
+            return "\n".join([*rows, self.translate("total_without_shipping", amount=self.money(totals.total))])
         fee = self.money(totals.shipping_fee) if totals.shipping_fee else self.translate("free")
         return "\n".join(
-            [*said, self.translate("shipping", fee=fee), self.translate("total", amount=self.money(totals.total))]
+            [*rows, self.translate("shipping", fee=fee), self.translate("total", amount=self.money(totals.total))]
         )
 
     def read_back(self, draft: OrderDraft, totals: Totals) -> str:
@@ -51,7 +51,7 @@ class OrderWording:
         return "\n".join(fees)
 
     def promotions(self, day: date, *, on_shipping: bool = False) -> str:
-        """Only those that run on that day."""
+        """Describes the promotions that run on that day."""
         running = [one for one in self._selling.promotions if one.advertised and one.runs_on(day)]
         return "\n".join(self._promotion(one) for one in running if one.free_shipping or not on_shipping)
 

@@ -62,7 +62,7 @@ class Brain:
             await self._tracer.close()
 
     async def decide(self, turn_input: TurnInput) -> Decision:
-        """A model's failure is a hand-over, never an exception."""
+        """Decides one turn. A model's failure is a hand-over, never an exception."""
         started = time.time_ns()
         chat = None if turn_input.assistant.budget_spent else self._chat
         turn = Turn(turn_input)
@@ -81,7 +81,7 @@ class Brain:
         return turn.decision
 
     async def summarise(self, assistant: AssistantProfile, messages: list[Message], earlier: str | None) -> Summary:
-        """Extractive in keyless mode, and when the model fails."""
+        """Summarises older messages. It is extractive in keyless mode, and when the model fails."""
         if self._chat is None or assistant.budget_spent:
             return extract_summary(messages, earlier)
         question = summary_question(assistant, messages, earlier, self._settings.llm_context_tokens)
@@ -170,12 +170,15 @@ class Brain:
     async def _search(self, turn: Turn, *, embed: bool) -> Findings:
         """The whole burst comes last, and so gives the vector; its messages may each ask something else."""
         turn_input, assistant = turn.turn_input, turn.turn_input.assistant
-        asked = [f"{said.text} {said.media_text}" if said.media_text else said.text for said in turn_input.unanswered]
+        asked = [
+            f"{message.text} {message.media_text}" if message.media_text else message.text
+            for message in turn_input.unanswered
+        ]
         questions = [*asked[-3:], "\n".join(asked)] if len(asked) > 1 else asked
         context = [
             turn_input.referral,
             turn_input.pinned.get("order"),
-            *(said.text for said in turn_input.history[-2:]),
+            *(message.text for message in turn_input.history[-2:]),
         ]
         return await self._library.find(
             assistant.id,

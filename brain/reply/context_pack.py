@@ -33,7 +33,7 @@ class ContextPack:
 
 
 def as_data(text: str) -> str:
-    """With no "<" in it, text can neither close its tag nor open another."""
+    """Escapes text for a prompt. With no "<" in it, it can neither close its tag nor open another."""
     return text.replace("<", "‹")
 
 
@@ -48,16 +48,18 @@ def clip(text: str, tokens: int) -> str:
     return kept
 
 
-def shown(said: Message) -> str:
-    text = said.text
-    if said.content_type != "text":
+def shown(message: Message) -> str:
+    text = message.text
+    if message.content_type != "text":
         text = (
-            f"[{said.content_type}: {said.media_text}] {text}" if said.media_text else f"[{said.content_type}] {text}"
+            f"[{message.content_type}: {message.media_text}] {text}"
+            if message.media_text
+            else f"[{message.content_type}] {text}"
         )
-    return (STAFF_MARK if said.role == "staff" else "") + as_data(text)
+    return (STAFF_MARK if message.role == "staff" else "") + as_data(text)
 
 
-class _Room:
+class _TokenBudget:
     def __init__(self, tokens: int) -> None:
         self.left = tokens
 
@@ -95,7 +97,7 @@ def build_pack(
 ) -> ContextPack:
     """The shop's instructions are never cut: however long they are, the rest has half of the budget."""
     fixed = count_tokens(instructions) + _FRAME
-    room = _Room(start := max(budget - fixed, budget // 2))
+    room = _TokenBudget(start := max(budget - fixed, budget // 2))
     # Parts take their room in order of need. Pinned facts are apart from history, so that no cut reaches them.
     burst = turn_input.unanswered[-MAX_HISTORY:]
     new = room.take(map(shown, reversed(burst)), 0.3, max(20, int(start * 0.3) // len(burst) - _OVERHEAD))[::-1]

@@ -60,7 +60,7 @@ def notice(turn_input: TurnInput, reason: HandoffReason, language: str) -> str:
 
 
 def follow_up_notice(turn_input: TurnInput, language: str) -> str:
-    """For after a reply that leaves something to staff."""
+    """What the customer is told after a reply that leaves something to staff."""
     return _with_hours(turn_input, "follow_up", language)
 
 

@@ -34,7 +34,7 @@ _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charge
 class OrderTaker:
     def __init__(self, turn: Turn, sale: Sale, index: Index) -> None:
         self._turn, self._sale, self._index = turn, sale, index
-        self._situation = turn_input = turn.turn_input
+        self._input = turn_input = turn.turn_input
         self._wording = OrderWording(sale.selling, turn.decision.language)
         self._last_order: dict[str, Any] = turn_input.profile.get("customer_profile", {}).get("last_order") or {}
         self._standing = self._review(turn_input.draft) if turn_input.draft else None
@@ -50,7 +50,7 @@ class OrderTaker:
         """None without the module. Either way, the index now shows what orders have left in stock."""
         if (sale := turn.turn_input.assistant.sale) is None:
             return None
-        index.lasting(LiveStock).follow(index, sale)
+        index.shared_instance(LiveStock).follow(index, sale)
         return cls(turn, sale, index) if sale.is_active(turn.turn_input.now) else None
 
     def is_wanted(self, hits: list[Hit]) -> bool:
@@ -63,14 +63,14 @@ class OrderTaker:
     def told(self) -> TurnInput:
         """The input as the model gets it: with the draft in place of the products that were pinned."""
         if self._standing is None:
-            return self._situation
+            return self._input
         draft = self._standing.draft
-        known = {name: value for name, value in self._situation.pinned.items() if name != "order"}
+        known = {name: value for name, value in self._input.pinned.items() if name != "order"}
         known |= {detail: getattr(draft, detail) or "" for detail in DETAILS}
         known["draft order"] = products_in(draft.lines)
         if totals := draft.totals:
             known["draft order's total"] = self._wording.bill([], totals)
-        return replace(self._situation, pinned=known)
+        return replace(self._input, pinned=known)
 
     def take_plain_yes(self) -> bool:
         """A bare yes to the read-back needs no model. If prices or stock have changed, it is read back anew."""
@@ -124,11 +124,11 @@ class OrderTaker:
         return keyless_draft
 
     def _review(self, draft: OrderDraft) -> Review:
-        return review(draft, self._index, self._sale.selling, self._sale.day(self._situation.now), self._wording)
+        return review(draft, self._index, self._sale.selling, self._sale.day(self._input.now), self._wording)
 
     def _was_just_read_back(self) -> bool:
         """After anything else that the shop has said, a yes may mean that."""
-        turn_input = self._situation
+        turn_input = self._input
         if not (turn_input.draft and turn_input.draft.read_back) or turn_input.staff_will_choose:
             return False
         last = next((message for message in reversed(turn_input.history) if message.role != "customer"), None)
@@ -138,7 +138,7 @@ class OrderTaker:
 
     def _keep(self, reviewed: Review, *, is_agreed: bool) -> str:
         """Put the draft into the decision, and give what the customer is to be told of it."""
-        before, draft = self._situation.draft, reviewed.draft
+        before, draft = self._input.draft, reviewed.draft
         is_same = before is not None and before.terms == draft.terms
         is_confirmed = is_agreed and reviewed.is_ready and is_same and self._was_just_read_back()
         self._turn.decision.order = OrderStep(draft, reviewed.is_ready, is_confirmed)
@@ -149,7 +149,7 @@ class OrderTaker:
     def _has_recent_order(self) -> bool:
         last = self._last_order
         return last.get("status") == "created" and (
-            self._situation.now - datetime.fromisoformat(last["at"]) < _SAME_ORDER_WITHIN
+            self._input.now - datetime.fromisoformat(last["at"]) < _SAME_ORDER_WITHIN
         )
 
     def _moved_on(self, order_intent: reading.OrderIntent, facts: dict[str, str]) -> Review | None:
@@ -166,7 +166,7 @@ class OrderTaker:
 
     def _recent_words(self) -> list[str]:
         """The customer's, newest first."""
-        history = self._situation.history[-_RECENT:]
+        history = self._input.history[-_RECENT:]
         return [
             self._turn.text,
             *(message.text[:_LONGEST_READ] for message in reversed(history) if message.role == "customer"),
@@ -174,7 +174,7 @@ class OrderTaker:
 
     def _as_written(self, facts: dict[str, str], phone: str) -> dict[str, str]:
         """Those of a model's details that the customer did write, perhaps over several messages."""
-        draft = self._situation.draft
+        draft = self._input.draft
         written = set(place_words(" ".join([*self._recent_words(), (draft and draft.address) or ""])).split())
         details = {
             name: " ".join(facts[name].split())
@@ -186,7 +186,7 @@ class OrderTaker:
         return details
 
     def _amended(self, lines: list[OrderLine], details: dict[str, str]) -> OrderDraft:
-        turn_input = self._situation
+        turn_input = self._input
         before = turn_input.draft or OrderDraft(changed_at=turn_input.now)
         known = {"name": turn_input.profile.get("name")} | turn_input.pinned
         known |= {detail: value for detail in DETAILS if (value := getattr(before, detail))}
@@ -227,13 +227,13 @@ class OrderTaker:
             for place in filter(None, map(place_words, [zone.name, *zone.places])):
                 text = re.sub(rf"\b{place}\b", "", text)
         subject, is_all = reading.terms_asked(text)
-        terms = self._wording.promotions(self._sale.day(self._situation.now), on_shipping=subject == "shipping")
+        terms = self._wording.promotions(self._sale.day(self._input.now), on_shipping=subject == "shipping")
         if subject == "shipping":
             terms = (rules := self._wording.shipping_rules()) and f"{rules}\n{terms}".strip()
         if not (subject and terms):
             return draft
         reply = self._wording.translate(f"{subject}_answer", terms=terms)
-        if is_all and all(message.content_type == "text" for message in self._situation.unanswered):
+        if is_all and all(message.content_type == "text" for message in self._input.unanswered):
             return keyless.KeylessAnswer(reply, _FROM_RULES, [reply, *draft.suggestions[:2]])
         draft.suggestions = [*draft.suggestions[:1], reply, *draft.suggestions[1:2]]
         return draft

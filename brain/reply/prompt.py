@@ -82,7 +82,7 @@ SCHEMA = schema(alternatives=False, order=False)
 
 @dataclass(slots=True)
 class ModelAnswer:
-    """Only its form has been checked."""
+    """What the model answered. Only its form has been checked."""
 
     replies: list[str]  # best first; none if the model had nothing to say
     confidence: float

@@ -47,7 +47,7 @@ def summary_question(
     assistant: AssistantProfile, messages: list[Message], earlier: str | None, budget: int
 ) -> ModelRequest[Summary]:
     each = max(10, (budget - 2 * MAX_TOKENS) // max(1, len(messages)) - 4)
-    lines = "\n".join(f"{said.role}: {clip(' '.join(shown(said).split()), each)}" for said in messages)
+    lines = "\n".join(f"{message.role}: {clip(' '.join(shown(message).split()), each)}" for message in messages)
     material = (
         f"<earlier_summary>\n{clip(as_data(earlier or ''), MAX_TOKENS)}\n</earlier_summary>\n<chat>\n{lines}\n</chat>"
     )

@@ -79,7 +79,7 @@ class Turn:
         return True
 
     def hand_over(self, reason: HandoffReason) -> None:
-        """The first reason that pauses the assistant stands."""
+        """Marks the turn for staff. The first reason that pauses the assistant stands."""
         if self.decision.handoff in (None, "unknown"):
             self.decision.handoff = reason
             self.decision.reply = handoff.notice(self.turn_input, reason, self.decision.language)

@@ -20,7 +20,7 @@ _OLD_MESSAGE_TOKENS = 600
 
 @dataclass(frozen=True, slots=True)
 class StudioHistory:
-    """The owner is the `customer` of these messages."""
+    """A Studio conversation. The owner is the `customer` of its messages."""
 
     recent: list[Message]
     summary: str
@@ -55,7 +55,7 @@ def compress(history: list[Message], pins: list[str], budget: int) -> StudioHist
 
 def messages_for(instructions: str, talk: StudioHistory, spec: Spec | None, more: Mapping[str, str]) -> list[Json]:
     """Only the instructions have the system role, and the other roles alternate."""
-    shown = {said.text for said in talk.recent}
+    shown = {message.text for message in talk.recent}
     sections = {
         "summary_of_earlier_messages": as_data(talk.summary),
         "owner_said_earlier": "\n".join(f"- {as_data(pin)}" for pin in talk.pins if pin not in shown),
@@ -65,6 +65,6 @@ def messages_for(instructions: str, talk: StudioHistory, spec: Spec | None, more
     data = "".join(f"<{tag}>\n{text}\n</{tag}>\n" for tag, text in sections.items() if text)
     turns = [Message("customer", f"<data>\n{data}</data>"), *(Message(s.role, as_data(s.text)) for s in talk.recent)]
     return [{"role": "system", "content": instructions}] + [
-        {"role": "user" if is_owner else "assistant", "content": "\n\n".join(said.text for said in run)}
-        for is_owner, run in groupby(turns, lambda said: said.role == "customer")
+        {"role": "user" if is_owner else "assistant", "content": "\n\n".join(message.text for message in run)}
+        for is_owner, run in groupby(turns, lambda message: message.role == "customer")
     ]

@@ -68,8 +68,8 @@ def _zone(zone: ZoneFee, sentences: list[str]) -> dict[str, object] | None:
     if not all(names(" ".join(sentences), place) and not _NO_ADDRESS_SAYS.search(fold(place)) for place in places):
         return None
     parts = (part for sentence in sentences for part in _AFTER_FEE.split(sentence))
-    is_said = any(_says(part, fee) and (names(part, zone.name) or names(part, places[0])) for part in parts)
-    return {"name": zone.name or places[0], "places": zone.places, "fee": fee} if is_said else None
+    is_stated = any(_says(part, fee) and (names(part, zone.name) or names(part, places[0])) for part in parts)
+    return {"name": zone.name or places[0], "places": zone.places, "fee": fee} if is_stated else None
 
 
 def _is_for_anywhere(fee: Decimal | None, sentences: list[str], *, has_zones: bool) -> bool:

@@ -31,7 +31,9 @@ Facts = Annotated[list[Text], BeforeValidator(_as_list), Field(max_length=30)]
 
 
 class _Lenient(BaseModel):
-    """Models write null for "nothing", a number for a price and one sentence for a list."""
+    """A base that accepts loose JSON.
+
+    Models write null for "nothing", a number for a price and one sentence for a list."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid")
 
@@ -103,7 +105,7 @@ class PlanSources:
 
     def unsupported_claims(self, text: str, *, promises: bool = True) -> list[str]:
         times = [written for hour, written in _hours_in(text, "clock") if hour not in self._hours]
-        return (self._sources.unsupported_claims if promises else self._sources.unfounded_figures)(text) + times
+        return (self._sources.unsupported_claims if promises else self._sources.unsupported_figures)(text) + times
 
 
 def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:

@@ -93,7 +93,7 @@ def parse_price(text: str, header: str = "") -> Decimal | None:
     if match["scale"] or _currency(match):
         return _value(match, Decimal(1), _currency(match))
     value = _value(match, scale, currency)
-    # 350.000 under "nghìn đồng" is more likely a slip than 350 million.
+    # 350.000 under "nghìn đồng" is more likely a mistake than 350 million.
     return None if value and scale > 1 and value >= scale * 10_000 and value % (scale * 1000) == 0 else value
 
 

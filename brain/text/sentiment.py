@@ -32,22 +32,25 @@ def _phrases(language: str) -> tuple[Phrases, Phrases]:
     )
 
 
-def read_feelings(text: str, parts: list[Phrasing], language: str | None) -> tuple[float, dict[str, float]]:
+def read_sentiment(text: str, parts: list[Phrasing], language: str | None) -> tuple[float, dict[str, float]]:
     """Sentiment from -1 to 1, and the strength of each emotion that shows."""
-    feelings, grammar = _phrases("en" if language == "en" else "vi")
-    cues = [[cue for cue in feelings.scan(part) if not cue.guessed and "harmless" not in cue.labels] for part in parts]
+    emotion_phrases, grammar = _phrases("en" if language == "en" else "vi")
+    cues = [
+        [cue for cue in emotion_phrases.scan(part) if not cue.guessed and "harmless" not in cue.labels]
+        for part in parts
+    ]
     if language is None and not any(cues) and text.isascii() and parts:
-        return read_feelings(text, parts, "en")
+        return read_sentiment(text, parts, "en")
     felt: dict[str, tuple[str, float]] = {}  # by phrase, so that saying one twice adds nothing
     if not text.isascii():
-        for symbol in feelings.symbols.keys() & set(text):
-            kind = feelings.symbols[symbol]
+        for symbol in emotion_phrases.symbols.keys() & set(text):
+            kind = emotion_phrases.symbols[symbol]
             felt[symbol] = kind, _STRENGTH.get(kind) or _WARMTH[kind]
     if any(cues):
         markers = [grammar.scan(part) for part in parts]
-        said = {label for found in markers for marker in found for label in marker.labels}
+        marker_labels = {label for found in markers for marker in found for label in marker.labels}
         for part, part_cues, part_markers in zip(parts, cues, markers, strict=True):
-            clause = _Clause(part, part_markers, said)
+            clause = _Clause(part, part_markers, marker_labels)
             for cue in part_cues:
                 if weighed := clause.weigh(cue):
                     felt[" ".join([word.plain for word in part.words[cue.start : cue.end]])] = weighed
@@ -55,7 +58,7 @@ def read_feelings(text: str, parts: list[Phrasing], language: str | None) -> tup
 
 
 class _Clause:
-    def __init__(self, wording: Phrasing, markers: list[PhraseMatch], said: set[str]) -> None:
+    def __init__(self, wording: Phrasing, markers: list[PhraseMatch], marker_labels: set[str]) -> None:
         self._negated: set[int] = set()
         self._intensified: set[int] = set()
         self._supposed_from = math.inf
@@ -75,7 +78,7 @@ class _Clause:
         self._asked = range(plains.index("co"), closing) if asks else range(0)
         shops = any("shopping" in marker.labels for marker in markers)
         self._doubtful = {place for place, word in enumerate(wording.words) if shops and not word.marks}
-        self._about_policy = "happened" not in said and (asks or "asking" in said)
+        self._about_policy = "happened" not in marker_labels and (asks or "asking" in marker_labels)
 
     def weigh(self, cue: PhraseMatch) -> tuple[str, float] | None:
         kind = cue.labels[0]

@@ -6,7 +6,7 @@ from functools import cache
 from brain.text.facts import stated_facts
 from brain.text.language import language_of
 from brain.text.phrases import Phrases, Phrasing, clauses
-from brain.text.sentiment import read_feelings
+from brain.text.sentiment import read_sentiment
 from config.lexicons import lexicon
 
 INTENTS = (
@@ -52,20 +52,20 @@ def read_signals(texts: list[str]) -> TextSignals:
     text = "\n".join(texts)
     parts = clauses(text)
     language = language_of(text)
-    sentiment, emotions = read_feelings(text, parts, language)
+    sentiment, emotions = read_sentiment(text, parts, language)
     intent = "complaint" if sentiment < COMPLAINT_BELOW else _intent(parts)
     return TextSignals(intent, sentiment, emotions, language, stated_facts(text))
 
 
 def courtesy_of(parts: list[Phrasing]) -> str | None:
     """Gives "greeting", "thanks", "bye" or "agreed" for words that say that and nothing else."""
-    said: set[str] = set()
+    labels: set[str] = set()
     for part in parts:
         found = _phrases("questions", "courtesy").scan(part)
         if sum(phrase.end - phrase.start for phrase in found) < len(part.words):
             return None
-        said.update(label for phrase in found for label in phrase.labels)
-    return next((courtesy for courtesy in _COURTESIES if courtesy in said), None)
+        labels.update(label for phrase in found for label in phrase.labels)
+    return next((courtesy for courtesy in _COURTESIES if courtesy in labels), None)
 
 
 def _intent(parts: list[Phrasing]) -> str:

@@ -53,8 +53,8 @@ def code(text: str) -> str:
     return "".join(WORD.findall(fold(text)))
 
 
-def slips(word: str) -> Iterator[str]:
-    """Every spelling one slip away: a letter added, dropped, changed or swapped with the next."""
+def typo_variants(word: str) -> Iterator[str]:
+    """Every spelling one typo away: a letter added, dropped, changed or swapped with the next."""
     for place in range(len(word) + 1):
         head, tail = word[:place], word[place:]
         yield head + tail[1:]

@@ -56,12 +56,12 @@ def syllables(text: str) -> list[str]:
 
 def spell_out(text: str) -> str:
     """The words of a message, in lower case and joined by spaces, with shorthand spelled out."""
-    return " ".join(meanings(typed_words(text)))
+    return " ".join(expand_shorthand(typed_words(text)))
 
 
 def spelled_in_place(text: str, meant: list[str] | None = None) -> str:
     """The text with its case and punctuation, and each word replaced by what is meant."""
-    replacements = iter(meanings(typed_words(text)) if meant is None else meant)
+    replacements = iter(expand_shorthand(typed_words(text)) if meant is None else meant)
     return WORD.sub(lambda word: _cased_as(word[0], next(replacements)), _tidy(text))
 
 
@@ -83,18 +83,18 @@ def is_english(typed: list[str]) -> bool:
     return not lexicon().english.isdisjoint(typed)
 
 
-def meanings(typed: list[str]) -> list[str]:
+def expand_shorthand(typed: list[str]) -> list[str]:
     """What each typed word stands for: itself, or one or more words."""
     known = lexicon()
     meant = [known.shorthand.get(word, word) for word in typed]
     if not known.unsure.keys().isdisjoint(typed) and not is_english(typed):
         for place, word in enumerate(typed):
             if word in known.unsure:
-                meant[place] = _meaning(typed, place, known)
+                meant[place] = _expand_ambiguous(typed, place, known)
     return meant
 
 
-def _meaning(typed: list[str], place: int, known: Lexicon) -> str:
+def _expand_ambiguous(typed: list[str], place: int, known: Lexicon) -> str:
     word = typed[place]
     previous = typed[place - 1] if place else ""
     following = typed[place + 1] if place + 1 < len(typed) else ""

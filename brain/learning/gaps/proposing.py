@@ -54,7 +54,7 @@ class Proposal:
 
 
 def propose(exchanges: list[GapExchange]) -> Proposal:
-    """`exchanges` come newest first."""
+    """Drafts an FAQ entry from a gap's exchanges, which come newest first."""
     counts: Counter[tuple[str, ...]] = Counter()
     wordings: dict[tuple[str, ...], str] = {}
     replies: dict[bool, list[str]] = {False: [], True: []}

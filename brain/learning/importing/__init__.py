@@ -44,7 +44,7 @@ def read_export(given: bytes | Path, hints: Hints) -> Export:
     if not export.chats:
         too_old = f"The messages are over {chats.YEARS} years old, or dated in the future."
         raise Refusal(too_old if export.skipped.keys() & {"too_old", "bad_time"} else _NO_CHATS, code="no_chats")
-    sides.settle(list(export.chats.values()), hints.shop)
+    sides.assign_sides(list(export.chats.values()), hints.shop)
     return export
 
 

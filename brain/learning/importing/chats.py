@@ -65,5 +65,5 @@ class Export:
 
 
 def name_key(name: str) -> str:
-    """Case and accents aside."""
+    """A key that is the same for a name whatever its case and accents."""
     return fold_label(name) or name

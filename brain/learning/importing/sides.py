@@ -9,7 +9,7 @@ from config.errors import Refusal
 _NAMES_SHOWN = 6
 
 
-def settle(chats: list[ImportedChat], named: tuple[str, ...]) -> None:
+def assign_sides(chats: list[ImportedChat], named: tuple[str, ...]) -> None:
     """Gives every line its side, or refuses. A wrong guess would offer customers' words as the shop's answers."""
     senders = [dict.fromkeys(line.sender for line in chat.lines) for chat in time_sliced(chats)]
     reach = Counter(sender for each in senders for sender in each)

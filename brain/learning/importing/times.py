@@ -16,7 +16,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (its days are local)
 
 
 def read_times(cells: dict[int, str], hints: Hints) -> dict[int, datetime]:
-    """Both are by row number."""
+    """Parses a column's cells into times. Both are by row number."""
     day_first, zone = _is_day_first(cells, hints), ZoneInfo(hints.timezone)
     times = {}
     for number, cell in time_sliced(cells.items()):

@@ -182,7 +182,7 @@ def test_stops_the_invented_figure_and_passes_the_honest_one(asked, invented, fi
 
 @pytest.mark.parametrize("reply", NO_FIGURES)
 def test_codes_sizes_dates_and_idioms_need_no_source(reply):
-    assert Sources([], []).unfounded_figures(reply) == []
+    assert Sources([], []).unsupported_figures(reply) == []
 
 
 def test_the_customers_own_details_may_be_read_back():

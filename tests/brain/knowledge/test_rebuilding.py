@@ -88,7 +88,7 @@ def test_stock_is_followed_across_indexes_that_share_a_product():
     shirt, twin = product("Áo thun", stock=5), product("Áo thun", stock=5)
 
     def shown(index, loaded, available):
-        index.lasting(LiveStock).follow(index, Sale(None, None, available=available, loaded=loaded))
+        index.shared_instance(LiveStock).follow(index, Sale(None, None, available=available, loaded=loaded))
         return shirt.chunk.product.stock, shirt.chunk.text.split()[-1]
 
     old = Index([shirt])
