@@ -1,11 +1,9 @@
-"""Loading aiogram on first use, off the event loop, and without the validators that no call of ours needs."""
+"""Loading aiogram on first use and off the event loop: it builds every type of the Bot API, which takes seconds."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, Any
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from adapters.telegram.client import Client
@@ -21,28 +19,7 @@ def _importer() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "aiogram")
 
 
-@cache
 def _import_client() -> type["Client"]:
-    """On import aiogram builds every type of the Bot API: 100 MiB and two seconds.
+    from adapters.telegram.client import Client
 
-    Given only the names that it may refer to, pydantic builds a type when it is first used.
-    """
-    from unittest.mock import patch
-
-    rebuild = vars(BaseModel)["model_rebuild"].__func__
-    names: dict[str, Any] = {}
-
-    def put_off(model: type[BaseModel], /, **options: Any) -> Any:
-        if model.__module__.startswith("aiogram.") and "_types_namespace" in options:
-            names.update(options["_types_namespace"])
-            return None
-        return rebuild(model, **options)
-
-    with patch.object(BaseModel, "model_rebuild", classmethod(put_off)):
-        from aiogram import methods
-
-        from adapters.telegram.client import Client
-    for model in (*names.values(), *vars(methods).values()):
-        if isinstance(model, type(BaseModel)):
-            model.__pydantic_parent_namespace__ = names
     return Client

@@ -43,13 +43,18 @@ def test_aiogram_is_not_loaded_until_a_bot_is_used():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_aiograms_types_are_built_only_as_they_are_used():
+def test_the_event_loop_runs_while_aiogram_loads():
     code = """if True:
-        import asyncio, adapters.telegram.loading as loading
-        asyncio.run(loading.load_client())
-        from aiogram.types import Message
-        assert not Message.__pydantic_complete__
-        assert Message(message_id=1, date=0, chat={"id": "2", "type": "private"}).chat.id == 2"""
+        import asyncio, sys, adapters.telegram.loading as loading
+
+        async def main():
+            loaded, turns_meanwhile = asyncio.create_task(loading.load_client()), 0
+            while not loaded.done():
+                turns_meanwhile += "aiogram" in sys.modules and not hasattr(sys.modules["aiogram"], "Bot")
+                await asyncio.sleep(0.001)
+            assert turns_meanwhile and loaded.result().__name__ == "Client"
+
+        asyncio.run(main())"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
