@@ -3,11 +3,17 @@
 import asyncio
 import ipaddress
 import socket
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
-from aiohttp import ClientError, ClientSession, ClientTimeout, DummyCookieJar, TCPConnector
-from aiohttp.abc import ResolveResult
+from aiohttp import (
+    AddrInfoType,
+    ClientConnectorError,
+    ClientError,
+    ClientSession,
+    ClientTimeout,
+    DummyCookieJar,
+    TCPConnector,
+)
 
 from adapters.contract import Download
 from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unavailable
@@ -30,21 +36,35 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not any(ip in tunnel for tunnel in _TUNNELS)
 
 
-def _require_public(addresses: Sequence[str]) -> None:
-    if not all(map(is_public, addresses)):
-        raise Forbidden(
-            "That address is private; only the operator can allow it, with SCAPBOT_ALLOW_PRIVATE_HOSTS.",
-            code="private_address",
-        )
+class _PrivateAddress(OSError):
+    """An `OSError`, so that aiohttp goes on to a name's other addresses and reports it if none is left."""
 
 
-class _PublicConnector(TCPConnector):
-    """Checks as it connects, which covers redirects, literal addresses and a name that changes its answer."""
+def _public_socket(target: AddrInfoType) -> socket.socket:
+    """Opens a socket for a public address only.
 
-    async def _resolve_host(self, *args: Any, **kwargs: Any) -> list[ResolveResult]:
-        results = await super()._resolve_host(*args, **kwargs)
-        _require_public([result["host"] for result in results])
-        return results
+    It is given the very address that is about to be connected to, which covers redirects, literal addresses however
+    they are spelt, and a name that changes its answer.
+    """
+    family, kind, protocol, _, address = target
+    if not is_public(str(address[0])):
+        raise _PrivateAddress
+    return socket.socket(family, kind, protocol)
+
+
+def _forbidden() -> Forbidden:
+    return Forbidden(
+        "That address is private; only the operator can allow it, with SCAPBOT_ALLOW_PRIVATE_HOSTS.",
+        code="private_address",
+    )
+
+
+def _refusal(error: Exception, failed: str) -> Refusal:
+    if isinstance(error, ValueError):
+        return Refusal("That is not a valid URL.")
+    if isinstance(error, ClientConnectorError) and isinstance(error.os_error, _PrivateAddress):
+        return _forbidden()
+    return Unavailable(f"The URL could not be {failed} ({type(error).__name__}).")
 
 
 class Fetcher:
@@ -53,7 +73,7 @@ class Fetcher:
     def __init__(self, allow_private: bool) -> None:
         self._allow_private = allow_private
         self._http = ClientSession(
-            connector=TCPConnector() if allow_private else _PublicConnector(),
+            connector=TCPConnector(socket_factory=None if allow_private else _public_socket),
             timeout=ClientTimeout(total=60, sock_connect=10),
             cookie_jar=DummyCookieJar(),
             headers={"User-Agent": "ScapBot"},
@@ -68,8 +88,8 @@ class Fetcher:
         except (OSError, ValueError):
             raise Unavailable("That host name could not be found.") from None
         addresses = [str(entry[4][0]) for entry in sorted(found, key=lambda entry: entry[0] != socket.AF_INET)]
-        if not self._allow_private:
-            _require_public(addresses)
+        if not self._allow_private and not all(map(is_public, addresses)):
+            raise _forbidden()
         return addresses[0]
 
     async def fetch(self, url: str, *, headers: Mapping[str, str] | None = None, limit: int = MAX_BYTES) -> Download:
@@ -89,10 +109,8 @@ class Fetcher:
                     if len(content) > limit:
                         raise too_large
                 return Download(bytes(content), response.content_type)
-        except ValueError:
-            raise Refusal("That is not a valid URL.") from None
-        except (ClientError, TimeoutError) as error:
-            raise Unavailable(f"The URL could not be fetched ({type(error).__name__}).") from None
+        except (ValueError, ClientError, TimeoutError) as error:
+            raise _refusal(error, "fetched") from None
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Any 2xx is success. No redirect is followed, and the answer's body is never read."""
@@ -102,7 +120,5 @@ class Fetcher:
             ) as response:
                 if response.status // 100 != 2:
                     raise Unavailable(f"The URL answered with HTTP {response.status}.")
-        except ValueError:
-            raise Refusal("That is not a valid URL.") from None
-        except (ClientError, TimeoutError) as error:
-            raise Unavailable(f"The URL could not be reached ({type(error).__name__}).") from None
+        except (ValueError, ClientError, TimeoutError) as error:
+            raise _refusal(error, "reached") from None

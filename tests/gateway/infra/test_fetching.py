@@ -1,5 +1,8 @@
+import socket
+
 import pytest
 from aiohttp import web
+from yarl import URL
 
 from config.errors import Forbidden, NotFound, Refusal, TooLarge, Unavailable
 from gateway.infra.fetching import Fetcher, is_public
@@ -38,9 +41,40 @@ async def site():
         return web.Response(text="xin chào", status=int(request.query.get("status", 200)))
 
     app = web.Application()
-    app.router.add_get("/{path:.*}", answer)
+    app.router.add_route("*", "/{path:.*}", answer)
     async with serving(app) as url:
         yield url, asked
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    """The addresses of each name. No other name is looked up, so even a broken guard reaches only these servers."""
+    known, look_up = {"localhost": ["127.0.0.1"]}, socket.getaddrinfo
+
+    def answer(host, port, *_, **__):
+        addresses = known.get(host, [host])
+        options = {"type": socket.SOCK_STREAM, "flags": socket.AI_NUMERICHOST}
+        return [found for address in addresses for found in look_up(address, port, **options)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", answer)
+    return known
+
+
+@pytest.fixture
+def inside(site, monkeypatch):
+    """A listener on the site's port at 127.0.0.2, which stays private while the site counts as public."""
+    monkeypatch.setattr("gateway.infra.fetching.is_public", lambda address: address == "127.0.0.1")
+    with socket.create_server(("127.0.0.2", URL(site[0]).port)) as listener:
+        listener.setblocking(False)
+        yield listener
+
+
+def was_reached(listener):
+    try:
+        listener.accept()[0].close()
+    except BlockingIOError:
+        return False
+    return True
 
 
 @pytest.fixture
@@ -70,6 +104,45 @@ async def test_a_redirect_is_checked_too(site, fetchers, monkeypatch):
     with pytest.raises(Forbidden):
         await fetchers[0].fetch(f"{url}/hop?to={url.replace('127.0.0.1', 'localhost')}/inside")
     assert asked == ["/hop"]
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        *("127.1", "2130706433", "0177.0.0.1", "0x7f.0.0.1", "0x7f000001", "127.0.0.1.", "１２７。０。０。１"),
+        *("[::ffff:127.0.0.1]", "[::ffff:7f00:1]", "shop.test@127.0.0.1", "LOCALHOST"),
+    ],
+)
+async def test_no_spelling_of_the_sites_address_gets_through(site, fetchers, host):
+    url, asked = site[0].replace("127.0.0.1", host), site[1]
+    for attempt in (lambda: fetchers[0].fetch(url), lambda: fetchers[0].post(url, b"", {})):
+        with pytest.raises(Refusal, match=r"is private|not a valid URL"):
+            await attempt()
+    assert not asked
+
+
+async def test_a_redirect_to_a_literal_address_opens_no_connection(site, fetchers, inside):
+    url, asked = site
+    with pytest.raises(Forbidden):
+        await fetchers[0].fetch(f"{url}/hop?to={url.replace('127.0.0.1', '127.0.0.2')}/")
+    assert asked == ["/hop"] and not was_reached(inside)
+
+
+async def test_a_name_that_changes_its_answer_is_judged_by_the_last(site, fetchers, inside, names):
+    names["shop.test"] = ["127.0.0.1"]
+    assert await fetchers[0].resolve("shop.test") == "127.0.0.1"
+    names["shop.test"] = ["127.0.0.2"]
+    with pytest.raises(Forbidden):
+        await fetchers[0].fetch(site[0].replace("127.0.0.1", "shop.test"))
+    assert not was_reached(inside)
+
+
+async def test_of_a_names_addresses_only_the_public_are_tried(site, fetchers, inside, names):
+    names |= {"mixed.test": ["127.0.0.2", "127.0.0.1"], "private.test": ["127.0.0.2", "::ffff:127.0.0.2"]}
+    assert (await fetchers[0].fetch(site[0].replace("127.0.0.1", "mixed.test"))).content.decode() == "xin chào"
+    with pytest.raises(Forbidden) as refused:
+        await fetchers[0].post(site[0].replace("127.0.0.1", "private.test"), b"", {})
+    assert refused.value.code == "private_address" and not was_reached(inside)
 
 
 @pytest.mark.parametrize(
