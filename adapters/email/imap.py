@@ -25,6 +25,7 @@ FETCH_SECONDS = 300.0
 POLL_SECONDS = 20.0
 _ANSWER_BYTES = 64 * 2**20
 _SLICE_BYTES = 4096
+_NEW_MAIL = b" EXISTS\r\n"
 _PASSING = re.compile(rb"\[(UNAVAILABLE|LIMIT|INUSE|SERVERBUG|THROTTLED)\]|too many simultaneous", re.I)
 _LISTED = re.compile(rb'\(([^)]*)\) (?:"\\?."|NIL) (".*"|[^\s{]+)')
 # The last two are "Đã gửi" and "Thư đã gửi", in IMAP's modified UTF-7.
@@ -45,6 +46,8 @@ class _Protocol(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
         loop = asyncio.get_running_loop()
         self.lost: asyncio.Future[None] = loop.create_future()
         self.changed, self.answer_bytes = changed, 0
+        self._is_offering_token = False
+        self._tail = b""  # of what came before, since a read may end anywhere in a line
         super().__init__(loop)
 
     def connection_lost(self, error: Exception | None) -> None:
@@ -55,21 +58,23 @@ class _Protocol(aioimaplib.IMAP4ClientProtocol):  # type: ignore[misc]
         if self.answer_bytes > _ANSWER_BYTES:
             self.transport.abort()
             return
+        # News of mail may come during any command, where the library drops it. A mail's own line that ends the same
+        # costs one needless look.
+        if _NEW_MAIL in self._tail + data:
+            self.changed.set()
+        if self._is_offering_token and b"\n+" in self._tail[-1:] + data:
+            self.send("")  # a server that refuses a token waits for this before it says no
+        self._tail = (self._tail + data)[1 - len(_NEW_MAIL) :]
         # The library recurses once for each line that it is given.
         for start in range(0, len(data), _SLICE_BYTES):
             super().data_received(data[start : start + _SLICE_BYTES])
 
-    def _untagged_response(self, line: bytes) -> Any:
-        # News of mail may come during any command, where the library drops it.
-        if line.endswith(b" EXISTS"):
-            self.changed.set()
-        return super()._untagged_response(line)
-
-    def _continuation(self, line: bytes) -> None:
-        if self.pending_sync_command and self.pending_sync_command.name == "AUTHENTICATE":
-            self.send("")  # a server that refuses a token waits for this before it says no
-        else:
-            super()._continuation(line)
+    async def xoauth2(self, *login: Any) -> Any:
+        self._is_offering_token = True
+        try:
+            return await super().xoauth2(*login)
+        finally:
+            self._is_offering_token = False
 
 
 @asynccontextmanager

@@ -4,7 +4,7 @@ import inspect
 import re
 from functools import cache, partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -104,7 +104,7 @@ async def _answer(app: App, route: Route, request: web.Request) -> web.StreamRes
 
 
 def _model(hint: Any) -> type[BaseModel] | None:
-    options = getattr(hint, "__args__", (hint,))
+    options = get_args(hint) or (hint,)
     return next((option for option in options if isinstance(option, type) and issubclass(option, BaseModel)), None)
 
 

@@ -110,7 +110,8 @@ def _external(url: str) -> Connect:
 
 def _notice_silence(connection: "asyncpg.Connection[Row]") -> None:
     """A server that vanishes closes nothing. Left alone, the kernel would wait for it from 15 minutes to for ever."""
-    link = connection._transport.get_extra_info("socket")  # type: ignore[attr-defined]
+    # asyncpg has no keep-alive setting, takes no socket and gives none out.
+    link = connection._transport.get_extra_info("socket")  # type: ignore[attr-defined]  # noqa: SLF001
     if link.family != socket.AF_UNIX and sys.platform == "linux":
         link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 10)

@@ -97,7 +97,7 @@ class _Bounded(gzip.GzipFile):
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[Manifest, Iterator[ArchiveEntry]]]:
     with _Bounded(path, "rb") as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
-        members = _members(tar)
+        members = _members(tar, stream)
         name, content = next(members, ("", None))
         if name != MANIFEST or content is None:
             raise tarfile.ReadError("it has no manifest")
@@ -106,12 +106,17 @@ def opened(path: Path) -> Iterator[tuple[Manifest, Iterator[ArchiveEntry]]]:
             pass
 
 
-def _members(tar: tarfile.TarFile) -> Iterator[tuple[str, IO[bytes]]]:
-    while info := tar.next():
-        vars(tar)["members"].clear()  # it would remember every one
+def _members(tar: tarfile.TarFile, stream: gzip.GzipFile) -> Iterator[tuple[str, IO[bytes]]]:
+    info = tar.next()
+    while info:
         if info.type != tarfile.REGTYPE or info.issparse() or info.size < 0 or not (content := tar.extractfile(info)):
             raise tarfile.ReadError("it holds something other than plain files")
         yield info.name, content
+        stream.seek(info.offset_data + info.size + len(_padding(info.size)))
+        try:
+            info = tarfile.TarInfo.fromtarfile(tar)  # `tar.next()` would remember every one
+        except tarfile.HeaderError:
+            return
 
 
 def _entries(members: Iterator[tuple[str, IO[bytes]]]) -> Iterator[ArchiveEntry]:

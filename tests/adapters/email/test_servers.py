@@ -334,3 +334,14 @@ async def test_a_public_host_needs_tls():
 def test_unusable_credentials_name_their_fault(mailbox, change, words):
     with pytest.raises(ValidationError, match=words):
         EmailCredentials(**{**mailbox.credentials, **change})
+
+
+@pytest.mark.parametrize("cut", range(1, 14))
+async def test_news_of_mail_is_noticed_once_wherever_a_read_ends(cut):
+    protocol, news = imap._Protocol(changed := asyncio.Event()), b"* 12 EXISTS\r\n"
+    protocol.data_received(news[:cut])
+    protocol.data_received(news[cut:])
+    assert changed.is_set()
+    changed.clear()
+    protocol.data_received(b"* 1 RECENT\r\n")
+    assert not changed.is_set()
