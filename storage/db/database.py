@@ -14,7 +14,7 @@ from config.errors import NotFound, Unavailable
 from config.settings import Settings
 from storage.db import encoding
 from storage.db.embedded import USER, EmbeddedServer
-from storage.db.migrate import make_partitions_ahead, migrate
+from storage.db.migrate import RUNNING, STARTING, make_partitions_ahead, migrate
 
 Row: TypeAlias = asyncpg.Record
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ FRESH_PLANS = "SET LOCAL plan_cache_mode = force_custom_plan"
 POOL_SIZE = 16
 SILENCE_SECONDS = 30
 SESSION = {
-    "application_name": "scapbot",
+    "application_name": RUNNING,
     "timezone": "UTC",
     "jit": "off",
     "idle_in_transaction_session_timeout": "10s",  # a frozen process must not keep rows locked
@@ -66,7 +66,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
             stack.push_async_callback(asyncio.to_thread, server.leave)
             connect = _embedded(server)
         try:
-            first = await connect(timeout=10)
+            first = await connect(timeout=10, server_settings=SESSION | {"application_name": STARTING})
         except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
             cause = str(error) if isinstance(error, asyncpg.PostgresError) else type(error).__name__
             raise Unavailable(f"Cannot connect to the database ({cause}); check SCAPBOT_DATABASE_URL.") from None
@@ -79,6 +79,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
             connect=_as_outage(connect),
             min_size=1,
             max_size=POOL_SIZE,
+            server_settings=SESSION,
             init=_add_codecs,
             reset=_keep_session,
             timeout=10,
@@ -101,7 +102,7 @@ def _as_outage(connect: Connect) -> Connect:
 
 def _external(url: str) -> Connect:
     async def connect(*_: Any, **options: Any) -> "asyncpg.Connection[Row]":
-        connection: asyncpg.Connection[Row] = await asyncpg.connect(url, server_settings=SESSION, **options)
+        connection: asyncpg.Connection[Row] = await asyncpg.connect(url, **options)
         _notice_silence(connection)
         return connection
 
@@ -126,11 +127,11 @@ def _embedded(server: EmbeddedServer) -> Connect:
     async def connect(*_: Any, **options: Any) -> "asyncpg.Connection[Row]":
         options |= address
         try:
-            connection: asyncpg.Connection[Row] = await asyncpg.connect(server_settings=SESSION, **options)
+            connection: asyncpg.Connection[Row] = await asyncpg.connect(**options)
         except OUTAGES:
             async with reviving:
                 await asyncio.to_thread(server.revive)
-            connection = await asyncpg.connect(server_settings=SESSION, **options)
+            connection = await asyncpg.connect(**options)
         return connection
 
     return connect

@@ -8,9 +8,9 @@ import asyncpg
 
 from config.errors import Conflict, Unavailable
 from config.settings import Settings
-from storage.db.database import SESSION, Connection, Row
+from storage.db.database import Row
 from storage.db.embedded import EmbeddedServer
-from storage.db.migrate import LOCK
+from storage.db.migrate import LOCK, PlainConnection, is_in_use
 
 _SESSION = {
     "application_name": "scapbot maintenance",
@@ -39,16 +39,8 @@ async def plain_connection(settings: Settings) -> "AsyncIterator[asyncpg.Connect
         yield connection
 
 
-async def require_alone(connection: Connection) -> None:
+async def require_alone(connection: PlainConnection) -> None:
     """A running process would go on with the former keys. One that starts now waits for this transaction."""
     await connection.execute("SELECT pg_advisory_xact_lock($1)", LOCK)
-    for _ in range(10):  # the connections of a process that has just ended take a moment to go
-        await connection.execute("SELECT pg_stat_clear_snapshot()")
-        if not await connection.fetchval(
-            """SELECT EXISTS (SELECT FROM pg_stat_activity
-                              WHERE datname = current_database() AND application_name = $1)""",
-            SESSION["application_name"],
-        ):
-            return
-        await asyncio.sleep(0.05)
-    raise Conflict("Another ScapBot process is using this database; stop it first.")
+    if await is_in_use(connection):
+        raise Conflict("Another ScapBot process is using this database; stop it first.")

@@ -28,8 +28,11 @@ async def save(settings: Settings, path: Path, *, with_key: bool = True) -> Mani
     try:
         with written_whole(path.resolve()) as file, Writer(file) as archive:
             # Tables first: a file is stored before the row that names it, and an open snapshot holds back vacuum.
-            async with plain_connection(settings) as connection:
-                manifest = await _add_database(archive, connection, key)
+            async with (
+                plain_connection(settings) as connection,
+                connection.transaction(isolation="repeatable_read", readonly=True),
+            ):
+                manifest = await add_database(archive, connection, key)
             async for name, size, pieces in FileStore(settings).contents():
                 await archive.add_pieces(f"files/{name}", size, pieces)
     except ConnectionError:
@@ -39,33 +42,33 @@ async def save(settings: Settings, path: Path, *, with_key: bool = True) -> Mani
     return manifest
 
 
-async def _add_database(archive: Writer, connection: Connection, key: str | None) -> Manifest:
-    async with connection.transaction(isolation="repeatable_read", readonly=True):
-        tables = await schema.tables(connection)
-        if "tenants" not in tables:
-            raise Refusal("The database holds no ScapBot data to back up.")
-        # Holds off another process's migration, and nothing else.
-        await connection.execute(f"LOCK {', '.join(table.sql for table in tables.values())} IN ACCESS SHARE MODE")
-        sealed = await sealed_signing_key(connection)
-        months = await connection.fetch(
-            """SELECT to_timestamp(right(relname, 7), 'YYYY_MM') FROM pg_inherits JOIN pg_class ON oid = inhrelid
-               WHERE inhparent = 'messages'::regclass"""
-        )
-        sequences = await connection.fetch(
-            "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema() AND last_value > 0"
-        )
-        manifest = Manifest(
-            made_at=datetime.now(UTC),
-            migrations=await connection.fetchval("SELECT array_agg(name ORDER BY name) FROM schema_migrations"),
-            tables={name: list(table.columns) for name, table in tables.items()},
-            sequences={row[0]: row[1] for row in sequences},
-            months=[row[0] for row in months],
-            sealed_signing_key=sealed,
-            secret_key=key if key and sealed and Vault(key).opens(sealed) else None,
-        )
-        await archive.add(MANIFEST, manifest.model_dump_json().encode())
-        for table in tables.values():
-            await _add_table(archive, connection, table)
+async def add_database(archive: Writer, connection: Connection, key: str | None = None) -> Manifest:
+    """Writes the manifest and every table, as the caller's transaction sees them."""
+    tables = await schema.tables(connection)
+    if "tenants" not in tables:
+        raise Refusal("The database holds no ScapBot data to back up.")
+    # Holds off another process's migration, and nothing else.
+    await connection.execute(f"LOCK {', '.join(table.sql for table in tables.values())} IN ACCESS SHARE MODE")
+    sealed = await sealed_signing_key(connection)
+    months = await connection.fetch(
+        """SELECT to_timestamp(right(relname, 7), 'YYYY_MM') FROM pg_inherits JOIN pg_class ON oid = inhrelid
+           WHERE inhparent = 'messages'::regclass"""
+    )
+    sequences = await connection.fetch(
+        "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema() AND last_value > 0"
+    )
+    manifest = Manifest(
+        made_at=datetime.now(UTC),
+        migrations=await connection.fetchval("SELECT array_agg(name ORDER BY name) FROM schema_migrations"),
+        tables={name: list(table.columns) for name, table in tables.items()},
+        sequences={row[0]: row[1] for row in sequences},
+        months=[row[0] for row in months],
+        sealed_signing_key=sealed,
+        secret_key=key if key and sealed and Vault(key).opens(sealed) else None,
+    )
+    await archive.add(MANIFEST, manifest.model_dump_json().encode())
+    for table in tables.values():
+        await _add_table(archive, connection, table)
     return manifest
 
 

@@ -1,15 +1,18 @@
 """Filling an empty database and home from a backup, wholly or not at all.
 
 The archive gives only rows and files. The tables come from this code's own migrations, so no SQL in an archive is
-ever run, and any supported PostgreSQL can take any other's backup.
+ever run, and any supported PostgreSQL can take any other's backup. No table is ever dropped: where the tables are newer
+than the backup, the backup is migrated to them.
 """
 
 import asyncio
+import tempfile
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
+from uuid import uuid4
 
 import asyncpg
 
@@ -18,10 +21,10 @@ from config.settings import Settings
 from storage.db import schema
 from storage.db.database import LOST_CONNECTIONS, Connection
 from storage.db.maintenance_connection import plain_connection, require_alone
-from storage.db.migrate import LEDGER, migrate
+from storage.db.migrate import PlainConnection, applied_migrations, apply_migrations, known_migrations, migrate
 from storage.files import FileStore
 from storage.home import KEY_FILE, existing_key, make_home, save_key
-from storage.operations import archive, rotation
+from storage.operations import archive, backup, rotation
 from storage.operations.archive import ArchiveEntry, Manifest
 from storage.vault import Vault
 
@@ -40,8 +43,7 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
     make_home(settings.home)
     try:
         async with AsyncExitStack() as undo, plain_connection(settings) as connection, connection.transaction():
-            await _make_tables(connection, manifest)
-            await _load(connection, path, Placer(settings, undo))
+            await _fill(connection, settings.home, path, manifest, Placer(settings, undo))
             await migrate(connection)
             if not its_key:
                 await rotation.forget_sealed(connection)
@@ -62,21 +64,58 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
     return manifest
 
 
-async def _make_tables(connection: Connection, manifest: Manifest) -> None:
-    """As they were when the backup was made. Later migrations run once the rows are in."""
+async def _fill(connection: PlainConnection, home: Path, path: Path, manifest: Manifest, placer: "Placer") -> None:
     await _require_empty(connection)  # first too, so that nobody stops a gateway in vain
     await require_alone(connection)
     await _require_empty(connection)
-    await connection.execute(LEDGER)
-    applied = {row[0] for row in await connection.fetch("SELECT name FROM schema_migrations")}
-    scripts = {script.name: script for script in files("storage").joinpath("migrations").iterdir()}
-    if set(manifest.migrations) - scripts.keys():
+    if set(manifest.migrations) - known_migrations():
         raise Refusal("This backup was made by a newer ScapBot; upgrade ScapBot first.")
-    if applied - set(manifest.migrations):
-        raise Conflict("This backup is older than the tables here; restore it where ScapBot has never been started.")
+    foreign = await _relations(connection)
+    if applied := await applied_migrations(connection):
+        async with _scratch_schema(connection):
+            await apply_migrations(connection, applied)
+            foreign -= await _relations(connection)
+    foreign -= {"schema_migrations", "install_facts"}
+    if applied <= set(manifest.migrations):
+        await _load(connection, path, placer, foreign)
+        return
+    with tempfile.NamedTemporaryFile(dir=home, prefix=".scapbot-", suffix=".part") as migrated:
+        async with _scratch_schema(connection):
+            await _load(connection, path, placer, set())
+            await apply_migrations(connection, known_migrations())
+            with archive.Writer(migrated) as writer:
+                await backup.add_database(writer, connection)
+        migrated.flush()
+        await _load(connection, Path(migrated.name), placer, foreign)
+
+
+@asynccontextmanager
+async def _scratch_schema(connection: PlainConnection) -> AsyncIterator[None]:
+    """Puts an empty schema first on the search path, and afterwards rolls back all that was done."""
+    name, savepoint = f"scapbot_{uuid4().hex}", connection.transaction()
+    await savepoint.start()
+    try:
+        await connection.execute(f"CREATE SCHEMA {name}")
+        # The rest of the path stays, for pgvector's types.
+        await connection.execute(
+            "SELECT set_config('search_path', $1 || ', ' || current_setting('search_path'), true)", name
+        )
+        yield
+    finally:
+        await savepoint.rollback()
+
+
+async def _relations(connection: Connection) -> set[str]:
+    rows = await connection.fetch(
+        "SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema()"
+    )
+    return {row[0] for row in rows}
+
+
+async def _make_tables(connection: PlainConnection, manifest: Manifest) -> None:
+    """As they were when the backup was made. Later migrations run once the rows are in."""
     await connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
-    for name in sorted(set(manifest.migrations) - applied):
-        await connection.execute(scripts[name].read_text(encoding="utf-8"))
+    await apply_migrations(connection, set(manifest.migrations))
     await connection.execute(files("storage").joinpath("routines/partitions.sql").read_text(encoding="utf-8"))
     await connection.execute("SELECT make_message_partitions(m, m) FROM unnest($1::timestamptz[]) m", manifest.months)
 
@@ -87,36 +126,44 @@ async def _require_empty(connection: Connection) -> None:
         raise Conflict("This database is in use; restore into an empty home or database.")
 
 
-async def _load(connection: Connection, path: Path, placer: "Placer") -> None:
-    tables = await schema.tables(connection)
-    # Foreign keys are checked once, at the end, so the order of tables does not matter. Unlike turning triggers off
-    # for the session, this needs no superuser.
+async def _load(connection: PlainConnection, path: Path, placer: "Placer", foreign: set[str]) -> None:
+    """Loads the archive's rows and files. `foreign` names the tables and sequences here that are not ScapBot's."""
+    with archive.opened(path) as (manifest, entries):
+        await _make_tables(connection, manifest)
+        own = await _relations(connection) - foreign
+        tables = {name: table for name, table in (await schema.tables(connection)).items() if name in own}
+        async with _without_foreign_keys(connection, [table.sql for table in tables.values()]):
+            for name, parts in groupby(entries, lambda entry: entry.kind == "tables" and entry.path.partition("/")[0]):
+                if not name:
+                    for entry in parts:
+                        await placer.place(entry)
+                elif name in tables:  # any other is a table that someone added beside ScapBot's
+                    await _load_table(connection, tables.pop(name), manifest.tables.get(name, []), parts)
+            if tables:
+                raise Refusal(f"Nothing was restored, since the backup lacks the table {min(tables)}.")
+    for name in own & manifest.sequences.keys():
+        await connection.execute(f"ALTER SEQUENCE {schema.quoted(name)} RESTART")  # or no rollback would undo setval
+        await connection.execute("SELECT setval($1::text::regclass, $2)", schema.quoted(name), manifest.sequences[name])
+    await connection.execute("DELETE FROM leases; DELETE FROM install_facts WHERE name = 'routines'")
+
+
+@asynccontextmanager
+async def _without_foreign_keys(connection: Connection, tables: list[str]) -> AsyncIterator[None]:
+    """Has the keys from and to `tables` checked once, at the end, so that the order of tables does not matter.
+
+    Unlike turning triggers off for the session, this needs no superuser.
+    """
     keys = await connection.fetch(
         """SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS drop,
                   format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid))
                       AS add
-           FROM pg_constraint WHERE contype = 'f' AND conparentid = 0 AND conrelid = ANY ($1::text[]::regclass[])""",
-        [table.sql for table in tables.values()],
+           FROM pg_constraint
+           WHERE contype = 'f' AND conparentid = 0 AND ARRAY[conrelid, confrelid] && $1::text[]::regclass[]::oid[]""",
+        tables,
     )
     await connection.execute(";".join(key["drop"] for key in keys))
-    with archive.opened(path) as (manifest, entries):
-        missing = set(tables)
-        for name, parts in groupby(entries, lambda entry: entry.kind == "tables" and entry.path.partition("/")[0]):
-            if not name:
-                for entry in parts:
-                    await placer.place(entry)
-            elif name in missing:  # any other is a table that someone added beside ScapBot's
-                missing.remove(name)
-                await _load_table(connection, tables[name], manifest.tables.get(name, []), parts)
-    if missing:
-        raise Refusal(f"Nothing was restored, since the backup lacks the table {min(missing)}.")
+    yield
     await connection.execute(";".join(key["add"] for key in keys))
-    await connection.execute(
-        """SELECT setval(to_regclass(quote_ident(name)), value)
-           FROM unnest($1::text[], $2::bigint[]) AS saved (name, value)""",
-        *(list(manifest.sequences), list(manifest.sequences.values())),
-    )
-    await connection.execute("DELETE FROM leases; DELETE FROM install_facts WHERE name = 'routines'")
 
 
 async def _load_table(

@@ -15,6 +15,8 @@ MONTHS_AHEAD = """SELECT count(to_regclass('messages_' || to_char(now() + n * in
                   FROM generate_series(0, 12) n"""
 DROP_LAST = """DO $$ BEGIN EXECUTE format('ALTER TABLE messages DETACH PARTITION %1$I; DROP TABLE %1$I',
                                           'messages_' || to_char(now() + interval '12 months', 'YYYY_MM')); END $$"""
+ROUTINES = """SELECT prosrc LIKE '%planted%', value::integer FROM pg_proc, install_facts
+              WHERE proname = 'retry_updates' AND name = 'routines version'"""
 
 
 async def refusal_of_serve(settings, **more):
@@ -26,6 +28,48 @@ async def refusal_of_serve(settings, **more):
 async def test_a_newer_database_is_refused_in_one_sentence(settings, database):
     await database.execute("INSERT INTO schema_migrations (name) VALUES ('9999_future.sql')")
     assert "upgrade ScapBot" in await refusal_of_serve(settings)
+
+
+def test_changed_routines_have_a_new_version():
+    versions, digest = migrate.routine_versions(), migrate.routines_digest()
+    line = f"{max(versions) + 1} {digest}"
+    assert versions[max(versions)] == digest, f"The routines changed: echo {line} >> storage/routines/versions.txt"
+    assert list(versions) == list(range(1, len(versions) + 1))
+
+
+async def plant_routine(db, version):
+    """Stands for the routines of another version."""
+    await db.execute("CREATE OR REPLACE FUNCTION retry_updates() RETURNS void LANGUAGE sql AS 'SELECT /* planted */'")
+    await db.execute("UPDATE install_facts SET value = 'another digest' WHERE name = 'routines'")
+    await db.execute("UPDATE install_facts SET value = $1 WHERE name = 'routines version'", str(version))
+
+
+async def test_newer_routines_are_refused_and_older_ones_replaced(settings):
+    own = max(migrate.routine_versions())
+    async with plain_connection(settings) as connection:
+        await plant_routine(connection, own + 1)
+        assert f"version {own + 1} of the routines); upgrade ScapBot" in await refusal_of_serve(settings)
+        assert tuple(await connection.fetchrow(ROUTINES)) == (True, own + 1)
+        await plant_routine(connection, own - 1)
+        async with open_database(settings):
+            assert tuple(await connection.fetchrow(ROUTINES)) == (False, own)
+
+
+async def test_nothing_is_upgraded_under_a_running_process(settings, database):
+    await plant_routine(database, 1)
+    assert "older ScapBot is still using" in await refusal_of_serve(settings)
+    assert tuple(await database.fetchrow(ROUTINES)) == (True, 1)
+
+
+async def test_processes_that_start_together_do_not_take_each_other_for_older_ones(settings):
+    async with plain_connection(settings) as connection:
+        await plant_routine(connection, 1)
+
+    async def start():
+        async with open_database(settings) as db:
+            return tuple(await db.fetchrow(ROUTINES))
+
+    assert await asyncio.gather(start(), start(), start()) == [(False, max(migrate.routine_versions()))] * 3
 
 
 async def test_a_wrong_key_is_refused_in_one_sentence(settings):

@@ -1,6 +1,5 @@
 import asyncio
 import gzip
-import io
 import json
 import os
 import random
@@ -29,6 +28,7 @@ from storage.operations.restore import restore
 from tests.data import ANSWER, QUESTION, all_files, all_rows, busy_customer, scapbot, stocked_shop
 from tests.emulators import telegram as telegram_emulator
 from tests.harness import Gateway, ask, say
+from tests.storage.operations.damage import EMPTY_TABLE, adding, replacing, rewritten
 
 KEY, OTHER_KEY = "k" * 32, "o" * 32
 
@@ -199,37 +199,29 @@ async def test_an_older_backup_is_migrated(empty, settings, tmp_path, monkeypatc
             await connection.execute("INSERT INTO tenants (name, email) VALUES ('Tiệm', 'a@example.com')")
             await connection.execute("CREATE TABLE someone_elses (x int)")
     await save(empty, tmp_path / "backup")
-    with pytest.raises(Refusal, match="older"):
-        await restore(settings, tmp_path / "backup")
     async with plain_connection(empty) as connection:
         await connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-        await restore(empty, tmp_path / "backup")
-        assert await connection.fetchval("SELECT count(*) FROM schema_migrations") == len(scripts("migrations"))
-        assert await connection.fetchval("SELECT name FROM tenants") == "Tiệm"
+    for target in (empty, settings):
+        await restore(target, tmp_path / "backup")
+        async with plain_connection(target) as connection:
+            assert await connection.fetchval("SELECT count(*) FROM schema_migrations") == len(scripts("migrations"))
+            assert await connection.fetchval("SELECT name FROM tenants") == "Tiệm"
+
+
+async def test_a_table_beside_scapbots_keeps_its_rows_though_the_backup_has_one_of_that_name(settings, empty, tmp_path):
+    for place, text in ((empty, "there"), (settings, "here")):
+        async with open_database(place) as db:
+            await db.execute("CREATE TABLE notes (id serial, text text)")
+            await db.executemany("INSERT INTO notes (text) VALUES ($1)", [(text,)] * len(text))
+    await save(empty, tmp_path / "backup")
+    await restore(settings, tmp_path / "backup")
+    async with plain_connection(settings) as connection:
+        found = await connection.fetchrow("SELECT array_agg(text), nextval('notes_id_seq') FROM notes")
+    assert tuple(found) == (["here"] * 4, 5)
 
 
 def _first_five(scripts, folder):
     return dict(list(scripts(folder).items())[:5]) if folder == "migrations" else {"none": "SELECT"}
-
-
-def rewritten(content, edit):
-    """`edit` changes the list of names and contents; a `TarInfo` in it goes in as it is."""
-    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-        members = edit([(info.name, tar.extractfile(info).read()) for info in tar])
-    with tarfile.open(fileobj=(result := io.BytesIO()), mode="w:gz", compresslevel=1) as tar:
-        for name, data in members:
-            info = name if isinstance(name, tarfile.TarInfo) else tarfile.TarInfo(name)
-            info.size = len(data)
-            tar.addfile(info, io.BytesIO(data))
-    return result.getvalue()
-
-
-def adding(*entries):
-    return lambda content: rewritten(content, lambda members: [*members[:-1], *entries, members[-1]])
-
-
-def replacing(name, edit):
-    return lambda content: rewritten(content, lambda members: [(n, edit(d) if n == name else d) for n, d in members])
 
 
 def in_manifest(**changes):
@@ -249,7 +241,6 @@ def link():
     return info
 
 
-EMPTY_TABLE = b"PGCOPY\n\xff\r\n\0" + bytes(8) + b"\xff\xff"
 DAMAGE = {
     "empty": lambda content: b"",
     "another kind": lambda content: b"PK\x03\x04" + content,
