@@ -123,7 +123,7 @@ async def test_sigterm_finishes_the_reply_under_way_and_does_not_wait_for_a_stuc
 AS_USER = """
 import asyncio, os, sys
 from config.settings import Settings
-from storage.database import open_database
+from storage.db.database import open_database
 
 async def main(home):
     async with open_database(Settings(_env_file=None, home=home)) as db:
