@@ -1,9 +1,11 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/scapbot
+# The locked packages first, so that a change to the source reuses their layer.
 COPY requirements/runtime.txt /source/requirements/
 RUN /opt/scapbot/bin/pip install --no-cache-dir --requirement /source/requirements/runtime.txt
 COPY . /source
-RUN /opt/scapbot/bin/pip install --no-cache-dir --no-deps /source && /opt/scapbot/bin/pip uninstall --yes pip
+RUN /opt/scapbot/bin/pip install --no-cache-dir --constraint /source/requirements/runtime.txt /source \
+    && /opt/scapbot/bin/pip uninstall --yes pip
 
 FROM python:3.11-slim
 RUN useradd --system --uid 999 --home-dir /data scapbot && install -d -o scapbot -m 700 /data /backups

@@ -32,17 +32,18 @@ bench: .venv/checks.installed
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || failed="$$failed $$name"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
-lock: .venv/checks.installed
-	$(LOCK) requirements/runtime.in -o requirements/runtime.txt
-	$(LOCK) requirements/checks.in -o requirements/checks.txt
+# Needs no fresh install, which the old lock would refuse once a range has moved past it. Run `make lint` once first.
+lock:
+	$(LOCK) pyproject.toml -o requirements/runtime.txt
+	$(LOCK) pyproject.toml --extra checks --constraint requirements/runtime.txt -o requirements/checks.txt
 
 .venv/runtime.installed: pyproject.toml requirements/runtime.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ScapBot needs Python 3.11 or newer: run make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@echo "Installing ScapBot into .venv (about a minute)..."
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements/runtime.txt --editable .
 	touch $@
 
 .venv/checks.installed: .venv/runtime.installed requirements/checks.txt
-	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements/checks.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements/checks.txt --editable '.[checks]'
 	touch $@

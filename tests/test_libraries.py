@@ -3,8 +3,14 @@
 import ast
 import importlib
 import inspect
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -29,6 +35,23 @@ def library_imports():
         elif isinstance(node, ast.ImportFrom) and not node.level:
             names.update(f"{node.module}.{alias.name}" for alias in node.names)
     return {name for name in names if not is_own(name)}
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    declared = {canonicalize_name(Requirement(line).name) for line in PYPROJECT["project"]["dependencies"]}
+    providers = packages_distributions()
+    imported = {name.partition(".")[0] for name in library_imports()} - sys.stdlib_module_names
+    assert "aiohttp" in imported
+    assert not {name for name in imported if declared.isdisjoint(map(canonicalize_name, providers.get(name, [])))}
+
+
+@pytest.mark.parametrize("lock", ["runtime", "checks"])
+def test_the_lock_pins_each_dependency_within_its_range(lock):
+    project = PYPROJECT["project"]
+    pins = [Requirement(line) for line in (ROOT / "requirements" / f"{lock}.txt").read_text().splitlines()]
+    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"].get(lock, [])):
+        versions = [exact.version for pin in pins if pin.name == wanted.name for exact in pin.specifier]
+        assert versions and all(version in wanted.specifier for version in versions), wanted
 
 
 def test_nothing_private_is_imported_from_a_library():
