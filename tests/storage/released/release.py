@@ -52,10 +52,11 @@ async def assert_whole(settings):
         differences = {table: await _differences(connection, table, settings) for table in EXPECTED["rows"]}
         sequences = dict(await connection.fetch("SELECT sequencename, last_value FROM pg_sequences"))
     differences = {table: found for table, found in differences.items() if found}
-    assert not differences, "If a migration moved this data on purpose, add to READ_BACK."
-    assert not {name for name, value in EXPECTED["sequences"].items() if (sequences[name] or 0) < value}
+    assert not differences, f"If a migration moved this data on purpose, add to READ_BACK: {differences}"
+    behind = {name for name, value in EXPECTED["sequences"].items() if (sequences[name] or 0) < value}
+    assert not behind, f"These sequences went back: {behind}"
     files = {name: hashlib.sha256(content).hexdigest() for name, content in all_files(settings.home).items()}
-    assert files == EXPECTED["files"]
+    assert files == EXPECTED["files"], f"These files differ: {sorted(dict(files.items() ^ EXPECTED['files'].items()))}"
 
 
 async def _differences(connection, table, settings):
