@@ -25,7 +25,7 @@ class Failure(StrEnum):
 class PlatformError(Exception):
     """`detail` is the platform's own code or words. It is logged and shown, so it holds no secret and no URL.
 
-    `advice` is a key in config/texts that replaces the failure's usual wording.
+    `advice` is a text's key, such as `adapters.zalo.no_app`, that replaces the failure's usual wording.
     """
 
     def __init__(

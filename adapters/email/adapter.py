@@ -61,7 +61,7 @@ class Email(Adapter[EmailCredentials, EmailOptions], Listener):
 
         recipient = message.chat.customer_id
         if not is_address(recipient) or recipient.endswith(".invalid"):
-            raise PlatformError(Failure.REJECTED, advice="email.no_address")
+            raise PlatformError(Failure.REJECTED, advice="adapters.email.no_address")
         if message.attachment and message.attachment.size > _FILE_BYTES:
             message = message.with_link()
         message_id = own_message_id(message.id, message.chat.thread, self.account.credentials.own_address)
@@ -82,7 +82,7 @@ class Email(Adapter[EmailCredentials, EmailOptions], Listener):
             if not self._can_send:
                 await self._signed_in(sign_in)
         except PlatformError as error:
-            raise PlatformError(Failure.ACCOUNT, error.detail, advice="email.cannot_send") from None
+            raise PlatformError(Failure.ACCOUNT, error.detail, advice="adapters.email.cannot_send") from None
 
     async def _signed_in(self, work: Callable[[EmailCredentials], Awaitable[None]]) -> None:
         """Does `work` with an access token that is renewed when due, and once more if it is refused."""

@@ -54,11 +54,13 @@ def _literal(text: str) -> str:
 def _letter(account: Account[EmailCredentials, EmailOptions], text: str, name: str, shop: str) -> str:
     language, options = _language_of(text, account.language), account.options
     # The sender chose the name, so only what looks like one is repeated in the shop's voice.
-    name = name if len(name) <= 40 and _NAME.fullmatch(name) else translate("email.nameless", language)
-    greeting = translate("email.greeting", language, name=name)
+    name = name if len(name) <= 40 and _NAME.fullmatch(name) else translate("adapters.email.nameless", language)
+    greeting = translate("adapters.email.greeting", language, name=name)
     if options.greeting is not None:
         greeting = options.greeting.replace("{name}", name)
-    signature = translate("email.signature", language, shop=shop) if options.signature is None else options.signature
+    signature = (
+        translate("adapters.email.signature", language, shop=shop) if options.signature is None else options.signature
+    )
     return "\n\n".join(filter(None, ("" if _GREETS.match(text) else greeting, text, signature)))
 
 

@@ -117,7 +117,7 @@ class Imap:
         if answer.result != "OK":
             if _PASSING.search(b" ".join(answer.lines)):
                 raise PlatformError(Failure.RETRY, "IMAP: the server is busy")
-            raise PlatformError(Failure.CREDENTIALS, "IMAP", advice="email.sign_in")
+            raise PlatformError(Failure.CREDENTIALS, "IMAP", advice="adapters.email.sign_in")
         await self._run(self._protocol.capability())
 
     async def sent_folder(self) -> str | None:

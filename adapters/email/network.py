@@ -22,11 +22,11 @@ async def checked_address(services: Services, host: str, security: str) -> str:
     try:
         address = await services.resolve(host)
     except Unavailable:
-        raise PlatformError(Failure.RETRY, host, advice="email.unknown_host") from None
+        raise PlatformError(Failure.RETRY, host, advice="adapters.email.unknown_host") from None
     except Refusal:
-        raise PlatformError(Failure.ACCOUNT, host, advice="email.private_host") from None
+        raise PlatformError(Failure.ACCOUNT, host, advice="adapters.email.private_host") from None
     if security == "none" and ipaddress.ip_address(address).is_global:
-        raise PlatformError(Failure.ACCOUNT, host, advice="email.needs_tls")
+        raise PlatformError(Failure.ACCOUNT, host, advice="adapters.email.needs_tls")
     return address
 
 
@@ -47,5 +47,7 @@ def connection_error(protocol: str, error: BaseException) -> PlatformError:
     """Says what kind of fault it was, and nothing that the other end wrote."""
     cause = error if isinstance(error, ssl.SSLError) else error.__cause__
     if isinstance(cause, ssl.SSLCertVerificationError):
-        return PlatformError(Failure.ACCOUNT, f"{protocol}: {cause.verify_message}", advice="email.certificate")
-    return PlatformError(Failure.RETRY, f"{protocol}: {type(error).__name__}", advice="email.unreachable")
+        return PlatformError(
+            Failure.ACCOUNT, f"{protocol}: {cause.verify_message}", advice="adapters.email.certificate"
+        )
+    return PlatformError(Failure.RETRY, f"{protocol}: {type(error).__name__}", advice="adapters.email.unreachable")

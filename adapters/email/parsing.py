@@ -103,7 +103,7 @@ class MailParser:
         identity = message_id or hashlib.sha256(fetched.content).hexdigest()
         # With the customer in it, nobody can use up the key of another's mail.
         key = hashlib.sha256(f"{fetched.is_sent} {customer.id} {identity}".encode(errors="replace")).hexdigest()
-        body, original = _body(mail) if with_body else (translate("email.unread", self._account.language), "")
+        body, original = _body(mail) if with_body else (translate("adapters.email.unread", self._account.language), "")
         files = mail.files()
         text = _with_subject(mail.subject, body, is_reply=bool(ancestors))
         return MessageEvent(
@@ -156,5 +156,5 @@ def _failed_deliveries(key: str, bounce: bytes) -> list[Event]:
     if not (failed and own):
         return []
     status = failed[1].decode("ascii")
-    error = PlatformError(Failure.RECIPIENT_GONE, f"SMTP {status}", advice="email.bounced")
+    error = PlatformError(Failure.RECIPIENT_GONE, f"SMTP {status}", advice="adapters.email.bounced")
     return [Receipt(f"{key}:failed", "failed", outbox_id=UUID(own[1].decode("ascii")), error=error)]

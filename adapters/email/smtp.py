@@ -73,5 +73,5 @@ def _refused(refusal: aiosmtplib.SMTPResponseException) -> PlatformError:
         return PlatformError(Failure.RETRY, detail)
     failure = Failure.CREDENTIALS if refusal.code in (530, 534, 535) else _BY_STATUS.get(status, Failure.REJECTED)
     if failure is Failure.REJECTED and isinstance(refusal, aiosmtplib.SMTPSenderRefused):
-        return PlatformError(Failure.ACCOUNT, detail, advice="email.sender_refused")
-    return PlatformError(failure, detail, advice="email.sign_in" if failure is Failure.CREDENTIALS else None)
+        return PlatformError(Failure.ACCOUNT, detail, advice="adapters.email.sender_refused")
+    return PlatformError(failure, detail, advice="adapters.email.sign_in" if failure is Failure.CREDENTIALS else None)

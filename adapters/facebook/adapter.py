@@ -49,10 +49,10 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
     async def identify(cls, credentials: PageCredentials, services: Services) -> Identity:
         app = MetaApp.of_page(credentials, services.settings)
         if not app.secret:
-            raise PlatformError(Failure.CREDENTIALS, advice="facebook.no_app_secret")
+            raise PlatformError(Failure.CREDENTIALS, advice="adapters.facebook.no_app_secret")
         graph = app.graph(services, credentials.page_access_token)
         # Any token can read a Page by its id. Only the Page's own token has that id as "me".
-        page = await graph.confirm("me", credentials.page_id, "id,name", "facebook.unconfirmed")
+        page = await graph.confirm("me", credentials.page_id, "id,name", "adapters.facebook.unconfirmed")
         linked_id = None
         with suppress(PlatformError):
             linked_id = await _instagram_id(graph)
@@ -106,7 +106,7 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
             await self.graph.request("POST", task["hide"], query={"is_hidden": "true"})
         except GraphError as error:
             if error.failure is Failure.ACCOUNT:
-                warning = PlatformError(Failure.ACCOUNT, error.detail, advice="facebook.cannot_hide")
+                warning = PlatformError(Failure.ACCOUNT, error.detail, advice="adapters.facebook.cannot_hide")
                 await self.host.submit([Trouble(f"{task['hide']}:not hidden", warning)])
             elif error.failure is not Failure.REJECTED:  # rejected: it is deleted or hidden already
                 raise
@@ -128,7 +128,9 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
         await self.graph.request("DELETE", self.account.external_id, "subscribed_apps")
 
     async def _subscribe(self) -> None:
-        await self.graph.subscribe(self.account.external_id, "facebook.not_subscribed", subscribed_fields=PAGE_FIELDS)
+        await self.graph.subscribe(
+            self.account.external_id, "adapters.facebook.not_subscribed", subscribed_fields=PAGE_FIELDS
+        )
 
     async def _point_app_here(self) -> None:
         url = require_public_url(self.account.webhook_url)
@@ -152,7 +154,7 @@ class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Prof
     async def _check_instagram(self) -> None:
         with if_permitted():
             if await _instagram_id(self.graph) not in (None, self.account.linked_id):
-                raise PlatformError(Failure.ACCOUNT, advice="facebook.instagram_changed")
+                raise PlatformError(Failure.ACCOUNT, advice="adapters.facebook.instagram_changed")
 
 
 async def _instagram_id(graph: Graph) -> str | None:

@@ -51,7 +51,7 @@ def read_comment(change: Json, page: Page) -> list[Event]:
     if not hides:
         return [edit]
     message.key, message.content_type = f"{comment_id}:hide:{version}", "notice"
-    message.text = translate("facebook.phone_added", page.language)
+    message.text = translate("adapters.facebook.phone_added", page.language)
     message.needs_answer = message.opens_window = False
     return [edit, message]
 

@@ -104,7 +104,7 @@ def _action(message: MessageEvent, event: Json, language: str) -> list[Event]:
         message.needs_answer = False
     elif referral := _referral(event):
         message.key, message.referral = f"referral:{message.key}", referral
-        message.content_type, message.text = "notice", translate("facebook.arrived", language)
+        message.content_type, message.text = "notice", translate("adapters.facebook.arrived", language)
         message.needs_answer = False
     else:
         return []

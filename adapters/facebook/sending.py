@@ -40,7 +40,9 @@ async def send(graph: Graph, page_id: str, message: Outgoing) -> str | None:
         if needs_tag and (
             error.subcode == _TAG_NOT_APPROVED or (error.failure is Failure.ACCOUNT and error.subcode < 0)
         ):
-            raise PlatformError(Failure.WINDOW_CLOSED, error.detail, advice="facebook.no_human_agent") from None
+            raise PlatformError(
+                Failure.WINDOW_CLOSED, error.detail, advice="adapters.facebook.no_human_agent"
+            ) from None
         raise
 
 
@@ -71,7 +73,7 @@ async def _reply_privately(graph: Graph, page_id: str, message: Outgoing) -> str
             raise
         if message.maybe_sent:
             return None
-        spent = PlatformError(Failure.WINDOW_CLOSED, error.detail, advice="facebook.comment_answered")
+        spent = PlatformError(Failure.WINDOW_CLOSED, error.detail, advice="adapters.facebook.comment_answered")
     if not message.by_staff:
         raise spent
     # If the customer has answered the private reply, Messenger is open to staff.

@@ -52,7 +52,7 @@ class FacebookLogin(OAuth):
             if (token := text_in(page, "access_token")) and page.get("id")
         ]
         if not grants:
-            raise PlatformError(Failure.ACCOUNT, advice="facebook.no_pages")
+            raise PlatformError(Failure.ACCOUNT, advice="adapters.facebook.no_pages")
         return grants
 
 
@@ -62,5 +62,5 @@ async def _token(services: Services, app: MetaApp, **grant: str) -> str:
             "oauth", "access_token", client_id=app.id, client_secret=app.secret, **grant
         )
     except GraphError as error:
-        raise PlatformError(error.failure, error.detail, advice="facebook.sign_in_failed") from None
+        raise PlatformError(error.failure, error.detail, advice="adapters.facebook.sign_in_failed") from None
     return text_in(answer, "access_token")

@@ -91,20 +91,22 @@ class Line(Adapter[LineCredentials, Options], Receiver, Typist, Profiler):
 
     async def upkeep(self) -> None:
         if not self.account.webhook_url:
-            raise PlatformError(Failure.ACCOUNT, advice="line.needs_public_url")
+            raise PlatformError(Failure.ACCOUNT, advice="adapters.line.needs_public_url")
         endpoint = {"endpoint": self.account.webhook_url}
         await self._api.ask("PUT", "channel/webhook/endpoint", endpoint)
         if not self._webhook_works:
             await self._test_webhook(endpoint)
         if (await self._api.ask_unless_refused("GET", "channel/webhook/endpoint") or {}).get("active") is False:
-            raise PlatformError(Failure.ACCOUNT, advice="line.webhook_off")
+            raise PlatformError(Failure.ACCOUNT, advice="adapters.line.webhook_off")
 
     async def _test_webhook(self, endpoint: Json) -> None:
         """No call confirms the channel secret, but a test delivery shows whether it verifies."""
         result = await self._api.ask_unless_refused("POST", "channel/webhook/test", endpoint) or {}
         if result.get("success") is False:
             advice = (
-                "line.wrong_secret" if result.get("statusCode") == self.bad_signature_status else "line.unreachable"
+                "adapters.line.wrong_secret"
+                if result.get("statusCode") == self.bad_signature_status
+                else "adapters.line.unreachable"
             )
             raise PlatformError(Failure.ACCOUNT, text_in(result, "reason"), advice=advice)
         self._webhook_works = True

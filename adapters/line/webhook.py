@@ -66,7 +66,7 @@ def _tapped(message: MessageEvent, item: Json, _: str) -> None:
 
 
 def _notice(message: MessageEvent, item: Json, language: str) -> None:
-    message.content_type, message.text = "notice", translate(f"line.{item['type']}", language)
+    message.content_type, message.text = "notice", translate(f"adapters.line.{item['type']}", language)
     message.needs_answer = message.opens_window = False
     # LINE answers a push to someone who blocked the account as if it had arrived. A redelivery may be out of date.
     if item["type"] == "unfollow":

@@ -65,12 +65,12 @@ def on_standby(events: list[Event]) -> list[Event]:
 
 def require_public_url(webhook_url: str | None) -> str:
     if not webhook_url:
-        raise PlatformError(Failure.ACCOUNT, advice="meta.no_public_url")
+        raise PlatformError(Failure.ACCOUNT, advice="adapters.meta.no_public_url")
     return webhook_url
 
 
 def misdirected(webhook_url: str) -> PlatformError:
-    return PlatformError(Failure.ACCOUNT, webhook_url, advice="meta.misdirected")
+    return PlatformError(Failure.ACCOUNT, webhook_url, advice="adapters.meta.misdirected")
 
 
 class MetaOptions(Options):

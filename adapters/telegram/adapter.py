@@ -128,7 +128,9 @@ class Telegram(Adapter[TelegramCredentials, TelegramOptions], Receiver, Listener
         info = await client.webhook_info()
         failed_at, since = time_in(info, "last_error_date"), max(self._registered_at, time.time() - RECENT_SECONDS)
         if info.get("pending_update_count") and failed_at and failed_at.timestamp() >= int(since):
-            raise PlatformError(Failure.ACCOUNT, text_in(info, "last_error_message"), advice="telegram.unreachable")
+            raise PlatformError(
+                Failure.ACCOUNT, text_in(info, "last_error_message"), advice="adapters.telegram.unreachable"
+            )
 
     async def release(self) -> None:
         if self.account.webhook_url:

@@ -25,18 +25,18 @@ from adapters.events import Json
 _BY_NAME = {
     "BUSINESS_PEER_USAGE_MISSING": (Failure.WINDOW_CLOSED, None),
     "BUSINESS_PEER_INVALID": (Failure.WINDOW_CLOSED, None),
-    "BUSINESS_CONNECTION_": (Failure.ACCOUNT, "telegram.business_rights"),
-    "business connection not found": (Failure.ACCOUNT, "telegram.business_rights"),
-    "BOT_ACCESS_FORBIDDEN": (Failure.ACCOUNT, "telegram.business_rights"),
+    "BUSINESS_CONNECTION_": (Failure.ACCOUNT, "adapters.telegram.business_rights"),
+    "business connection not found": (Failure.ACCOUNT, "adapters.telegram.business_rights"),
+    "BOT_ACCESS_FORBIDDEN": (Failure.ACCOUNT, "adapters.telegram.business_rights"),
     "chat not found": (Failure.RECIPIENT_GONE, None),
-    "bad webhook": (Failure.ACCOUNT, "telegram.unreachable"),
+    "bad webhook": (Failure.ACCOUNT, "adapters.telegram.unreachable"),
 }
 _BY_STATUS = {
     400: (Failure.REJECTED, None),
     401: (Failure.CREDENTIALS, None),
     403: (Failure.RECIPIENT_GONE, None),
     404: (Failure.REJECTED, None),
-    409: (Failure.ACCOUNT, "telegram.conflict"),
+    409: (Failure.ACCOUNT, "adapters.telegram.conflict"),
     413: (Failure.REJECTED, None),
     429: (Failure.RATE_LIMITED, None),
 }

@@ -88,7 +88,9 @@ class Reader:
         event = _blank(update_id, body, object_in(body, "from"))
         if not event or event.thread or "kicked" not in (before, now):
             return []
-        event.text = translate("telegram.blocked" if now == "kicked" else "telegram.unblocked", self.language)
+        event.text = translate(
+            "adapters.telegram.blocked" if now == "kicked" else "adapters.telegram.unblocked", self.language
+        )
         event.content_type, event.sent_at = "notice", time_in(body, "date")
         event.needs_answer = event.opens_window = False
         return [event]

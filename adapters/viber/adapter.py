@@ -54,7 +54,7 @@ class Viber(Adapter[ViberCredentials, Options], Receiver):
     async def upkeep(self) -> None:
         """Viber posts to the webhook before it answers, so the account must be served by now."""
         if not self.account.webhook_url:
-            raise PlatformError(Failure.ACCOUNT, advice="viber.needs_public_url")
+            raise PlatformError(Failure.ACCOUNT, advice="adapters.viber.needs_public_url")
         wanted = {"event_types": EVENT_TYPES, "send_name": True, "send_photo": True}
         await self._ask("set_webhook", {"url": self.account.webhook_url, **wanted})
 

@@ -23,7 +23,7 @@ class ViberError(PlatformError):
     """Typed by number: the wording varies."""
 
     def __init__(self, status: int, words: str) -> None:
-        advice = "viber.unreachable" if status == INVALID_URL else None
+        advice = "adapters.viber.unreachable" if status == INVALID_URL else None
         super().__init__(_FAILURES.get(status, Failure.REJECTED), f"{status} {words}".strip(), advice=advice)
         self.status = status
 

@@ -29,7 +29,7 @@ def read_callback(item: Json, language: str) -> list[Event]:
         message.external_id = token or None
     # Opening the chat is worth a record only when it tells where the customer came from.
     elif kind in ("subscribed", "unsubscribed") or (kind == "conversation_started" and link):
-        message.content_type, message.text = "notice", translate(f"viber.{kind}", language)
+        message.content_type, message.text = "notice", translate(f"adapters.viber.{kind}", language)
         message.referral = Referral("link", link) if link else None
         message.needs_answer = message.opens_window = False
     else:

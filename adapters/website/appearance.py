@@ -28,7 +28,7 @@ def appearance(account: Account[WebsiteCredentials, WebsiteOptions], page: Json)
     wanted = str(page.get("page_language") or account.language) if options.language == "auto" else options.language
     language = "vi" if wanted.lower().startswith(("vi", "auto")) else "en"
     texts = {
-        name: translate(f"website.{name}", language, characters=TEXT_LIMIT, megabytes=FILE_LIMIT >> 20)
+        name: translate(f"adapters.website.{name}", language, characters=TEXT_LIMIT, megabytes=FILE_LIMIT >> 20)
         for name in TEXTS
     }
     return options.model_dump() | {

@@ -71,7 +71,7 @@ class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
         number_id, fields = credentials.phone_number_id, "id,display_phone_number,verified_name"
         graph = credentials.graph(services)
         try:
-            number = await graph.confirm(number_id, number_id, fields, "whatsapp.unconfirmed")
+            number = await graph.confirm(number_id, number_id, fields, "adapters.whatsapp.unconfirmed")
         except PlatformError as error:
             # A 404 without Meta's error comes from a proxy that relays only messaging calls.
             if error.detail != "HTTP 404" or not await _may_send_from(graph, number_id):
@@ -124,7 +124,7 @@ class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
     async def upkeep(self) -> None:
         """Subscribes, and never unsubscribes or overrides a callback: other numbers and tools may share both."""
         if waba_id := self.account.credentials.waba_id:
-            await self.graph.subscribe(waba_id, "whatsapp.not_subscribed")
+            await self.graph.subscribe(waba_id, "adapters.whatsapp.not_subscribed")
         number: Json = {}
         with if_permitted():
             number = await self.graph.get(self.account.external_id, fields="webhook_configuration,health_status")

@@ -114,7 +114,7 @@ def read_error(event: Json, at: str) -> list[Event]:
 
 def advised(error: GraphError) -> GraphError:
     if error.code in MARKETING_WITHHELD:
-        error.advice = "whatsapp.withheld"
+        error.advice = "adapters.whatsapp.withheld"
     return error
 
 
@@ -170,7 +170,7 @@ def _content(kind: str, event: Json, language: str) -> tuple[ContentType, str]:
             return "button" if text else "unsupported", text
         case "order":
             items = map(_order_line, objects_in(body, "product_items"))
-            return "text", lines(translate("whatsapp.order", language), *items, text_in(body, "text"))
+            return "text", lines(translate("adapters.whatsapp.order", language), *items, text_in(body, "text"))
     return "unsupported", ""
 
 

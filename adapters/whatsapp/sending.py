@@ -70,7 +70,7 @@ def _interactive(message: Outgoing, language: str) -> Json:
     body = {"text": message.text}
     if len(rows) <= _BUTTONS:
         return {"type": "button", "body": body, "action": {"buttons": [{"type": "reply", "reply": r} for r in rows]}}
-    action = {"button": translate("whatsapp.choose", language), "sections": [{"rows": rows}]}
+    action = {"button": translate("adapters.whatsapp.choose", language), "sections": [{"rows": rows}]}
     return {"type": "list", "body": body, "action": action}
 
 

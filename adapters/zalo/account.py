@@ -68,7 +68,7 @@ class ZaloApp:
             return cls(credentials.app_id, credentials.app_secret, credentials.oa_secret_key)
         if app := cls.of_operator(settings, credentials.oa_secret_key):
             return app
-        raise PlatformError(Failure.CREDENTIALS, advice="zalo.no_app")
+        raise PlatformError(Failure.CREDENTIALS, advice="adapters.zalo.no_app")
 
 
 def _reveal(secret: SecretStr | None) -> str:

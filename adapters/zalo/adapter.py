@@ -53,7 +53,7 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
             credentials = await tokens.refreshed(services, credentials)
             oa_id, name = await describe_account(services, app, credentials.access_token)
         if oa_id != credentials.oa_id:
-            raise PlatformError(Failure.CREDENTIALS, f"oa_id {oa_id}", advice="zalo.other_account")
+            raise PlatformError(Failure.CREDENTIALS, f"oa_id {oa_id}", advice="adapters.zalo.other_account")
         expires_at = credentials.expires_at or int(time.time()) + tokens.ASSUMED_REMAINDER
         return Identity(oa_id, name, credentials=credentials.expiring_at(expires_at))
 
@@ -144,6 +144,6 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
                 await self._api.rotate(self.account.credentials)
             except PlatformError as error:
                 if error.failure is Failure.CREDENTIALS:
-                    return PlatformError(Failure.ACCOUNT, error.detail, advice="zalo.reconnect_soon")
+                    return PlatformError(Failure.ACCOUNT, error.detail, advice="adapters.zalo.reconnect_soon")
                 return error
         return None

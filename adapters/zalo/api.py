@@ -29,15 +29,15 @@ _CODES = {
 }
 _FAILURES = {code: failure for failure, codes in _CODES.items() for code in codes}
 _ADVICE = {
-    -209: "zalo.app_inactive",
-    -212: "zalo.permission",
-    -218: "zalo.customer_cap",
-    -221: "zalo.package",
-    -223: "zalo.permission",
-    -224: "zalo.package",
-    -242: "zalo.app_secret",
-    -320: "zalo.balance",
-    -321: "zalo.balance",
+    -209: "adapters.zalo.app_inactive",
+    -212: "adapters.zalo.permission",
+    -218: "adapters.zalo.customer_cap",
+    -221: "adapters.zalo.package",
+    -223: "adapters.zalo.permission",
+    -224: "adapters.zalo.package",
+    -242: "adapters.zalo.app_secret",
+    -320: "adapters.zalo.balance",
+    -321: "adapters.zalo.balance",
 }
 
 

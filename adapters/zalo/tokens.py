@@ -65,7 +65,9 @@ async def request_tokens(services: Services, app: ZaloApp, **grant: str) -> tupl
     code = number_in(answer.body, "error")
     if answer.status >= 500 or answer.status in (408, 429) or code in (-32, -200):
         raise PlatformError(Failure.RETRY, f"token request: {code or f'HTTP {answer.status}'}")
-    raise PlatformError(Failure.CREDENTIALS, f"token request: {code or 'refused'}", advice="zalo.token_refused")
+    raise PlatformError(
+        Failure.CREDENTIALS, f"token request: {code or 'refused'}", advice="adapters.zalo.token_refused"
+    )
 
 
 def surely_unsent(error: PlatformError) -> PlatformError:

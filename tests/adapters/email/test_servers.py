@@ -293,9 +293,9 @@ async def test_tls_is_checked_against_the_name_at_the_resolved_address(services,
 
     monkeypatch.setattr(services, "resolve", resolve)
     network.tls_context.cache_clear()
-    assert await refusals("mail.shop.test") == ["email.certificate"] * 2
+    assert await refusals("mail.shop.test") == ["adapters.email.certificate"] * 2
     authority.configure_trust(network.tls_context())
-    assert await refusals("other.shop.test") == ["email.certificate"] * 2
+    assert await refusals("other.shop.test") == ["adapters.email.certificate"] * 2
     assert (await refusals("mail.shop.test"), len(mailbox.outbox)) == ([], 1)
     network.tls_context.cache_clear()
     await provider.stop()
@@ -303,13 +303,13 @@ async def test_tls_is_checked_against_the_name_at_the_resolved_address(services,
 
 async def test_no_password_goes_to_a_server_that_offers_no_tls(services, mailbox):
     email = build(Email, services, {**mailbox.credentials, "security": "tls"}, "")
-    assert (await failure_of(email.send(reply()))).advice == "email.unreachable"
+    assert (await failure_of(email.send(reply()))).advice == "adapters.email.unreachable"
     assert not mailbox.outbox
 
 
 async def test_private_hosts_are_refused_by_default(mailbox):
     async with open_services(allow_private_hosts=False) as services:
-        assert (await failure_of(connect(services, mailbox.credentials))).advice == "email.private_host"
+        assert (await failure_of(connect(services, mailbox.credentials))).advice == "adapters.email.private_host"
 
 
 async def test_a_public_host_needs_tls():
@@ -317,7 +317,7 @@ async def test_a_public_host_needs_tls():
         return "93.184.216.34"  # only judged; nothing connects
 
     refusal = await failure_of(network.checked_address(SimpleNamespace(resolve=resolve), "mail.shop.test", "none"))
-    assert refusal.advice == "email.needs_tls"
+    assert refusal.advice == "adapters.email.needs_tls"
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ async def test_a_page_is_claimed_only_by_its_own_token_and_that_apps_secret(serv
         {"page_access_token": emulator.issue(page.app, User([page], []))},
     ):
         error = await failure_of(identify(services, page, **changes))
-        assert (error.failure, error.advice) == (Failure.CREDENTIALS, "facebook.unconfirmed")
+        assert (error.failure, error.advice) == (Failure.CREDENTIALS, "adapters.facebook.unconfirmed")
 
 
 async def test_a_token_that_meta_quotes_back_is_not_repeated(services, page):
@@ -66,7 +66,7 @@ def test_malformed_credentials_are_refused(page, changes):
 
 async def test_with_no_secret_anywhere_nothing_is_claimed_or_verified(emulator, page):
     async with open_services(**emulator.settings) as services:
-        assert (await failure_of(identify(services, page, app_secret=None))).advice == "facebook.no_app_secret"
+        assert (await failure_of(identify(services, page, app_secret=None))).advice == "adapters.facebook.no_app_secret"
         adapter = build(Facebook, services, page.credentials | {"app_secret": None}, page.id)
         unsigned = App(secret="").sign(b"{}")
         assert not adapter.verify(Webhook(unsigned.body, unsigned.headers))
@@ -89,8 +89,10 @@ async def test_signing_in_offers_every_page_and_never_the_operators_secret(servi
 
 
 async def test_a_sign_in_that_gives_nothing_says_why(services, emulator):
-    assert (await failure_of(sign_in(services, emulator, []))).advice == "facebook.no_pages"
-    assert (await failure_of(Facebook.exchange(services, CALLBACK, "used", ""))).advice == "facebook.sign_in_failed"
+    assert (await failure_of(sign_in(services, emulator, []))).advice == "adapters.facebook.no_pages"
+    assert (
+        await failure_of(Facebook.exchange(services, CALLBACK, "used", ""))
+    ).advice == "adapters.facebook.sign_in_failed"
 
 
 def test_the_sign_in_page_is_facebooks_own(services):
@@ -140,9 +142,9 @@ async def test_a_mistyped_app_id_does_not_mark_the_page_dead(connect, page):
 
 
 async def test_what_upkeep_warns_of(adapter, connect, emulator, page):
-    assert (await failure_of(connect(webhook_url=None).upkeep())).advice == "meta.no_public_url"
-    assert (await failure_of(connect(linked_id=None).upkeep())).advice == "facebook.instagram_changed"
+    assert (await failure_of(connect(webhook_url=None).upkeep())).advice == "adapters.meta.no_public_url"
+    assert (await failure_of(connect(linked_id=None).upkeep())).advice == "adapters.facebook.instagram_changed"
     emulator.refusals[page.id, "subscribed_apps"] = Refused(200)
-    assert (await failure_of(adapter.upkeep())).advice == "facebook.not_subscribed"
+    assert (await failure_of(adapter.upkeep())).advice == "adapters.facebook.not_subscribed"
     page.revoke()
     assert (await failure_of(adapter.upkeep())).failure is Failure.CREDENTIALS

@@ -17,7 +17,7 @@ async def test_a_number_is_claimed_only_with_its_token_and_that_apps_secret(adap
     assert await identify() == Identity(number.id, "Tiệm Mây")
     for changes in ({"app_secret": "made-up"}, {"phone_number_id": number.emulator.new_account().id}):
         error = await failure_of(identify(**changes))
-        assert (error.failure, error.advice) == (Failure.CREDENTIALS, "whatsapp.unconfirmed")
+        assert (error.failure, error.advice) == (Failure.CREDENTIALS, "adapters.whatsapp.unconfirmed")
 
 
 @pytest.mark.parametrize(("code", "is_confirmed"), [(131009, True), (100, False), (190, False)])
@@ -28,7 +28,7 @@ async def test_behind_a_proxy_for_messages_alone_the_send_call_confirms_a_number
     if is_confirmed:
         assert await identifying == Identity(number.id, number.id)
     else:
-        assert (await failure_of(identifying)).advice == "whatsapp.unconfirmed"
+        assert (await failure_of(identifying)).advice == "adapters.whatsapp.unconfirmed"
 
 
 async def test_connecting_and_leaving_change_nothing_that_other_tools_depend_on(adapter, number):
@@ -48,7 +48,7 @@ async def test_what_upkeep_warns_of(adapter, number):
     number.details["health_status"] = blocked | {"entities": [blocked | {"errors": [{"error_description": "Locked"}]}]}
     assert (await failure_of(adapter.upkeep())).detail == "Locked"
     number.emulator.refusals[number.waba_id, "subscribed_apps"] = Refused(200)
-    assert (await failure_of(adapter.upkeep())).advice == "whatsapp.not_subscribed"
+    assert (await failure_of(adapter.upkeep())).advice == "adapters.whatsapp.not_subscribed"
     number.revoke()
     assert (await failure_of(adapter.upkeep())).failure is Failure.CREDENTIALS
 
