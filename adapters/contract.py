@@ -19,18 +19,15 @@ from aiohttp import ClientSession, web
 from pydantic import BaseModel, ConfigDict
 
 from adapters.events import Event, Json, Media, Person
+from adapters.manifest import Manifest
 from adapters.outgoing import Chat, Outgoing, Rules
 from config.assistant import Strict
 from config.settings import Settings
 
 
 class Credentials(BaseModel):
-    """Stored encrypted. Only those named in `readable` are ever shown again."""
+    """Stored encrypted. Only those that the manifest marks `readable` are ever shown again."""
 
-    readable: ClassVar[frozenset[str]] = frozenset(
-        {"allowed_domains", "page_id", "oa_id", "phone_number_id", "waba_id"}
-        | {"address", "username", "imap_host", "imap_port", "smtp_host", "smtp_port", "security", "provider"}
-    )
     generated: ClassVar[frozenset[str]] = frozenset()  # made by `identify`, and refused from whoever connects
 
     model_config = ConfigDict(
@@ -137,6 +134,7 @@ class Host(Protocol):
 
 
 class Adapter(ABC, Generic[C, O]):
+    manifest: ClassVar[Manifest]
     credentials_type: ClassVar[type[Credentials]]
     options_type: ClassVar[type[Options]] = Options
     send_rate: ClassVar[float] = 0  # messages a second for one account, unless the shop sets another; 0 is no limit

@@ -2,13 +2,23 @@
 
 import ipaddress
 import os
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from config.errors import Refusal, describe
 from config.selling import Plans
@@ -26,8 +36,26 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _trimmed(name: str, value: str) -> str:
+    return value.strip().rstrip("/") if name.endswith("_url") else value
+
+
+class _PrefixedEnvironment(EnvSettingsSource):
+    """Reads every variable with the prefix, where the library reads only the declared ones."""
+
+    def __call__(self) -> dict[str, Any]:
+        prefix = self.env_prefix.lower()
+        found = {name.removeprefix(prefix): value for name, value in self.env_vars.items() if name.startswith(prefix)}
+        return found | super().__call__()
+
+
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SCAPBOT_", env_file=".env", extra="ignore", frozen=True)
+    """The core's settings. Other `SCAPBOT_` names are kept for `PackageSettings`, masked since any may be a secret."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="SCAPBOT_", env_file=".env", dotenv_filtering="match_prefix", extra="allow", frozen=True
+    )
+    __pydantic_extra__: dict[str, SecretStr | None] = Field(init=False)
 
     home: Path = Field(default_factory=default_home)
     database_url: SecretStr | None = None
@@ -65,22 +93,16 @@ class Settings(BaseSettings):
     knowledge_cache_mb: int = Field(512, ge=1)
     knowledge_hnsw_from: int = Field(20_000, ge=1)
 
-    meta_app_id: str | None = None
-    meta_app_secret: SecretStr | None = None
-    zalo_app_id: str | None = None
-    zalo_app_secret: SecretStr | None = None
-    zalo_oa_secret_key: SecretStr | None = None
-    zalo_site_verification: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{10,100}$")] | None = None
-
-    telegram_api_url: str = "https://api.telegram.org"
-    meta_api_url: str = "https://graph.facebook.com/v26.0"
-    zalo_api_url: str = "https://openapi.zalo.me"
-    zalo_oauth_url: str = "https://oauth.zaloapp.com"
-    line_api_url: str = "https://api.line.me"
-    line_data_url: str = "https://api-data.line.me"
-    viber_api_url: str = "https://chatapi.viber.com"
-    google_oauth_url: str = "https://oauth2.googleapis.com"
-    microsoft_oauth_url: str = "https://login.microsoftonline.com"
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, _PrefixedEnvironment(settings_cls), dotenv_settings
 
     @field_validator("*", mode="before")
     @classmethod
@@ -91,7 +113,7 @@ class Settings(BaseSettings):
             return cls.model_fields[info.field_name].get_default(call_default_factory=True)
         if info.field_name == "trusted_proxies":
             return value.replace(",", " ").split()
-        return value.strip().rstrip("/") if info.field_name.endswith("_url") else value
+        return _trimmed(info.field_name, value)
 
     @field_validator("home")
     @classmethod
@@ -121,9 +143,33 @@ class Settings(BaseSettings):
             )
 
 
+class PackageSettings(BaseModel):
+    """The operator's settings for one package, such as a platform. A field `x_api_url` is `SCAPBOT_X_API_URL`."""
+
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """Raises `Refusal`, naming the setting, for a wrong value."""
+        given = settings.model_extra or {}
+        return cls._parse(tuple((name, given[name].get_secret_value()) for name in cls.model_fields if given.get(name)))
+
+    @classmethod
+    @cache  # some are read for each message
+    def _parse(cls, given: tuple[tuple[str, str], ...]) -> Self:
+        try:
+            return cls.model_validate({name: _trimmed(name, value) for name, value in given if value.strip()})
+        except ValidationError as error:
+            raise _refusal(error) from None
+
+
+def _refusal(error: ValidationError) -> Refusal:
+    field, _, reason = describe(error).partition(":")
+    return Refusal(f"SCAPBOT_{field.split('.')[0].upper()}:{reason}")
+
+
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        field, _, reason = describe(error).partition(":")
-        raise Refusal(f"SCAPBOT_{field.split('.')[0].upper()}:{reason}") from None
+        raise _refusal(error) from None

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
+from adapters.registry import check_platform_settings
 from brain.knowledge.library import Library
 from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
@@ -80,6 +81,7 @@ class App:
 
 @asynccontextmanager
 async def open_app(settings: Settings) -> AsyncIterator[App]:
+    check_platform_settings(settings)
     vault = Vault(await asyncio.to_thread(secret_key, settings))
     async with open_database(settings) as db:
         app = App(settings, db, vault, await vault.inner_keys(db))

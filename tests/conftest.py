@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from adapters.registry import manifests
 from config.settings import Settings
 from storage.db.binaries import POSTGRES_VERSION
 from storage.db.database import open_database
@@ -28,7 +29,8 @@ for name in [name for name in os.environ if name.startswith("SCAPBOT_")]:
 # No test may reach a real platform, even by mistake: an address that is not set leads nowhere.
 NOWHERE = {
     name: "http://nowhere.invalid"
-    for name, field in Settings.model_fields.items()
+    for model in (Settings, *(manifest.settings for manifest in manifests().values()))
+    for name, field in model.model_fields.items()
     if str(field.default).startswith("https://")
 }
 

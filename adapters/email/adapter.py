@@ -7,6 +7,7 @@ from functools import partial
 from adapters.contract import Adapter, Identity, Listener, Services
 from adapters.email import oauth
 from adapters.email.account import EmailCredentials, EmailOptions, is_address
+from adapters.email.manifest import MANIFEST
 from adapters.email.network import checked_address
 from adapters.email.threads import own_message_id
 from adapters.errors import Failure, PlatformError
@@ -18,6 +19,7 @@ _FILE_BYTES = 18 * 2**20  # the usual limit of 25 MB, once encoded
 
 
 class Email(Adapter[EmailCredentials, EmailOptions], Listener):
+    manifest = MANIFEST
     credentials_type = EmailCredentials
     options_type = EmailOptions
     send_rate = 2

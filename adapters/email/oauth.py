@@ -6,6 +6,7 @@ from adapters.common.fields import id_in, text_in
 from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.email.account import EmailCredentials
+from adapters.email.manifest import EmailSettings
 from adapters.errors import Failure, PlatformError
 
 _MARGIN_SECONDS = 300
@@ -16,9 +17,10 @@ def needs_token(credentials: EmailCredentials) -> bool:
 
 
 async def refreshed(services: Services, stale: EmailCredentials) -> EmailCredentials:
-    url = f"{services.settings.google_oauth_url}/token"
+    settings = EmailSettings.of(services.settings)
+    url = f"{settings.google_oauth_url}/token"
     if stale.provider == "microsoft":
-        url = f"{services.settings.microsoft_oauth_url}/{stale.tenant}/oauth2/v2.0/token"
+        url = f"{settings.microsoft_oauth_url}/{stale.tenant}/oauth2/v2.0/token"
     form = stale.model_dump(include={"client_id", "client_secret", "refresh_token"}, exclude_none=True)
     try:
         answer = await call(services.http, "POST", url, data={"grant_type": "refresh_token", **form})

@@ -10,6 +10,7 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person, Trouble
 from adapters.facebook import catch_up, sending
 from adapters.facebook.comments import Posts, read_comment
+from adapters.facebook.manifest import MANIFEST
 from adapters.facebook.messages import read_event
 from adapters.facebook.page import INSTAGRAM, MESSENGER, POST, MetaApp, PageCredentials, PageOptions
 from adapters.facebook.sign_in import FacebookLogin
@@ -23,6 +24,7 @@ _THREADS = {"page": MESSENGER, "instagram": INSTAGRAM}
 
 
 class Facebook(MetaAdapter[PageCredentials, PageOptions], Screener, Typist, Profiler, FacebookLogin):
+    manifest = MANIFEST
     credentials_type = PageCredentials
     options_type = PageOptions
     hook_path = "/hooks/facebook"

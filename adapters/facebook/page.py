@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from adapters.contract import Account, Credentials, Services
 from adapters.errors import Failure
 from adapters.meta.graph import Failures, Graph, NodeId, Secret
+from adapters.meta.settings import MetaSettings
 from adapters.meta.webhook import MetaOptions
 from config.settings import Settings
 
@@ -55,8 +56,8 @@ class MetaApp:
 
     @classmethod
     def of_operator(cls, settings: Settings) -> "MetaApp":
-        secret = settings.meta_app_secret
-        return cls(settings.meta_app_id or "", secret.get_secret_value() if secret else "")
+        own = MetaSettings.of(settings)
+        return cls(own.meta_app_id or "", own.meta_app_secret.get_secret_value() if own.meta_app_secret else "")
 
     @classmethod
     def of_page(cls, credentials: PageCredentials, settings: Settings) -> "MetaApp":

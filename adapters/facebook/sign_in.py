@@ -7,6 +7,7 @@ from adapters.contract import Grant, OAuth, Services
 from adapters.errors import Failure, PlatformError
 from adapters.facebook.page import MetaApp, PageCredentials
 from adapters.meta.graph import Graph, GraphError
+from adapters.meta.settings import MetaSettings
 from config.errors import Refusal
 from config.settings import Settings
 
@@ -35,7 +36,8 @@ class FacebookLogin(OAuth):
     def authorize_url(cls, settings: Settings, redirect_uri: str, state: str, verifier: str) -> str:
         query = {"client_id": _operator_app(settings).id, "redirect_uri": redirect_uri, "state": state}
         query |= {"scope": ",".join(_SCOPES), "response_type": "code", "auth_type": "rerequest"}
-        return f"{settings.meta_api_url.replace('//graph.', '//www.', 1)}/dialog/oauth?{urlencode(query)}"
+        site = MetaSettings.of(settings).meta_api_url.replace("//graph.", "//www.", 1)
+        return f"{site}/dialog/oauth?{urlencode(query)}"
 
     @classmethod
     async def exchange(cls, services: Services, redirect_uri: str, code: str, verifier: str) -> list[Grant]:

@@ -23,6 +23,7 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, Person
 from adapters.line.api import LineApi, segment
 from adapters.line.bubbles import RULES, bubbles_of
+from adapters.line.manifest import MANIFEST
 from adapters.line.webhook import read_event
 from adapters.outgoing import Chat, Outgoing, Rules
 
@@ -35,6 +36,7 @@ class LineCredentials(Credentials):
 
 
 class Line(Adapter[LineCredentials, Options], Receiver, Typist, Profiler):
+    manifest = MANIFEST
     credentials_type = LineCredentials
     send_rate = 2000
     typing_lasts = 10

@@ -9,6 +9,7 @@ from adapters.common.transport import HttpResponse, call, download
 from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.line.manifest import LineSettings
 
 
 def segment(name: str) -> str:
@@ -43,11 +44,11 @@ class LineApi:
         return answer.body if answer.status == 409 else _accepted(answer)
 
     async def content(self, message_id: str) -> Download:
-        url = f"{self.services.settings.line_data_url}/v2/bot/message/{segment(message_id)}/content"
+        url = f"{LineSettings.of(self.services.settings).line_data_url}/v2/bot/message/{segment(message_id)}/content"
         return await download(self.services.http, url, self._authorization)
 
     async def _call(self, method: str, path: str, body: Json | None, headers: dict[str, str]) -> HttpResponse:
-        url = f"{self.services.settings.line_api_url}/v2/bot/{path}"
+        url = f"{LineSettings.of(self.services.settings).line_api_url}/v2/bot/{path}"
         return await call(self.services.http, method, url, body=body, headers=self._authorization | headers)
 
     @property

@@ -15,6 +15,7 @@ from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.meta.settings import MetaSettings
 
 NodeId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Secret = Annotated[str, Field(pattern=r"^[!-~]{1,2000}$")]
@@ -78,7 +79,7 @@ class Graph:
         params = dict(query or {})
         if self.app_secret:
             params["appsecret_proof"] = hmac.digest(self.app_secret.encode(), self.token.encode(), "sha256").hex()
-        url = "/".join((self.services.settings.meta_api_url, *path))
+        url = "/".join((MetaSettings.of(self.services.settings).meta_api_url, *path))
         answer = await call(self.services.http, method, url, params=params, headers=self.authorization, **content)
         if answer.status == 200 and "error" not in answer.body:
             return answer.body

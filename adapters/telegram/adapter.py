@@ -31,6 +31,7 @@ from adapters.events import Event, Json, Media, MessageEvent
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.telegram.content import full_name
 from adapters.telegram.loading import load_client
+from adapters.telegram.manifest import MANIFEST
 from adapters.telegram.threads import BUSINESS, connection_of
 from adapters.telegram.updates import Reader
 
@@ -72,6 +73,7 @@ def _remember(memory: OrderedDict[str, str], name: str, value: str) -> str:
 
 
 class Telegram(Adapter[TelegramCredentials, TelegramOptions], Receiver, Listener, Screener, Typist):
+    manifest = MANIFEST
     credentials_type = TelegramCredentials
     options_type = TelegramOptions
     send_rate = 30

@@ -15,6 +15,7 @@ from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json, Media
 from adapters.outgoing import Chat, Outgoing, OutgoingFile, utf8_bytes
+from adapters.telegram.manifest import TelegramSettings
 from adapters.telegram.session import JsonSession
 from adapters.telegram.threads import address_of, message_id
 from adapters.telegram.updates import READERS
@@ -30,7 +31,7 @@ _UPDATE_KINDS = [*READERS, "business_connection"]
 
 class Client:
     def __init__(self, token: str, services: Services) -> None:
-        self._bot = Bot(token, JsonSession(services.http, services.settings.telegram_api_url))
+        self._bot = Bot(token, JsonSession(services.http, TelegramSettings.of(services.settings).telegram_api_url))
 
     async def _ask(self, method: methods.TelegramMethod[Any], seconds: int | None = None) -> Json:
         result = await self._bot(method, seconds)

@@ -11,6 +11,7 @@ from adapters.events import Event, Json
 from adapters.outgoing import Outgoing, Rules
 from adapters.viber.api import NOT_SUBSCRIBED, WEBHOOK_NOT_SET, ViberError, ask
 from adapters.viber.callbacks import read_callback
+from adapters.viber.manifest import MANIFEST
 from adapters.viber.sending import RULES, body_of
 
 EVENT_TYPES = ["delivered", "seen", "failed", "subscribed", "unsubscribed", "conversation_started"]
@@ -22,6 +23,7 @@ class ViberCredentials(Credentials):
 
 
 class Viber(Adapter[ViberCredentials, Options], Receiver):
+    manifest = MANIFEST
     credentials_type = ViberCredentials
 
     async def _ask(self, method: str, body: Json) -> Json:

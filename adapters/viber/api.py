@@ -5,6 +5,7 @@ from adapters.common.transport import call
 from adapters.contract import Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json
+from adapters.viber.manifest import ViberSettings
 
 INVALID_URL = 1
 NOT_SUBSCRIBED = 6
@@ -29,7 +30,7 @@ class ViberError(PlatformError):
 
 
 async def ask(services: Services, token: str, method: str, body: Json) -> Json:
-    url = f"{services.settings.viber_api_url}/pa/{method}"
+    url = f"{ViberSettings.of(services.settings).viber_api_url}/pa/{method}"
     answer = await call(services.http, "POST", url, body=body, headers={"X-Viber-Auth-Token": token})
     status = answer.body.get("status")
     if answer.status != 200 or not isinstance(status, int):

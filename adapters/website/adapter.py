@@ -11,6 +11,7 @@ from adapters.outgoing import Outgoing, Rules
 from adapters.website.account import WebsiteCredentials, WebsiteOptions
 from adapters.website.browser import serve_script
 from adapters.website.limits import TEXT_LIMIT
+from adapters.website.manifest import MANIFEST
 from adapters.website.routes import WidgetRoutes
 
 RULES = Rules(
@@ -25,6 +26,7 @@ RULES = Rules(
 
 
 class Website(Adapter[WebsiteCredentials, WebsiteOptions]):
+    manifest = MANIFEST
     credentials_type = WebsiteCredentials
     options_type = WebsiteOptions
     is_followed = True

@@ -12,10 +12,12 @@ from adapters.contract import Credentials, Download, Identity, Services, Typist
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, MessageEvent
 from adapters.meta.graph import Graph, GraphError, NodeId, Secret, if_permitted
+from adapters.meta.settings import MetaSettings
 from adapters.meta.webhook import MetaAdapter, MetaOptions, misdirected, on_standby, require_public_url
 from adapters.outgoing import Chat, Outgoing, Rules
 from adapters.whatsapp import sending
 from adapters.whatsapp.failures import FAILURES
+from adapters.whatsapp.manifest import MANIFEST
 from adapters.whatsapp.messages import read_error, read_message, read_status, split_change
 
 _MEDIA_DOMAINS = (".fbsbx.com", ".facebook.com", ".fbcdn.net", ".whatsapp.net")
@@ -52,6 +54,7 @@ async def _may_send_from(graph: Graph, number_id: str) -> bool:
 
 
 class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
+    manifest = MANIFEST
     credentials_type = NumberCredentials
     options_type = MetaOptions
     hook_path = "/hooks/whatsapp"
@@ -117,7 +120,7 @@ class WhatsApp(MetaAdapter[NumberCredentials, MetaOptions], Typist):
     async def download(self, media: Media) -> Download:
         # A URL lasts five minutes, so each attempt asks for its own.
         url = text_in(await self.graph.get(media.source), "url")
-        if not is_meta_host(url, self.services.settings.meta_api_url):
+        if not is_meta_host(url, MetaSettings.of(self.services.settings).meta_api_url):
             raise PlatformError(Failure.REJECTED, "the file is not on Meta's servers")
         return await download(self.services.http, url, self.graph.authorization)
 

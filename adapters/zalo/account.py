@@ -8,9 +8,9 @@ from pydantic import Field, SecretStr, model_validator
 
 from adapters.contract import Credentials, Options
 from adapters.errors import Failure, PlatformError
+from adapters.zalo.manifest import VerificationCode, ZaloSettings
 from config.settings import Settings
 
-VERIFICATION_CODE = "[A-Za-z0-9_-]{10,100}"
 Filled = Annotated[str, Field(min_length=1, max_length=4096)]
 
 
@@ -46,7 +46,7 @@ class ZaloCredentials(Credentials):
 
 class ZaloOptions(Options):
     paid_messages: bool = False
-    site_verification: Annotated[str, Field(pattern=f"^{VERIFICATION_CODE}$")] | None = None
+    site_verification: VerificationCode | None = None
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -57,9 +57,10 @@ class ZaloApp:
 
     @classmethod
     def of_operator(cls, settings: Settings, webhook_key: str | None = None) -> "ZaloApp | None":
-        secret, webhook_key = _reveal(settings.zalo_app_secret), webhook_key or _reveal(settings.zalo_oa_secret_key)
-        if settings.zalo_app_id and secret and webhook_key:
-            return cls(settings.zalo_app_id, secret, webhook_key)
+        own = ZaloSettings.of(settings)
+        secret, webhook_key = _reveal(own.zalo_app_secret), webhook_key or _reveal(own.zalo_oa_secret_key)
+        if own.zalo_app_id and secret and webhook_key:
+            return cls(own.zalo_app_id, secret, webhook_key)
         return None
 
     @classmethod

@@ -18,6 +18,7 @@ from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
 from adapters.zalo.api import ZaloApi, describe_account
 from adapters.zalo.catch_up import CatchUp
 from adapters.zalo.fields import phone_in
+from adapters.zalo.manifest import MANIFEST
 from adapters.zalo.parsing import ANONYMOUS, account_id, parse_event
 from adapters.zalo.verification import verification_route
 from config.settings import Settings
@@ -27,6 +28,7 @@ _SIGNATURE = "X-ZEvent-Signature"
 
 
 class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
+    manifest = MANIFEST
     credentials_type = ZaloCredentials
     options_type = ZaloOptions
     send_rate = 1.5  # within the smallest package's 100 calls a minute

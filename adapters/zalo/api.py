@@ -15,6 +15,7 @@ from adapters.events import Json
 from adapters.zalo import tokens
 from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
 from adapters.zalo.fields import number_in
+from adapters.zalo.manifest import ZaloSettings
 
 SMALLEST_PACKAGE = 100  # calls a minute
 
@@ -44,7 +45,9 @@ _ADVICE = {
 async def request(services: Services, app: ZaloApp, token: str, method: str, path: str, **parts: Any) -> HttpResponse:
     proof = hmac.digest(app.secret.encode(), token.encode(), "sha256").hex()
     headers = {"access_token": token, "appsecret_proof": proof}
-    answer = await call(services.http, method, services.settings.zalo_api_url + path, headers=headers, **parts)
+    answer = await call(
+        services.http, method, ZaloSettings.of(services.settings).zalo_api_url + path, headers=headers, **parts
+    )
     code = number_in(answer.body, "error")
     if code == 0:
         return answer

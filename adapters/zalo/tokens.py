@@ -12,6 +12,7 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.zalo.account import ZaloApp, ZaloCredentials
 from adapters.zalo.fields import number_in
+from adapters.zalo.manifest import ZaloSettings
 from config.errors import Refusal
 from config.settings import Settings
 
@@ -33,7 +34,7 @@ def operator_app(settings: Settings) -> ZaloApp:
 def permission_url(settings: Settings, redirect_uri: str, state: str, verifier: str) -> str:
     challenge = urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=").decode()
     query = {"app_id": operator_app(settings).id, "redirect_uri": redirect_uri, "code_challenge": challenge}
-    return f"{settings.zalo_oauth_url}/v4/oa/permission?{urlencode({**query, 'state': state})}"
+    return f"{ZaloSettings.of(settings).zalo_oauth_url}/v4/oa/permission?{urlencode({**query, 'state': state})}"
 
 
 def is_due(credentials: ZaloCredentials) -> bool:
@@ -50,7 +51,7 @@ async def refreshed(services: Services, stale: ZaloCredentials) -> ZaloCredentia
 
 async def request_tokens(services: Services, app: ZaloApp, **grant: str) -> tuple[Json, int]:
     """The two tokens, as fields of `ZaloCredentials`, and when the access token ends."""
-    url = f"{services.settings.zalo_oauth_url}/v4/oa/access_token"
+    url = f"{ZaloSettings.of(services.settings).zalo_oauth_url}/v4/oa/access_token"
     try:
         answer = await call(
             services.http, "POST", url, headers={"secret_key": app.secret}, data={"app_id": app.id, **grant}

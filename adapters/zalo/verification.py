@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from adapters.contract import Directory, Services
-from adapters.zalo.account import VERIFICATION_CODE
+from adapters.zalo.manifest import VERIFICATION_CODE, ZaloSettings
 from config.throttle import Throttle
 
 _PAGE = '<!DOCTYPE html>\n<html><head><meta property="zalo-platform-site-verification" content="{}" /></head></html>\n'
@@ -15,7 +15,7 @@ def verification_route(services: Services, directory: Directory) -> web.RouteDef
 
     async def serve(request: web.Request) -> web.Response:
         code = request.match_info["code"]
-        if code != services.settings.zalo_site_verification:
+        if code != ZaloSettings.of(services.settings).zalo_site_verification:
             lookups.take(services.client_address(request))
             if all(zalo.account.options.site_verification != code for zalo in await directory.all()):
                 raise web.HTTPNotFound

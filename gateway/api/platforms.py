@@ -61,7 +61,7 @@ def _view(call: Call, row: Row) -> Platform:
     kind = adapter_type(row["type"])
     setup = kind.setup(app.outside, app.base_url, row["external_id"]) if is_connected else {}
     credentials = app.vault.open(row["credentials"]) if is_connected and call.user.may("platforms") else {}
-    details = {name: value for name, value in credentials.items() if name in kind.credentials_type.readable}
+    details = {name: value for name, value in credentials.items() if name in kind.manifest.readable}
     return Platform(**{**row, "webhook_url": url}, setup=setup, details=details)
 
 

@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+from adapters.registry import resolve_alias
 from config.folding import fold
 from gateway.commands.caller import Caller
 from storage import platforms
@@ -10,7 +11,6 @@ from storage.db.database import Row
 
 _ACTIONS = {"on": True, "bat": True, "mo": True, "off": False, "tat": False, "status": None, "trangthai": None}
 _ALL = ("all", "tat ca", "tatca", "het")
-_TYPE_NAMES = {"fb": "facebook", "messenger": "facebook", "web": "website", "tele": "telegram", "mail": "email"}
 _UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "giay"), 1),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "p", "ph", "phut"), 60),
@@ -58,7 +58,7 @@ def _named(caller: Caller, known: list[Row], name: str) -> list[Row]:
         return [row for row in known if row["id"] == caller.connection.id]
     if name in _ALL:
         return known
-    by_type = [row for row in known if row["type"] == _TYPE_NAMES.get(name, name)]
+    by_type = [row for row in known if row["type"] == resolve_alias(name)]
     return by_type or [row for row in known if name in (" ".join(fold(row["name"]).split()), str(row["id"]))]
 
 

@@ -7,13 +7,16 @@ from importlib.resources import files
 
 from aiohttp import web
 
+from gateway.console.platform_assets import platform_assets
+
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 @cache
 def _contents() -> dict[str, bytes]:
     folder = files("gateway.console").joinpath("static")
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name.rpartition(".")[2] in _TYPES}
+    own = {file.name: file.read_bytes() for file in folder.iterdir() if file.name.rpartition(".")[2] in _TYPES}
+    return own | platform_assets()
 
 
 @cache

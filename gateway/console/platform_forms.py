@@ -1,54 +1,52 @@
-"""What the owner is asked for on each platform's form."""
+"""The controls of each platform's forms, from its manifest."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from pydantic import BaseModel
+
+from adapters.manifest import FieldKind, FormField, Manifest
 from adapters.registry import adapter_type
-
-# In the order of the platform's steps. `?` may be left empty; `+` is folded away, for the few who need it.
-_ASKED = {
-    "facebook": "app_id? app_secret page_id page_access_token",
-    "zalo": "app_id app_secret oa_secret_key oa_id access_token refresh_token",
-    "telegram": "bot_token",
-    "whatsapp": "app_secret phone_number_id waba_id? access_token",
-    "line": "channel_secret channel_access_token",
-    "viber": "auth_token",
-    "website": "allowed_domains",
-    "email": "username password? imap_host smtp_host address+ imap_port+ smtp_port+ security+ "
-    "provider+ client_id+ client_secret+ refresh_token+ tenant+",
-}
-WITHOUT_PUBLIC_URL = ("website", "telegram", "email")
+from config.texts import texts_of
 
 
 @dataclass(frozen=True, slots=True)
 class Control:
+    """`label`, `hint` and the values of `choices` are keys of texts."""
+
     name: str
-    kind: str  # text, secret, long, lines, number, color, switch or choice
-    choices: list[str]
-    is_required: bool = False
-    is_folded: bool = False
+    kind: FieldKind
+    label: str
+    hint: str | None
+    choices: dict[str, str]
+    is_required: bool
+    is_folded: bool
 
 
-def _control(name: str, schema: dict[str, Any], mark: str = "?") -> Control:
-    schema = schema.get("anyOf", [schema])[0]
-    kind = {"array": "lines", "integer": "number", "boolean": "switch"}.get(schema["type"], "text")
-    if "enum" in schema:
-        kind = "choice"
-    elif name == "color":
-        kind = name
-    elif any(word in name for word in ("token", "secret", "password")):
-        kind = "secret"
-    elif name in ("welcome", "signature"):
-        kind = "long"
-    return Control(name, kind, schema.get("enum", []), not mark, mark == "+")
+def _control(manifest: Manifest, model: type[BaseModel], field: FormField) -> Control:
+    hint = f"hint_{field.name}"
+    return Control(
+        name=field.name,
+        kind=field.kind,
+        label=manifest.text_key(f"field_{field.name}"),
+        hint=manifest.text_key(hint) if hint in texts_of(manifest.package, "en") else None,
+        choices={value: manifest.text_key(f"choice_{value}") for value in _choices(model, field)},
+        is_required=not (field.optional or field.folded),
+        is_folded=field.folded,
+    )
+
+
+def _choices(model: type[BaseModel], field: FormField) -> list[str]:
+    if field.kind != "choice":
+        return []
+    schema = model.model_json_schema()["properties"][field.name]
+    return list(schema.get("anyOf", [schema])[0]["enum"])
 
 
 def credentials(type_name: str) -> list[Control]:
-    schemas = adapter_type(type_name).credentials_type.model_json_schema()["properties"]
-    asked = ((word.rstrip("?+"), word) for word in _ASKED[type_name].split())
-    return [_control(name, schemas[name], word.removeprefix(name)) for name, word in asked]
+    kind = adapter_type(type_name)
+    return [_control(kind.manifest, kind.credentials_type, field) for field in kind.manifest.credentials]
 
 
 def options(type_name: str) -> list[Control]:
-    schemas = adapter_type(type_name).options_type.model_json_schema()["properties"]
-    return [_control(name, schema) for name, schema in schemas.items()]
+    kind = adapter_type(type_name)
+    return [_control(kind.manifest, kind.options_type, field) for field in kind.manifest.options]

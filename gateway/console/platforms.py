@@ -4,7 +4,7 @@ from uuid import UUID
 
 from aiohttp import web
 
-from adapters.registry import ADAPTERS
+from adapters.registry import ADAPTERS, manifests
 from config.errors import NotFound
 from gateway.api import platforms as api
 from gateway.console import platform_forms
@@ -16,7 +16,7 @@ pages = Pages("platforms_page")
 
 @pages.get("/platforms", needs="ai_mode")
 async def connected(view: View, query: Paging) -> web.Response:
-    return view.render("platforms/list.html", platforms=await api.list_all(view, query), types=ADAPTERS)
+    return view.render("platforms/list.html", platforms=await api.list_all(view, query))
 
 
 @pages.get("/platforms/new/{type_name}", needs="platforms")
@@ -27,7 +27,7 @@ async def guide(view: View, type_name: str) -> web.Response:
         "platforms/new.html",
         kind=api.describe_type(view.app, type_name),
         credentials=platform_forms.credentials(type_name),
-        is_reachable=bool(view.app.settings.public_url) or type_name in platform_forms.WITHOUT_PUBLIC_URL,
+        is_reachable=bool(view.app.settings.public_url) or not manifests()[type_name].needs_public_url,
     )
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
 
+from adapters.registry import manifests
 from config.errors import Refusal
 from config.texts import texts_of, translate
 from gateway.console import assets, formats
@@ -57,6 +58,7 @@ def render(
         "t": partial(_text, subject, language),
         "explain": partial(_explain, language),
         "static": assets.url,
+        "manifests": manifests(),
         "path": call.request.path,
         "user": call.user if isinstance(call, Call) else None,
         "csrf": csrf_token(call.app, call.request),

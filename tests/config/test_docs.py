@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from adapters.registry import manifests
 from config.assistant import AiModeConfig, AssistantConfig
 from config.settings import Settings
 from config.shop import ShopSettings
@@ -15,7 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 def test_every_setting_and_key_is_in_the_configuration_page():
     page = (ROOT / "docs/configuration.md").read_text()
-    settings = {f"SCAPBOT_{name.upper()}" for name in Settings.model_fields}
+    models = (Settings, *(manifest.settings for manifest in manifests().values()))
+    settings = {f"SCAPBOT_{name.upper()}" for model in models for name in model.model_fields}
     assert set(re.findall(r"SCAPBOT_\w+", page)) == settings
     keys = [key for model in (AssistantConfig, AiModeConfig, ShopSettings) for key in model.model_fields]
     assert [key for key in keys if f"`{key}`" not in page] == []

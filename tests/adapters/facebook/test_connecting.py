@@ -11,6 +11,7 @@ from adapters.facebook import Facebook
 from adapters.facebook.page import PageCredentials
 from adapters.meta.webhook import verify_token
 from config.errors import Refusal
+from config.settings import Settings
 from tests.adapters.meta.support import failure_of
 from tests.adapters.support import build, open_services
 from tests.emulators.base import serving
@@ -95,8 +96,8 @@ async def test_a_sign_in_that_gives_nothing_says_why(services, emulator):
     ).advice == "adapters.facebook.sign_in_failed"
 
 
-def test_the_sign_in_page_is_facebooks_own(services):
-    settings = services.settings.model_copy(update={"meta_api_url": "https://graph.facebook.com/v26.0"})
+def test_the_sign_in_page_is_facebooks_own():
+    settings = Settings(_env_file=None, meta_app_id="123", meta_app_secret="the operator's")
     assert Facebook.authorize_url(settings, CALLBACK, "s", "v").startswith(
         "https://www.facebook.com/v26.0/dialog/oauth?"
     )
