@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from uuid import UUID
 
 from config.settings import Settings
-from gateway.services.inbox import conversations as inbox
+from gateway.services.inbox.lists import index_quiet_conversations
 from gateway.web.routing import COOKIE
 from storage.db.database import Database
 from tests.adapters.website.browsing import chromium
@@ -56,7 +56,7 @@ async def time_indexing(db: Database, conversations: int) -> None:
     async with db.acquire() as connection:
         stat = Path(f"/proc/{connection.get_server_pid()}/schedstat")
         began = int(stat.read_text().split()[0])
-        await inbox.index_quiet_conversations(connection, timedelta(0))
+        await index_quiet_conversations(connection, timedelta(0))
         seconds = (int(stat.read_text().split()[0]) - began) / 1e9
     size = await db.fetchval("SELECT pg_total_relation_size('conversation_words')") // 2**20
     print(f"indexing: {seconds:.1f} s of CPU, {seconds * 1e6 / conversations / TURNS:.0f} µs a turn, {size} MB")

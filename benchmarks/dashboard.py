@@ -9,23 +9,27 @@ from tempfile import TemporaryDirectory
 from uuid import UUID
 
 from config.settings import Settings
-from gateway.app import App, open_app
-from gateway.services import analytics
-from gateway.services.learning import gaps
+from gateway.app import App
+from gateway.lifecycle import open_app
+from gateway.services.analytics import report
+from gateway.services.analytics.figures import Period
+from gateway.services.assistants.assistants import named
+from gateway.services.learning.gaps.review import GapQuery
 from tests.history import TURNS, fill
 
 RUNS = 9
 
 
 async def measure(app: App, assistant_id: UUID) -> None:
+    user, _ = await named(app.db, str(assistant_id))
     started = time.perf_counter()
-    await analytics.catch_up(app, assistant_id)
+    await report.catch_up(app.db, assistant_id)
     print(f"counting the whole history, once: {time.perf_counter() - started:.1f} s")
     for days in (30, 366):
         taken = []
         for _ in range(RUNS):
             started = time.perf_counter()
-            found = await analytics.metrics(app, assistant_id, analytics.Period(days=days))
+            found = await report.metrics(app.db, user, assistant_id, Period(days=days))
             found.model_dump_json()
             taken.append(1000 * (time.perf_counter() - started))
         messages = sum(found.messages.model_dump().values())
@@ -34,7 +38,7 @@ async def measure(app: App, assistant_id: UUID) -> None:
         )
     for label in ("grouping and listing gaps, once", "listing gaps"):
         started = time.perf_counter()
-        await gaps.ranked(app, assistant_id)
+        await app.gaps.ranked(user, assistant_id, GapQuery())
         print(f"{label}: {1000 * (time.perf_counter() - started):.0f} ms")
 
 

@@ -80,7 +80,7 @@ async def measure(rows: int, home: Path) -> float:
         if learned["samples"] != rows:
             raise RuntimeError(f"It learned from {learned['samples']} of {rows} rows.")
         print(f"{rows:,} feedback rows gave {learned['patterns']} patterns in {seconds:.2f} s.")
-        assistant = await gateway.app.assistants.current(UUID(shop.assistant_id))
+        assistant = await gateway.app.profiles.current(UUID(shop.assistant_id))
         print(f"Choosing a turn's strategies takes {steering_seconds(assistant.playbook) * 1000:.3f} ms of CPU.")
         return seconds
     finally:

@@ -1,5 +1,6 @@
 """What the brain is told about a conversation, and what it decides."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -20,6 +21,14 @@ HandoffReason = Literal[
 
 
 @dataclass(frozen=True, slots=True)
+class Lookup:
+    """Facts about one customer, in the shop's own words, for messages that have one of the intents."""
+
+    intents: frozenset[str]
+    find: Callable[[UUID, str], Awaitable[str | None]]  # given the contact and their language
+
+
+@dataclass(frozen=True, slots=True)
 class AssistantProfile:
     id: UUID
     tenant_id: UUID
@@ -30,6 +39,7 @@ class AssistantProfile:
     playbook: Playbook = field(default_factory=Playbook.empty)
     sale: Sale | None = None
     may_chat: bool = True  # whether it has the module 'chat' now
+    lookups: Sequence[Lookup] = ()  # from the modules that it has now
 
 
 @dataclass(slots=True)

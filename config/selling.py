@@ -10,6 +10,7 @@ from config.assistant import Strict
 from config.shop import Budget
 from config.validation import Name
 
+SELLING_MODULE = "sale"  # the rules are its settings; Studio, `apply` and reports also use them
 MAX_MONEY = 10**13
 
 

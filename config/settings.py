@@ -135,6 +135,10 @@ class Settings(BaseSettings):
             self.require_prices_for(plan.monthly_budget.dollars)
         return self
 
+    @property
+    def has_model(self) -> bool:
+        return bool(self.llm_base_url or self.llm_api_key)
+
     def require_prices_for(self, dollars: float | None) -> None:
         """Most providers report no cost, and a budget in dollars would then never be spent."""
         if dollars and (self.llm_base_url or self.llm_api_key) and not self.llm_prices:

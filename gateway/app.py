@@ -1,92 +1,99 @@
-"""The wiring: the parts that the server and the command line both work with."""
+"""The parts that one process has, wired together. Only entry points see it; all else takes what it needs."""
 
-import asyncio
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from contextlib import suppress
+from uuid import UUID
 
-from adapters.registry import check_platform_settings
 from brain.knowledge.library import Library
-from brain.learning.sharing import load_starters
 from brain.reply.brain import Brain
 from config.settings import Settings
-from gateway.infra.http_client import CALL_SECONDS, Outside
-from gateway.infra.metrics import PrometheusMetrics, WatchedUsageTracker
-from gateway.infra.tasks import cancel, within
+from gateway.infra.addresses import OwnAddress
+from gateway.infra.http_client import CALL_SECONDS, HttpClient
+from gateway.infra.metrics import PrometheusMetrics
+from gateway.infra.signing import Signer
+from gateway.infra.tasks import UnfinishedWork, cancel, within
 from gateway.pipeline.inbound.host import AccountHost
 from gateway.pipeline.inbound.intake import Intake
 from gateway.pipeline.inbound.spool import Spool
+from gateway.services.accounts.operator import Tenants
 from gateway.services.accounts.rate_limits import AuthRateLimiter
-from gateway.services.assistants.assistants import Assistants
+from gateway.services.assistants.playground import Playground
+from gateway.services.assistants.profiles import AssistantProfiles
+from gateway.services.assistants.setup import ModelChecker
 from gateway.services.assistants.usage import UsageTracker
+from gateway.services.inbox.alerts import Alerts
+from gateway.services.inbox.messages import MessageReader
+from gateway.services.inbox.replies import Replies
+from gateway.services.learning.gaps.checking import GapChecker
+from gateway.services.learning.gaps.review import GapReview
+from gateway.services.module_hooks import ModuleHooks, shop_tables
+from gateway.services.operations.apply.applying import FileApplier
+from gateway.services.platforms.adapter_services import AdapterServices
 from gateway.services.platforms.connections import Connections
-from storage.db.database import OUTAGES, Database, open_database
+from gateway.services.platforms.manage import Platforms
+from gateway.services.platforms.oauth import PlatformSignIn
+from gateway.services.privacy.shop_data import ShopData
+from gateway.services.studio.studio import Studio
+from gateway.services.webhooks import Webhooks
+from storage.db.database import OUTAGES, Database
 from storage.db.signals import Signals
 from storage.files import FileStore
-from storage.home import secret_key
 from storage.valkey import Valkey
 from storage.vault import InnerKeys, Vault
 
-T = TypeVar("T")
-
 
 class App:
-    def __init__(self, settings: Settings, db: Database, vault: Vault, keys: InnerKeys) -> None:
-        self.settings, self.db = settings, db
-        self.vault, self.fingerprint_key = vault, keys.fingerprints.encode()
-        self.files = FileStore(settings)
-        self.signals = Signals(db)
-        self.outside = Outside(settings, keys.signing)
-        self.library = Library(db, self.files, settings, self.outside.fetch)
-        self.brain = Brain(settings, db, self.library)
-        self.metrics = PrometheusMetrics() if settings.metrics_token else None
-        self.usage_tracker = (
-            WatchedUsageTracker(db, settings, self.metrics) if self.metrics else UsageTracker(db, settings)
-        )
+    def __init__(
+        self, settings: Settings, db: Database, vault: Vault, keys: InnerKeys, modules: Sequence[ModuleHooks]
+    ) -> None:
+        self.settings, self.db, self.vault, self.modules = settings, db, vault, modules
+        self.files = files = FileStore(settings)
+        self.signals = signals = Signals(db)
         self.valkey = Valkey(settings.valkey_url.get_secret_value()) if settings.valkey_url else None
-        self.spool = Spool(self.valkey, self.vault, settings.valkey_queue_mb * 2**20) if self.valkey else None
-        self.assistants = Assistants(db, self.usage_tracker)
-        self.auth_limiter = AuthRateLimiter(db, settings)
-        self.intake = Intake(db, self.files, self.signals)
-        self.connections = Connections(db, self.vault, self.outside, lambda platform_id: AccountHost(self, platform_id))
-        self.local_url: str | None = None  # where this process serves, if it does
-        self._unfinished: set[asyncio.Task[Any]] = set()
+        self.http, self.signer = HttpClient(settings), Signer(keys.signing)
+        self.address, self.unfinished = OwnAddress(settings.public_url), UnfinishedWork()
+        self.metrics = PrometheusMetrics() if settings.metrics_token else None
 
-    @property
-    def is_serving(self) -> bool:
-        return self.local_url is not None
+        self.library = Library(db, files, settings, self.http.fetch)
+        self.brain = Brain(settings, db, self.library)
+        self.usage_tracker = UsageTracker(db, settings, self.metrics)
+        self.profiles = AssistantProfiles(db, self.usage_tracker, modules)
 
-    @property
-    def base_url(self) -> str:
-        """For links that people open."""
-        return self.settings.public_url or self.local_url or ""
+        services = AdapterServices(settings, self.http, self.signer)
+        self.connections = connections = Connections(db, vault, signals, services, self._host_of)
+        self.intake = Intake(db, files, signals, connections)
+        self.spool = Spool(self.valkey, vault, settings.valkey_queue_mb * 2**20) if self.valkey else None
 
-    def finish_before_closing(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
-        self._unfinished.add(task)
-        task.add_done_callback(self._unfinished.discard)
-        return task
+        # Use cases that need several of the above. The others are functions.
+        self.auth = AuthRateLimiter(db, settings)
+        self.tenants = Tenants(db, settings, self.address, self.usage_tracker)
+        self.platforms = Platforms(db, vault, signals, connections, self.address)
+        self.oauth = PlatformSignIn(db, vault, services, self.platforms)
+        self.playground = Playground(db, self.profiles, self.brain, self.library, self.usage_tracker)
+        self.model_check = ModelChecker(db, settings, self.brain)
+        self.messages = MessageReader(db, files, self.signer, self.address)
+        self.replies = Replies(db, files, signals, connections, self.messages)
+        self.alerts = Alerts(db, settings, signals, connections)
+        self.gaps = GapReview(db, settings, self.library, GapChecker(db, self.profiles, self.brain, self.usage_tracker))
+        self.shop_data = ShopData(db, files, signals, self.platforms, shop_tables(modules))
+        self.studio = Studio(
+            db, settings, files, self.signer, self.library, self.platforms, self.profiles, self.usage_tracker
+        )
+        self.applier = FileApplier(db, settings, signals, self.library, self.platforms, keys.fingerprints.encode())
+        self.webhooks = Webhooks(db, settings, vault, self.http)
+
+    def _host_of(self, platform_id: UUID) -> AccountHost:
+        return AccountHost(
+            platform_id, self.db, self.vault, self.signals, self.signer, self.connections, self.intake, self.unfinished
+        )
 
     async def close(self) -> None:
-        await cancel(self._unfinished, CALL_SECONDS)
+        await cancel(self.unfinished.tasks, CALL_SECONDS)
         with suppress(*OUTAGES):
             await within(1, self.usage_tracker.flush())
         await self.signals.flush()
         await self.brain.close()
         await self.library.close()
-        await self.outside.close()
+        await self.http.close()
         if self.valkey:
             await self.valkey.close()
-
-
-@asynccontextmanager
-async def open_app(settings: Settings) -> AsyncIterator[App]:
-    check_platform_settings(settings)
-    vault = Vault(await asyncio.to_thread(secret_key, settings))
-    async with open_database(settings) as db:
-        app = App(settings, db, vault, await vault.inner_keys(db))
-        try:
-            await load_starters(db)
-            yield app
-        finally:
-            await app.close()

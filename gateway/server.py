@@ -13,18 +13,20 @@ from aiohttp.typedefs import Handler
 from config.errors import Refusal, TooLarge, Unavailable
 from gateway.api.routes import api_routes
 from gateway.app import App
+from gateway.commands.dispatch import ChatCommands
 from gateway.console.routes import console_routes
-from gateway.health import readiness
-from gateway.infra.metrics import metrics_route
+from gateway.health import health_routes
 from gateway.infra.tasks import repeat, running
 from gateway.jobs.runner import run_jobs
+from gateway.modules.registry import installed_modules
 from gateway.pipeline.inbound.listeners import Listeners
 from gateway.pipeline.inbound.replay import Replay
-from gateway.pipeline.inbound.webhooks import platform_routes
+from gateway.pipeline.inbound.webhooks import WebhookReceiver
 from gateway.pipeline.outbound.outbox import Outbox
+from gateway.pipeline.outbound.sending import Sender
+from gateway.pipeline.turns.answering import Answerer
 from gateway.pipeline.turns.worker import TurnWorker
 from gateway.services.assistants.usage import FLUSH_SECONDS
-from gateway.services.inbox.alerts import announce_waiting
 from storage import platforms
 from storage.assistants import modules
 from storage.db import leases
@@ -58,7 +60,7 @@ async def serving(
 ) -> AsyncIterator[None]:
     """On leaving, it stops taking requests, then finishes the turns and sends under way."""
     host, port = listener.getsockname()[:2]
-    app.local_url = (
+    app.address.local_url = (
         f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else f'[{host}]' if ':' in host else host}:{port}"
     )
     async with AsyncExitStack() as stack:
@@ -70,15 +72,15 @@ async def serving(
                 repeat(app.signals.listen, 0.3),
                 repeat(app.connections.sync, 5, changed),
                 repeat(app.usage_tracker.flush, FLUSH_SECONDS),
-                *(Replay(app, app.spool).loops() if app.spool else ()),
+                *(Replay(app.db, app.connections, app.intake, app.spool).loops() if app.spool else ()),
             )
         )
         if role != "web":
             await stack.enter_async_context(_working(app))
         site = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_BODY)
-        site.add_routes(_health_routes(app, role))
+        site.add_routes(health_routes(app, takes_webhooks=role != "worker"))
         if role != "worker":
-            site.add_routes([*platform_routes(app), *api_routes(app), *console_routes(app), *more_routes])
+            site.add_routes([*_public_routes(app), *more_routes])
         runner = web.AppRunner(site, access_log=None, shutdown_timeout=0.5)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
@@ -89,17 +91,29 @@ async def serving(
         yield
 
 
+def _public_routes(app: App) -> list[web.RouteDef]:
+    installed = installed_modules()
+    return [
+        *WebhookReceiver(app.connections, app.intake, app.spool, app.metrics).routes(),
+        *api_routes(app, [module.routes for module in installed]),
+        *console_routes(app, {module: module.pages for module in installed}),
+    ]
+
+
 @asynccontextmanager
 async def _working(app: App) -> AsyncIterator[None]:
     async def each_second() -> None:
         await platforms.end_timed_ai_modes(app.db)
         await intake.retry_updates(app.db)
-        await announce_waiting(app)
+        await app.alerts.announce_waiting()
 
-    outbox, listeners = Outbox(app), Listeners(app)
+    db, signals, connections = app.db, app.signals, app.connections
+    sender = Sender(connections, app.files, app.signer, app.settings.public_url)
+    outbox, listeners = Outbox(db, signals, connections, sender, app.valkey, app.metrics), Listeners(db, connections)
+    answerer = Answerer(db, app.brain, app.profiles, app.usage_tracker, app.files, app.http, ChatCommands(app))
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(outbox.running())
-        await stack.enter_async_context(TurnWorker(app, outbox).running())
+        await stack.enter_async_context(TurnWorker(db, signals, connections, answerer, outbox, app.metrics).running())
         stack.push_async_callback(listeners.stop)
         changed = stack.enter_context(app.signals.watch("platforms"))
         await stack.enter_async_context(
@@ -107,20 +121,10 @@ async def _working(app: App) -> AsyncIterator[None]:
                 repeat(listeners.adjust, leases.RENEW_SECONDS, changed),
                 repeat(each_second, 1),
                 repeat(lambda: leases.end_stalled_writes(app.db), leases.RENEW_SECONDS),
-                repeat(lambda: run_jobs(app), 0.5),
+                repeat(lambda: run_jobs(app, [module.jobs for module in installed_modules()]), 0.5),
             )
         )
         yield
-
-
-def _health_routes(app: App, role: Role) -> list[web.RouteDef]:
-    async def alive(_: web.Request) -> web.Response:
-        return web.json_response({"status": "alive"})
-
-    async def ready(_: web.Request) -> web.Response:
-        return web.json_response(await readiness(app, takes_webhooks=role != "worker"))
-
-    return [web.get("/healthz", alive), web.get("/readyz", ready), metrics_route(app)]
 
 
 @web.middleware

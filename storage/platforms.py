@@ -114,7 +114,7 @@ async def _close_conversations(connection: Connection, platform_id: UUID) -> Non
     )
 
 
-async def move(db: Database, platform_id: UUID, assistant_id: UUID) -> None:
+async def move(db: Queries, platform_id: UUID, assistant_id: UUID) -> None:
     """Its conversations close, and stay with the old assistant."""
     async with transaction(db) as connection:
         await _close_conversations(connection, platform_id)

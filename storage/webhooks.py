@@ -67,7 +67,3 @@ async def deliveries(db: Queries, webhook_id: UUID, before: tuple[datetime, UUID
            ORDER BY created_at DESC, id DESC LIMIT $4""",
         *(webhook_id, *(before or (None, None)), limit),
     )
-
-
-async def prune(db: Queries) -> None:
-    await db.execute("DELETE FROM webhook_deliveries WHERE created_at < now() - interval '30 days'")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import UUID, uuid4
 
-from gateway.services.inbox.alerts import announce_waiting
 from storage.db import schema
 from tests.emulators.base import eventually
 from tests.harness import FAQ, Shop, ask, form, say
@@ -50,7 +49,7 @@ async def busy_customer(gateway, shop: Shop, bot):
 
     async def staff_have_heard():
         await db.execute("UPDATE alerts SET sent_at = sent_at - interval '1 hour'")
-        await announce_waiting(gateway.app)
+        await gateway.app.alerts.announce_waiting()
         return any(mark in text for text in await bot.received(shop.staff_chat))
 
     await eventually(staff_have_heard)

@@ -7,7 +7,7 @@ from uuid import uuid4
 import aiohttp
 
 from config.settings import Settings
-from gateway.app import open_app
+from gateway.lifecycle import open_app
 from gateway.server import bind, serving
 from tests.emulators.base import eventually
 

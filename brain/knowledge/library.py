@@ -1,6 +1,6 @@
 """What assistants know: the one way in for finding, adding and changing it."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from brain.knowledge.vector_search import compact, fused
 from brain.llm.client import embedding_client
 from brain.llm.usage import Usage
 from config.settings import Settings
-from storage.db.database import Database
+from storage.db.database import Connection, Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
 from storage.knowledge.changes import announce, changing, current_version
@@ -81,11 +81,17 @@ class Library:
             await self.indexes.get(assistant_id, await current_version(self._db, assistant_id))
 
     async def teach(
-        self, assistant_id: UUID, tenant_id: UUID, question: str, answer: str, wordings: Sequence[str] = ()
+        self,
+        assistant_id: UUID,
+        tenant_id: UUID,
+        question: str,
+        answer: str,
+        wordings: Sequence[str] = (),
+        along_with: Callable[[Connection], Awaitable[None]] | None = None,
     ) -> UUID:
         """Adds an FAQ answer at once, in place of any other answer to that very question, or to its other wordings.
 
-        Returns its chunk's id.
+        Returns its chunk's id. `along_with` runs in the same transaction.
         """
         asked, index = [question, *wordings], await self.indexes.index_of_files(assistant_id)
         outdated = {
@@ -103,6 +109,8 @@ class Library:
                     file = await documents.get(connection, tenant_id, file_id)
                     await editing.withdraw_questions(connection, file, entry_id, asked)
                     await self.ingest.embed_later(connection, file)
+            if along_with:
+                await along_with(connection)
             await announce(connection, assistant_id)
         return chunk_id
 

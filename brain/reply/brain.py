@@ -2,6 +2,7 @@
 
 import logging
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import chain, zip_longest
 from uuid import UUID
@@ -69,6 +70,8 @@ class Brain:
         turn.apply_rules(keyless=chat is None)
         index = await self._library.index(turn_input.assistant.id, turn_input.assistant.knowledge_version)
         taker = OrderTaker.of(turn, index)
+        if turn_input.assistant.lookups:
+            await turn.look_up()
         if taker and taker.take_plain_yes():
             pass
         elif chat is None or (turn.decision.handoff and not turn_input.staff_will_choose):
@@ -129,6 +132,8 @@ class Brain:
             instructions += reading.TERMS + taker.terms
         if ordering:
             instructions, turn_input = instructions + reading.INSTRUCTIONS, ordering.told()
+        if turn.looked_up:
+            turn_input = replace(turn_input, pinned=turn_input.pinned | {"shop's records": turn.looked_up})
         if turn_input.staff_will_choose:
             instructions += prompt.ASK_FOR_ALTERNATIVES
         schema = prompt.schema(alternatives=turn_input.staff_will_choose, order=bool(ordering))
@@ -198,6 +203,8 @@ class Brain:
         )
 
     async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> KeylessAnswer:
+        if turn.looked_up:
+            return KeylessAnswer(turn.looked_up, 1, [turn.looked_up])
         assistant = turn.turn_input.assistant
         index = await self._library.index(assistant.id, assistant.knowledge_version)
         cached = self._templates.pop(assistant.id, None)

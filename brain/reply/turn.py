@@ -42,6 +42,7 @@ class Turn:
         self.lineup = turn_input.assistant.playbook.line_up(signals.intent, self.text, turn_input.turn_name)
         language = signals.language or turn_input.profile.get("language") or config.language
         self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
+        self.looked_up = ""  # what modules know of this customer
         self.decision = Decision(
             reply="",
             intent=signals.intent,
@@ -64,6 +65,12 @@ class Turn:
             self._leave_to_staff("forbidden")
         elif not keyless and handoff.has_unreadable_media(turn_input):
             self._leave_to_staff("media")
+
+    async def look_up(self) -> None:
+        if contact_id := self.turn_input.contact_id:
+            asked = (lookup for lookup in self.turn_input.assistant.lookups if self.signals.intent in lookup.intents)
+            found = [await lookup.find(contact_id, self.decision.language) for lookup in asked]
+            self.looked_up = "\n".join(filter(None, found))
 
     def greet(self) -> bool:
         """Answer an opening greeting with the shop's own, word for word."""
@@ -128,7 +135,7 @@ class Turn:
         turn_input = self.turn_input
         pinned = turn_input.pinned | self.signals.facts
         shop_words = [self.config.system_prompt, self.config.greeting_message, pinned.pop("notes", None)]
-        shop_words += self.order_words
+        shop_words += [*self.order_words, self.looked_up]
         shop_words += [_ends_of(message.text) for message in pack.history if message.role == "staff"]
         customer_words = [_ends_of(words_of(message)) for message in pack.history if message.role == "customer"]
         recent = [_ends_of(words_of(message)) for message in reversed(pack.history[-_TALK:])]

@@ -1,30 +1,17 @@
 """Sign-up, sign-in, the team and the shop."""
 
-from dataclasses import asdict
-from datetime import datetime
-from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from config.assistant import Strict
-from config.permissions import Role
-from config.shop import ShopSettings
-from config.validation import Email, Name, Password
-from gateway.services.accounts import sessions, team
-from gateway.web.routing import Call, Page, Paging, PublicCall, Routes, token_of
-from storage.accounts import tenants, users
-from storage.assistants import usage
-from storage.inbox import alerts
+from config.validation import Email
+from gateway.services.accounts import sessions, shops, team
+from gateway.services.accounts.sessions import Session
+from gateway.services.paging import Page, Paging
+from gateway.web.routing import Call, PublicCall, Routes, token_of
 
-routes = Routes()
-
-
-class Session(BaseModel):
-    token: str
-    tenant_id: UUID
-    assistant_id: UUID
-    user_id: UUID
+routes = Routes("accounts")
 
 
 class Login(Strict):
@@ -33,179 +20,79 @@ class Login(Strict):
     tenant_id: UUID | None = Field(None, description="For someone who works in several shops.")
 
 
-class Member(BaseModel):
-    id: UUID
-    tenant_id: UUID
-    email: str
-    name: str
-    role: Role
-    permissions: list[str] = Field(description="Granted beyond the role's.")
-    is_operator: bool
-    last_login: datetime | None
-
-
-class Membership(BaseModel):
-    tenant_id: UUID
-    shop: str
-
-
-class Me(Member):
-    shops: list[Membership]
-    has_linked_chat: bool
-
-
-class PasswordChange(Strict):
-    current: str = Field(max_length=1000, repr=False)
-    new: Password = Field(repr=False)
-    keep_keys_and_links: bool = Field(False, description="Only if nobody else knew the old password.")
-
-
-class LinkCode(BaseModel):
-    code: str
-    expires_in: int = Field(description="Seconds.")
-
-
-class NewInvitation(Strict):
-    role: Role = "agent"
-    new_shop: bool = Field(False, description="For the operator: the person signs up a shop of their own.")
-
-
-class Invitation(BaseModel):
-    invitation: str
-    url: str
-
-
-class OpenInvitation(BaseModel):
-    id: UUID
-    role: Role
-    invited_by: str
-    created_at: datetime
-    expires_at: datetime
-
-
-class Shop(BaseModel):
-    id: UUID
-    name: str
-    email: str
-    phone: str | None
-    plan: str
-    settings: ShopSettings
-
-
-class ShopChanges(Strict):
-    name: Name | None = None
-    phone: Name | None = None
-    settings: dict[str, Any] = Field({}, description="Merged key by key.")
-
-
-class ModelUsage(BaseModel):
-    model: str
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    cost: float = Field(description="US dollars.")
-
-
-class MonthUsage(BaseModel):
-    tokens: int
-    cost: float
-    budget_used: float = Field(description="1 or more: spent, and assistants answer keyless. 0 with no budget.")
-    models: list[ModelUsage]
-
-
 @routes.post("/signup", status=201)
 async def sign_up(call: PublicCall, body: sessions.SignUp) -> Session:
     """Creates a shop with its owner and default assistant, or joins one by invitation."""
-    app = call.app
-    session = await app.auth_limiter.sign_up(app.outside.client_address(call.request), body)
-    return Session(**asdict(session))
+    return await call.app.auth.sign_up(call.address, body)
 
 
 @routes.post("/login")
 async def log_in(call: PublicCall, body: Login) -> Session:
-    app = call.app
-    session = await app.auth_limiter.log_in(
-        app.outside.client_address(call.request), body.email, body.password, body.tenant_id
-    )
-    return Session(**asdict(session))
+    return await call.app.auth.log_in(call.address, body.email, body.password, body.tenant_id)
 
 
 @routes.get("/me")
-async def me(call: Call) -> Me:
-    shops = [Membership(**row) for row in await users.shops_of(call.app.db, call.user)]
-    return Me(**asdict(call.user), shops=shops, has_linked_chat=await alerts.has_linked_chat(call.app.db, call.user.id))
+async def me(call: Call) -> team.Me:
+    return await team.me(call.app.db, call.user)
 
 
 @routes.post("/me/password")
-async def change_password(call: Call, body: PasswordChange) -> Session:
+async def change_password(call: Call, body: sessions.PasswordChange) -> Session:
     """Ends all of the person's sign-ins, API keys and linked chats, in every shop, and gives a new sign-in."""
-    address = call.app.outside.client_address(call.request)
-    session = await team.change_password(call.app, call.user, address, body.current, body.new, body.keep_keys_and_links)
-    return Session(**asdict(session))
+    return await call.app.auth.change_password(call.address, call.user, body)
 
 
 @routes.post("/me/link-codes", status=201)
-async def link_code(call: Call) -> LinkCode:
+async def link_code(call: Call) -> team.LinkCode:
     """A single-use code for the chat command `/link CODE`."""
-    async with sessions.granting(call.app.db, call.user, token_of(call.request), "chat") as (connection, user):
-        code = await sessions.link_code(connection, user.id)
-    return LinkCode(code=code, expires_in=int(sessions.LINK_CODE_LASTS.total_seconds()))
+    return await team.link_code(call.app.db, call.user, token_of(call.request))
 
 
-@routes.post("/invitations", needs="team", status=201)
-async def invite(call: Call, body: NewInvitation) -> Invitation:
+@routes.post("/invitations", needs=team.invite, status=201)
+async def invite(call: Call, body: team.NewInvitation) -> team.Invitation:
     """A one-time sign-up link, good for seven days."""
-    async with sessions.granting(call.app.db, call.user, token_of(call.request), "team") as (connection, user):
-        code = await sessions.invite(connection, user, body.role, new_shop=body.new_shop)
-    return Invitation(invitation=code, url=f"{call.app.base_url}/signup?invitation={code}")
+    return await team.invite(call.app.db, call.app.address, call.user, token_of(call.request), body)
 
 
-@routes.get("/invitations", needs="team")
-async def list_invitations(call: Call, query: Paging) -> Page[OpenInvitation]:
+@routes.get("/invitations", needs=team.invitations)
+async def list_invitations(call: Call, query: Paging) -> Page[team.OpenInvitation]:
     """Those not yet used. Their links cannot be read again."""
-    return query.slice([OpenInvitation(**row) for row in await users.invitations(call.app.db, call.user.tenant_id)])
+    return query.slice(await team.invitations(call.app.db, call.user))
 
 
-@routes.delete("/invitations/{invitation_id}", needs="team")
+@routes.delete("/invitations/{invitation_id}")
 async def withdraw_invitation(call: Call, invitation_id: UUID) -> None:
-    await users.withdraw_invitation(call.app.db, invitation_id)
+    await team.withdraw_invitation(call.app.db, call.user, invitation_id)
 
 
 @routes.get("/users")
-async def list_users(call: Call, query: Paging) -> Page[Member]:
-    return query.slice([Member(**asdict(user)) for user in await users.of_tenant(call.app.db, call.user.tenant_id)])
+async def list_users(call: Call, query: Paging) -> Page[team.Member]:
+    return query.slice(await team.members(call.app.db, call.user))
 
 
-@routes.patch("/users/{user_id}", needs="team")
-async def change_rights(call: Call, user_id: UUID, body: team.Rights) -> Member:
+@routes.patch("/users/{user_id}", needs=team.change_rights)
+async def change_rights(call: Call, user_id: UUID, body: team.Rights) -> team.Member:
     """Holds at once, for their keys and linked chats too. A lower role withdraws the invitations that they made."""
-    return Member(**asdict(await team.change_rights(call.app.db, call.user, user_id, body)))
+    return await team.change_rights(call.app.db, call.user, user_id, body)
 
 
-@routes.delete("/users/{user_id}", needs="team")
+@routes.delete("/users/{user_id}")
 async def remove_user(call: Call, user_id: UUID) -> None:
     """Ends their sign-ins, API keys, invitations and chat links at once."""
-    await sessions.remove_user(call.app.db, call.user, user_id)
+    await team.remove(call.app.db, call.user, user_id)
 
 
 @routes.get("/shop")
-async def get_shop(call: Call) -> Shop:
-    return Shop(**await tenants.get(call.app.db, call.user.tenant_id))
+async def get_shop(call: Call) -> shops.Shop:
+    return await shops.get(call.app.db, call.user)
 
 
-@routes.patch("/shop", needs="settings")
-async def change_shop(call: Call, body: ShopChanges) -> Shop:
-    await sessions.update_shop(
-        call.app.db, call.app.settings, call.user.tenant_id, body.name, body.phone, body.settings
-    )
-    call.app.signals.broadcast("platforms")
-    return await get_shop(call)
+@routes.patch("/shop", needs=shops.update)
+async def change_shop(call: Call, body: shops.ShopChanges) -> shops.Shop:
+    return await shops.update(call.app.db, call.app.signals, call.app.settings, call.user, body)
 
 
-@routes.get("/usage", needs="stats")
-async def month_usage(call: Call) -> MonthUsage:
+@routes.get("/usage")
+async def month_usage(call: Call) -> shops.MonthUsage:
     """This calendar month's use of models, in UTC."""
-    await call.app.usage_tracker.flush()
-    month = await call.app.usage_tracker.month(call.user.tenant_id)
-    models = [ModelUsage(**row) for row in await usage.month_by_model(call.app.db, call.user.tenant_id)]
-    return MonthUsage(tokens=month.tokens, cost=month.dollars, budget_used=month.share_used(), models=models)
+    return await shops.month_usage(call.app.db, call.app.usage_tracker, call.user)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from gateway.services.assistants import playground
 from gateway.web.routing import Call, Routes
 
-routes = Routes()
+routes = Routes("chat")
 
 
 class ChatRequest(BaseModel):
@@ -48,7 +48,7 @@ async def chat(call: Call, assistant_id: UUID, body: ChatRequest) -> Answer | we
     With `stream`, server-sent events: `delta` events with the reply's text, then `done` with the whole answer.
     They begin once the reply has passed the check on figures.
     """
-    decision = await playground.ask(call.app, assistant_id, body.messages)
+    decision = await call.app.playground.ask(call.user, assistant_id, body.messages)
     answer = Answer(**asdict(decision), action=decision.action, handoff_reason=decision.handoff)
     if not body.stream:
         return answer

@@ -2,37 +2,31 @@
 
 from uuid import UUID
 
-from gateway.services.learning import gaps
-from gateway.services.learning.gaps import Approval, Gap, Listed, Taught
-from gateway.web.routing import Call, Page, Paging, Routes
+from gateway.services.learning.gaps.review import Approval, Gap, GapQuery, GapReview, Taught
+from gateway.services.paging import Page
+from gateway.web.routing import Call, Routes
 
-routes = Routes()
-
-
-class GapQuery(Paging):
-    status: Listed = "open"
+routes = Routes("gaps")
 
 
-@routes.get("/assistants/{assistant_id}/gaps", needs="knowledge")
+@routes.get("/assistants/{assistant_id}/gaps", needs=GapReview.ranked)
 async def list_gaps(call: Call, assistant_id: UUID, query: GapQuery) -> Page[Gap]:
     """The most often asked first, each with a proposed FAQ entry."""
-    offset = max(0, query.place(int, 0))
-    found = await gaps.ranked(call.app, assistant_id, query.status, query.limit + 1, offset)
-    return query.page(found, lambda _: offset + query.limit)
+    return await call.app.gaps.ranked(call.user, assistant_id, query)
 
 
-@routes.post("/gaps/{gap_id}/approve", needs="knowledge")
+@routes.post("/gaps/{gap_id}/approve", needs=GapReview.approve)
 async def approve(call: Call, gap_id: UUID, body: Approval) -> Taught:
     """Adds the proposal, with any edits, to the taught answers."""
-    return await gaps.approve(call.app, gap_id, body)
+    return await call.app.gaps.approve(call.user, gap_id, body)
 
 
-@routes.post("/gaps/{gap_id}/dismiss", needs="knowledge")
+@routes.post("/gaps/{gap_id}/dismiss")
 async def dismiss(call: Call, gap_id: UUID) -> None:
-    await gaps.dismiss(call.app, gap_id)
+    await call.app.gaps.dismiss(call.user, gap_id)
 
 
-@routes.post("/gaps/{gap_id}/restore", needs="knowledge")
+@routes.post("/gaps/{gap_id}/restore")
 async def restore(call: Call, gap_id: UUID) -> None:
     """Puts a dismissed gap back on the list."""
-    await gaps.restore(call.app, gap_id)
+    await call.app.gaps.restore(call.user, gap_id)

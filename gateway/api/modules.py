@@ -3,62 +3,54 @@
 from typing import Any
 from uuid import UUID
 
-from pydantic import AwareDatetime, BaseModel, RootModel
+from pydantic import AwareDatetime, RootModel
 
 from config.assistant import Strict
 from config.selling import Selling
-from gateway.services.assistants import modules
-from gateway.web.routing import Call, Page, Paging, Routes
-from storage.assistants import modules as stored
+from gateway.services.accounts import shops
+from gateway.services.assistants import modules, selling
+from gateway.services.paging import Page, Paging
+from gateway.web.routing import Call, Routes
 
-routes = Routes()
+routes = Routes("modules")
 
 
 class Activation(Strict):
     expires_at: AwareDatetime | None = None
 
 
-class ShopPlan(BaseModel):
-    """Null is no limit."""
-
-    name: str
-    max_assistants: int | None
-    modules: list[str] | None
-
-
 @routes.get("/modules")
-async def catalogue(call: Call, query: Paging) -> Page[modules.Module]:
-    return query.slice(await modules.catalogue(call.app.db))
+async def catalogue(call: Call, query: Paging) -> Page[modules.ModuleListing]:
+    return query.slice(await modules.catalogue(call.app.db, call.user))
 
 
 @routes.get("/assistants/{assistant_id}/modules")
 async def list_modules(call: Call, assistant_id: UUID, query: Paging) -> Page[modules.AssistantModule]:
-    return query.slice(await modules.of_assistant(call.app.db, assistant_id))
+    return query.slice(await modules.of_assistant(call.app.db, call.user, assistant_id))
 
 
-@routes.post("/assistants/{assistant_id}/modules/{module}", needs="settings")
+@routes.post("/assistants/{assistant_id}/modules/{module}", needs=modules.activate)
 async def activate(call: Call, assistant_id: UUID, module: str, body: Activation) -> modules.AssistantModule:
-    await modules.activate(call.app.db, assistant_id, module, body.expires_at)
-    return next(one for one in await modules.of_assistant(call.app.db, assistant_id) if one.id == module)
+    return await modules.activate(call.app.db, call.user, assistant_id, module, body.expires_at)
 
 
-@routes.delete("/assistants/{assistant_id}/modules/{module}", needs="settings")
+@routes.delete("/assistants/{assistant_id}/modules/{module}")
 async def deactivate(call: Call, assistant_id: UUID, module: str) -> None:
-    await modules.deactivate(call.app.db, assistant_id, module)
+    await modules.deactivate(call.app.db, call.user, assistant_id, module)
 
 
 @routes.get("/assistants/{assistant_id}/selling")
 async def get_selling(call: Call, assistant_id: UUID) -> Selling:
-    return await modules.selling(call.app.db, assistant_id)
+    return await selling.get(call.app.db, call.user, assistant_id)
 
 
-@routes.patch("/assistants/{assistant_id}/selling", needs="knowledge", reads=Selling)
+@routes.patch("/assistants/{assistant_id}/selling", needs=selling.change, reads=Selling)
 async def change_selling(call: Call, assistant_id: UUID) -> Selling:
     """Each key that is given replaces the stored one; null puts it back to its default."""
     changes = await call.json(RootModel[dict[str, Any]])
-    return await modules.change_selling(call.app.db, assistant_id, changes.root)
+    return await selling.change(call.app.db, call.user, assistant_id, changes.root)
 
 
 @routes.get("/plan")
-async def get_plan(call: Call) -> ShopPlan:
-    return ShopPlan(**await stored.plan_of(call.app.db, call.user.tenant_id))
+async def get_plan(call: Call) -> shops.ShopPlan:
+    return await shops.plan(call.app.db, call.user)

@@ -2,8 +2,10 @@
 
 import inspect
 import re
+from collections.abc import Iterable
 from functools import cache, partial
 from importlib.metadata import version
+from itertools import chain
 from typing import Any, get_args
 
 from aiohttp import web
@@ -35,8 +37,9 @@ from gateway.api import (
     webhooks,
 )
 from gateway.app import App
-from gateway.modules.sale import api
-from gateway.web.routing import CSRF_HEADER, PREFIX, Call, PublicCall, Route, signed_in
+from gateway.infra.addresses import API_PREFIX
+from gateway.services.accounts.sessions import Session
+from gateway.web.routing import CSRF_HEADER, Call, PublicCall, Route, Routes, signed_in
 from storage.db.signals import inbox_topic
 
 Json = dict[str, Any]
@@ -62,7 +65,6 @@ ROUTES: list[Route] = [
         templates,
         analytics,
         modules,
-        api,
         webhooks,
         gaps,
         imports,
@@ -81,12 +83,15 @@ class Error(BaseModel):
     error: ErrorDetail
 
 
-def api_routes(app: App) -> list[web.RouteDef]:
-    async def describe(_: web.Request) -> web.Response:
-        return web.json_response(openapi())
+def api_routes(app: App, of_modules: Iterable[Routes]) -> list[web.RouteDef]:
+    every = [*ROUTES, *chain(*of_modules)]
+    description = cache(partial(openapi, every))
 
-    routes = [web.route(route.method, PREFIX + route.path, partial(_answer, app, route)) for route in ROUTES]
-    return [web.get(f"{PREFIX}/openapi.json", describe), *routes]
+    async def describe(_: web.Request) -> web.Response:
+        return web.json_response(description())
+
+    routes = [web.route(route.method, API_PREFIX + route.path, partial(_answer, app, route)) for route in every]
+    return [web.get(f"{API_PREFIX}/openapi.json", describe), *routes]
 
 
 async def _answer(app: App, route: Route, request: web.Request) -> web.StreamResponse:
@@ -96,7 +101,7 @@ async def _answer(app: App, route: Route, request: web.Request) -> web.StreamRes
         # Open inboxes look again, and their streams check that each reader may still be there.
         app.signals.broadcast(inbox_topic(call.user.tenant_id))
     # No other site can send that header, so none can sign a browser in as someone else.
-    if isinstance(result, accounts.Session) and CSRF_HEADER in request.headers:
+    if isinstance(result, Session) and CSRF_HEADER in request.headers:
         return await sessions.as_cookie(call, result)
     if isinstance(result, BaseModel):
         return web.Response(text=result.model_dump_json(), content_type="application/json", status=route.status)
@@ -112,17 +117,16 @@ def _body(route: Route) -> type[BaseModel] | None:
     return route.reads or _model(route.hints.get("body"))
 
 
-@cache
-def openapi() -> Json:
-    found = [model for route in ROUTES for model in (_body(route), _model(route.hints["return"])) if model]
+def openapi(routes: list[Route]) -> Json:
+    found = [model for route in routes for model in (_body(route), _model(route.hints["return"])) if model]
     found.append(Error)
     references, schemas = models_json_schema(
         [(model, "validation") for model in dict.fromkeys(found)], ref_template="#/components/schemas/{model}"
     )
     content = {model: {"application/json": {"schema": schema}} for (model, _), schema in references.items()}
     paths: Json = {}
-    for route in ROUTES:
-        paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _operation(route, content)
+    for route in routes:
+        paths.setdefault(API_PREFIX + route.path, {})[route.method.lower()] = _operation(route, content)
     return {
         "openapi": "3.1.0",
         "info": {"title": "ScapBot", "version": version("scapbot")},
@@ -132,7 +136,6 @@ def openapi() -> Json:
 
 
 def _operation(route: Route, content: dict[Any, Json]) -> Json:
-    subject = route.handler.__module__.rpartition(".")[2]
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         for name in re.findall(r"\{(\w+)\}", route.path)
@@ -143,8 +146,8 @@ def _operation(route: Route, content: dict[Any, Json]) -> Json:
     answer = _model(route.hints["return"])
     success = {"description": "Done", **({"content": content[answer]} if answer else {})}
     operation = {
-        "operationId": f"{subject}_{route.handler.__name__}",
-        "tags": [subject],
+        "operationId": f"{route.subject}_{route.handler.__name__}",
+        "tags": [route.subject],
         "description": inspect.getdoc(route.handler) or "",
         "parameters": parameters,
         "security": [] if route.is_public else [{"token": []}],

@@ -1,20 +1,17 @@
 """A browser's sign-in: the same token as a script's, kept in a cookie that scripts cannot read."""
 
-from dataclasses import asdict
 from uuid import UUID
 
 from aiohttp import web
 from pydantic import Field
 
 from config.assistant import Strict
-from config.errors import Forbidden
 from config.validation import Password
-from gateway.api.accounts import Session
 from gateway.services.accounts import sessions
+from gateway.services.accounts.sessions import Session
 from gateway.web.routing import COOKIE, Call, PublicCall, Routes, token_of
-from storage.accounts import tokens, users
 
-routes = Routes()
+routes = Routes("sessions")
 HOME_COOKIE = "scapbot_home"  # the operator's own sign-in, while they visit another shop
 
 
@@ -31,8 +28,7 @@ async def as_cookie(call: PublicCall, session: Session) -> web.Response:
     """How any call that gives a sign-in answers the console."""
     response = web.Response(status=204)
     _keep(call, response, COOKIE, session.token)
-    user = await users.by_id(call.app.db, session.user_id)
-    if user and user.visit_ends_at:
+    if await sessions.is_visit(call.app.db, session):
         _keep(call, response, HOME_COOKIE, token_of(call.request))
     else:
         response.del_cookie(HOME_COOKIE)
@@ -48,25 +44,19 @@ def _keep(call: PublicCall, response: web.Response, name: str, token: str) -> No
 @routes.post("/session/shop")
 async def switch_shop(call: Call, body: ShopChoice) -> Session:
     """Trades this sign-in for one in another of the person's shops."""
-    return Session(**asdict(await sessions.switch_shop(call.app.db, call.user, token_of(call.request), body.tenant_id)))
+    return await sessions.switch_shop(call.app.db, call.user, token_of(call.request), body.tenant_id)
 
 
 @routes.post("/password-reset")
 async def reset_password(call: PublicCall, body: Reset) -> Session:
     """Uses up a reset link. Ends all of the person's sign-ins, API keys and linked chats, and gives a new sign-in."""
-    db = call.app.db
-    await call.app.auth_limiter.try_link(call.app.outside.client_address(call.request))
-    link = await tokens.redeem(db, body.token, "reset")
-    if not (link and (user := await users.by_id(db, link["user_id"]))):
-        raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")
-    await sessions.set_password(db, user.email, body.password)
-    return Session(**asdict(await sessions.log_in(db, user.email, body.password, user.tenant_id)))
+    return await call.app.auth.reset_password(call.address, body.token, body.password)
 
 
 @routes.delete("/session", status=204)
 async def sign_out(call: Call) -> web.Response:
     """Ends the sign-in that makes this call. An operator who was visiting is back in their own shop."""
-    await tokens.redeem(call.app.db, token_of(call.request), "access")
+    await sessions.sign_out(call.app.db, token_of(call.request))
     response = web.Response(status=204)
     response.del_cookie(HOME_COOKIE)
     if home := call.request.cookies.get(HOME_COOKIE):

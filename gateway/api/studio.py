@@ -12,17 +12,15 @@ from pydantic import BaseModel, Field
 
 from brain.llm.client import Json
 from brain.studio.problems import refusal
-from brain.studio.spec import Spec
 from config.errors import Refusal
 from gateway.infra.tasks import cancel
 from gateway.services.assistants.playground import ChatMessage
-from gateway.services.studio import live, storefront, work
-from gateway.services.studio.project import Project
-from gateway.services.studio.target import Target
+from gateway.services.studio import live, work
+from gateway.services.studio.studio import Overview, Studio
 from gateway.web.routing import Call, Routes
 
 log = logging.getLogger(__name__)
-routes = Routes()
+routes = Routes("studio")
 
 PATH = "/assistants/{assistant_id}/studio"
 WATCH_SECONDS, HEARTBEAT_SECONDS = 0.2, 15
@@ -37,86 +35,50 @@ class Seen(BaseModel):
     digest: str = Field(description="Of the difference that was shown.")
 
 
-class Overview(BaseModel):
-    has_model: bool
-    spec: Spec | None
-    files: dict[str, str] = Field(description="The last good build.")
-    is_current: bool = Field(description="The build follows the plan as it is now.")
-    damage: str | None = Field(description="Why the build cannot be read; generate it again.")
-    preview_url: str | None
-    has_widget: bool = Field(description="The assistant has a website platform, whose widget the download holds.")
-    can_undo: bool
-
-
-def _project(call: Call, assistant_id: UUID) -> Project:
-    return Project(call.app, call.user.tenant_id, assistant_id)
-
-
-def _target(call: Call, assistant_id: UUID) -> Target:
-    return Target(call.app, call.user.tenant_id, assistant_id, call.user.id)
-
-
-@routes.get(PATH, needs="settings")
+@routes.get(PATH)
 async def overview(call: Call, assistant_id: UUID) -> Overview:
-    project, files, damage = _project(call, assistant_id), {}, None
-    state = await project.load()
-    if build := state.build:
-        try:
-            files = await project.files(state)
-        except Refusal as refused:
-            build, damage = None, str(refused)
-    return Overview(
-        has_model=work.has_model(call.app.settings),
-        spec=state.spec,
-        files=files,
-        is_current=build is not None and build.spec == state.spec,
-        damage=damage,
-        preview_url=storefront.preview_path(project, build.name) if build else None,
-        has_widget=bool(await storefront.widget_tag(project)),
-        can_undo=state.undo is not None,
-    )
+    return await call.app.studio.overview(call.user, assistant_id)
 
 
-@routes.post(f"{PATH}/chat", needs="settings")
+@routes.post(f"{PATH}/chat", needs=Studio.prepare)
 async def chat(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
     """The planner's next turn, as server-sent events: `delta`, then `done` with the plan once there is one."""
     return await _stream(call, assistant_id, "chat", body)
 
 
-@routes.post(f"{PATH}/generate", needs="settings")
+@routes.post(f"{PATH}/generate", needs=Studio.prepare)
 async def generate(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
     """Builds from the plan. Server-sent events: `delta`, `file` and `check`, then `done` with the check's result."""
     return await _stream(call, assistant_id, "generate", body)
 
 
-@routes.post(f"{PATH}/edit", needs="settings")
+@routes.post(f"{PATH}/edit", needs=Studio.prepare)
 async def edit(call: Call, assistant_id: UUID, body: History) -> web.StreamResponse:
     """Changes the files that the last message concerns. Events as for `generate`."""
     return await _stream(call, assistant_id, "edit", body)
 
 
-@routes.get(f"{PATH}/difference", needs="settings")
+@routes.get(f"{PATH}/difference")
 async def difference(call: Call, assistant_id: UUID) -> live.Difference:
     """What applying the last good build would change."""
-    project = _project(call, assistant_id)
-    return await live.difference(project, await project.load(), _target(call, assistant_id))
+    return await call.app.studio.difference(call.user, assistant_id)
 
 
-@routes.post(f"{PATH}/apply", needs="settings")
+@routes.post(f"{PATH}/apply", needs=Studio.apply)
 async def apply(call: Call, assistant_id: UUID, body: Seen) -> live.ApplyResult:
     """409 if the difference is no longer the one that was seen."""
-    return await live.apply(_project(call, assistant_id), _target(call, assistant_id), body.digest)
+    return await call.app.studio.apply(call.user, assistant_id, body.digest)
 
 
-@routes.post(f"{PATH}/undo", needs="settings")
+@routes.post(f"{PATH}/undo")
 async def undo(call: Call, assistant_id: UUID) -> live.ApplyResult:
     """Puts back what the last apply replaced."""
-    return await live.undo(_project(call, assistant_id), _target(call, assistant_id))
+    return await call.app.studio.undo(call.user, assistant_id)
 
 
-@routes.get(f"{PATH}/storefront.zip", needs="settings")
+@routes.get(f"{PATH}/storefront.zip")
 async def download(call: Call, assistant_id: UUID) -> web.Response:
-    content = await storefront.as_zip(_project(call, assistant_id))
+    content = await call.app.studio.download(call.user, assistant_id)
     headers = {"Content-Disposition": 'attachment; filename="storefront.zip"', "Cache-Control": "no-store"}
     return web.Response(body=content, content_type="application/zip", headers=headers)
 
@@ -129,7 +91,7 @@ async def _stream(call: Call, assistant_id: UUID, kind: work.Kind, body: History
 
     with suppress(ConnectionResetError):
         try:
-            async with work.prepared(_project(call, assistant_id), kind, body.messages) as job:
+            async with await call.app.studio.prepare(call.user, assistant_id, kind, body.messages) as job:
                 await response.prepare(call.request)
                 result = await _while_heard(asyncio.create_task(job.run(emit)), call.request, response)
         except Exception as error:

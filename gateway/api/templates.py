@@ -1,127 +1,58 @@
 """Reply templates."""
 
-from dataclasses import asdict, replace
-from datetime import datetime
-from typing import Annotated, Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from aiohttp import web
-from pydantic import AfterValidator, Field, StringConstraints
 
-from brain.text.signals import INTENTS
-from config.assistant import Strict
 from config.errors import Refusal
-from config.validation import Name
-from gateway.services.inbox import conversations
-from gateway.services.messages.parts import store_outbound_file
-from gateway.web.routing import PREFIX, Call, Page, Paging, Routes, file_response
-from storage.assistants import templates as stored
-from storage.db.database import transaction
+from gateway.services.assistants import templates
+from gateway.services.assistants.templates import Template
+from gateway.services.paging import Page, Paging
+from gateway.web.routing import Call, Routes, file_response
 
-routes = Routes()
-MAX_IMAGE = 5 * 2**20
-
-
-def _known_intent(tag: str) -> str:
-    if tag not in INTENTS[1:]:
-        raise ValueError(f"choose one of {', '.join(INTENTS[1:])}")
-    return tag
-
-
-Content = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
-Keywords = Annotated[list[Name], Field(max_length=20)]
-IntentTags = Annotated[list[Annotated[str, AfterValidator(_known_intent)]], Field(max_length=len(INTENTS))]
-Variables = Annotated[dict[Name, Name], Field(max_length=20, description="Values for placeholders such as {bank}.")]
-
-
-class NewTemplate(Strict):
-    name: Name
-    content: Content
-    keywords: Keywords = Field([])
-    intent_tags: IntentTags = Field([])
-    variables: Variables = Field({})
-
-
-class TemplateChanges(Strict):
-    name: Name | None = None
-    content: Content | None = None
-    keywords: Keywords | None = None
-    intent_tags: IntentTags | None = None
-    variables: Variables | None = None
-
-
-class Template(NewTemplate):
-    id: UUID
-    use_count: int = Field(description="How often staff and the assistant have sent it.")
-    last_used: datetime | None
-    image_url: str | None = Field(description="Under the API, with the same sign-in.")
-
-
-def _shown(template: stored.ReplyTemplate) -> Template:
-    url = f"{PREFIX}/templates/{template.id}/image?v={template.image['id']}" if template.image else None
-    return Template.model_construct(**asdict(template), image_url=url)
+routes = Routes("templates")
 
 
 @routes.get("/assistants/{assistant_id}/templates")
 async def list_templates(call: Call, assistant_id: UUID, query: Paging) -> Page[Template]:
-    return query.slice([_shown(template) for template in await stored.for_assistant(call.app.db, assistant_id)])
+    return query.slice(await templates.listed(call.app.db, call.user, assistant_id))
 
 
-@routes.post("/assistants/{assistant_id}/templates", needs="knowledge", status=201)
-async def create(call: Call, assistant_id: UUID, body: NewTemplate) -> Template:
-    template = stored.ReplyTemplate(uuid4(), **body.model_dump())
-    await stored.add(call.app.db, assistant_id, call.user.id, template)
-    return _shown(template)
+@routes.post("/assistants/{assistant_id}/templates", needs=templates.create, status=201)
+async def create(call: Call, assistant_id: UUID, body: templates.NewTemplate) -> Template:
+    return await templates.create(call.app.db, call.user, assistant_id, body)
 
 
 @routes.get("/templates/{template_id}")
 async def get(call: Call, template_id: UUID) -> Template:
-    return _shown(await stored.get(call.app.db, template_id))
+    return await templates.get(call.app.db, call.user, template_id)
 
 
-@routes.patch("/templates/{template_id}", needs="knowledge")
-async def change(call: Call, template_id: UUID, body: TemplateChanges) -> Template:
+@routes.patch("/templates/{template_id}", needs=templates.change)
+async def change(call: Call, template_id: UUID, body: templates.TemplateChanges) -> Template:
     """Each field that is given replaces the stored one."""
-    async with transaction(call.app.db) as connection:
-        template = replace(await stored.get(connection, template_id, lock=True), **body.model_dump(exclude_none=True))
-        await stored.replace(connection, template)
-    return _shown(template)
+    return await templates.change(call.app.db, call.user, template_id, body)
 
 
-@routes.delete("/templates/{template_id}", needs="knowledge")
+@routes.delete("/templates/{template_id}")
 async def delete(call: Call, template_id: UUID) -> None:
-    await remove_image(call, template_id)
-    await stored.remove(call.app.db, template_id)
+    await templates.delete(call.app.db, call.app.files, call.user, template_id)
 
 
 @routes.get("/templates/{template_id}/image")
 async def get_image(call: Call, template_id: UUID) -> web.Response:
-    image, content = await conversations.template_image(call.app, template_id)
-    return file_response(image["filename"], image["mime_type"], content)
+    return file_response(await templates.image(call.app.db, call.app.files, call.user, template_id))
 
 
-@routes.post("/templates/{template_id}/image", needs="knowledge", uploads=True)
+@routes.post("/templates/{template_id}/image", needs=templates.set_image, uploads=True)
 async def set_image(call: Call, template_id: UUID) -> Template:
     """Such as a size chart or a bank's QR code. Staff send it with `image_of` in a reply; the assistant does not."""
     if not call.is_multipart:
         raise Refusal("Send the image as `file` in a multipart form.")
-    upload, files = await call.upload(MAX_IMAGE), call.app.files
-    image = await store_outbound_file(files, call.user.tenant_id, upload.content, upload.filename, upload.mime_type)
-    if image["kind"] != "image":
-        await files.delete(image["path"])
-        raise Refusal("The image must be a JPEG, PNG, GIF or WebP.", code="not_an_image")
-    return await _replace_image(call, template_id, image)
+    upload = await call.upload(templates.MAX_IMAGE)
+    return await templates.set_image(call.app.db, call.app.files, call.user, template_id, upload)
 
 
-@routes.delete("/templates/{template_id}/image", needs="knowledge")
+@routes.delete("/templates/{template_id}/image")
 async def remove_image(call: Call, template_id: UUID) -> Template:
-    return await _replace_image(call, template_id, None)
-
-
-async def _replace_image(call: Call, template_id: UUID, image: dict[str, Any] | None) -> Template:
-    async with transaction(call.app.db) as connection:
-        before = await stored.get(connection, template_id, lock=True)
-        await stored.replace(connection, after := replace(before, image=image))
-    if before.image:
-        await call.app.files.delete(before.image["path"])
-    return _shown(after)
+    return await templates.set_image(call.app.db, call.app.files, call.user, template_id, None)

@@ -1,39 +1,36 @@
 """Outgoing webhooks."""
 
-from datetime import datetime
 from uuid import UUID
 
-from gateway.services import webhooks
-from gateway.services.webhooks import Delivery, NewWebhook, OutgoingWebhook
-from gateway.web.routing import Call, Page, Paging, Routes
-from storage import webhooks as stored
+from gateway.services.paging import Page, Paging
+from gateway.services.webhooks import Delivery, NewWebhook, OutgoingWebhook, Webhooks
+from gateway.web.routing import Call, Routes
 
-routes = Routes()
+routes = Routes("webhooks")
 
 
-@routes.get("/webhooks", needs="settings")
+@routes.get("/webhooks", needs=Webhooks.listed)
 async def list_webhooks(call: Call, query: Paging) -> Page[OutgoingWebhook]:
-    return query.slice(await webhooks.of_tenant(call.app, call.user.tenant_id))
+    return query.slice(await call.app.webhooks.listed(call.user))
 
 
-@routes.post("/webhooks", needs="settings", status=201)
+@routes.post("/webhooks", needs=Webhooks.add, status=201)
 async def create(call: Call, body: NewWebhook) -> OutgoingWebhook:
-    return await webhooks.add(call.app, call.user.tenant_id, body)
+    return await call.app.webhooks.add(call.user, body)
 
 
-@routes.delete("/webhooks/{webhook_id}", needs="settings")
+@routes.delete("/webhooks/{webhook_id}")
 async def delete(call: Call, webhook_id: UUID) -> None:
-    await stored.remove(call.app.db, webhook_id)
+    await call.app.webhooks.remove(call.user, webhook_id)
 
 
-@routes.get("/webhooks/{webhook_id}/deliveries", needs="settings")
+@routes.get("/webhooks/{webhook_id}/deliveries", needs=Webhooks.deliveries)
 async def list_deliveries(call: Call, webhook_id: UUID, query: Paging) -> Page[Delivery]:
     """Newest first, for 30 days."""
-    rows = await stored.deliveries(call.app.db, webhook_id, query.place(tuple[datetime, UUID], None), query.limit + 1)
-    return query.page([Delivery(**row) for row in rows], lambda delivery: (delivery.created_at, delivery.id))
+    return await call.app.webhooks.deliveries(call.user, webhook_id, query)
 
 
-@routes.post("/webhooks/{webhook_id}/retry", needs="settings")
+@routes.post("/webhooks/{webhook_id}/retry")
 async def retry(call: Call, webhook_id: UUID) -> None:
     """Start again each delivery that was given up."""
-    await webhooks.retry_failed(call.app, webhook_id)
+    await call.app.webhooks.retry_failed(call.user, webhook_id)

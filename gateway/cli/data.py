@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from config.errors import NotFound, Refusal, Unavailable
+from config.errors import Refusal, Unavailable
 from gateway.cli.running import run
 
 if TYPE_CHECKING:
     from config.settings import Settings
     from gateway.app import App
-    from storage.db.database import Row
 
 T = TypeVar("T")
 commands = typer.Typer()
@@ -39,15 +38,6 @@ def _run_bare(work: Callable[["Settings"], Awaitable[T]]) -> T:
         raise Refusal("Stopped before the end.") from None
     except LOST_CONNECTIONS as error:
         raise Unavailable(f"The database went away or is full ({type(error).__name__}); try again.") from None
-
-
-async def shop_by_email(app: "App", email: str) -> "Row":
-    from storage.accounts import tenants
-    from storage.db.encoding import storable_text
-
-    if shop := await tenants.by_email(app.db, storable_text(email).strip().lower()):
-        return shop
-    raise NotFound(f"No shop has the email {email}; `scapbot assistants` lists them.")
 
 
 @commands.command()
@@ -100,16 +90,16 @@ def rotate_key(
 @commands.command()
 def export(shop: ShopEmail, file: Path) -> None:
     """Write all of one shop's data, without its secrets, to a zip."""
+    from gateway.services.accounts import shops
     from storage.home import written_whole
-    from storage.privacy.export import write_zip
 
     async def write(app: "App") -> None:
-        tenant_id = (await shop_by_email(app, shop))["id"]
+        user = await shops.named(app.db, shop)
         if file.exists() and not file.is_file():
             raise Refusal(f"{file} is not a plain file; name the zip to write.")
         try:
             with written_whole(file.resolve()) as opened:
-                await write_zip(app.db, app.files, tenant_id, opened)
+                await app.shop_data.export(user, opened)
         except OSError as error:
             raise Refusal(f"Cannot write {file} ({error.strerror}).") from None
 
@@ -120,11 +110,11 @@ def export(shop: ShopEmail, file: Path) -> None:
 @commands.command()
 def retention(shop: ShopEmail, days: Annotated[str, typer.Argument(help="A number, or 'forever'.")]) -> None:
     """Set how long a shop keeps messages. Older ones are deleted each night."""
-    from gateway.services.accounts.sessions import update_shop
+    from gateway.services.accounts import shops
 
     async def change(app: "App") -> None:
-        settings = {"retention_days": None if days == "forever" else days}
-        await update_shop(app.db, app.settings, (await shop_by_email(app, shop))["id"], None, None, settings)
+        changes = shops.ShopChanges(settings={"retention_days": None if days == "forever" else days})
+        await shops.update(app.db, app.signals, app.settings, await shops.named(app.db, shop), changes)
 
     run(change)
     typer.echo("Messages are kept for ever." if days == "forever" else f"Messages are kept for {days} days.")
@@ -137,17 +127,11 @@ def erase(
     yes: Yes = False,
 ) -> None:
     """Erase one customer of a shop."""
-    from gateway.services.privacy.erasure import erase_contact
-    from storage.db.encoding import storable_text
-    from storage.privacy.erasure import find
+    from gateway.services.accounts import shops
 
     async def remove(app: "App") -> None:
-        tenant_id = (await shop_by_email(app, shop))["id"]
-        if not (found := await find(app.db, tenant_id, storable_text(contact))):
-            raise NotFound(f"That shop has no contact {contact}.")
-        if len(found) > 1:
-            raise Refusal(f"Several contacts match; name each by its id: {', '.join(map(str, found[:20]))}.")
-        await erase_contact(app, tenant_id, found[0])
+        user = await shops.named(app.db, shop)
+        await app.shop_data.erase_contact(user, await app.shop_data.find_contact(user, contact))
 
     _confirm(f"Erase {contact} for good?", yes)
     run(remove)
@@ -157,12 +141,13 @@ def erase(
 @commands.command()
 def delete_shop(shop: ShopEmail, yes: Yes = False) -> None:
     """Disconnect a shop's platforms, and delete all its data and users."""
-    from gateway.services.privacy import erasure
+    from gateway.services.accounts import shops
 
     async def delete(app: "App") -> None:
-        tenant_id = (await shop_by_email(app, shop))["id"]
-        await erasure.schedule_deletion(app, tenant_id, delay=3600)  # the job is for the case that this command dies
-        await erasure.delete_shop(app, tenant_id)
+        user = await shops.named(app.db, shop)
+        email = (await shops.get(app.db, user)).email
+        await app.shop_data.schedule_deletion(user, email, delay=3600)  # the job is for the case that this command dies
+        await app.shop_data.delete_shop(user.tenant_id)
 
     _confirm(f"Delete {shop} and all its data for good?", yes)
     run(delete)

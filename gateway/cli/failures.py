@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from config.errors import NotFound
 from gateway.cli.running import run
 
 if TYPE_CHECKING:
@@ -16,10 +15,10 @@ commands = typer.Typer()
 @commands.command()
 def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of each kind.")] = 100) -> None:
     """List failed background jobs, and the past week's failed sends."""
-    from storage.operations import failures as stored
+    from gateway.services.operations.failures import listed
 
     async def show(app: "App") -> None:
-        jobs, sends = await stored.jobs(app.db, limit), await stored.sends(app.db, None, None, limit)
+        jobs, sends = await listed(app.db, limit)
         for job in jobs:
             typer.echo(
                 f"job  {job['id']}  {job['failed_at']:%Y-%m-%d %H:%M}  {job['shop']}  {job['name']}: {job['error']}"
@@ -36,18 +35,14 @@ def failures(limit: Annotated[int, typer.Option(min=1, max=100_000, help="Of eac
 @commands.command()
 def retry(ids: Annotated[list[str], typer.Argument(help="From `scapbot failures`; or 'jobs' for all jobs.")]) -> None:
     """Put failed jobs or sends back in line."""
-    from gateway.services.inbox.failed_sends import retry_send
-    from storage.operations.failures import retry_jobs
+    from gateway.services.operations import failures
 
     async def again(app: "App") -> None:
         for name in ids:
             if name == "jobs":
-                typer.echo(f"Jobs queued again: {await retry_jobs(app.db, None)}.")
-                continue
-            if not (name.isdecimal() and len(name) < 19):
-                await retry_send(app, None, name)
-            elif not await retry_jobs(app.db, int(name)):
-                raise NotFound(f"There is no failed job {name}.")
-            typer.echo(f"{name} is queued again.")
+                typer.echo(f"Jobs queued again: {await failures.retry_all_jobs(app.db)}.")
+            else:
+                await failures.retry(app.db, app.signals, name)
+                typer.echo(f"{name} is queued again.")
 
     run(again)

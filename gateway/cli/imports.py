@@ -27,9 +27,9 @@ def import_past_chats(
 ) -> None:
     """Import past chats, and show the commonest questions that knowledge does not answer. Nothing is sent."""
     from config.validation import validated
-    from gateway.services.assistants.assistants import find
+    from gateway.services.assistants.assistants import named
     from gateway.services.inbox.display_names import one_line
-    from gateway.services.learning import gaps
+    from gateway.services.learning.gaps.review import GapQuery
     from gateway.services.learning.imports import ImportOptions, import_chats
 
     options = validated(ImportOptions, {"shop": shop or [], "date_order": date_order})
@@ -37,9 +37,9 @@ def import_past_chats(
         raise Refusal(f"There is no file or folder {path}.")
 
     async def work(app: "App") -> None:
-        assistant_id = (await find(app.db, assistant))["id"]
+        user, assistant_id = await named(app.db, assistant)
         try:
-            done = await import_chats(app, assistant_id, path, options)
+            done = await import_chats(app.db, user, assistant_id, path, options)
         except PermissionError:
             raise Refusal(f"You may not read {path}.") from None
         print(f"Added {done.messages:,} messages in {done.conversations:,} conversations.")
@@ -48,7 +48,7 @@ def import_past_chats(
         for reason, count in done.skipped.items():
             print(f"Skipped ({reason.replace('_', ' ')}): {count:,}.")
         print(f"Taken to be the shop: {one_line(', '.join(done.shop), 200) or 'nobody'}.")
-        for gap in await gaps.ranked(app, assistant_id, limit=_GAPS_SHOWN):
+        for gap in (await app.gaps.ranked(user, assistant_id, GapQuery(limit=_GAPS_SHOWN))).items:
             print(f"{gap.count:6,}  {one_line(gap.question, 100)}")
 
     run(work)

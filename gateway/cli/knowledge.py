@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from uuid import UUID
 
     from brain.knowledge.evaluation import Case
-    from brain.knowledge.ingest import Added
     from brain.knowledge.sources import Source
     from gateway.app import App
+    from gateway.services.knowledge.documents import AddedDocument
+    from storage.accounts.users import User
 
 commands = typer.Typer()
 _NOTES_SHOWN = 20
@@ -43,7 +44,8 @@ def ingest(
     from rich.text import Text
 
     from brain.knowledge.sources import File, Link
-    from gateway.services.assistants.assistants import find
+    from gateway.services.assistants.assistants import named
+    from gateway.services.knowledge import documents
 
     places = _places(paths)
 
@@ -52,7 +54,7 @@ def ingest(
         return File(name, _content(path)) if path else Link(name, site, page_limit, refresh_hours)
 
     async def add_all(app: "App") -> int:
-        row, failures = await find(app.db, assistant), 0
+        (user, assistant_id), failures = await named(app.db, assistant), 0
         with Console(stderr=True).status("") as status:
 
             def show(label: str, step: str) -> None:
@@ -62,8 +64,8 @@ def ingest(
                 label = f"[{number}/{len(places)}] {name}"
                 try:
                     source, progress = source_at(name), partial(show, label)
-                    added = await app.library.ingest.add_now(row["tenant_id"], row["id"], source, base, progress)
-                    print(f"{label}: {await _outcome(app, added)}", flush=True)
+                    added = await documents.add(app.db, app.library, user, assistant_id, source, base, progress)
+                    print(f"{label}: {await _outcome(app, user, added)}", flush=True)
                 except Refusal as refusal:
                     failures += 1
                     print(f"{label}: failed. {refusal}", file=sys.stderr)
@@ -109,25 +111,24 @@ def _content(path: Path) -> bytes:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
 
 
-async def _outcome(app: "App", added: "Added") -> str:
-    from storage.knowledge import documents
+async def _outcome(app: "App", user: "User", document: "AddedDocument") -> str:
+    from gateway.services.knowledge import documents
 
-    document = added.document
-    if document["status"] == "failed":
-        raise Refusal(document["error_message"] + " The version before it is still in use." * bool(document["version"]))
-    if added.unchanged:
-        return f"unchanged (already known as “{document['title']}”)"
-    report = await documents.report(app.db, document["id"])
+    if document.status == "failed":
+        raise Refusal(f"{document.error_message}{' The version before it is still in use.' * bool(document.version)}")
+    if document.unchanged:
+        return f"unchanged (already known as “{document.title}”)"
+    report = await documents.get(app.db, user, document.id)
     notes = [
-        f"Replaced an edit: {' '.join((edit['edited'] or 'the removal of ' + edit['original']).split())[:100]}"
-        for edit in report["replaced_edits"]
+        f"Replaced an edit: {' '.join((edit.edited or 'the removal of ' + edit.original).split())[:100]}"
+        for edit in report.replaced_edits
     ]
-    notes += report["skipped"]
+    notes += report.skipped
     if len(notes) > _NOTES_SHOWN:
-        notes[_NOTES_SHOWN:] = [f"{len(notes) - _NOTES_SHOWN:,} more: see GET /api/v1/documents/{document['id']}"]
-    if app.library.embedder and not document["embedding_model"]:
+        notes[_NOTES_SHOWN:] = [f"{len(notes) - _NOTES_SHOWN:,} more: see GET /api/v1/documents/{document.id}"]
+    if app.library.embedder and not document.embedding_model:
         notes.append("The embeddings API failed. It is searched by its words until `scapbot serve` has caught up.")
-    return "\n    ".join([f"ready, {document['chunk_count']:,} chunks (version {document['version']})", *notes])
+    return "\n    ".join([f"ready, {document.chunk_count:,} chunks (version {document.version})", *notes])
 
 
 @commands.command("eval")
@@ -139,19 +140,19 @@ def evaluate(
     import asyncio
 
     from brain.knowledge.evaluation import read_cases
-    from gateway.services.assistants.assistants import find
+    from gateway.services.assistants.assistants import named
 
     content = _content(file)
 
     async def score(app: "App") -> None:
-        assistant_id = (await find(app.db, assistant))["id"]
+        user, assistant_id = await named(app.db, assistant)
         cases, skipped = await read_cases(content, file.name)
         for note in skipped:
             typer.echo(f"Skipped: {note}")
         tally: Counter[str] = Counter()
         for start in range(0, len(cases), _ASKED_AT_ONCE):
             for marks in await asyncio.gather(
-                *(_try(app, assistant_id, case) for case in cases[start : start + _ASKED_AT_ONCE])
+                *(_try(app, user, assistant_id, case) for case in cases[start : start + _ASKED_AT_ONCE])
             ):
                 tally.update(marks)
         answerable = sum(case.expected is not None for case in cases)
@@ -169,13 +170,15 @@ def evaluate(
     run(score)
 
 
-async def _try(app: "App", assistant_id: "UUID", case: "Case") -> list[str]:
+async def _try(app: "App", user: "User", assistant_id: "UUID", case: "Case") -> list[str]:
     """The marks that one question earns. Prints it if it went badly."""
     from brain.knowledge.evaluation import says
     from gateway.services.assistants import playground
 
-    decision = await playground.ask(app, assistant_id, [playground.ChatMessage(role="user", content=case.question)])
-    hits = await playground.search(app, assistant_id, case.question)
+    decision = await app.playground.ask(
+        user, assistant_id, [playground.ChatMessage(role="user", content=case.question)]
+    )
+    hits = await app.playground.search(user, assistant_id, case.question)
     has_it = [says(hit.chunk.answer or hit.chunk.text, case.expected) for hit in hits if case.expected]
     if decision.handoff:
         mark = "Handed over" if case.expected else "Rightly handed over"

@@ -35,9 +35,9 @@ async def serve_until_stopped(
     code = None if role == "worker" else await sessions.first_owner_code(app.db)
     async with serving(app, listener, role, more_routes):
         gc.freeze()  # what start-up made stays, so collections need not visit it
-        print(greeting() if greeting else f"ScapBot is serving at {app.local_url}", flush=True)
+        print(greeting() if greeting else f"ScapBot is serving at {app.address.local_url}", flush=True)
         if code:
-            print(f"Sign up as its operator (works once): {app.base_url}/signup?invitation={code}", flush=True)
+            print(f"Sign up as its operator (works once): {app.address.base_url}/signup?invitation={code}", flush=True)
         await stop.wait()
 
 

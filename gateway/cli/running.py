@@ -19,8 +19,8 @@ def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = Non
     import uvloop
 
     from config.settings import load_settings
-    from gateway.app import open_app
     from gateway.infra.logs import start_logging
+    from gateway.lifecycle import open_app
     from storage.db.database import LOST_CONNECTIONS
 
     settings = settings or load_settings()

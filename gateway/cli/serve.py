@@ -42,10 +42,10 @@ def serve(
 @commands.command()
 def doctor() -> None:
     """Check the database, the files, the model, the public URL, waiting work and each platform."""
-    from gateway.services.operations.doctor import examine
+    from gateway.services.operations.doctor import Doctor
 
     try:
-        findings = run(examine)
+        findings = run(lambda app: Doctor(app.db, app.settings, app.files, app.connections, app.brain).examine())
     except Refusal as refusal:  # the settings, the database or the key: nothing else can be checked without them
         typer.echo(f"FAIL {refusal}")
         raise

@@ -1,6 +1,5 @@
 """`scapbot apply`, `assistants`, `ask` and `password`."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,30 +22,22 @@ def apply(
     force: Annotated[bool, typer.Option("--force", help="Also overwrite what was changed since.")] = False,
 ) -> None:
     """Create or update shops, assistants, platforms and documents from a TOML file."""
-    from gateway.services.operations.apply import apply_file
-
-    run(lambda app: apply_file(app, file, typer.echo, dry_run=dry_run, force=force))
+    run(lambda app: app.applier.apply(file, typer.echo, dry_run=dry_run, force=force))
     typer.echo("Dry run: nothing was changed." if dry_run else "Applied.")
 
 
 @commands.command()
 def assistants() -> None:
     """List the assistants, with their platforms."""
-    from adapters.registry import adapter_type
-    from storage import platforms
-    from storage.assistants import assistants as stored
+    from gateway.services.operations.overview import assistants_with_platforms
 
     async def show(app: "App") -> None:
-        connected = defaultdict(list)
-        for platform in await platforms.connected(app.db, await platforms.versions(app.db)):
-            connected[platform["assistant_id"]].append(platform)
-        for row in await stored.everyone(app.db):
+        for row, platforms in await assistants_with_platforms(app.db, app.platforms):
             typer.echo(f"{row['id']}  {row['shop_email']}/{row['slug']}  {row['name']}")
-            for platform in connected[row["id"]]:
-                mode = "on" if platform["ai_mode_enabled"] else "off"
-                typer.echo(f"  {platform['type']} “{platform['name']}”: {platform['status']}, AI mode {mode}")
-                kind = adapter_type(platform["type"])
-                for name, value in kind.setup(app.outside, app.base_url, platform["external_id"]).items():
+            for platform in platforms:
+                mode = "on" if platform.ai_mode_enabled else "off"
+                typer.echo(f"  {platform.type} “{platform.name}”: {platform.status}, AI mode {mode}")
+                for name, value in platform.setup.items():
                     typer.echo(f"    {name}: {value}")
 
     run(show)
@@ -56,12 +47,12 @@ def assistants() -> None:
 def ask(assistant: AssistantName, text: str) -> None:
     """Try a question, and see the decision and its sources."""
     from gateway.services.assistants import playground
-    from gateway.services.assistants.assistants import find
+    from gateway.services.assistants.assistants import named
     from storage.db.encoding import storable_text
 
     async def answer(app: "App") -> None:
         question = playground.ChatMessage(role="user", content=storable_text(text)[:100_000])
-        decision = await playground.ask(app, (await find(app.db, assistant))["id"], [question])
+        decision = await app.playground.ask(*await named(app.db, assistant), [question])
         typer.echo(f"{decision.reply}\n")
         reason = f" ({decision.handoff})" if decision.handoff else ""
         typer.echo(f"Decision:   {decision.action}{reason}, confidence {decision.confidence:.2f}")
@@ -81,7 +72,7 @@ def password(email: str) -> None:
     """Give someone a new random password, and end their sign-ins, API keys and linked chats."""
     import secrets
 
-    from gateway.services.accounts.sessions import set_password
+    from gateway.services.accounts.passwords import set_password
 
     async def reset(app: "App") -> None:
         new = secrets.token_urlsafe(12)

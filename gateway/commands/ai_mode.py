@@ -6,8 +6,7 @@ from datetime import timedelta
 from adapters.registry import resolve_alias
 from config.folding import fold
 from gateway.commands.caller import Caller
-from storage import platforms
-from storage.db.database import Row
+from gateway.services.platforms.forms import Platform
 
 _ACTIONS = {"on": True, "bat": True, "mo": True, "off": False, "tat": False, "status": None, "trangthai": None}
 _ALL = ("all", "tat ca", "tatca", "het")
@@ -36,34 +35,33 @@ def split_duration(words: str) -> tuple[str, timedelta | None]:
 
 
 async def switch(caller: Caller, argument: str) -> str:
-    db = caller.app.db
+    platforms, user = caller.app.platforms, caller.user
     action, _, rest = " ".join(fold(argument[:300]).split()).replace("trang thai", "status").partition(" ")
     if (action or "status") not in _ACTIONS:
         return caller.translate("help_ai")
     enable = _ACTIONS.get(action)
-    if enable is not None and not caller.user.may("ai_mode"):
-        return caller.translate("not_allowed")
-    known = await platforms.of_tenant(db, caller.user.tenant_id)
+    known = await platforms.listed(user)
     name, length = (rest, None) if _named(caller, known, rest) else split_duration(rest)
     if not (chosen := _named(caller, known, name)):
-        return caller.translate("ai_which", platforms=", ".join(row["name"] for row in known))
+        return caller.translate("ai_which", platforms=", ".join(one.name for one in known))
     if enable is not None:
-        for row in chosen:
-            await platforms.set_ai_mode(db, row["id"], enable, caller.now() + length if length else None)
-    return "\n".join([_state(caller, await platforms.get(db, row["id"])) for row in chosen])
+        await platforms.switch_ai_mode(
+            user, [one.id for one in chosen], enable, caller.now() + length if length else None
+        )
+    return "\n".join([_state(caller, await platforms.get(user, one.id)) for one in chosen])
 
 
-def _named(caller: Caller, known: list[Row], name: str) -> list[Row]:
+def _named(caller: Caller, known: list[Platform], name: str) -> list[Platform]:
     if not name:
-        return [row for row in known if row["id"] == caller.connection.id]
+        return [one for one in known if one.id == caller.connection.id]
     if name in _ALL:
         return known
-    by_type = [row for row in known if row["type"] == resolve_alias(name)]
-    return by_type or [row for row in known if name in (" ".join(fold(row["name"]).split()), str(row["id"]))]
+    by_type = [one for one in known if one.type == resolve_alias(name)]
+    return by_type or [one for one in known if name in (" ".join(fold(one.name).split()), str(one.id))]
 
 
-def _state(caller: Caller, platform: Row) -> str:
-    line = caller.translate("ai_on" if platform["ai_mode_enabled"] else "ai_off", platform=platform["name"])
-    if until := platform["ai_mode_until"]:
+def _state(caller: Caller, platform: Platform) -> str:
+    line = caller.translate("ai_on" if platform.ai_mode_enabled else "ai_off", platform=platform.name)
+    if until := platform.ai_mode_until:
         line += " " + caller.translate("ai_until", time=until.astimezone(caller.now().tzinfo))
-    return f"{line} ⚠️ {platform['error_message']}" if platform["error_message"] else line
+    return f"{line} ⚠️ {platform.error_message}" if platform.error_message else line

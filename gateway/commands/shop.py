@@ -3,8 +3,8 @@
 import re
 
 from gateway.commands.caller import Caller
-from storage import platforms
-from storage.analytics import metrics
+from gateway.services.analytics import report
+from gateway.services.knowledge import chunks
 
 # In order of trust: an answer may hold a line break or a question mark of its own.
 _SEPARATORS = (
@@ -20,13 +20,12 @@ async def teach(caller: Caller, argument: str) -> str:
     if not (pair := next((pair for pair in pairs if len(pair) == 2), None)) or not all(pair):
         return caller.translate("help_teach")
     question, answer = pair
-    platform = await platforms.get(caller.app.db, caller.connection.id)
-    await caller.app.library.teach(platform["assistant_id"], caller.user.tenant_id, question, answer)
+    app, user = caller.app, caller.user
+    platform = await app.platforms.get(user, caller.connection.id)
+    await chunks.teach(app.db, app.library, user, platform.assistant_id, question, answer)
     return caller.translate("taught", question=question, answer=answer)
 
 
 async def stats_today(caller: Caller, _: str) -> str:
     midnight = caller.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    return caller.translate(
-        "stats", day=midnight, **await metrics.since(caller.app.db, caller.user.tenant_id, midnight)
-    )
+    return caller.translate("stats", day=midnight, **await report.since(caller.app.db, caller.user, midnight))

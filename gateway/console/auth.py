@@ -1,20 +1,16 @@
 """What opens without a sign-in: signing in and up, resetting a password, the OAuth picker and signed links to files."""
 
 import re
-from uuid import UUID
 
 from aiohttp import web
 from pydantic import BaseModel
 
-from config.errors import NotFound, Refusal
+from config.errors import Refusal
 from gateway.console.routing import Pages, render_public
-from gateway.infra import signing
-from gateway.services.platforms import oauth
+from gateway.services.accounts import sessions
+from gateway.services.assistants import assistants
 from gateway.web.routing import PublicCall, file_response
-from storage.accounts import tenants, tokens
-from storage.assistants import assistants
 from storage.db.encoding import storable_text
-from storage.pipeline import attachments
 
 pages = Pages("pages")
 _OWN_ADDRESS = re.compile(r"/(?!/)[\w\-./?=&%+]*", re.ASCII)
@@ -44,24 +40,22 @@ async def log_in(call: PublicCall, query: AuthQuery) -> web.Response:
 
 @pages.get("/signup")
 async def sign_up(call: PublicCall, query: AuthQuery) -> web.Response:
-    db = call.app.db
-    link = await tokens.peek(db, query.invitation, "first_owner", "invitation")
-    if not link and (query.invitation or not call.app.settings.open_signup):
+    invited = await sessions.invited_to(call.app.db, query.invitation)
+    if not invited and (query.invitation or not call.app.settings.open_signup):
         return _dead_link(call, "invalid_invitation" if query.invitation else "signup_closed")
-    data = link["data"] if link else {}
     return render_public(
         call,
         "auth/sign_up.html",
         invitation=query.invitation,
-        shop=(await tenants.get(db, UUID(data["tenant_id"])))["name"] if "tenant_id" in data else None,
-        role=data.get("role"),
-        industries=await assistants.industries(db),
+        shop=invited and invited.shop,
+        role=invited and invited.role,
+        industries=await assistants.industries(call.app.db),
     )
 
 
 @pages.get("/reset")
 async def reset(call: PublicCall, query: AuthQuery) -> web.Response:
-    if not await tokens.peek(call.app.db, query.token, "reset"):
+    if not await sessions.is_reset_link(call.app.db, query.token):
         return _dead_link(call, "invalid_invitation")
     return render_public(call, "auth/reset.html", token=query.token)
 
@@ -75,7 +69,7 @@ async def oauth_callback(call: PublicCall, type: str, query: Callback) -> web.Re
     if call.request.method == "HEAD":  # a link checker must not use up the code
         raise web.HTTPMethodNotAllowed("HEAD", ["GET"])
     try:
-        choice = await oauth.come_back(call.app, type, query.state, query.code)
+        choice = await call.app.oauth.come_back(type, query.state, query.code)
     except Refusal as refusal:
         return render_public(call, "refused.html", refusal.status, refusal=refusal)
     return render_public(call, "auth/picker.html", choice=choice, connected=None, refusal=None, index=None)
@@ -91,7 +85,7 @@ async def oauth_connect(call: PublicCall, type: str) -> web.Response:
     index = int(fields["index"][:6]) if fields.get("index", "").isdecimal() else -1
     try:
         token = storable_text(fields.get("token", ""))
-        result, choice = await oauth.pick(call.app, type, token, index, bool(fields.get("move")))
+        result, choice = await call.app.oauth.pick(type, token, index, bool(fields.get("move")))
     except Refusal as refusal:
         return render_public(call, "refused.html", refusal.status, refusal=refusal)
     status, connected, refused = (result.status, None, result) if isinstance(result, Refusal) else (200, result, None)
@@ -102,13 +96,4 @@ async def oauth_connect(call: PublicCall, type: str) -> web.Response:
 
 @pages.get("/files/{id}/{expires}/{signature}/{name}")
 async def file(call: PublicCall, id: str, expires: str, signature: str, name: str) -> web.Response:
-    app, missing = call.app, NotFound("This link has expired, or its file is gone.")
-    if not signing.is_valid(app.outside, id, expires, signature):
-        raise missing
-    row = await attachments.get(app.db, UUID(id))
-    if not (row and row["path"]):
-        raise missing
-    try:
-        return file_response(row["filename"], row["mime_type"], await app.files.get(row["path"]))
-    except FileNotFoundError:
-        raise missing from None
+    return file_response(await call.app.messages.linked_file(id, expires, signature))

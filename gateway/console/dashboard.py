@@ -4,9 +4,9 @@ from aiohttp import web
 
 from gateway.console.charts import stacked
 from gateway.console.routing import Pages, View
-from gateway.services import analytics
-from gateway.services.analytics import Period
-from gateway.services.assistants import modules
+from gateway.services.analytics import report
+from gateway.services.analytics.figures import Period
+from gateway.services.assistants import selling
 from gateway.services.learning import patterns
 
 pages = Pages("dashboard_page")
@@ -15,7 +15,7 @@ pages = Pages("dashboard_page")
 @pages.get("/dashboard", needs="stats")
 async def figures(view: View, query: Period) -> web.Response:
     app, assistant_id = view.app, view.assistant.id
-    metrics = await analytics.metrics(app, assistant_id, query)
+    metrics = await report.metrics(app.db, view.user, assistant_id, query)
     days = metrics.by_day
     charts = {
         "replies": stacked([(day.day, (day.by_assistant, day.by_staff)) for day in days]),
@@ -28,6 +28,6 @@ async def figures(view: View, query: Period) -> web.Response:
         metrics=metrics,
         days=len(days),
         charts=charts,
-        strategies={pattern.pattern_key: pattern for pattern in await patterns.listed(app, assistant_id)},
-        currency=(await modules.selling(app.db, assistant_id)).currency,
+        strategies={pattern.pattern_key: pattern for pattern in await patterns.listed(app.db, view.user, assistant_id)},
+        currency=(await selling.get(app.db, view.user, assistant_id)).currency,
     )

@@ -9,18 +9,19 @@ from aiohttp import web
 from pydantic import Field
 
 from brain.text.signals import INTENTS
-from gateway.api import accounts, conversations, inbox, modules, platforms
+from gateway.console import rendering
 from gateway.console.routing import Pages, View
-from gateway.modules.sale import api
-from gateway.modules.sale import orders as book
-from gateway.web.routing import Paging
+from gateway.services.accounts import team
+from gateway.services.inbox import conversations, lists, notes, tags
+from gateway.services.inbox.messages import ConversationMessage, MessagePaging
+from gateway.services.inbox.notes import Note
+from gateway.services.learning import reasons
 
 pages = Pages("inbox")
-ALL = Paging(limit=200)
 LATEST = 50  # messages
 
 
-class Place(inbox.InboxFilter):
+class Place(lists.InboxFilter):
     limit: int = Field(30, ge=1, le=200)
     start: int | None = Field(None, ge=0, lt=2**31)  # the thread is shown from after this message
     found: int | None = None
@@ -39,7 +40,7 @@ async def front(view: View, query: Place) -> web.Response:
 
 @pages.get("/inbox/{conversation_id}")
 async def conversation(view: View, conversation_id: UUID, query: Place) -> web.Response:
-    chat = await conversations.get(view, conversation_id)
+    chat = await conversations.get(view.app.db, view.user, conversation_id)
     return view.render(
         "inbox/page.html", **await _list(view, query), **await _thread(view, chat, query), **await _customer(view, chat)
     )
@@ -47,36 +48,39 @@ async def conversation(view: View, conversation_id: UUID, query: Place) -> web.R
 
 @pages.get("/inbox/why/{suggestion_id}")
 async def why(view: View, suggestion_id: UUID) -> web.Response:
-    return view.render("inbox/why.html", reasons=await inbox.explain(view, suggestion_id), intents=INTENTS)
+    return view.render(
+        "inbox/why.html", reasons=await reasons.explain(view.app.db, view.user, suggestion_id), intents=INTENTS
+    )
 
 
 async def _list(view: View, place: Place) -> dict[str, Any]:
-    assistant_id = view.assistant.id
+    db, user, assistant_id = view.app.db, view.user, view.assistant.id
     return {
+        "also_texts": [panel.subject for panel in view.layout.inbox_panels],
         "place": place,
-        "listed": await inbox.list_inbox(view, assistant_id, place),
-        "counts": await inbox.count(view, assistant_id),
-        "platforms": (await platforms.list_platforms(view, assistant_id, ALL)).items,
-        "tags": (await inbox.list_tags(view, ALL)).items,
-        "team": {member.id: member.name for member in (await accounts.list_users(view, ALL)).items},
+        "listed": await lists.by_urgency(db, user, assistant_id, place),
+        "counts": await lists.counts(db, user, assistant_id),
+        "platforms": await view.app.platforms.listed(user, assistant_id),
+        "tags": await tags.listed(db, user),
+        "team": {member.id: member.name for member in await team.members(db, user)},
     }
 
 
 async def _thread(view: View, chat: conversations.Conversation, place: Place) -> dict[str, Any]:
     start = max(0, chat.message_count - LATEST) if place.start is None else place.start
-    page = await conversations.list_messages(view, chat.id, conversations.MessagePaging(limit=200, after_seq=start))
-    messages, desk = page.items, await inbox.desk(view, chat.id)
-    notes = [
+    page = await view.app.messages.listed(view.user, chat.id, MessagePaging(limit=200, after_seq=start))
+    messages, state = page.items, await conversations.state(view.app.db, view.app.connections, view.user, chat.id)
+    in_range = [
         note
-        for note in (await inbox.list_notes(view, chat.id, ALL)).items
+        for note in await notes.listed(view.app.db, view.user, chat.id)
         if not (start and messages and note.created_at < messages[0].created_at)
         and not (page.next and note.created_at > messages[-1].created_at)
     ]
     return {
         "chat": chat,
-        "desk": desk,
-        "seconds_left": (desk.reply_until - datetime.now(UTC)).total_seconds() if desk.reply_until else None,
-        "timeline": _interleaved(messages, notes),
+        "state": state,
+        "seconds_left": (state.reply_until - datetime.now(UTC)).total_seconds() if state.reply_until else None,
+        "timeline": _interleaved(messages, in_range),
         "quoted": {message.external_id: message.content for message in messages if message.external_id},
         "earlier": max(0, start - LATEST) if start else None,
         "has_later": page.next is not None,
@@ -84,7 +88,7 @@ async def _thread(view: View, chat: conversations.Conversation, place: Place) ->
     }
 
 
-def _interleaved(messages: list[conversations.ConversationMessage], notes: list[inbox.Note]) -> list[Any]:
+def _interleaved(messages: list[ConversationMessage], notes: list[Note]) -> list[Any]:
     """Messages keep their own order, which their times may not follow. `notes` are newest first."""
     timeline: list[Any] = []
     for message in messages:
@@ -95,12 +99,10 @@ def _interleaved(messages: list[conversations.ConversationMessage], notes: list[
 
 
 async def _customer(view: View, chat: conversations.Conversation) -> dict[str, Any]:
-    theirs = api.OrderQuery(contact_id=chat.contact.id, limit=5)
-    own_modules = (await modules.list_modules(view, chat.assistant_id, ALL)).items
-    return {
-        "draft": await book.draft_of(view.app.db, chat.id),
-        "orders": (await api.list_orders(view, chat.assistant_id, theirs)).items,
-        "can_sell": any(module.id == "sale" and module.active for module in own_modules),
-        "currency": (await modules.get_selling(view, chat.assistant_id)).currency,
-        "others": (await inbox.list_others(view, chat.id)).items,
-    }
+    panels = [
+        rendering.macros(
+            view, panel.template, panel.subject, view.language, {"chat": chat, **await panel.values(view, chat)}
+        )
+        for panel in view.layout.inbox_panels
+    ]
+    return {"panels": panels, "others": await lists.of_same_customer(view.app.db, view.user, chat.id)}

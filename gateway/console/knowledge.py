@@ -6,19 +6,18 @@ from aiohttp import web
 
 from brain.documents import MAX_FILE_BYTES
 from config.texts import texts_of
-from gateway.api import gaps
-from gateway.api import knowledge as api
-from gateway.api.chunks import list_chunks
 from gateway.console.routing import Pages, View
+from gateway.services.knowledge import chunks, documents
 from gateway.services.learning import imports
-from gateway.web.routing import Paging
+from gateway.services.learning.gaps.review import GapQuery
+from gateway.services.paging import Paging
 
 pages = Pages("knowledge_page")
 
 
 @pages.get("/knowledge", needs="knowledge")
-async def documents(view: View, query: api.DocumentFilter) -> web.Response:
-    found = await api.list_documents(view, view.assistant.id, query)
+async def listed(view: View, query: documents.DocumentFilter) -> web.Response:
+    found = await documents.listed(view.app.db, view.user, view.assistant.id, query)
     return view.render("knowledge/documents.html", documents=found, megabytes=MAX_FILE_BYTES >> 20)
 
 
@@ -26,8 +25,8 @@ async def documents(view: View, query: api.DocumentFilter) -> web.Response:
 async def document(view: View, document_id: UUID, query: Paging) -> web.Response:
     return view.render(
         "knowledge/document.html",
-        document=await api.get_document(view, document_id),
-        chunks=await list_chunks(view, document_id, query),
+        document=await documents.get(view.app.db, view.user, document_id),
+        chunks=await chunks.listed(view.app.db, view.user, document_id, query),
     )
 
 
@@ -37,8 +36,8 @@ async def playground(view: View) -> web.Response:
 
 
 @pages.get("/knowledge/gaps", needs="knowledge")
-async def unanswered(view: View, query: gaps.GapQuery) -> web.Response:
-    found = await gaps.list_gaps(view, view.assistant.id, query)
+async def unanswered(view: View, query: GapQuery) -> web.Response:
+    found = await view.app.gaps.ranked(view.user, view.assistant.id, query)
     return view.render("knowledge/gaps.html", gaps=found, is_open=query.status == "open")
 
 

@@ -2,11 +2,10 @@
 
 from aiohttp import web
 
-from gateway.api import assistants
-from gateway.api import operator as api
 from gateway.console.routing import Pages, View
+from gateway.services.accounts.operator import TenantFilter
+from gateway.services.assistants import assistants
 from gateway.services.learning import pooling
-from gateway.web.routing import Paging
 
 pages = Pages("operator_page")
 
@@ -16,22 +15,22 @@ def _plans(view: View) -> list[str]:
 
 
 @pages.get("/operator", operator=True)
-async def shops(view: View, query: api.TenantFilter) -> web.Response:
+async def shops(view: View, query: TenantFilter) -> web.Response:
     return view.render(
         "operator/shops.html",
-        shops=await api.list_tenants(view, query),
+        shops=await view.app.tenants.listed(view.user, query),
         search=query.search,
         plans=_plans(view),
-        industries=(await assistants.list_industries(view, Paging())).items,
+        industries=await assistants.industries(view.app.db),
     )
 
 
 @pages.get("/operator/shops/{tenant}", operator=True)
 async def shop(view: View, tenant: str) -> web.Response:
-    report = await api.get_tenant(view, tenant)
+    report = await view.app.tenants.get(view.user, tenant)
     return view.render("operator/shop.html", tenant=report, plans=list(dict.fromkeys((*_plans(view), report.plan))))
 
 
 @pages.get("/operator/patterns", operator=True)
 async def shared_patterns(view: View) -> web.Response:
-    return view.render("operator/patterns.html", patterns=await pooling.listed(view.app, view.user))
+    return view.render("operator/patterns.html", patterns=await pooling.listed(view.app.db, view.user))

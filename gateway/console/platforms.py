@@ -6,17 +6,17 @@ from aiohttp import web
 
 from adapters.registry import ADAPTERS, manifests
 from config.errors import NotFound
-from gateway.api import platforms as api
 from gateway.console import platform_forms
 from gateway.console.routing import Pages, View
-from gateway.web.routing import Paging
+from gateway.services.paging import Paging
+from gateway.services.platforms import types
 
 pages = Pages("platforms_page")
 
 
 @pages.get("/platforms", needs="ai_mode")
 async def connected(view: View, query: Paging) -> web.Response:
-    return view.render("platforms/list.html", platforms=await api.list_all(view, query))
+    return view.render("platforms/list.html", platforms=query.slice(await view.app.platforms.listed(view.user)))
 
 
 @pages.get("/platforms/new/{type_name}", needs="platforms")
@@ -25,7 +25,7 @@ async def guide(view: View, type_name: str) -> web.Response:
         raise NotFound("There is no such kind of platform.")
     return view.render(
         "platforms/new.html",
-        kind=api.describe_type(view.app, type_name),
+        kind=await types.get(view.app.connections.services, view.app.address, view.user, type_name),
         credentials=platform_forms.credentials(type_name),
         is_reachable=bool(view.app.settings.public_url) or not manifests()[type_name].needs_public_url,
     )
@@ -33,13 +33,13 @@ async def guide(view: View, type_name: str) -> web.Response:
 
 @pages.get("/platforms/{platform_id}", needs="platforms")
 async def one(view: View, platform_id: UUID) -> web.Response:
-    platform = await api.get(view, platform_id)
+    platform = await view.app.platforms.get(view.user, platform_id)
     if platform.status == "disconnected":
         raise web.HTTPSeeOther(f"/platforms/new/{platform.type}")
     return view.render(
         "platforms/one.html",
         platform=platform,
-        kind=api.describe_type(view.app, platform.type),
+        kind=await types.get(view.app.connections.services, view.app.address, view.user, platform.type),
         credentials=platform_forms.credentials(platform.type),
         options=platform_forms.options(platform.type),
     )

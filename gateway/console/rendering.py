@@ -1,6 +1,8 @@
 """Pages from templates, in the reader's language."""
 
+from collections.abc import Sequence
 from functools import cache, partial
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
@@ -8,11 +10,13 @@ from aiohttp import web
 from adapters.registry import manifests
 from config.errors import Refusal
 from config.texts import texts_of, translate
-from gateway.console import assets, formats
+from gateway.console import formats
+from gateway.console.assets import assets_with
 from gateway.web.routing import Call, PublicCall, csrf_token
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+    from jinja2.environment import TemplateModule
 
 LANGUAGES = ("vi", "en")
 HEADERS = {
@@ -27,10 +31,11 @@ HEADERS = {
 
 @cache
 def templates(package: str, folder: str) -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+    """A module's own template is named with its package, as in `gateway.modules.sale:list.html`."""
+    from jinja2 import ChoiceLoader, Environment, FunctionLoader, PackageLoader, StrictUndefined, pass_context
 
     environment = Environment(
-        loader=PackageLoader(package, folder),
+        loader=ChoiceLoader([FunctionLoader(_of_module), PackageLoader(package, folder)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,6 +47,11 @@ def templates(package: str, folder: str) -> "Environment":
     return environment
 
 
+def _of_module(name: str) -> str | None:
+    package, _, file = name.rpartition(":")
+    return (files(package) / "templates" / file).read_text(encoding="utf-8") if package else None
+
+
 def language_of(request: web.Request, shop_language: str | None = None) -> str:
     if (chosen := request.cookies.get("language", "")) in LANGUAGES:
         return chosen
@@ -49,24 +59,37 @@ def language_of(request: web.Request, shop_language: str | None = None) -> str:
 
 
 def render(
-    call: PublicCall, template: str, subject: str, language: str, status: int, values: dict[str, Any]
+    call: PublicCall, template: str, subjects: Sequence[str], language: str, status: int, values: dict[str, Any]
 ) -> web.Response:
-    environment, theme = templates("gateway.console", "templates"), call.request.cookies.get("theme")
+    """The first subject is the page's own; the others only add texts for scripts."""
+    values = _common(call, subjects[0], language) | {"script_texts": _script_texts(tuple(subjects), language)} | values
+    text = templates("gateway.console", "templates").get_template(template).render(values)
+    return web.Response(text=text, status=status, content_type="text/html", headers=HEADERS)
+
+
+def macros(call: PublicCall, template: str, subject: str, language: str, values: dict[str, Any]) -> "TemplateModule":
+    """A template's macros, bound to these values, for another template to call."""
+    return (
+        templates("gateway.console", "templates")
+        .get_template(template)
+        .make_module(_common(call, subject, language) | values)
+    )
+
+
+def _common(call: PublicCall, subject: str, language: str) -> dict[str, Any]:
+    theme = call.request.cookies.get("theme")
     common = {
         "language": language,
         "theme": theme if theme in ("light", "dark") else "auto",
         "t": partial(_text, subject, language),
         "explain": partial(_explain, language),
-        "static": assets.url,
+        "static": assets_with(tuple(call.app.modules)).url,
         "manifests": manifests(),
         "path": call.request.path,
         "user": call.user if isinstance(call, Call) else None,
         "csrf": csrf_token(call.app, call.request),
-        "script_texts": _script_texts(subject, language),
     }
-    common["ui"] = environment.get_template("ui.html").make_module(common)
-    text = environment.get_template(template).render(common | values)
-    return web.Response(text=text, status=status, content_type="text/html", headers=HEADERS)
+    return common | {"ui": templates("gateway.console", "templates").get_template("ui.html").make_module(common)}
 
 
 def _text(subject: str, language: str, name: str, /, **values: object) -> str:
@@ -79,8 +102,8 @@ def _explain(language: str, refusal: Refusal) -> str:
 
 
 @cache
-def _script_texts(subject: str, language: str) -> dict[str, dict[str, str]]:
+def _script_texts(subjects: tuple[str, ...], language: str) -> dict[str, dict[str, str]]:
     """Texts whose names start with `js_` are sent to the browser."""
-    texts = texts_of("console", language) | texts_of(subject, language)
+    texts = {name: text for subject in ("console", *subjects) for name, text in texts_of(subject, language).items()}
     own = {name.removeprefix("js_"): text for name, text in texts.items() if name.startswith("js_")}
     return {"texts": own, "refusals": texts_of("refusals", language)}

@@ -4,11 +4,11 @@
 
     @pages.get("/things/{thing_id}", needs="knowledge")
     async def thing(view: View, thing_id: UUID, query: Paging) -> web.Response:
-        parts = await api.list_parts(view, view.assistant.id, query)  # a View is a Call, so API handlers take it
+        parts = await things.parts(view.app.db, view.user, thing_id, query)  # the use case that the API calls
         return view.render("things/one.html", parts=parts.items)
 
-Sign-in, `needs`, `operator=True`, ids in the path and `query` work as in gateway/web/routing.py. An API handler that
-is called directly checks none of these, so ask `user.may(...)` before showing what needs more than the page does.
+Sign-in, ids in the path and `query` work as in gateway/web/routing.py. `needs` and `operator=True` say who is shown
+the page; its use cases still check what each of them needs.
 
     {% extends "shell.html" %}
     {% block title %}{{ t("title") }}{% endblock %}
@@ -28,27 +28,75 @@ static/components.css the classes. The policy allows no inline script or style: 
 In tests, see tests/gateway/console/browsing.py.
 """
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from aiohttp import web
 
-from gateway.api.assistants import Assistant
 from gateway.app import App
 from gateway.console import rendering
-from gateway.web.routing import Call, PublicCall, Route, Routes, signed_in
-from storage.accounts import users
-from storage.assistants import assistants
-from storage.db.database import Row
+from gateway.services.access import Requirement
+from gateway.services.accounts import team
+from gateway.services.assistants import assistants
+from gateway.services.assistants.assistants import Assistant
+from gateway.services.inbox.conversations import Conversation
+from gateway.web.routing import Call, PublicCall, Routes, signed_in
+from storage.accounts.users import User
+
+PanelValues = Callable[["View", Conversation], Awaitable[dict[str, Any]]]
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
-    """An entry of the navigation."""
+class PageLink:
+    """An entry of the menu, or a tab of the settings. It is shown to those who may open its page."""
 
-    name: str  # of its icon, and of its text in console.toml
     path: str
-    page: Route
+    label: str  # the key of a text
+    icon: str  # an id in static/icons.svg, or `own.svg#id`
+    needs: Requirement
+
+
+@dataclass(frozen=True, slots=True)
+class InboxPanel:
+    """A module's part of the customer's column. Its template may define the macros `top`, `middle` and `dialogs`.
+
+    It may also set `attention` to an icon, which then marks the button that opens the column on a phone.
+    """
+
+    subject: str
+    template: str
+    script: str | None
+    values: PanelValues
+
+
+class Pages(Routes):
+    def __init__(self, subject: str) -> None:
+        super().__init__(subject)
+        self.menu: list[PageLink] = []
+        self.settings_tabs: list[PageLink] = []
+        self.inbox_panels: list[InboxPanel] = []
+
+    def link(self, path: str, label: str, icon: str = "") -> PageLink:
+        """Makes a link to one of these pages."""
+        needs = next(page.needs for page in self if page.path == path)
+        return PageLink(path, label if "." in label else f"{self.subject}.{label}", icon, needs)
+
+    def inbox_panel(self, template: str, script: str | None = None) -> Callable[[PanelValues], PanelValues]:
+        def register(values: PanelValues) -> PanelValues:
+            self.inbox_panels.append(InboxPanel(self.subject, template, script, values))
+            return values
+
+        return register
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What surrounds a page."""
+
+    menu: list[PageLink]
+    settings_tabs: list[PageLink]
+    inbox_panels: list[InboxPanel]
 
 
 @dataclass(slots=True)
@@ -57,35 +105,30 @@ class View(Call):
     shop: str
     assistant: Assistant  # the one chosen in the switcher
     assistants: list[Assistant]
-    shops: list[Row]
-    sections: list[Section]
+    shops: list[team.Membership]
+    layout: Layout
 
     @property
     def language(self) -> str:
         return rendering.language_of(self.request, self.user.language)
 
-    def render(self, template: str, /, status: int = 200, **values: Any) -> web.Response:
+    def render(
+        self, template: str, /, status: int = 200, also_texts: Sequence[str] = (), **values: Any
+    ) -> web.Response:
         values = {"view": self, "user": self.user, "assistant": self.assistant, **values}
-        return rendering.render(self, template, self.subject, self.language, status, values)
-
-
-class Pages(Routes):
-    def __init__(self, subject: str) -> None:
-        super().__init__()
-        self.subject = subject
+        return rendering.render(self, template, [self.subject, *also_texts], self.language, status, values)
 
 
 def render_public(call: PublicCall, template: str, /, status: int = 200, **values: Any) -> web.Response:
     """For a handler that takes a `PublicCall`."""
-    return rendering.render(call, template, "pages", rendering.language_of(call.request), status, values)
+    return rendering.render(call, template, ["pages"], rendering.language_of(call.request), status, values)
 
 
-async def open_view(app: App, request: web.Request, subject: str, sections: list[Section]) -> View:
+async def open_view(
+    app: App, request: web.Request, subject: str, layout_for: Callable[[User, Assistant], Layout]
+) -> View:
     user = await signed_in(app, request)
-    rows = await assistants.of_tenant(app.db, user.tenant_id)
-    own = [Assistant(**row) for row in rows]
-    shop = rows[0]["shop_name"]
+    own, memberships = await assistants.listed(app.db, user), await team.memberships(app.db, user)
+    shop = next(one.shop for one in memberships if one.tenant_id == user.tenant_id)
     chosen = next((one for one in own if str(one.id) == request.cookies.get("assistant")), own[0])
-    shops = await users.shops_of(app.db, user)
-    allowed = [section for section in sections if section.page.allows(user)]
-    return View(app, request, user, subject, shop, chosen, own, shops, allowed)
+    return View(app, request, user, subject, shop, chosen, own, memberships, layout_for(user, chosen))

@@ -72,6 +72,19 @@ async def cancel(tasks: Collection[asyncio.Task[Any]], grace: float = 0) -> None
         await asyncio.wait(tasks, timeout=0.5)  # and again, should a library have swallowed the first
 
 
+class UnfinishedWork:
+    """Tasks that must get time to end before the process does."""
+
+    def __init__(self) -> None:
+        self.tasks: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+        return task
+
+
 @asynccontextmanager
 async def running(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     tasks = [asyncio.create_task(loop) for loop in loops]

@@ -1,9 +1,10 @@
-"""Making partitions, deleting what has expired, and indexing the inbox."""
+"""Making partitions, deleting what has expired, and keeping conversations indexed and summarised."""
 
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from gateway.services.inbox import conversations
+from gateway.services.inbox import lists, summaries
 from storage.db.migrate import make_partitions_ahead
+from storage.jobs import forget_finished
 from storage.operations import housekeeping
 
 jobs = Jobs()
@@ -27,4 +28,14 @@ async def delete_file(app: App, job: Job) -> None:
 
 @jobs.schedule("index_conversations", "* * * * *")
 async def index_conversations(app: App) -> None:
-    await conversations.index_quiet_conversations(app.db)
+    await lists.index_quiet_conversations(app.db)
+
+
+@jobs.job("summarise")
+async def summarise(app: App, job: Job) -> None:
+    await summaries.summarise(app.db, app.profiles, app.brain, app.usage_tracker, job.id("conversation_id"))
+
+
+@jobs.schedule("forget_finished_jobs", "* * * * *")
+async def forget_finished_jobs(app: App) -> None:
+    await forget_finished(app.db)

@@ -2,8 +2,8 @@
 
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from gateway.services import analytics
-from gateway.services.learning import gaps
+from gateway.services.analytics import report
+from gateway.services.learning.gaps import collecting
 from storage.analytics import marks
 from storage.learning.gaps import prune
 
@@ -22,10 +22,10 @@ async def prune_gaps(app: App) -> None:
 
 @jobs.job("update_insights")
 async def update_insights(app: App, job: Job) -> None:
-    await analytics.catch_up(app, job.id("assistant_id"))
-    await gaps.catch_up(app, job.id("assistant_id"))
+    await report.catch_up(app.db, job.id("assistant_id"))
+    await collecting.catch_up(app.db, job.id("assistant_id"))
 
 
 @jobs.job("check_gaps")
 async def check_gaps(app: App, job: Job) -> None:
-    await gaps.ask_model(app, job.id("assistant_id"))
+    await app.gaps.checker.ask_model(job.id("assistant_id"))

@@ -25,7 +25,7 @@ async def learn_daily(app: App) -> None:
 @jobs.job("learn")
 async def learn(app: App, job: Job) -> None:
     with suppress(NotFound):  # deleted since
-        await patterns.learn(app, job.id("assistant_id"))
+        await patterns.learn(app.db, job.id("assistant_id"))
 
 
 @jobs.schedule("pool_patterns", "23 21 * * *")

@@ -2,7 +2,6 @@
 
 from gateway.app import App
 from gateway.jobs.registry import Job, Jobs
-from gateway.services.privacy import erasure as erasing
 from storage.jobs import enqueue
 from storage.operations.backup import save_daily
 from storage.privacy import erasure, retention
@@ -12,12 +11,12 @@ jobs = Jobs()
 
 @jobs.job("erase_contact")
 async def erase_contact(app: App, job: Job) -> None:
-    await erasing.erase_contact(app, job.id("tenant_id"), job.id("contact_id"))
+    await app.shop_data.erase(job.id("tenant_id"), job.id("contact_id"))
 
 
 @jobs.job(erasure.SHOP_JOB)
 async def delete_shop(app: App, job: Job) -> None:
-    await erasing.delete_shop(app, job.id("tenant_id"))
+    await app.shop_data.delete_shop(job.id("tenant_id"))
 
 
 @jobs.schedule("apply_retentions", "30 18 * * *")
@@ -29,7 +28,7 @@ async def apply_retentions(app: App) -> None:
 
 @jobs.job("apply_retention")
 async def apply_retention(app: App, job: Job) -> None:
-    await erasing.apply_retention(app, job.id("tenant_id"))
+    await app.shop_data.apply_retention(job.id("tenant_id"))
 
 
 @jobs.schedule("back_up", "30 20 * * *")

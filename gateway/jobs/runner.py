@@ -1,5 +1,6 @@
 """Runs the jobs and schedules."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING
@@ -7,37 +8,26 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
-from gateway.jobs import alerts, housekeeping, insights, knowledge, learning, platforms, privacy, summaries
-from gateway.jobs import slots as job_slots
-from gateway.jobs.registry import RETRIES, Job, JobHandler, ScheduleHandler
-from gateway.modules.sale import jobs
+from gateway.jobs import alerts, housekeeping, insights, knowledge, learning, platforms, privacy
+from gateway.jobs.registry import RETRIES, Job, JobHandler, Jobs, ScheduleHandler
+from gateway.jobs.slots import JobSlots
 from storage.jobs import job_queue
 
 if TYPE_CHECKING:
     from pgqueuer import PgQueuer
 
 AT_ONCE = 128
+_OWN = (alerts, housekeeping, insights, knowledge, learning, platforms, privacy)
 
 
-async def run_jobs(app: App) -> None:
+async def run_jobs(app: App, of_modules: Iterable[Jobs]) -> None:
     """Returns when its connection is lost."""
     async with job_queue(app.db) as queue:
-        slots = job_slots.JobSlots(app.db)
-        for module in (
-            job_slots,
-            alerts,
-            summaries,
-            privacy,
-            housekeeping,
-            knowledge,
-            learning,
-            platforms,
-            jobs,
-            insights,
-        ):
-            for name, handler in module.jobs.handlers.items():
+        slots = JobSlots(app.db)
+        for jobs in (*(module.jobs for module in _OWN), *of_modules):
+            for name, handler in jobs.handlers.items():
                 _add_job(queue, app, slots, name, handler)
-            for name, (cron, task) in module.jobs.schedules.items():
+            for name, (cron, task) in jobs.schedules.items():
                 _add_schedule(queue, app, name, cron, task)
         await queue.run(
             dequeue_timeout=timedelta(seconds=1),  # a retry sends no signal
@@ -48,7 +38,7 @@ async def run_jobs(app: App) -> None:
         )
 
 
-def _add_job(queue: "PgQueuer", app: App, slots: job_slots.JobSlots, name: str, handler: JobHandler) -> None:
+def _add_job(queue: "PgQueuer", app: App, slots: JobSlots, name: str, handler: JobHandler) -> None:
     from pgqueuer import models
     from pgqueuer.executors import DatabaseRetryEntrypointExecutor
 

@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from gateway.app import App
-from gateway.jobs.registry import Jobs
 from storage import jobs as stored
 from storage.db.database import Database
 
@@ -20,13 +18,6 @@ PER_TENANT = 10  # fewer than the pool has connections
 REST_SECONDS = 0.1  # after each of a pile of jobs, which would otherwise take the CPU from replies
 PATIENCE_SECONDS = 2  # the longest that a job keeps a slot while it waits for its shop's turn
 RETURN_GAP_SECONDS = 0.02
-
-jobs = Jobs()
-
-
-@jobs.schedule("forget_finished_jobs", "* * * * *")
-async def forget_finished_jobs(app: App) -> None:
-    await stored.forget_finished(app.db)
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ import base64
 import hmac
 import secrets
 import time
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, get_args
 from uuid import UUID
@@ -13,10 +14,15 @@ from pydantic import AnyHttpUrl, BaseModel, Field
 
 from config.assistant import Strict
 from config.errors import Conflict, Refusal
-from gateway.app import App
+from config.settings import Settings
+from gateway.infra.http_client import HttpClient
+from gateway.services.access import requires
+from gateway.services.paging import Page, Paging
 from storage import jobs, webhooks
 from storage.accounts import tenants
-from storage.db.database import Row, transaction
+from storage.accounts.users import User
+from storage.db.database import Database, Row, transaction
+from storage.vault import Vault
 
 Event = Literal[
     "order.created", "order.updated", "order.completed", "order.cancelled", "order.returned", "conversation.handed_over"
@@ -48,49 +54,72 @@ class Delivery(BaseModel):
     created_at: datetime
 
 
-def _shown(app: App, row: Row, secret: str | None = None) -> OutgoingWebhook:
-    host = AnyHttpUrl(app.vault.open(row["url"])).host or ""
-    return OutgoingWebhook(id=row["id"], host=host, events=row["events"], created_at=row["created_at"], secret=secret)
+@dataclass(frozen=True, slots=True)
+class Webhooks:
+    db: Database
+    settings: Settings
+    vault: Vault
+    http: HttpClient
 
+    @requires("settings")
+    async def add(self, user: User, new: NewWebhook) -> OutgoingWebhook:
+        if len(url := str(new.url)) > 2000:
+            raise Refusal("url: at most 2,000 characters.")
+        await self.http.resolve((new.url.host or "").strip("[]"))
+        if new.url.scheme != "https" and not self.settings.allow_private_hosts:
+            raise Refusal("url: use https, since customers' details are sent to it.")
+        secret = _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+        async with transaction(self.db) as connection:
+            await tenants.get(connection, user.tenant_id, lock=True)
+            if len(await webhooks.of_tenant(connection, user.tenant_id)) >= MAX_WEBHOOKS:
+                raise Conflict(f"A shop may have {MAX_WEBHOOKS} webhooks; remove one first.")
+            row = await webhooks.add(
+                connection, user.tenant_id, self.vault.seal(url), self.vault.seal(secret), list(new.events)
+            )
+        return self._shown(row, secret)
 
-async def add(app: App, tenant_id: UUID, new: NewWebhook) -> OutgoingWebhook:
-    if len(url := str(new.url)) > 2000:
-        raise Refusal("url: at most 2,000 characters.")
-    await app.outside.resolve((new.url.host or "").strip("[]"))
-    if new.url.scheme != "https" and not app.settings.allow_private_hosts:
-        raise Refusal("url: use https, since customers' details are sent to it.")
-    secret = _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
-    async with transaction(app.db) as connection:
-        await tenants.get(connection, tenant_id, lock=True)
-        if len(await webhooks.of_tenant(connection, tenant_id)) >= MAX_WEBHOOKS:
-            raise Conflict(f"A shop may have {MAX_WEBHOOKS} webhooks; remove one first.")
-        row = await webhooks.add(connection, tenant_id, app.vault.seal(url), app.vault.seal(secret), list(new.events))
-    return _shown(app, row, secret)
+    @requires("settings")
+    async def listed(self, user: User) -> list[OutgoingWebhook]:
+        return [self._shown(row) for row in await webhooks.of_tenant(self.db, user.tenant_id)]
 
+    @requires("settings")
+    async def remove(self, user: User, webhook_id: UUID) -> None:
+        await webhooks.remove(self.db, webhook_id)
 
-async def of_tenant(app: App, tenant_id: UUID) -> list[OutgoingWebhook]:
-    return [_shown(app, row) for row in await webhooks.of_tenant(app.db, tenant_id)]
+    @requires("settings")
+    async def deliveries(self, user: User, webhook_id: UUID, paging: Paging) -> Page[Delivery]:
+        rows = await webhooks.deliveries(
+            self.db, webhook_id, paging.place(tuple[datetime, UUID], None), paging.limit + 1
+        )
+        return paging.page([Delivery(**row) for row in rows], lambda delivery: (delivery.created_at, delivery.id))
 
+    @requires("settings")
+    async def retry_failed(self, user: User, webhook_id: UUID) -> None:
+        await webhooks.revive(self.db, webhook_id)
 
-async def retry_failed(app: App, webhook_id: UUID) -> None:
-    await webhooks.revive(app.db, webhook_id)
+    async def deliver(self, delivery_id: UUID, attempts: int) -> None:
+        """One attempt. A failure queues the next."""
+        if (delivery := await webhooks.pending(self.db, delivery_id, attempts)) is None:
+            return
+        body = orjson.dumps({"type": delivery["event"], "timestamp": delivery["created_at"], "data": delivery["data"]})
+        headers = _signed(self.vault.open(delivery["secret"]), str(delivery_id), body)
+        status, error = "delivered", None
+        try:
+            await self.http.post(self.vault.open(delivery["url"]), body, headers)
+        except Refusal as refusal:
+            status, error = "pending" if attempts < len(WAITS) else "failed", str(refusal)
+        async with transaction(self.db) as connection:
+            if await webhooks.note_attempt(connection, delivery, status, error) and status == "pending":
+                arguments = {"delivery_id": delivery_id, "attempts": attempts + 1}
+                await jobs.enqueue(
+                    connection, "deliver_webhook", delivery["tenant_id"], arguments, delay=WAITS[attempts]
+                )
 
-
-async def deliver(app: App, delivery_id: UUID, attempts: int) -> None:
-    """One attempt. A failure queues the next."""
-    if (delivery := await webhooks.pending(app.db, delivery_id, attempts)) is None:
-        return
-    body = orjson.dumps({"type": delivery["event"], "timestamp": delivery["created_at"], "data": delivery["data"]})
-    headers = _signed(app.vault.open(delivery["secret"]), str(delivery_id), body)
-    status, error = "delivered", None
-    try:
-        await app.outside.post(app.vault.open(delivery["url"]), body, headers)
-    except Refusal as refusal:
-        status, error = "pending" if attempts < len(WAITS) else "failed", str(refusal)
-    async with transaction(app.db) as connection:
-        if await webhooks.note_attempt(connection, delivery, status, error) and status == "pending":
-            arguments = {"delivery_id": delivery_id, "attempts": attempts + 1}
-            await jobs.enqueue(connection, "deliver_webhook", delivery["tenant_id"], arguments, delay=WAITS[attempts])
+    def _shown(self, row: Row, secret: str | None = None) -> OutgoingWebhook:
+        host = AnyHttpUrl(self.vault.open(row["url"])).host or ""
+        return OutgoingWebhook(
+            id=row["id"], host=host, events=row["events"], created_at=row["created_at"], secret=secret
+        )
 
 
 def _signed(secret: str, delivery_id: str, body: bytes) -> dict[str, str]:

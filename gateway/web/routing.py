@@ -1,82 +1,46 @@
-"""Declaring API routes. A handler's signature says what it takes and gives, and OpenAPI is made from that.
+"""Declaring routes. A handler's signature says what it takes and gives, and OpenAPI is made from that.
 
-    @routes.post("/assistants/{assistant_id}/things", needs="knowledge", status=201)
+    @routes.post("/assistants/{assistant_id}/things", needs=things.add, status=201)
     async def add_thing(call: Call, assistant_id: UUID, body: NewThing) -> Thing:
 
-Each id in the path is checked to be the caller's shop's before the handler runs. `body` and `query` are pydantic
-models. A handler returns a model, None for 204, or a response of its own.
+`body` and `query` are pydantic models. A handler calls one use case, which checks the caller, and returns a model, None
+for 204, or a response of its own. One that reads a body or a query names that use case in `needs`, so that a caller
+whom it would refuse is refused before anything is read.
 """
 
-import base64
 import hmac
 import json
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 from urllib.parse import quote
 
-import orjson
 from aiohttp import BodyPartReader, web
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel
 
 from config.errors import Forbidden, Refusal, TooLarge, Unauthorized
 from config.permissions import Permission
 from config.validation import Model, validated
 from gateway.app import App
-from gateway.services.messages.files import UNKNOWN_TYPE
-from storage.accounts import tenants, users
+from gateway.infra.addresses import client_address
+from gateway.services.access import Requirement, id_tables, require_owned, requirement_of
+from gateway.services.messages.files import UNKNOWN_TYPE, FileContent
+from storage.accounts import users
 from storage.accounts.users import User
 from storage.db.encoding import storable, storable_text
 
-PREFIX = "/api/v1"
 MAX_JSON = 2**20
 MAX_FIELDS = 20
 COOKIE = "scapbot_session"
 CSRF_HEADER = "X-CSRF-Token"
 _SHOWN = ("image/jpeg", "image/png", "image/gif", "image/webp", "audio/", "video/")
 
-Item = TypeVar("Item")
-Place = TypeVar("Place")
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 
-class Page(BaseModel, Generic[Item]):
-    items: list[Item]
-    next: str | None = Field(None, description="The cursor of the next page, if there is one.")
-
-
-class Paging(BaseModel):
-    limit: int = Field(50, ge=1, le=200)
-    cursor: str | None = None
-
-    def place(self, kind: Any, start: Place) -> Place:
-        """What the cursor holds, as the type `kind`, or `start` on the first page."""
-        try:
-            return (
-                TypeAdapter(kind).validate_json(base64.urlsafe_b64decode(self.cursor + "==")) if self.cursor else start
-            )
-        except ValueError:
-            raise Refusal("cursor: use the `next` of an earlier page.") from None
-
-    def page(self, items: Sequence[Item], place_of: Callable[[Item], Any]) -> Page[Item]:
-        """`items` were fetched with `limit + 1`; `place_of` gives what the cursor holds."""
-        shown, cursor = list(items[: self.limit]), None
-        if len(items) > self.limit:
-            cursor = base64.urlsafe_b64encode(orjson.dumps(place_of(shown[-1]), default=str)).decode().rstrip("=")
-        return Page(items=shown, next=cursor)
-
-    def slice(self, items: Sequence[Item]) -> Page[Item]:
-        """For a short list that is read whole."""
-        start = max(0, self.place(int, 0))
-        return self.page(items[start : start + self.limit + 1], lambda _: start + self.limit)
-
-
 @dataclass(slots=True)
-class Upload:
-    content: bytes
-    filename: str
-    mime_type: str | None
+class Upload(FileContent):
     fields: dict[str, str]
 
 
@@ -86,6 +50,10 @@ class PublicCall:
 
     app: App
     request: web.Request
+
+    @property
+    def address(self) -> str:
+        return client_address(self.request, self.app.settings)
 
     @property
     def is_multipart(self) -> bool:
@@ -138,29 +106,25 @@ class Route:
     method: str
     path: str
     handler: Callable[..., Awaitable[Any]]
-    needs: Permission
+    subject: str
+    needs: Requirement
     status: int
     reads: type[BaseModel] | None  # for OpenAPI: the JSON that the handler reads by itself
     uploads: bool  # for OpenAPI: it also takes a multipart `file`
-    hints: dict[str, Any] = field(default_factory=dict)
-    operator: bool = False  # only for the operator of the install
+    hints: dict[str, Any]
+    id_tables: dict[str, str]
 
     @property
     def is_public(self) -> bool:
         return self.hints.get("call") is PublicCall
 
-    def allows(self, user: User) -> bool:
-        return user.may(self.needs) and (user.is_operator or not self.operator)
-
     async def run(self, call: PublicCall) -> Any:
         """What the handler gives, once the caller and their request have been checked."""
         arguments = dict[str, Any](call.request.match_info)
         if isinstance(call, Call):
-            for name in arguments.keys() & tenants.OWNED.keys():
-                arguments[name] = await tenants.require_owned(call.app.db, call.user.tenant_id, name, arguments[name])
-            call.user.require(self.needs)
-            if not self.allows(call.user):
-                raise Forbidden("Only the operator can do this.")
+            for name, table in self.id_tables.items():
+                arguments[name] = await require_owned(call.app.db, call.user, name, arguments[name], table)
+            self.needs.check(call.user)
         if "query" in self.hints:
             arguments["query"] = validated(self.hints["query"], storable(dict(call.request.query)))
         if "body" in self.hints:
@@ -168,8 +132,9 @@ class Route:
         return await self.handler(call, **arguments)
 
 
-def file_response(filename: str, mime_type: str, content: bytes) -> web.Response:
+def file_response(file: FileContent) -> web.Response:
     """Shown if a browser can do so without running anything, and otherwise a download."""
+    filename, mime_type = file.filename, file.mime_type or UNKNOWN_TYPE
     is_shown = mime_type.startswith(_SHOWN) and "xml" not in mime_type
     headers = {
         "Content-Type": mime_type if is_shown or mime_type == "application/pdf" else UNKNOWN_TYPE,
@@ -178,7 +143,7 @@ def file_response(filename: str, mime_type: str, content: bytes) -> web.Response
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "private, max-age=3600",
     }
-    return web.Response(body=content, headers=headers)
+    return web.Response(body=file.content, headers=headers)
 
 
 def token_of(request: web.Request) -> str:
@@ -190,7 +155,7 @@ def token_of(request: web.Request) -> str:
 
 def csrf_token(app: App, request: web.Request) -> str:
     """Written into each page, where no other site can read it."""
-    return app.outside.derive_key(f"csrf {request.cookies.get(COOKIE, '')}")[:32]
+    return app.signer.derive_key(f"csrf {request.cookies.get(COOKIE, '')}")[:32]
 
 
 async def signed_in(app: App, request: web.Request) -> User:
@@ -205,22 +170,26 @@ async def signed_in(app: App, request: web.Request) -> User:
 
 
 class Routes(list[Route]):
+    def __init__(self, subject: str) -> None:
+        """`subject` is the routes' tag in OpenAPI or, for pages, that of their texts."""
+        super().__init__()
+        self.subject = subject
+
     def add(
         self,
         method: str,
         path: str,
         *,
-        needs: Permission = "chat",
+        needs: Permission | Callable[..., Any] = "chat",
         status: int = 200,
         reads: type[BaseModel] | None = None,
         uploads: bool = False,
         operator: bool = False,
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
-            hints = get_type_hints(handler)
-            if unchecked := [name for name in hints if name.endswith("_id") and name not in tenants.OWNED]:
-                raise LookupError(f"{path}: add {unchecked[0]} to storage.tenants.OWNED")
-            self.append(Route(method, path, handler, needs, status, reads, uploads, hints, operator))
+            requirement = requirement_of(needs) if callable(needs) else Requirement(needs, operator)
+            hints, ids = get_type_hints(handler), id_tables(handler)
+            self.append(Route(method, path, handler, self.subject, requirement, status, reads, uploads, hints, ids))
             return handler
 
         return register

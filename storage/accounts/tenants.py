@@ -1,44 +1,9 @@
-"""Shops, and which of them owns what."""
+"""Shops."""
 
 from typing import Any
 from uuid import UUID
 
-from config.errors import NotFound
 from storage.db.database import Queries, Row, fetch_one
-
-# The table behind each kind of id that a caller may name.
-OWNED = {
-    "assistant_id": "ai_assistants",
-    "platform_id": "platforms",
-    "conversation_id": "conversations",
-    "contact_id": "contacts",
-    "suggestion_id": "ai_suggestions",
-    "user_id": "users",
-    "invitation_id": "invitations",
-    "key_id": "api_keys",
-    "tag_id": "tags",
-    "note_id": "conversation_notes",
-    "template_id": "templates",
-    "knowledge_base_id": "knowledge_bases",
-    "document_id": "documents",
-    "chunk_id": "document_chunks",
-    "product_id": "products",
-    "gap_id": "gaps",
-    "order_id": "orders",
-    "webhook_id": "webhooks",
-}
-
-
-async def require_owned(db: Queries, tenant_id: UUID, kind: str, thing_id: UUID | str) -> UUID:
-    """Another tenant's id is refused just as one that does not exist."""
-    missing = NotFound(f"There is no such {kind.removesuffix('_id').replace('_', ' ')}.")
-    try:
-        thing_id = UUID(str(thing_id))
-    except ValueError:
-        raise missing from None
-    if not await db.fetchval(f"SELECT true FROM {OWNED[kind]} WHERE id = $1 AND tenant_id = $2", thing_id, tenant_id):
-        raise missing
-    return thing_id
 
 
 async def add(db: Queries, name: str, email: str, settings: dict[str, Any]) -> UUID | None:

@@ -1,6 +1,6 @@
 """Owners and staff."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -30,6 +30,7 @@ class User:
     visit_ends_at: datetime | None = None  # set for the operator, inside another's shop
     is_key: bool = False  # acting through an API key
     last_login: datetime | None = None
+    checked_ids: set[tuple[str, UUID]] = field(default_factory=set, compare=False, repr=False)  # found to be the shop's
 
     def may(self, permission: Permission) -> bool:
         if self.visit_ends_at and permission == "team":  # an invitation would outlast the visit

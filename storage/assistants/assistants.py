@@ -17,14 +17,14 @@ async def industries(db: Queries) -> list[Row]:
 
 
 async def add(db: Queries, tenant_id: UUID, name: str, slug: str, industry: str, config: dict[str, Any]) -> UUID | None:
-    """With chat and, whenever the plan allows it, sale. A shop's first is its default. None if the slug is taken."""
+    """With the default modules. A shop's first is its default. None if the slug is taken."""
     assistant_id: UUID | None = await db.fetchval(
         """WITH added AS (
                INSERT INTO ai_assistants (tenant_id, name, slug, industry_id, config, is_default)
                SELECT $1, $2, $3, $4, $5, NOT EXISTS (SELECT FROM ai_assistants WHERE tenant_id = $1)
                WHERE has_room_for_assistant($1) ON CONFLICT DO NOTHING RETURNING id)
            INSERT INTO assistant_modules (assistant_id, module_id)
-           SELECT id, unnest(ARRAY['chat', 'sale']) FROM added RETURNING assistant_id""",
+           SELECT added.id, m.id FROM added, modules m WHERE m.is_default RETURNING assistant_id""",
         *(tenant_id, name, slug, industry, config),
     )
     if assistant_id is None and not await db.fetchval("SELECT has_room_for_assistant($1)", tenant_id):

@@ -12,6 +12,20 @@ async def catalogue(db: Queries) -> list[Row]:
     return await db.fetch("SELECT * FROM modules ORDER BY sort_order")
 
 
+async def define(
+    db: Queries, module: str, name: str, description: str, dependencies: list[str], is_default: bool
+) -> None:
+    await db.execute(
+        """INSERT INTO modules AS m (id, name, description, dependencies, is_default, sort_order)
+           SELECT $1, $2, $3, $4, $5, max(sort_order) + 1 FROM modules
+           ON CONFLICT (id) DO UPDATE
+           SET name = $2, description = $3, dependencies = $4, is_default = $5, status = 'active'
+           WHERE (m.name, m.description, m.dependencies, m.is_default, m.status)
+                 IS DISTINCT FROM ($2, $3, $4, $5, 'active')""",
+        *(module, name, description, dependencies, is_default),
+    )
+
+
 async def of_assistant(db: Queries, assistant_id: UUID) -> dict[str, Row]:
     """Every module of the catalogue, with how it stands for this assistant."""
     rows = await db.fetch(
@@ -26,6 +40,11 @@ async def of_assistant(db: Queries, assistant_id: UUID) -> dict[str, Row]:
         assistant_id,
     )
     return {row["id"]: row for row in rows}
+
+
+async def active(db: Queries, assistant_id: UUID) -> dict[str, datetime | None]:
+    """Those that work now, each with when it stops."""
+    return {row[0]: row[1] for row in await db.fetch("SELECT * FROM working_modules($1)", assistant_id)}
 
 
 async def touch(db: Queries, assistant_id: UUID) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import Conflict, NotFound
-from storage.db.database import Database, Queries, transaction
+from storage.db.database import Queries, transaction
 
 MOST_TEMPLATES = 200  # for each assistant: every one is tried on every message
 _COLUMNS = "t.id, t.name, t.content, t.keywords, t.intent_tags, t.variables, t.image, t.use_count, t.last_used"
@@ -50,7 +50,7 @@ async def get(db: Queries, template_id: UUID, *, lock: bool = False) -> ReplyTem
     return ReplyTemplate(*row)
 
 
-async def add(db: Database, assistant_id: UUID, user_id: UUID, template: ReplyTemplate) -> None:
+async def add(db: Queries, assistant_id: UUID, user_id: UUID, template: ReplyTemplate) -> None:
     async with transaction(db) as connection:
         # Raising the version first locks the assistant, so that two additions cannot both be the last that fits.
         await connection.execute(

@@ -161,9 +161,14 @@ async def _close(pool: Database) -> None:
 
 
 @asynccontextmanager
-async def transaction(db: Database) -> AsyncIterator[Connection]:
-    async with db.acquire() as connection, connection.transaction():
-        yield connection
+async def transaction(db: Queries) -> AsyncIterator[Connection]:
+    """Begins a transaction or, given a connection that is in one, a part of that, which commits with it."""
+    if isinstance(db, asyncpg.Pool):
+        async with db.acquire() as connection, connection.transaction():
+            yield connection
+    else:
+        async with db.transaction():
+            yield db
 
 
 @asynccontextmanager

@@ -3,7 +3,7 @@
 from datetime import datetime
 from uuid import UUID
 
-from storage.db.database import Queries, Row, fetch_one
+from storage.db.database import Connection, Queries, Row, fetch_one
 
 # Handed over or, in the past week, left with suggestions that no reply from staff has followed.
 IS_WAITING = """(c.status = 'open' AND (c.handoff_at IS NOT NULL OR (
@@ -46,6 +46,18 @@ _MESSAGES = f"""
 
 async def get(db: Queries, conversation_id: UUID) -> Row:
     return await fetch_one(db, CONVERSATIONS + " WHERE c.id = $1", conversation_id)
+
+
+async def lock(connection: Connection, conversation_id: UUID) -> UUID:
+    """Locks its platform, its contact and itself, in the order that intake does. Gives the contact's id."""
+    row = await fetch_one(
+        connection, "SELECT platform_id, contact_id FROM conversations WHERE id = $1", conversation_id
+    )
+    await connection.execute("SELECT FROM platforms WHERE id = $1 FOR SHARE", row["platform_id"])
+    await connection.execute("SELECT FROM contacts WHERE id = $1 FOR NO KEY UPDATE", row["contact_id"])
+    await connection.execute("SELECT FROM conversations WHERE id = $1 FOR NO KEY UPDATE", conversation_id)
+    contact_id: UUID = row["contact_id"]
+    return contact_id
 
 
 async def of_assistant(db: Queries, assistant_id: UUID, before: tuple[datetime, UUID], limit: int) -> list[Row]:

@@ -104,7 +104,7 @@ async def assign(db: Queries, conversation_id: UUID, user_id: UUID | None) -> No
     await db.execute("UPDATE conversations SET assigned_to = $2 WHERE id = $1", conversation_id, user_id)
 
 
-async def close(db: Database, conversation_id: UUID) -> None:
+async def close(db: Queries, conversation_id: UUID) -> None:
     async with transaction(db) as connection:
         await connection.execute("SELECT FROM conversations WHERE id = $1 FOR NO KEY UPDATE", conversation_id)
         if await connection.fetchval("SELECT true FROM turns WHERE conversation_id = $1", conversation_id):

@@ -28,7 +28,7 @@ MANIFEST, END = "manifest.json", "end"
 _ENTRY = re.compile(r"tables/[^/]+/\d+|files(?:/(?!\.\.?(?:/|$))[^/\x00]+)+")
 
 
-class Manifest(BaseModel):
+class BackupManifest(BaseModel):
     format: Literal[1] = 1
     made_at: AwareDatetime
     migrations: list[str]
@@ -95,13 +95,13 @@ class _Bounded(gzip.GzipFile):
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[Manifest, Iterator[ArchiveEntry]]]:
+def opened(path: Path) -> Iterator[tuple[BackupManifest, Iterator[ArchiveEntry]]]:
     with _Bounded(path, "rb") as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
         members = _members(tar, stream)
         name, content = next(members, ("", None))
         if name != MANIFEST or content is None:
             raise tarfile.ReadError("it has no manifest")
-        yield Manifest.model_validate_json(content.read(PIECE)), _entries(members)
+        yield BackupManifest.model_validate_json(content.read(PIECE)), _entries(members)
         while stream.read(PIECE):  # the checksum comes last
             pass
 
@@ -130,7 +130,7 @@ def _entries(members: Iterator[tuple[str, IO[bytes]]]) -> Iterator[ArchiveEntry]
     raise EOFError
 
 
-def verify(path: Path) -> Manifest:
+def verify(path: Path) -> BackupManifest:
     """Reads all of it, and keeps nothing."""
     try:
         if not path.is_file() and os.path.lexists(path):

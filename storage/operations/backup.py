@@ -12,13 +12,13 @@ from storage.db.database import Connection
 from storage.db.maintenance_connection import plain_connection
 from storage.files import PIECE, FileStore
 from storage.home import existing_key, written_whole
-from storage.operations.archive import MANIFEST, Manifest, Writer
+from storage.operations.archive import MANIFEST, BackupManifest, Writer
 from storage.vault import Vault, sealed_signing_key
 
 _DAILY = re.compile(r"scapbot-\d{4}-\d\d-\d\d\.tar\.gz")
 
 
-async def save(settings: Settings, path: Path, *, with_key: bool = True) -> Manifest:
+async def save(settings: Settings, path: Path, *, with_key: bool = True) -> BackupManifest:
     """The key goes in only if it is the home's own: one that the operator set is the operator's to keep."""
     if not settings.database_url and not (settings.home / "postgres").exists():
         raise Refusal(f"{settings.home} holds no database to back up; check SCAPBOT_HOME.")
@@ -42,7 +42,7 @@ async def save(settings: Settings, path: Path, *, with_key: bool = True) -> Mani
     return manifest
 
 
-async def add_database(archive: Writer, connection: Connection, key: str | None = None) -> Manifest:
+async def add_database(archive: Writer, connection: Connection, key: str | None = None) -> BackupManifest:
     """Writes the manifest and every table, as the caller's transaction sees them."""
     tables = await schema.tables(connection)
     if "tenants" not in tables:
@@ -57,7 +57,7 @@ async def add_database(archive: Writer, connection: Connection, key: str | None 
     sequences = await connection.fetch(
         "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema() AND last_value > 0"
     )
-    manifest = Manifest(
+    manifest = BackupManifest(
         made_at=datetime.now(UTC),
         migrations=await connection.fetchval("SELECT array_agg(name ORDER BY name) FROM schema_migrations"),
         tables={name: list(table.columns) for name, table in tables.items()},

@@ -7,6 +7,7 @@ _EXPIRED = (
     "DELETE FROM tokens WHERE expires_at < now()",
     "DELETE FROM attempts WHERE drained_at < now()",
     "DELETE FROM leases WHERE expires_at < now() - interval '1 day'",
+    "DELETE FROM webhook_deliveries WHERE created_at < now() - interval '30 days'",
     "DELETE FROM alerts WHERE created_at < now() - interval '40 days'",
     """DELETE FROM pgqueuer_log WHERE created < now() - interval '1 hour'
        AND job_id NOT IN (SELECT id FROM pgqueuer WHERE status = 'failed')""",

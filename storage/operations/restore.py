@@ -25,7 +25,7 @@ from storage.db.migrate import PlainConnection, applied_migrations, apply_migrat
 from storage.files import FileStore
 from storage.home import KEY_FILE, existing_key, make_home, save_key
 from storage.operations import archive, backup, rotation
-from storage.operations.archive import ArchiveEntry, Manifest
+from storage.operations.archive import ArchiveEntry, BackupManifest
 from storage.vault import Vault
 
 _NO_KEY = (
@@ -34,7 +34,7 @@ _NO_KEY = (
 )
 
 
-async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) -> Manifest:
+async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) -> BackupManifest:
     manifest = await asyncio.to_thread(archive.verify, path)
     own_key, sealed = existing_key(settings), manifest.sealed_signing_key
     its_key = next((key for key in (own_key, manifest.secret_key) if key and sealed and Vault(key).opens(sealed)), None)
@@ -64,7 +64,9 @@ async def restore(settings: Settings, path: Path, *, is_key_lost: bool = False) 
     return manifest
 
 
-async def _fill(connection: PlainConnection, home: Path, path: Path, manifest: Manifest, placer: "Placer") -> None:
+async def _fill(
+    connection: PlainConnection, home: Path, path: Path, manifest: BackupManifest, placer: "Placer"
+) -> None:
     await _require_empty(connection)  # first too, so that nobody stops a gateway in vain
     await require_alone(connection)
     await _require_empty(connection)
@@ -112,7 +114,7 @@ async def _relations(connection: Connection) -> set[str]:
     return {row[0] for row in rows}
 
 
-async def _make_tables(connection: PlainConnection, manifest: Manifest) -> None:
+async def _make_tables(connection: PlainConnection, manifest: BackupManifest) -> None:
     """As they were when the backup was made. Later migrations run once the rows are in."""
     await connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
     await apply_migrations(connection, set(manifest.migrations))

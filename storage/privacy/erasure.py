@@ -1,8 +1,10 @@
 """Erasing contacts and whole shops. Foreign keys take most rows along; what they cannot reach is dealt with here."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
+from storage.accounts.ownership import ShopTable
 from storage.db import schema
 from storage.db.database import Connection, Database, Queries, transaction
 from storage.learning import patterns
@@ -43,7 +45,13 @@ async def request(db: Queries, platform_id: UUID, key: str, customer_id: str, me
 
 
 async def erase_contacts(
-    db: Database, tenant_id: UUID, contact_ids: list[UUID], notice: str, *, silent_since: datetime | None = None
+    db: Database,
+    tenant_id: UUID,
+    contact_ids: list[UUID],
+    notice: str,
+    tables: Sequence[ShopTable],
+    *,
+    silent_since: datetime | None = None,
 ) -> list[str]:
     """Gives the paths of their files, each of which a job will delete unless the caller is quicker.
 
@@ -64,7 +72,11 @@ async def erase_contacts(
         await _drop_jobs(connection, tenant_id, ids, conversations)
         await _blank_mentions(connection, tenant_id, conversations, notice)
         await _forget_examples(connection, conversations)
-        await _disown_orders(connection, ids)
+        for table in tables:
+            if table.anonymise:
+                await table.anonymise(connection, ids)
+            if table.contact_column:
+                await connection.execute(f"DELETE FROM {table.name} WHERE {table.contact_column} = ANY ($1)", ids)
         await drop_gaps(connection, conversations)
         for statement in _TRACES:
             await connection.execute(statement, conversations)
@@ -97,23 +109,6 @@ async def drop_gaps(connection: Connection, conversations: list[UUID], before: d
            freed AS (UPDATE gap_questions SET gap_id = NULL WHERE gap_id IN (SELECT gap_id FROM theirs))
            DELETE FROM gaps WHERE id IN (SELECT gap_id FROM theirs)""",
         *(conversations, before),
-    )
-
-
-async def _disown_orders(connection: Connection, contacts: list[UUID]) -> None:
-    """Their lines and sums stay, for the shop's books and its stock."""
-    await connection.execute(
-        """INSERT INTO contacts (tenant_id, platform_id, external_id)
-           SELECT DISTINCT k.tenant_id, k.platform_id, $2::text FROM orders o JOIN contacts k ON k.id = o.contact_id
-           WHERE k.id = ANY ($1) ON CONFLICT DO NOTHING""",
-        *(contacts, NOBODY),
-    )
-    await connection.execute(
-        """UPDATE orders o SET contact_id = nobody.id, name = NULL, phone = NULL, address = NULL, note = NULL,
-                               tracking_number = NULL, version = version + 1
-           FROM contacts k JOIN contacts nobody ON nobody.platform_id = k.platform_id AND nobody.external_id = $2
-           WHERE k.id = ANY ($1) AND o.contact_id = k.id""",
-        *(contacts, NOBODY),
     )
 
 
@@ -168,7 +163,7 @@ async def _forget_examples(connection: Connection, conversations: list[UUID]) ->
         await patterns.announce(connection, row["assistant_id"])
 
 
-async def delete_shop(db: Database, tenant_id: UUID) -> None:
+async def delete_shop(db: Database, tenant_id: UUID, tables: Sequence[ShopTable]) -> None:
     """In many short transactions, so it may be cut short and run again. Its platforms must be disconnected."""
     while await db.fetchval(
         """WITH gone AS (DELETE FROM contacts WHERE id IN (SELECT id FROM contacts WHERE tenant_id = $1 LIMIT $2)
@@ -177,8 +172,9 @@ async def delete_shop(db: Database, tenant_id: UUID) -> None:
         *(tenant_id, CONTACTS_AT_ONCE),
     ):
         pass
+    declared = {table.name for table in tables}
     for table in (await schema.tables(db)).values():
-        if "platform_id" in table.required and "tenant_id" not in table.columns:
+        if table.name in declared or ("platform_id" in table.required and "tenant_id" not in table.columns):
             await db.execute(f"DELETE FROM {table.sql} WHERE {table.shop_rows}", tenant_id)
     await db.execute(
         """WITH jobs AS (DELETE FROM pgqueuer WHERE headers ->> 'tenant' = $1::uuid::text AND entrypoint <> $2),

@@ -3,10 +3,11 @@
 import asyncio
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 from uuid import UUID
 
+from storage.accounts.ownership import ShopTable
 from storage.db import schema
 from storage.db.database import Connection, Database, transaction
 from storage.files import PIECE, FileStore
@@ -21,7 +22,10 @@ _SECRET_COLUMN = re.compile("password|secret|credentials|(key|token)_hash|reply_
 _NOT_TEXT = ("bytea", "halfvec", "tsvector")
 
 
-async def write_zip(db: Database, files: FileStore, tenant_id: UUID, file: IO[bytes]) -> None:
+async def write_zip(
+    db: Database, files: FileStore, tenant_id: UUID, tables: Sequence[ShopTable], file: IO[bytes]
+) -> None:
+    left_out = LEFT_OUT | {table.name for table in tables if not table.is_exported}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         async with transaction(db) as connection:
             await connection.execute(
@@ -29,7 +33,7 @@ async def write_zip(db: Database, files: FileStore, tenant_id: UUID, file: IO[by
                    SET LOCAL idle_in_transaction_session_timeout = '1min'"""
             )
             for table in (await schema.tables(connection)).values():
-                if table.shop_rows and table.name not in LEFT_OUT:
+                if table.shop_rows and table.name not in left_out:
                     with archive.open(f"{table.name}.jsonl", "w", force_zip64=True) as member:
                         await _copy_rows(connection, table, tenant_id, member)
         async for path, _, pieces in files.contents(str(tenant_id)):

@@ -1,8 +1,11 @@
 """Deleting what is older than a shop chose to keep."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
+from storage.accounts.ownership import ShopTable
+from storage.db import schema
 from storage.db.database import Database, Queries, transaction
 from storage.pipeline.summaries import SPAN
 from storage.privacy import erasure
@@ -71,3 +74,11 @@ async def trim_conversations(db: Database, tenant_id: UUID, before: datetime) ->
                 await erasure.drop_gaps(connection, [conversation_id], before)
                 for statement in _AGED:
                     await connection.execute(statement, [conversation_id], before)
+
+
+async def trim_tables(db: Database, tenant_id: UUID, before: datetime, tables: Sequence[ShopTable]) -> None:
+    if ageing := [table for table in tables if table.age_column]:
+        described = await schema.tables(db)
+        for table in ageing:
+            rows = f"{described[table.name].shop_rows} AND {table.age_column} < $2"
+            await db.execute(f"DELETE FROM {table.name} WHERE {rows}", tenant_id, before)

@@ -6,7 +6,9 @@ from uuid import uuid4
 
 from adapters.contract import Account
 from config.settings import Settings
-from gateway.infra.http_client import Outside
+from gateway.infra.http_client import HttpClient
+from gateway.infra.signing import Signer
+from gateway.services.platforms.adapter_services import AdapterServices
 
 
 class RecordingHost:
@@ -31,11 +33,12 @@ class RecordingHost:
 
 @asynccontextmanager
 async def open_services(**settings):
-    outside = Outside(Settings(_env_file=None, **{"allow_private_hosts": True, **settings}), "k" * 32)
+    install = Settings(_env_file=None, **{"allow_private_hosts": True, **settings})
+    http = HttpClient(install)
     try:
-        yield outside
+        yield AdapterServices(install, http, Signer("k" * 32))
     finally:
-        await outside.close()
+        await http.close()
 
 
 def build(adapter_type, services, credentials, external_id, *, options=None, **account):

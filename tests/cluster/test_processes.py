@@ -101,7 +101,7 @@ async def test_a_poller_that_cannot_renew_its_lease_stops(platforms, start_gatew
     _, telegram, settings = platforms
     gateway, bot = await start_gateway(role="web", **settings, public_url=None), telegram.new_account()
     await (await gateway.sign_up()).connect("telegram", bot)
-    listeners = Listeners(gateway.app)
+    listeners = Listeners(gateway.db, gateway.app.connections)
     await listeners.adjust()
     ((_, polling),) = listeners._running.values()
     async with faults.refusing():

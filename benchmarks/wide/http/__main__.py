@@ -9,7 +9,7 @@ from benchmarks.wide.http import knowledge, people, platforms, selling, talk
 from benchmarks.wide.http.install import furnished
 from benchmarks.wide.http.visit import TABLE, Visit
 from benchmarks.wide.report import GROWTH, Timing, report
-from gateway.services.inbox import conversations
+from gateway.services.inbox.lists import index_quiet_conversations
 from tests.emulators.model import running_model
 
 ROUNDS = 5
@@ -26,7 +26,7 @@ async def other_reads(visit: Visit) -> None:
 async def clear_up(visit: Visit) -> None:
     """As a worker would have by now."""
     await visit.bookcase.db.execute("TRUNCATE pgqueuer, outbox")
-    await conversations.index_quiet_conversations(visit.bookcase.db, timedelta(0))
+    await index_quiet_conversations(visit.bookcase.db, timedelta(0))
     visit.model.requests.clear()
 
 

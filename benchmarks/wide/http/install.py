@@ -16,7 +16,7 @@ from brain.text.signals import INTENTS
 from config.settings import Settings
 from gateway.services.accounts import sessions
 from gateway.services.assistants.assistants import NewAssistant
-from gateway.services.inbox import conversations as inbox
+from gateway.services.inbox.lists import index_quiet_conversations
 from storage.db.database import open_database, transaction
 from tests import history
 from tests.adapters.meta.support import running
@@ -102,7 +102,7 @@ async def _catch_up(visit: Visit, shop: Shop) -> None:
     """What the schedules would have done as the past went by."""
     db = visit.bookcase.db
     await db.execute("ANALYZE")
-    await inbox.index_quiet_conversations(db, timedelta(0))
+    await index_quiet_conversations(db, timedelta(0))
     for method, path in (("GET", "metrics"), ("GET", "gaps"), ("POST", "learn")):
         await shop.call(method, f"{shop.assistant}/{path}")
     await share_patterns(db, visit.ids["assistant_id"])

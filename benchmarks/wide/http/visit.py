@@ -12,16 +12,15 @@ from benchmarks.bookcase import Bookcase
 from benchmarks.wide.http.prose import Prose
 from brain.knowledge.library import Library
 from brain.knowledge.sources import Source
-from gateway.api.routes import ROUTES
-from gateway.console.routes import PAGES
-from gateway.web.routing import PREFIX
+from gateway.infra.addresses import API_PREFIX
 from tests.emulators import facebook
 from tests.emulators.model import ModelEmulator
+from tests.routes import PAGES, ROUTES
 
 ASSISTANT, CHAT = "/assistants/{assistant_id}", "/conversations/{conversation_id}"
 # A call is named "GET /orders/{order_id}", and a page "GET page /orders/{order_id}".
-TABLE = {f"{route.method} {route.path}": (PREFIX + route.path, route) for route in ROUTES} | {
-    f"{page.method} page {page.path}": (page.path, page) for _, page in PAGES
+TABLE = {f"{route.method} {route.path}": (API_PREFIX + route.path, route) for route in ROUTES} | {
+    f"{page.method} page {page.path}": (page.path, page) for page in PAGES
 }
 
 

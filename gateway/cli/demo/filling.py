@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from importlib.resources import files
 from uuid import uuid4
 
+from config.selling import SELLING_MODULE
 from gateway.app import App
 from gateway.cli.demo.history import SampleHistory
 from gateway.modules.sale.profile import refresh_profiles
 from gateway.services.accounts import operator
-from gateway.services.assistants import modules
+from gateway.services.assistants import modules, selling
 from gateway.services.learning import patterns
 from storage.accounts import tenants, users
 from storage.assistants import templates
@@ -31,12 +32,10 @@ async def add_history(app: App, platform: Row) -> None:
         await sample.store(connection, assistant_id, rows)
     for template in script["templates"]:
         await templates.add(app.db, assistant_id, owner.id, templates.ReplyTemplate(uuid4(), **template))
-    selling = await modules.change_selling(app.db, assistant_id, script["selling"])
-    await modules.activate(app.db, assistant_id, "sale")
-    await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, selling)
-    await patterns.learn(app, assistant_id)
+    rules = await selling.change(app.db, owner, assistant_id, script["selling"])
+    await modules.activate(app.db, owner, assistant_id, SELLING_MODULE)
+    await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, rules)
+    await patterns.learn(app.db, assistant_id)
     for shop in script["shops"]:
         if not await tenants.by_email(app.db, shop["email"]):
-            await operator.create_shop(
-                app, owner, operator.NewShop(**shop | {"name": f"{shop['name']} {script['mark']}"})
-            )
+            await app.tenants.create(owner, operator.NewShop(**shop | {"name": f"{shop['name']} {script['mark']}"}))

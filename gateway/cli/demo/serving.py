@@ -12,12 +12,12 @@ from yarl import URL
 import config.sample
 from config.settings import Settings
 from gateway.app import App
-from gateway.cli.demo import add_history
+from gateway.cli.demo.filling import add_history
 from gateway.cli.process import serve_until_stopped
 from gateway.console.rendering import templates
-from gateway.services.accounts import sessions
-from gateway.services.operations.apply import apply_file
-from gateway.services.platforms import manage
+from gateway.services.access import shell_user
+from gateway.services.accounts.passwords import set_password
+from gateway.services.platforms.forms import PlatformChanges
 from storage import platforms
 from storage.accounts import tenants
 from storage.db.database import Row
@@ -47,20 +47,20 @@ async def _widget(app: App) -> Row | None:
 
 
 async def _prepare(app: App, addresses: list[str]) -> None:
-    await apply_file(app, Path(config.sample.__file__).with_name("shop.toml"), lambda _: None)
+    await app.applier.apply(Path(config.sample.__file__).with_name("shop.toml"), lambda _: None)
     if widget := await _widget(app):
         await add_history(app, widget)
         allowed = app.vault.open(widget["credentials"])["allowed_domains"]
         if missing := [address for address in addresses if address not in allowed]:
-            changes = manage.PlatformChanges(credentials={"allowed_domains": allowed + missing})
-            await manage.update(app, widget["id"], changes)
+            changes = PlatformChanges(credentials={"allowed_domains": allowed + missing})
+            await app.platforms.update(shell_user(widget["tenant_id"]), widget["id"], changes)
 
 
 async def serve_demo(app: App, listener: socket.socket) -> None:
     addresses, port = network_addresses(listener), listener.getsockname()[1]
     await _prepare(app, addresses)
     password = secrets.token_urlsafe(9)
-    await sessions.set_password(app.db, EMAIL, password)
+    await set_password(app.db, EMAIL, password)
 
     async def storefront(_: web.Request) -> web.Response:
         widget = await _widget(app)
@@ -72,10 +72,10 @@ async def serve_demo(app: App, listener: socket.socket) -> None:
     def greeting() -> str:
         phones = (URL.build(scheme="http", host=address, port=port, path="/demo") for address in addresses)
         return (
-            f"\nOpen the sample shop and chat:  {app.local_url}/demo\n"
+            f"\nOpen the sample shop and chat:  {app.address.local_url}/demo\n"
             + "".join(f"From a phone on this network:   {url}\n" for url in phones)
             + "Try:  phi ship bao nhieu\n\n"
-            f"Then see it arrive in the console:  {app.local_url}/\n"
+            f"Then see it arrive in the console:  {app.address.local_url}/\n"
             f"  email:     {EMAIL}\n  password:  {password}\n"
             "Customers marked (mẫu) are sample history.\n\nCtrl+C stops it."
         )

@@ -2,7 +2,6 @@
 
 import { api, load, refresh, signedOut, toast } from "./api.js";
 import { restoreDraft } from "./inbox-composer.js";
-import "./inbox-order.js";
 
 const HIDDEN_POLL_MS = 20_000; // a hidden tab gives up its stream: browsers allow a site only six
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -129,5 +128,5 @@ listen();
 // Where the customer's panel slides in, a dialog opened from it puts it away; it comes back afterwards.
 document.addEventListener("close", ({ target }) => {
   const slidesIn = document.getElementById("show-customer")?.offsetParent;
-  if (slidesIn && target.matches("#order, #facts")) document.querySelector(".customer").togglePopover(true);
+  if (slidesIn && target.matches("#facts, .of-customer")) document.querySelector(".customer").togglePopover(true);
 }, true);

@@ -1,1 +1,1 @@
-"""Orders: making, correcting and moving them, and telling other systems of them."""
+"""AI-SALE: taking, correcting and moving orders, and the stock that they use."""

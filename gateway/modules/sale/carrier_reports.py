@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from itertools import groupby
-from uuid import UUID
 
 from brain.documents import read_file
 from config.errors import Refusal, TooLarge
@@ -11,6 +10,8 @@ from config.folding import fold_label
 from gateway.modules.sale.forms import Ending
 from gateway.modules.sale.orders import CODE
 from gateway.modules.sale.results import Moves, Unmoved, move_many
+from gateway.services.access import requires
+from storage.accounts.users import User
 from storage.db.database import Database
 from storage.sale import orders
 
@@ -78,11 +79,14 @@ async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], lis
     return parcels, [note for note in reading.skipped if re.search(r"more cells|never closed|hidden|garbled", note)]
 
 
-async def import_report(db: Database, tenant_id: UUID, content: bytes, filename: str) -> Moves:
+@requires()
+async def import_report(db: Database, user: User, content: bytes, filename: str) -> Moves:
     """Safe to repeat. An order moves only where the file leaves no doubt."""
     parcels, faults = await read_parcels(content, filename)
     known: dict[str, set[str]] = {}
-    for order in await orders.named(db, tenant_id, list({name for parcel in parcels for name in parcel.references})):
+    for order in await orders.named(
+        db, user.tenant_id, list({name for parcel in parcels for name in parcel.references})
+    ):
         for name in (order["code"], order["tracking_number"]):
             known.setdefault(name, set()).add(order["code"])
     skipped = [Unmoved(order="", reason=fault) for fault in faults]
@@ -103,6 +107,6 @@ async def import_report(db: Database, tenant_id: UUID, content: bytes, filename:
         else:
             said = ", ".join(f'row {parcel.row} says "{parcel.status}"' for parcel in live[:5])
             skipped.append(Unmoved(order=code, reason=f"It has no clear final status: {said}."))
-    moves = await move_many(db, tenant_id, wanted)
+    moves = await move_many(db, user, wanted)
     moves.skipped += skipped
     return moves

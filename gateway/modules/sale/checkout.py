@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from adapters.events import Json
-from brain.orders.draft import DETAILS, OrderDraft, OrderStep
+from brain.orders.draft import DETAILS, OrderDraft
 from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
 from brain.orders.sale import Sale
@@ -24,12 +24,6 @@ _SENT = {"sent", "delivered", "read"}
 
 class _NotNow(Exception):
     """The order is undone, and the turn goes the ordinary way."""
-
-
-def draft_record(step: OrderStep, parts: list[Json], *, is_sent: bool) -> Json:
-    """For `finish_turns`. A read-back that becomes a suggestion leaves ids that no message has, and so cannot count."""
-    read_back = [part["id"] for part in parts] if step.reads_back and is_sent else []
-    return {"order_draft": [step.draft and step.draft.model_dump(mode="json") | {"read_back": read_back}]}
 
 
 async def check_out(

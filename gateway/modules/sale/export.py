@@ -12,9 +12,11 @@ from brain.orders.draft import products_in
 from config.phones import grouped_digits
 from config.shop import ShopSettings
 from config.texts import translate
-from gateway.modules.sale import orders as book
 from gateway.modules.sale.forms import Order, OrderFilter
+from gateway.modules.sale.orders import matching
+from gateway.services.access import requires
 from storage.accounts import tenants
+from storage.accounts.users import User
 from storage.db.database import Database
 
 PAGE = 500
@@ -35,15 +37,22 @@ def as_phone(phone: str | None) -> str:
     return f"(+){grouped}" if phone and phone.startswith("+") else grouped
 
 
+@requires("stats")
 async def as_csv(
-    db: Database, tenant_id: UUID, assistant_id: UUID, wanted: OrderFilter, separator: str = ","
+    db: Database, user: User, assistant_id: UUID, wanted: OrderFilter, separator: str
+) -> AsyncIterator[bytes]:
+    return _pieces(db, user.tenant_id, assistant_id, wanted, separator)
+
+
+async def _pieces(
+    db: Database, tenant_id: UUID, assistant_id: UUID, wanted: OrderFilter, separator: str
 ) -> AsyncIterator[bytes]:
     """In pieces, in the shop's language and time zone."""
     shop = ShopSettings(**(await tenants.get(db, tenant_id))["settings"])
     # The byte-order mark is what tells Excel that it is UTF-8.
     yield "\ufeff".encode() + _encoded([translate("orders.export_header", shop.language).split("|")], separator)
     before = None
-    while orders := await book.listed(db, assistant_id, wanted, before, PAGE):
+    while orders := await matching(db, assistant_id, wanted, before, PAGE):
         yield _encoded((_row(order, shop, "," if separator == ";" else ".") for order in orders), separator)
         before = orders[-1].created_at, orders[-1].id
 

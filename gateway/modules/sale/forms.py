@@ -11,6 +11,8 @@ from config.assistant import Strict
 from config.phones import TYPED_PHONE
 from config.selling import Code, Money
 from config.validation import Name
+from gateway.services.paging import Paging
+from storage.sale.tables import ORDERS
 
 Status = Literal["created", "completed", "cancelled", "returned"]
 Ending = Literal["completed", "cancelled", "returned"]
@@ -92,3 +94,10 @@ class OrderFilter(Strict):
     search: str | None = Field(None, max_length=200, description="Part of a code, phone, name or tracking number.")
     since: date | None = None
     until: date | None = None
+
+
+class OrderQuery(OrderFilter, Paging):
+    pass
+
+
+OrderId = Annotated[UUID, ORDERS]

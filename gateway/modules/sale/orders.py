@@ -1,4 +1,4 @@
-"""Making, correcting and moving orders. Each change commits with its stock, outcome, profile and webhooks."""
+"""Making, correcting and moving orders. Each change commits with its stock, outcome, profile and listeners."""
 
 import re
 import secrets
@@ -16,14 +16,29 @@ from brain.orders.sale import Sale
 from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.selling import MAX_MONEY, Selling
 from config.validation import validated
-from gateway.modules.sale.forms import ConversationDraft, Ending, GivenLine, NewOrder, Order, OrderChanges, OrderFilter
+from gateway.modules.registry import installed_modules
+from gateway.modules.sale.forms import (
+    ConversationDraft,
+    Ending,
+    GivenLine,
+    NewOrder,
+    Order,
+    OrderChanges,
+    OrderFilter,
+    OrderId,
+    OrderQuery,
+)
 from gateway.modules.sale.profile import refresh_profiles
 from gateway.modules.sale.rules import sale_of
+from gateway.services.access import requires
+from gateway.services.module_hooks import OrderEvent
+from gateway.services.paging import Page
 from storage import webhooks
+from storage.accounts.users import User
 from storage.assistants import modules
 from storage.db.database import Connection, Database, Queries, Row, transaction
 from storage.learning import outcomes
-from storage.sale import orders as book
+from storage.sale import orders as stored
 from storage.sale import stock
 
 Json = dict[str, Any]
@@ -37,37 +52,49 @@ _ADJUSTABLE = ("discount", "shipping_fee")
 _PRICED_BY = {"lines", "address", "promotion_code", *_ADJUSTABLE}
 
 
-async def get(db: Queries, order_id: UUID) -> Order:
-    return Order(**await book.get(db, order_id))
+@requires()
+async def get(db: Queries, user: User, order_id: OrderId) -> Order:
+    return Order(**await stored.get(db, order_id))
 
 
-async def listed(
+@requires()
+async def listed(db: Database, user: User, assistant_id: UUID, query: OrderQuery) -> Page[Order]:
+    found = await matching(db, assistant_id, query, query.place(tuple[datetime, UUID], None), query.limit + 1)
+    return query.page(found, lambda order: (order.created_at, order.id))
+
+
+async def matching(
     db: Database, assistant_id: UUID, wanted: OrderFilter, before: tuple[datetime, UUID] | None, limit: int
 ) -> list[Order]:
     """Newest first. `before` is the `created_at` and id of the last one seen."""
     filters = wanted.model_dump(include=set(OrderFilter.model_fields))
-    return [Order(**row) for row in await book.listed(db, assistant_id, before, limit, **filters)]
+    return [Order(**row) for row in await stored.listed(db, assistant_id, before, limit, **filters)]
 
 
-async def draft_of(db: Queries, conversation_id: UUID) -> ConversationDraft | None:
-    draft = OrderDraft.current((await book.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
+@requires()
+async def draft_of(db: Queries, user: User, conversation_id: UUID) -> ConversationDraft | None:
+    draft = OrderDraft.current((await stored.draft(db, conversation_id))["order_draft"], datetime.now(UTC))
     return ConversationDraft(**dict(draft), conversation_id=conversation_id) if draft else None
 
 
-async def drafts(db: Queries, assistant_id: UUID) -> list[ConversationDraft]:
-    rows = await book.drafts(db, assistant_id, datetime.now(UTC) - LASTS)
+@requires()
+async def drafts(db: Queries, user: User, assistant_id: UUID) -> list[ConversationDraft]:
+    rows = await stored.drafts(db, assistant_id, datetime.now(UTC) - LASTS)
     return [ConversationDraft(**row["order_draft"], conversation_id=row["id"]) for row in rows]
 
 
-async def discard_draft(db: Queries, conversation_id: UUID) -> None:
-    await book.drop_draft(db, conversation_id)
+@requires()
+async def discard_draft(db: Database, user: User, conversation_id: UUID) -> None:
+    async with transaction(db) as connection:
+        await stored.drop_draft(connection, conversation_id)
 
 
-async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOrder) -> Order:
+@requires()
+async def create(db: Database, user: User, conversation_id: UUID, new: NewOrder) -> Order:
     """By staff. It takes the place of the conversation's draft, and sends the customer nothing."""
     async with transaction(db) as connection:
-        conversation = await book.lock_conversation(connection, conversation_id)
-        if new.id and (known := await book.find(connection, new.id)):
+        conversation = await stored.lock_conversation(connection, conversation_id)
+        if new.id and (known := await stored.find(connection, new.id)):
             if known["conversation_id"] != conversation_id:
                 raise Conflict("id: it is taken.")
             return Order(**known)
@@ -80,7 +107,7 @@ async def create(db: Database, conversation_id: UUID, staff_id: UUID, new: NewOr
             raise Refusal("lines: give at least one.")
         settled = await _settled(connection, conversation["assistant_id"], lines, [], sale.selling.currency)
         fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
-        fields |= {"id": new.id or uuid4(), "created_by": staff_id, "confirmed_by": "staff"}
+        fields |= {"id": new.id or uuid4(), "created_by": user.id, "confirmed_by": "staff"}
         return await place(connection, conversation, sale, settled, fields)
 
 
@@ -93,19 +120,20 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
     order |= {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
     order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
     order["rules"] = sale.selling.model_dump(mode="json", exclude_defaults=True)
-    while not await book.add(connection, order | {"code": _new_code()}):
-        if await book.find(connection, order["id"]):
+    while not await stored.add(connection, order | {"code": _new_code()}):
+        if await stored.find(connection, order["id"]):
             raise Conflict("id: it is taken.")
-    await book.set_lines(connection, order["id"], _counted(lines))
-    await book.drop_draft(connection, conversation["id"])
+    await stored.set_lines(connection, order["id"], _counted(lines))
+    await stored.drop_draft(connection, conversation["id"])
     return (await _announce(connection, [order["id"]], sale, "created"))[0]
 
 
-async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
+@requires()
+async def correct(db: Database, user: User, order_id: OrderId, changes: OrderChanges) -> Order:
     """Amounts that staff have not set are worked out again, by the rules that the order was made under."""
     async with transaction(db) as connection:
-        await book.lock(connection, [order_id])
-        row = await book.get(connection, order_id)
+        await stored.lock(connection, [order_id])
+        row = await stored.get(connection, order_id)
         order, sale = Order(**row), await sale_of(connection, row["assistant_id"])
         if order.status not in NEXT:
             raise Conflict(f"The order is {order.status}, and can no longer be changed.", code="order_closed")
@@ -123,12 +151,13 @@ async def correct(db: Database, order_id: UUID, changes: OrderChanges) -> Order:
         if given.pop("lines", None):
             difference = _counted(lines) + _counted(order.lines, -1)
             await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
-            await book.set_lines(connection, order_id, _counted(lines))
-        await book.rewrite(connection, order_id, given)
+            await stored.set_lines(connection, order_id, _counted(lines))
+        await stored.rewrite(connection, order_id, given)
         return (await _announce(connection, [order_id], sale, "updated"))[0]
 
 
-async def move(db: Database, order_id: UUID, status: Ending) -> Order:
+@requires()
+async def move(db: Database, user: User, order_id: OrderId, status: Ending) -> Order:
     """Safe to repeat. Cancelled and returned are final."""
     order = await advance(db, order_id, status)
     if order.status != status:
@@ -149,8 +178,8 @@ async def advance_all(db: Database, order_ids: Sequence[UUID], status: str) -> d
     for start in range(0, len(order_ids), _MOVED_AT_ONCE):
         batch = order_ids[start : start + _MOVED_AT_ONCE]
         async with transaction(db) as connection:
-            await book.lock(connection, batch)
-            orders = [Order(**row) for row in await book.find_all(connection, batch)]
+            await stored.lock(connection, batch)
+            orders = [Order(**row) for row in await stored.find_all(connection, batch)]
             moving = [order for order in orders if status in NEXT.get(order.status, ())]
             for assistant_id in sorted({order.assistant_id for order in moving}):
                 orders += await _move(connection, [one for one in moving if one.assistant_id == assistant_id], status)
@@ -168,7 +197,7 @@ async def _move(connection: Connection, orders: list[Order], status: str) -> lis
     ]
     await stock.lock(connection, assistant_id, sold)
     await stock.sell(connection, assistant_id, sold)
-    await book.set_status(connection, order_ids, status)
+    await stored.set_status(connection, order_ids, status)
     return await _announce(connection, order_ids, await sale_of(connection, assistant_id), status)
 
 
@@ -179,16 +208,9 @@ async def find(db: Queries, tenant_id: UUID, names: Sequence[str]) -> dict[str, 
         with suppress(ValueError):
             meant[name] = UUID(name)
     ids = [one for one in meant.values() if isinstance(one, UUID)]
-    rows = await book.ids_of(db, tenant_id, ids, [one for one in meant.values() if isinstance(one, str)])
+    rows = await stored.ids_of(db, tenant_id, ids, [one for one in meant.values() if isinstance(one, str)])
     known = {key: row["id"] for row in rows for key in (row["id"], row["code"])}
     return {name: known[key] for name, key in meant.items() if key in known}
-
-
-async def recount(db: Database, assistant_id: UUID, product_ids: list[UUID] | None = None) -> None:
-    """Take the catalogue's counts as true of now: for a shelf that was filled up to the same number again."""
-    async with transaction(db) as connection:
-        await stock.recount(connection, assistant_id, product_ids)
-        await modules.touch(connection, assistant_id)
 
 
 def _new_code() -> str:
@@ -245,17 +267,22 @@ async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *
 
 async def _announce(connection: Connection, order_ids: list[UUID], sale: Sale, event: str) -> list[Order]:
     """The orders are all one assistant's."""
-    rows = await book.find_all(connection, order_ids)
+    rows = await stored.find_all(connection, order_ids)
     orders, tenant_id, assistant_id = [Order(**row) for row in rows], rows[0]["tenant_id"], rows[0]["assistant_id"]
     await modules.touch(connection, assistant_id)
     # The outcome outlives a deleted conversation, and is then found through any other of the assistant's.
     reports = [
         (conversation_id, cast("outcomes.OutcomeType", f"order_{order.status}"), str(order.id), order.total)
         for order in orders
-        if (conversation_id := order.conversation_id or await book.any_conversation(connection, assistant_id))
+        if (conversation_id := order.conversation_id or await stored.any_conversation(connection, assistant_id))
     ]
     await outcomes.record_all(connection, reports)
     await refresh_profiles(connection, {order.contact_id for order in orders}, sale.selling)
     told = [(order.contact_id, order.model_dump(mode="json")) for order in orders]
     await webhooks.queue(connection, tenant_id, f"order.{event}", told)
+    if hearing := [module for module in installed_modules() if event in module.order_listeners]:
+        active = await modules.active(connection, assistant_id)
+        for listen in (module.order_listeners[event] for module in hearing if module.id in active):
+            for order, (contact_id, shown) in zip(orders, told, strict=True):
+                await listen(connection, OrderEvent(event, tenant_id, assistant_id, order.id, contact_id, shown))
     return orders

@@ -10,7 +10,7 @@ from brain.orders.draft import products_in
 from config.selling import Number, Selling
 from gateway.modules.sale.forms import Order
 from storage.db.database import Queries, Row
-from storage.sale import orders as book
+from storage.sale import orders as stored
 
 _SIZE = re.compile(r"(?:^|/|\bsize|\bcỡ) *(x{0,3}[sl]|m|[2-6]xl|\d\d(?:\.5)?|free ?size) *(?=/|$)", re.IGNORECASE)
 
@@ -36,13 +36,13 @@ class Profile(BaseModel):
 async def refresh_profiles(db: Queries, contact_ids: set[UUID], selling: Selling) -> None:
     """Worked out afresh from the orders, so that no repeat or correction can count twice."""
     latest = defaultdict(list)
-    for row in await book.of_contacts(db, list(contact_ids)):
+    for row in await stored.of_contacts(db, list(contact_ids)):
         latest[row["contact_id"]].append(Order(**row))
     profiles = {
         bought["contact_id"]: _profile(bought, latest[bought["contact_id"]], selling).model_dump(mode="json")
-        for bought in await book.purchases(db, list(latest))
+        for bought in await stored.purchases(db, list(latest))
     }
-    await book.save_profiles(db, profiles)
+    await stored.save_profiles(db, profiles)
 
 
 def _profile(bought: Row, orders: list[Order], selling: Selling) -> Profile:

@@ -11,6 +11,8 @@ from config.errors import Refusal
 from config.selling import Money, Number
 from gateway.modules.sale import orders
 from gateway.modules.sale.forms import Ending
+from gateway.services.access import requires
+from storage.accounts.users import User
 from storage.db.database import Database
 from storage.learning import outcomes
 
@@ -51,8 +53,9 @@ class Moves(BaseModel):
     skipped: list[Unmoved] = []
 
 
-async def report(db: Database, tenant_id: UUID, conversation_id: UUID, new: NewOutcome) -> Outcome:
-    if (order_id := (await orders.find(db, tenant_id, [new.outcome_id])).get(new.outcome_id)) is None:
+@requires()
+async def report(db: Database, user: User, conversation_id: UUID, new: NewOutcome) -> Outcome:
+    if (order_id := (await orders.find(db, user.tenant_id, [new.outcome_id])).get(new.outcome_id)) is None:
         return Outcome(**await outcomes.record(db, conversation_id, new.type, new.outcome_id, new.value))
     if not new.type.startswith("order_"):
         raise Refusal("type: this outcome_id is an order's, so its type must begin with order_.")
@@ -60,9 +63,10 @@ async def report(db: Database, tenant_id: UUID, conversation_id: UUID, new: NewO
     return Outcome(type=f"order_{order.status}", outcome_id=new.outcome_id, value=order.total, order_id=order_id)
 
 
-async def move_many(db: Database, tenant_id: UUID, wanted: Mapping[str, Ending]) -> Moves:
+@requires()
+async def move_many(db: Database, user: User, wanted: Mapping[str, Ending]) -> Moves:
     """Orders are named by id or code. One that cannot move holds up no other."""
-    ids = await orders.find(db, tenant_id, list(wanted))
+    ids = await orders.find(db, user.tenant_id, list(wanted))
     standing = {
         status: await orders.advance_all(db, [ids[name] for name in ids if wanted[name] == status], status)
         for status in set(wanted.values())

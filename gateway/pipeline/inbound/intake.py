@@ -1,15 +1,14 @@
-"""Step one: store what arrives, before anyone is told that it has."""
+"""Stores what arrives, before anyone is told that it has."""
 
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
-from adapters.errors import Failure, PlatformError
 from adapters.events import Edit, Event, Json, MessageEvent, Receipt, Renumbered, Trouble, Unsend, Withdrawal
 from config.errors import Unavailable
 from gateway.pipeline.inbound import event_rows
 from gateway.services.platforms.connection import PlatformConnection
-from storage import platforms
+from gateway.services.platforms.connections import Connections
 from storage.db.batching import Batcher
 from storage.db.database import BAD_VALUES, OUTAGES, Database
 from storage.db.signals import Signals, inbox_topic
@@ -27,8 +26,9 @@ class Outdated(Unavailable):
 
 
 class Intake:
-    def __init__(self, db: Database, files: FileStore, signals: Signals) -> None:
+    def __init__(self, db: Database, files: FileStore, signals: Signals, connections: Connections) -> None:
         self._db, self._files, self._signals = db, files, signals
+        self._connections = connections
         self._messages = Batcher(self._store_messages)
         self._updates = Batcher(self._store_updates)
 
@@ -42,17 +42,6 @@ class Intake:
             raise
         except OUTAGES as error:
             raise Unavailable("The event could not be stored; try again shortly.") from error
-
-    async def report(
-        self, connection: PlatformConnection, error: PlatformError, lasts: timedelta = timedelta()
-    ) -> None:
-        """Show the shop that its platform is in trouble."""
-        reason = error.explain(connection.language)
-        if error.failure is Failure.CREDENTIALS:
-            await platforms.mark_dead(self._db, connection.id, connection.version, reason)
-            self._signals.broadcast("platforms")
-        else:
-            await platforms.warn(self._db, connection.id, reason, lasts)
 
     async def _submit(self, connection: PlatformConnection, events: Sequence[Event]) -> None:
         if any(isinstance(event, MessageEvent) and event.author != "customer" for event in events):
@@ -78,7 +67,7 @@ class Intake:
                 elif isinstance(event, Trouble) and await intake.is_new(
                     self._db, *event_rows.key_of(connection, event)
                 ):
-                    await self.report(connection, event.error, timedelta(days=1))
+                    await self._connections.report(connection, event.error, timedelta(days=1))
             except (TypeError, AttributeError, *BAD_VALUES) as error:
                 _log_dropped(connection, error)
         await self._store(connection, messages, updates)

@@ -12,14 +12,15 @@ from uuid import UUID, uuid4
 
 from adapters.events import Event
 from config.errors import Refusal, Unavailable
-from gateway.app import App
 from gateway.infra.http_client import CALL_SECONDS
 from gateway.infra.tasks import repeat
+from gateway.pipeline.inbound.intake import Intake
 from gateway.pipeline.inbound.spool import Spool
 from gateway.pipeline.inbound.verify import ScreeningFailed, events_of, verified_shares
 from gateway.services.platforms.connection import PlatformConnection
+from gateway.services.platforms.connections import Connections
 from storage.db import leases
-from storage.db.database import OUTAGES
+from storage.db.database import OUTAGES, Database
 from storage.valkey import ASIDE, WAITING, StreamEntry
 
 LEASE = timedelta(seconds=2)
@@ -32,8 +33,9 @@ log = logging.getLogger(__name__)
 
 
 class Replay:
-    def __init__(self, app: App, spool: Spool) -> None:
-        self._app, self._spool, self._valkey, self._token = app, spool, spool.valkey, uuid4()
+    def __init__(self, db: Database, connections: Connections, intake: Intake, spool: Spool) -> None:
+        self._db, self._connections, self._intake = db, connections, intake
+        self._spool, self._valkey, self._token = spool, spool.valkey, uuid4()
         self._waiting = asyncio.Event()
 
     def loops(self) -> list[Coroutine[Any, Any, None]]:
@@ -75,7 +77,7 @@ class Replay:
     async def _is_ours(self, stream: str) -> bool:
         if self._valkey.is_away or not await self._valkey.length(stream):
             return False
-        return bool(await leases.hold(self._app.db, [stream], self._token, LEASE))
+        return bool(await leases.hold(self._db, [stream], self._token, LEASE))
 
     async def _feed(self, page: list[StreamEntry], seconds: float) -> list[StreamEntry]:
         """Gives those that failed for a cause of their own. An outage is raised, and the page comes again."""
@@ -95,7 +97,7 @@ class Replay:
         """What came in unverified is verified here, and dropped if it is not authentic."""
         patience = asyncio.timeout(None)
         try:
-            shares = await verified_shares(self._app.connections, self._spool.unseal(entry.content))
+            shares = await verified_shares(self._connections, self._spool.unseal(entry.content))
             async with patience:
                 patience.reschedule(asyncio.get_running_loop().time() + seconds)
                 return [(connection, await events_of(connection, items)) for connection, items in shares]
@@ -112,7 +114,7 @@ class Replay:
         self, connection: PlatformConnection, entries: list[tuple[StreamEntry, list[Event]]]
     ) -> list[StreamEntry]:
         try:
-            await self._app.intake.submit(connection, [event for _, events in entries for event in events])
+            await self._intake.submit(connection, [event for _, events in entries for event in events])
         except OUTAGES:
             raise
         except Exception as error:  # noqa: BLE001 - as above

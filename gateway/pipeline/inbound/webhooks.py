@@ -11,12 +11,12 @@ from aiohttp import web
 from adapters.contract import Receiver, Webhook
 from adapters.registry import ADAPTERS, adapter_type
 from config.errors import NotFound, Unavailable
-from gateway.app import App
+from gateway.infra.metrics import PrometheusMetrics
 from gateway.infra.tasks import within
-from gateway.pipeline.inbound.intake import Outdated
+from gateway.pipeline.inbound.intake import Intake, Outdated
 from gateway.pipeline.inbound.spool import Spool
 from gateway.pipeline.inbound.verify import InboundWebhook, Share, events_of, verified_shares
-from gateway.services.platforms.connections import TypeDirectory, webhook_path
+from gateway.services.platforms.connections import Connections, TypeDirectory, webhook_path
 from storage.db.database import OUTAGES
 
 STORE_SECONDS = 4  # then 503. The write stays in line, for platforms that never deliver again
@@ -25,20 +25,22 @@ MAX_HELD_BYTES = 128 * 2**20
 REQUEST_BYTES = 16 * 2**10  # what a request holds beside its body
 
 
-def platform_routes(app: App) -> list[web.RouteDef]:
-    routes: list[web.RouteDef] = []
-    hooks = _Hooks(app)
-    for name in ADAPTERS:
-        kind = adapter_type(name)
-        routes += kind.routes(app.outside, TypeDirectory(app.connections, name))
-        if issubclass(kind, Receiver):
-            routes.append(web.post(cast("str", webhook_path(name, "{platform_id}")), partial(hooks.receive, name)))
-    return routes
+class WebhookReceiver:
+    def __init__(
+        self, connections: Connections, intake: Intake, spool: Spool | None, metrics: PrometheusMetrics | None
+    ) -> None:
+        self._connections, self._intake, self._spool, self._metrics = connections, intake, spool, metrics
+        self._held_bytes = 0
 
-
-class _Hooks:
-    def __init__(self, app: App) -> None:
-        self._app, self._held_bytes = app, 0
+    def routes(self) -> list[web.RouteDef]:
+        """Each platform's webhook, and any public routes of its own."""
+        routes: list[web.RouteDef] = []
+        for name in ADAPTERS:
+            kind = adapter_type(name)
+            routes += kind.routes(self._connections.services, TypeDirectory(self._connections, name))
+            if issubclass(kind, Receiver):
+                routes.append(web.post(cast("str", webhook_path(name, "{platform_id}")), partial(self.receive, name)))
+        return routes
 
     async def receive(self, type_name: str, request: web.Request) -> web.Response:
         began, status = time.perf_counter(), "refused"
@@ -49,7 +51,7 @@ class _Hooks:
             status = "unavailable"
             raise
         finally:
-            if metrics := self._app.metrics:
+            if metrics := self._metrics:
                 metrics.ack_seconds.labels(type_name, status).observe(time.perf_counter() - began)
         return web.Response()
 
@@ -63,7 +65,7 @@ class _Hooks:
         delivery = InboundWebhook(type_name, platform_id, Webhook(await request.read(), request.headers))
         self._held_bytes += (size := len(delivery.webhook.body) + REQUEST_BYTES)
         try:
-            if spool := self._app.spool:
+            if spool := self._spool:
                 await self._store_or_spool(delivery, spool)
             else:
                 await within(STORE_SECONDS, self._verify_and_store(delivery))
@@ -74,7 +76,7 @@ class _Hooks:
 
     async def _store_or_spool(self, delivery: InboundWebhook, spool: Spool) -> None:
         try:
-            shares = await within(SPOOL_AFTER_SECONDS, verified_shares(self._app.connections, delivery))
+            shares = await within(SPOOL_AFTER_SECONDS, verified_shares(self._connections, delivery))
         except OUTAGES:
             await spool.add(delivery)
             return
@@ -94,13 +96,13 @@ class _Hooks:
 
     async def _verify_and_store(self, delivery: InboundWebhook) -> None:
         try:
-            await self._store(await verified_shares(self._app.connections, delivery))
+            await self._store(await verified_shares(self._connections, delivery))
         except Outdated:
-            await self._app.connections.sync()
-            await self._store(await verified_shares(self._app.connections, delivery))
+            await self._connections.sync()
+            await self._store(await verified_shares(self._connections, delivery))
 
     async def _store(self, shares: list[Share]) -> None:
         if len(shares) == 1:
-            await self._app.intake.submit(shares[0][0], await events_of(*shares[0]))
+            await self._intake.submit(shares[0][0], await events_of(*shares[0]))
         else:
             await asyncio.gather(*(self._store([share]) for share in shares))

@@ -1,4 +1,4 @@
-"""Step three: send what is stored, in order within a conversation and at each account's own pace."""
+"""Sends what is stored, in order within a conversation and at each account's own pace."""
 
 import asyncio
 import logging
@@ -10,16 +10,18 @@ from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
 from adapters.events import Json
-from gateway.app import App
+from gateway.infra.metrics import PrometheusMetrics
 from gateway.infra.tasks import cancel, repeat, running, through_outage
 from gateway.pipeline.outbound.pacing import Pace, SharedPlaces
-from gateway.pipeline.outbound.sending import attempt
+from gateway.pipeline.outbound.sending import Sender
 from gateway.services.platforms.connection import PlatformConnection
+from gateway.services.platforms.connections import Connections
 from storage.db.batching import Batcher
-from storage.db.database import OUTAGES, Row
+from storage.db.database import OUTAGES, Database, Row
 from storage.db.leases import LEASE, RENEW_SECONDS
-from storage.db.signals import inbox_topic
+from storage.db.signals import Signals, inbox_topic
 from storage.pipeline import outbox
+from storage.valkey import Valkey
 
 SENDERS = 200  # for each account
 MAX_QUEUED = 2000  # for each account; the rest wait in the database
@@ -43,10 +45,19 @@ class _Lane:
 
 
 class Outbox:
-    def __init__(self, app: App) -> None:
-        self._app, self._lease = app, uuid4()
+    def __init__(
+        self,
+        db: Database,
+        signals: Signals,
+        connections: Connections,
+        sender: Sender,
+        valkey: Valkey | None,
+        metrics: PrometheusMetrics | None,
+    ) -> None:
+        self._db, self._signals, self._connections = db, signals, connections
+        self._sender, self._metrics, self._lease = sender, metrics, uuid4()
         self._lanes: dict[UUID, _Lane] = {}
-        self._places = SharedPlaces(app.valkey) if app.valkey else None
+        self._places = SharedPlaces(valkey) if valkey else None
         self._senders: set[asyncio.Task[None]] = set()
         self._claims = Batcher(self._claim, gather=True)
         self._results = Batcher(self._settle, gather=True)
@@ -58,7 +69,7 @@ class Outbox:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with self._app.signals.watch("outbox") as due:
+        with self._signals.watch("outbox") as due:
             async with running(repeat(self._renew, RENEW_SECONDS)):
                 try:
                     async with running(repeat(self._look_for_due, 0.5, due)):
@@ -85,10 +96,10 @@ class Outbox:
                 sender.add_done_callback(self._senders.discard)
 
     async def _look_for_due(self) -> None:
-        for row in await outbox.due(self._app.db, MAX_QUEUED // 4):
-            if connection := await self._app.connections.get(row["platform_id"]):
+        for row in await outbox.due(self._db, MAX_QUEUED // 4):
+            if connection := await self._connections.get(row["platform_id"]):
                 if connection.is_dead:  # the database says that it has been reconnected
-                    connection = await self._app.connections.reload(connection.id) or connection
+                    connection = await self._connections.reload(connection.id) or connection
                 self.send_next(connection, row["conversation_id"], row["thread"])
 
     async def _work(self, platform_id: UUID, lane: _Lane) -> None:
@@ -110,11 +121,11 @@ class Outbox:
 
     async def _send_first(self, platform_id: UUID, lane: _Lane, conversation_id: UUID) -> bool:
         """Whether the conversation has more to send now."""
-        connection = await self._app.connections.get(platform_id)
+        connection = await self._connections.get(platform_id)
         if connection and (connection.send_rate or lane.pace.is_held_back):
             if not await lane.pace.wait_for_place(conversation_id, connection.send_rate):
                 return False
-            connection = await self._app.connections.get(platform_id)
+            connection = await self._connections.get(platform_id)
         if connection is None:
             return False
         if (claim := await self._claims.add(conversation_id)) is None:
@@ -123,8 +134,8 @@ class Outbox:
         claimed, asked_at = claim
         if time.monotonic() - asked_at > STALE_SECONDS:
             return False  # this process was frozen, and another may have sent it
-        result = await attempt(self._app, connection, claimed)
-        if metrics := self._app.metrics:
+        result = await self._sender.attempt(connection, claimed)
+        if metrics := self._metrics:
             if "error_code" in result and not claimed["is_withdrawn"]:
                 metrics.send_errors.labels(connection.type, result["error_code"]).inc()
             elif result["status"] == "sent" and claimed["waited"] is not None:
@@ -133,21 +144,21 @@ class Outbox:
             await lane.pace.note_limited(conversation_id, result["retry_in"])
         result |= {"conversation_id": conversation_id, "seq": claimed["seq"], "lease": self._lease}
         has_more = await self._results.add(result)
-        self._app.signals.broadcast(inbox_topic(connection.tenant_id))
+        self._signals.broadcast(inbox_topic(connection.tenant_id))
         if connection.adapter.is_followed:
-            self._app.signals.broadcast(connection.follower_topic(claimed["customer_id"]))
+            self._signals.broadcast(connection.follower_topic(claimed["customer_id"]))
         return has_more
 
     async def _claim(self, conversation_ids: list[UUID]) -> list[tuple[Row, float] | None]:
         asked_at = time.monotonic()
-        rows = await outbox.claim(self._app.db, self._lease, conversation_ids, timed=bool(self._app.metrics))
+        rows = await outbox.claim(self._db, self._lease, conversation_ids, timed=bool(self._metrics))
         claimed = {row["conversation_id"]: (row, asked_at) for row in rows}
         return [claimed.get(conversation_id) for conversation_id in conversation_ids]
 
     async def _settle(self, results: list[Json]) -> list[bool]:
-        with_more = await through_outage(lambda: outbox.settle(self._app.db, results))
+        with_more = await through_outage(lambda: outbox.settle(self._db, results))
         return [result["conversation_id"] in with_more for result in results]
 
     async def _renew(self) -> None:
         if sending := [conversation_id for lane in self._lanes.values() for conversation_id in lane.sending]:
-            await outbox.renew(self._app.db, sending, self._lease)
+            await outbox.renew(self._db, sending, self._lease)

@@ -2,6 +2,7 @@
 
 import logging
 import random
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -9,10 +10,11 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.outgoing import Chat, Outgoing, OutgoingFile, PlatformTemplate, Rules
 from config.texts import translate
-from gateway.app import App
-from gateway.infra import signing
+from gateway.infra.signing import FOR_PLATFORMS, Signer
 from gateway.services.platforms.connection import PlatformConnection
+from gateway.services.platforms.connections import Connections
 from storage.db.database import OUTAGES, Row
+from storage.files import FileStore
 
 MAX_ATTEMPTS = 125  # about an hour of back-off
 MAX_BACK_OFF = 30
@@ -21,42 +23,73 @@ MAX_REPEATS = 4  # of such a send, over two minutes: a rare double beats silence
 log = logging.getLogger(__name__)
 
 
-async def attempt(app: App, connection: PlatformConnection, claimed: Row) -> Json:
-    """The result, for `settle_sends`."""
-    if claimed["is_settled"]:
-        return {"status": "sent"}
-    if claimed["is_withdrawn"]:
-        reason = translate("failures.withdrawn", connection.language)
-        return {"status": "failed", "error_code": "withdrawn", "error_message": reason}
-    rules = connection.adapter.rules(claimed["thread"])
-    try:
-        message = _outgoing(app, claimed, rules)
-        _check_window(message, rules)
-        return {"status": "sent", "external_id": await connection.adapter.send(message)}
-    except PlatformError as refusal:
-        error = refusal
-    except FileNotFoundError:
-        error = PlatformError(Failure.REJECTED, "its file is no longer in the file store")
-    except OUTAGES:
-        raise
-    except Exception as fault:
-        log.exception("The %s adapter failed while sending.", connection.type)
-        error = PlatformError(Failure.UNKNOWN_OUTCOME, type(fault).__name__)
+@dataclass(frozen=True, slots=True)
+class Sender:
+    connections: Connections
+    files: FileStore
+    signer: Signer
+    public_url: str | None
 
-    log.info("Message %s was not sent: %s", claimed["message_id"], error)
-    if error.failure is Failure.CREDENTIALS:
-        await app.intake.report(connection, error)
-        await app.connections.reload(connection.id)
-    elif error.failure in (Failure.ACCOUNT, Failure.QUOTA, Failure.THREAD_OWNED):
-        await app.intake.report(connection, error, timedelta(days=1))
-    retry_in = _retry_in(error, claimed, rules)
-    return {
-        "status": "failed" if retry_in is None else "pending",
-        "retry_in": retry_in,
-        "told_to_wait": error.failure is Failure.RATE_LIMITED and bool(error.retry_after),
-        "error_code": error.failure.value,
-        "error_message": error.explain(connection.language),
-    }
+    async def attempt(self, connection: PlatformConnection, claimed: Row) -> Json:
+        """The result, for `settle_sends`."""
+        if claimed["is_settled"]:
+            return {"status": "sent"}
+        if claimed["is_withdrawn"]:
+            reason = translate("failures.withdrawn", connection.language)
+            return {"status": "failed", "error_code": "withdrawn", "error_message": reason}
+        rules = connection.adapter.rules(claimed["thread"])
+        try:
+            message = self._outgoing(claimed, rules)
+            _check_window(message, rules)
+            return {"status": "sent", "external_id": await connection.adapter.send(message)}
+        except PlatformError as refusal:
+            error = refusal
+        except FileNotFoundError:
+            error = PlatformError(Failure.REJECTED, "its file is no longer in the file store")
+        except OUTAGES:
+            raise
+        except Exception as fault:
+            log.exception("The %s adapter failed while sending.", connection.type)
+            error = PlatformError(Failure.UNKNOWN_OUTCOME, type(fault).__name__)
+
+        log.info("Message %s was not sent: %s", claimed["message_id"], error)
+        if error.failure is Failure.CREDENTIALS:
+            await self.connections.report(connection, error)
+            await self.connections.reload(connection.id)
+        elif error.failure in (Failure.ACCOUNT, Failure.QUOTA, Failure.THREAD_OWNED):
+            await self.connections.report(connection, error, timedelta(days=1))
+        retry_in = _retry_in(error, claimed, rules)
+        return {
+            "status": "failed" if retry_in is None else "pending",
+            "retry_in": retry_in,
+            "told_to_wait": error.failure is Failure.RATE_LIMITED and bool(error.retry_after),
+            "error_code": error.failure.value,
+            "error_message": error.explain(connection.language),
+        }
+
+    def _outgoing(self, claimed: Row, rules: Rules) -> Outgoing:
+        metadata = claimed["metadata"]
+        message = Outgoing(
+            id=claimed["message_id"],
+            chat=Chat(
+                claimed["customer_id"], claimed["thread"], claimed["reply_context"] or {}, claimed["customer_wrote_at"]
+            ),
+            text=claimed["content"],
+            by_staff=claimed["by_staff"],
+            choices=metadata.get("choices", []),
+            template=PlatformTemplate(**metadata["template"]) if "template" in metadata else None,
+            maybe_sent=claimed["maybe_sent"],
+        )
+        if file := claimed["attachment"]:
+            base = self.public_url
+            url = base and base + self.signer.file_path(file["id"], file["filename"], FOR_PLATFORMS)
+            read = partial(self.files.get, file["path"])
+            message.attachment = OutgoingFile(
+                file["kind"], file["filename"], file["mime_type"], file["size"], url, read
+            )
+            if file["kind"] not in rules.media:
+                return message.with_link()
+        return message
 
 
 def _retry_in(error: PlatformError, claimed: Row, rules: Rules) -> float | None:
@@ -76,26 +109,3 @@ def _check_window(message: Outgoing, rules: Rules) -> None:
     wrote_at = message.chat.customer_wrote_at
     if window and wrote_at and not message.template and datetime.now(UTC) - wrote_at > window:
         raise PlatformError(Failure.WINDOW_CLOSED)
-
-
-def _outgoing(app: App, claimed: Row, rules: Rules) -> Outgoing:
-    metadata = claimed["metadata"]
-    message = Outgoing(
-        id=claimed["message_id"],
-        chat=Chat(
-            claimed["customer_id"], claimed["thread"], claimed["reply_context"] or {}, claimed["customer_wrote_at"]
-        ),
-        text=claimed["content"],
-        by_staff=claimed["by_staff"],
-        choices=metadata.get("choices", []),
-        template=PlatformTemplate(**metadata["template"]) if "template" in metadata else None,
-        maybe_sent=claimed["maybe_sent"],
-    )
-    if file := claimed["attachment"]:
-        base = app.settings.public_url
-        url = base and base + signing.file_path(app.outside, file["id"], file["filename"], signing.FOR_PLATFORMS)
-        read = partial(app.files.get, file["path"])
-        message.attachment = OutgoingFile(file["kind"], file["filename"], file["mime_type"], file["size"], url, read)
-        if file["kind"] not in rules.media:
-            return message.with_link()
-    return message

@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 from brain.orders.draft import OrderDraft
 from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AiModeConfig
 from config.texts import translations
+from gateway.services.inbox.summaries import ROLES
 from storage.db.database import Row
-
-ROLES: dict[str, Literal["customer", "assistant", "staff"]] = {
-    "contact": "customer",
-    "ai": "assistant",
-    "system": "assistant",
-    "agent": "staff",
-}
 
 
 class Unanswered(NamedTuple):

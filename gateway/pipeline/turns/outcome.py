@@ -5,6 +5,7 @@ from uuid import uuid4
 from adapters.common.text import without_markdown
 from adapters.events import Json
 from brain.learning.layers import key_of
+from brain.orders.draft import OrderStep
 from brain.types import Decision, TurnInput
 from config.patterns import DIRECT
 from gateway.pipeline.turns.claimed_turn import ClaimedTurn
@@ -76,3 +77,9 @@ def record_of(turn: ClaimedTurn, turn_input: TurnInput, decision: Decision) -> J
     if decision.query_vector:
         record["embedding_model"] = decision.query_vector[0]
     return record
+
+
+def draft_record(step: OrderStep, parts: list[Json], *, is_sent: bool) -> Json:
+    """For `finish_turns`. A read-back that becomes a suggestion leaves ids that no message has, and so cannot count."""
+    read_back = [part["id"] for part in parts] if step.reads_back and is_sent else []
+    return {"order_draft": [step.draft and step.draft.model_dump(mode="json") | {"read_back": read_back}]}

@@ -1,4 +1,4 @@
-"""Step two: claim due turns under a lease, work them out, and commit each after a second look."""
+"""Claims due turns under a lease, has them worked out, and commits each after a second look."""
 
 import asyncio
 import logging
@@ -9,15 +9,16 @@ from contextlib import asynccontextmanager, suppress
 from uuid import UUID, uuid4
 
 from adapters.events import Json
-from gateway.app import App
+from gateway.infra.metrics import PrometheusMetrics
 from gateway.infra.tasks import cancel, repeat, running, through_outage, wait_for_signal
 from gateway.pipeline.outbound.outbox import Outbox
 from gateway.pipeline.turns.answering import Answerer
 from gateway.pipeline.turns.claimed_turn import ClaimedTurn
+from gateway.services.platforms.connections import Connections
 from storage.db.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
-from storage.db.database import OUTAGES
+from storage.db.database import OUTAGES, Database
 from storage.db.leases import RENEW_SECONDS
-from storage.db.signals import inbox_topic
+from storage.db.signals import Signals, inbox_topic
 from storage.pipeline import turns
 
 AT_ONCE = 2500
@@ -32,18 +33,27 @@ log = logging.getLogger(__name__)
 
 
 class TurnWorker:
-    def __init__(self, app: App, outbox: Outbox) -> None:
-        self._app, self._outbox, self._answerer = app, outbox, Answerer(app)
+    def __init__(
+        self,
+        db: Database,
+        signals: Signals,
+        connections: Connections,
+        answerer: Answerer,
+        outbox: Outbox,
+        metrics: PrometheusMetrics | None,
+    ) -> None:
+        self._db, self._signals, self._connections = db, signals, connections
+        self._answerer, self._outbox, self._metrics = answerer, outbox, metrics
         self._working: dict[asyncio.Task[None], ClaimedTurn] = {}
         self._per_tenant: Counter[UUID] = Counter()
         self._finished: Batcher[tuple[Json, bytes | None], str] = Batcher(
-            lambda batch: through_outage(lambda: turns.finish(app.db, batch)), gather=True
+            lambda batch: through_outage(lambda: turns.finish(db, batch)), gather=True
         )
         self._last_activity = 0.0
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        with self._app.signals.watch("turns") as due:
+        with self._signals.watch("turns") as due:
             async with running(repeat(self._renew, RENEW_SECONDS)):
                 try:
                     async with running(repeat(lambda: self._claim_while_due(due), 0)):
@@ -54,7 +64,7 @@ class TurnWorker:
     async def _claim_while_due(self, due: asyncio.Event) -> None:
         while True:
             room, per_tenant = min(CLAIM, AT_ONCE - len(self._working)), AT_ONCE_PER_TENANT
-            if self._app.connections.tenant_count > 1:
+            if self._connections.tenant_count > 1:
                 room = min(room, STEP * max(1, len(self._per_tenant)))
                 if max(self._per_tenant.values(), default=0) >= FAIR_SHARE and not await self._finds_slack():
                     per_tenant = FAIR_SHARE
@@ -80,7 +90,7 @@ class TurnWorker:
     async def _claim(self, most: int, per_tenant: int) -> int:
         lease = uuid4()
         crowded = [tenant for tenant, count in self._per_tenant.items() if count >= per_tenant]
-        rows = await turns.claim(self._app.db, lease, most, crowded)
+        rows = await turns.claim(self._db, lease, most, crowded)
         for row in rows:
             turn = ClaimedTurn.claimed(row, lease)
             self._per_tenant[row["tenant_id"]] += 1
@@ -98,7 +108,7 @@ class TurnWorker:
 
     async def _renew(self) -> None:
         if held := [(turn.row["conversation_id"], turn.lease) for turn in self._working.values()]:
-            await turns.renew(self._app.db, held)
+            await turns.renew(self._db, held)
 
     async def _take(self, turn: ClaimedTurn) -> None:
         row = turn.row
@@ -106,7 +116,7 @@ class TurnWorker:
             if any(message.is_media_pending for message in turn.unanswered):
                 await self._release(turn, 0.3, failed=False)  # its photo or voice note is still being read
                 return
-            connection = await self._app.connections.get(row["platform_id"])
+            connection = await self._connections.get(row["platform_id"])
             outcome, vector = await self._answerer.work_out(turn, connection)
             verdict = await self._finished.add((outcome, vector))
         except asyncio.CancelledError:
@@ -118,16 +128,16 @@ class TurnWorker:
             log.exception("A turn in conversation %s failed.", row["conversation_id"])
             await self._release(turn, min(2 ** (row["attempts"] - 1), 600), failed=True)
         else:
-            self._app.signals.broadcast(inbox_topic(row["tenant_id"]))
+            self._signals.broadcast(inbox_topic(row["tenant_id"]))
             if connection and verdict in ("reply", "command"):
                 self._outbox.send_next(connection, row["conversation_id"], row["thread"])
-            if metrics := self._app.metrics:
+            if metrics := self._metrics:
                 metrics.turns.labels(verdict).inc()
                 if verdict == "reply" and "handoff" in outcome:
                     metrics.handoffs.labels(outcome["handoff"]).inc()
             if verdict == "redo" or turn.through_seq < row["due_seq"]:
-                self._app.signals.wake_one("turns")
+                self._signals.wake_one("turns")
 
     async def _release(self, turn: ClaimedTurn, seconds: float, *, failed: bool) -> None:
         with suppress(*OUTAGES):  # then its lease runs out
-            await turns.release(self._app.db, turn.row["conversation_id"], turn.lease, seconds, failed=failed)
+            await turns.release(self._db, turn.row["conversation_id"], turn.lease, seconds, failed=failed)

@@ -1,38 +1,28 @@
-"""Signing up, signing in, inviting, and linking a chat account."""
+"""Signing up, in and out."""
 
-import asyncio
-import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
-from typing import Any
 from uuid import UUID
 
-from argon2 import PasswordHasher
-from argon2.exceptions import VerifyMismatchError
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from config.assistant import Strict
 from config.errors import Conflict, Forbidden, NotFound, Unauthorized
-from config.permissions import RANKS, Permission, Role
-from config.settings import Settings
-from config.shop import ShopSettings
+from config.permissions import Permission, Role
 from config.texts import translate
-from config.validation import Email, Name, Password, merged
+from config.validation import Email, Name, Password
+from gateway.services.accounts import passwords, shops
 from gateway.services.assistants import assistants
-from storage.accounts import attempts, tenants, tokens, users
+from storage.accounts import tenants, tokens, users
 from storage.accounts.users import User
 from storage.assistants import assistants as stored_assistants
 from storage.db.database import Connection, Database, Queries, Row, transaction
 
 ACCESS_LASTS = timedelta(days=90)
 INVITATION_LASTS = timedelta(days=7)
-LINK_CODE_LASTS = timedelta(minutes=10)
-# Ten of these make 49 bits, and none can be mistaken for another.
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
-_hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
+_DEAD_LINK = "This link has been used or has expired; ask for a new one."
 
 
 class SignUp(Strict):
@@ -43,40 +33,31 @@ class SignUp(Strict):
     invitation: str | None = Field(None, repr=False, description="The code in a one-time link.")
 
 
+class PasswordChange(Strict):
+    current: str = Field(max_length=1000, repr=False)
+    new: Password = Field(repr=False)
+    keep_keys_and_links: bool = Field(False, description="Only if nobody else knew the old password.")
+
+
 @dataclass(frozen=True, slots=True)
-class Session:
-    token: str
+class Invited:
+    shop: str | None = None  # None: the person makes a shop of their own
+    role: Role | None = None
+
+
+class Session(BaseModel):
+    token: str = Field(repr=False)
     tenant_id: UUID
     assistant_id: UUID
     user_id: UUID
 
 
-async def hash_password(password: str) -> str:
-    return await asyncio.to_thread(_hasher.hash, password)
-
-
-@cache
-def _decoy_hash() -> str:
-    return _hasher.hash(secrets.token_hex())
-
-
-def _matches(password_hash: str | None, password: str) -> bool:
-    """Takes as long for an unknown email as for a known one."""
-    with suppress(VerifyMismatchError):
-        return _hasher.verify(password_hash or _decoy_hash(), password)
-    return False
-
-
-async def proven_hash(db: Database, email: str, password: str) -> str | None:
-    """The hash of the email's password, if this is that password."""
-    stored = next((row["password_hash"] for row in await users.sign_ins(db, email)), None)
-    return stored if await asyncio.to_thread(_matches, stored, password) else None
-
-
 async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
     if not (is_open or form.invitation):
         raise Forbidden("Sign-up needs an invitation, or the one-time link printed at start.", code="signup_closed")
-    password_hash = await proven_hash(db, form.email, form.password) or await hash_password(form.password)
+    password_hash = await passwords.proven_hash(db, form.email, form.password) or await passwords.hash_password(
+        form.password
+    )
     async with transaction(db) as connection:
         await users.lock_sign_ups(connection)
         invitation = await _redeem(connection, form.invitation) if form.invitation else None
@@ -94,7 +75,7 @@ async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
             first = assistants.NewAssistant(
                 name=translate("accounts.default_assistant", "vi"), slug="default", industry=form.industry or "general"
             )
-            tenant_id, user_id = await add_shop(
+            tenant_id, user_id = await shops.add(
                 connection, form.name, form.email, form.email, password_hash, first, is_operator
             )
         return await _start_session(connection, user_id, tenant_id, password_hash)
@@ -103,32 +84,14 @@ async def sign_up(db: Database, form: SignUp, *, is_open: bool) -> Session:
 async def _redeem(connection: Connection, code: str) -> Row:
     invitation = await tokens.redeem(connection, code, "first_owner", "invitation")
     if invitation is None or (invitation["purpose"] == "first_owner" and await users.has_operator(connection)):
-        raise Forbidden("This link has been used or has expired; ask for a new one.", code="invalid_invitation")
+        raise Forbidden(_DEAD_LINK, code="invalid_invitation")
     return invitation
-
-
-async def add_shop(
-    connection: Connection,
-    name: str,
-    email: str,
-    owner_email: str,
-    password_hash: str | None,
-    first_assistant: assistants.NewAssistant,
-    is_operator: bool = False,
-) -> tuple[UUID, UUID]:
-    """The tenant, its owner, and its default assistant with its modules. Gives the tenant's id and the owner's."""
-    tenant_id = await tenants.add(connection, name, email, ShopSettings().model_dump(mode="json"))
-    if tenant_id is None:
-        raise Conflict("A shop with this email already exists; sign in instead.", code="email_taken")
-    user_id = await users.add(connection, tenant_id, owner_email, name, password_hash, "owner", is_operator)
-    await assistants.create(connection, tenant_id, first_assistant)
-    return tenant_id, user_id
 
 
 async def log_in(db: Database, email: str, password: str, tenant_id: UUID | None) -> Session:
     """Into the person's oldest shop that is not suspended, unless `tenant_id` names another of theirs."""
     rows = [row for row in await users.sign_ins(db, email) if tenant_id in (None, row["tenant_id"])]
-    if not await asyncio.to_thread(_matches, rows[0]["password_hash"] if rows else None, password):
+    if not await passwords.matches(rows[0]["password_hash"] if rows else None, password):
         raise Unauthorized("The email or password is wrong.", code="wrong_password")
     for row in rows:
         if await users.by_id(db, row["id"]):
@@ -154,8 +117,12 @@ async def _start_session(connection: Connection, user_id: UUID, tenant_id: UUID,
     if not await users.note_login(connection, user_id, password_hash):
         raise Unauthorized("The email or password is wrong.", code="wrong_password")
     token = await tokens.issue(connection, "access", ACCESS_LASTS, user_id=user_id)
-    default, *_ = await stored_assistants.of_tenant(connection, tenant_id)
-    return Session(token, tenant_id, default["id"], user_id)
+    return await session_of(connection, token, tenant_id, user_id)
+
+
+async def session_of(db: Queries, token: str, tenant_id: UUID, user_id: UUID) -> Session:
+    default, *_ = await stored_assistants.of_tenant(db, tenant_id)
+    return Session(token=token, tenant_id=tenant_id, assistant_id=default["id"], user_id=user_id)
 
 
 async def _use_up(connection: Connection, token: str) -> None:
@@ -175,58 +142,50 @@ async def granting(db: Database, by: User, token: str, needs: Permission) -> Asy
         yield connection, user
 
 
-async def set_password(
-    db: Database, email: str, password: str, *, own_sign_in: Session | None = None, keeps_keys_and_links: bool = False
-) -> bool:
-    """Ends all that the old password could have got: sign-ins, API keys and linked chats. False for an unknown email.
-
-    Anyone may sign up with any email, so a change by `own_sign_in`, unlike the operator's, claims no waiting shop.
-    """
-    password_hash = await hash_password(password)
-    async with transaction(db) as connection:
-        await users.lock_sign_ups(connection)
-        if own_sign_in:
-            await _use_up(connection, own_sign_in.token)
-        user_ids = await users.set_password(connection, email, password_hash, claims=not own_sign_in)
-        if not keeps_keys_and_links:
-            await users.end_keys_and_links(connection, user_ids)
-        await attempts.PASSWORDS_OF_EMAIL.forget(connection, email)
-        return bool(user_ids)
-
-
 async def first_owner_code(db: Database) -> str | None:
     """None once the install has an operator."""
     return None if await users.has_operator(db) else await tokens.issue(db, "first_owner", INVITATION_LASTS)
 
 
-async def invite(db: Queries, by: User, role: Role, *, new_shop: bool) -> str:
-    if new_shop and not by.is_operator:
-        raise Forbidden("Only the operator can invite a new shop.")
-    if not new_shop and RANKS.index(role) > RANKS.index(by.role):
-        raise Forbidden("You cannot invite someone to a role above your own.")
-    data = {} if new_shop else {"tenant_id": by.tenant_id, "role": role}
-    return await tokens.issue(db, "invitation", INVITATION_LASTS, user_id=by.id, data=data)
+async def sign_out(db: Queries, token: str) -> None:
+    await tokens.redeem(db, token, "access")
 
 
-async def remove_user(db: Database, by: User, user_id: UUID) -> None:
-    """Their sign-ins, API keys, invitations and chat links end with them."""
-    user = await users.by_id(db, user_id)
-    if user_id == by.id or (user and (RANKS.index(user.role) > RANKS.index(by.role) or user.is_operator)):
-        raise Forbidden("You cannot remove yourself, the operator, or someone with a role above your own.")
-    await users.remove(db, user_id)
-
-
-async def link_code(db: Queries, user_id: UUID) -> str:
-    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(10))
-    return await tokens.issue(db, "link", LINK_CODE_LASTS, user_id=user_id, token=code)
-
-
-async def update_shop(
-    db: Database, install: Settings, tenant_id: UUID, name: str | None, phone: str | None, settings: dict[str, Any]
-) -> None:
+async def replace_password(db: Database, user: User, proof: Session, change: PasswordChange) -> Session:
+    """Ends every sign-in of the person, and gives a new one. `proof` is a sign-in with the current password."""
+    password_hash = await passwords.hash_password(change.new)
     async with transaction(db) as connection:
-        shop = await tenants.get(connection, tenant_id, lock=True)
-        settings = merged(ShopSettings, shop["settings"], settings, "settings.")
-        if settings["monthly_budget"] != shop["settings"].get("monthly_budget"):
-            install.require_prices_for(settings["monthly_budget"].get("dollars"))
-        await tenants.update(connection, tenant_id, name or shop["name"], phone or shop["phone"], settings)
+        await users.lock_sign_ups(connection)
+        await _use_up(connection, proof.token)
+        keeps = change.keep_keys_and_links
+        await passwords.store(connection, user.email, password_hash, claims=False, keeps_keys_and_links=keeps)
+        return await _start_session(connection, user.id, user.tenant_id, password_hash)
+
+
+async def reset_password(db: Database, code: str, password: str) -> Session:
+    """Uses up a reset link, and gives a new sign-in."""
+    password_hash = await passwords.hash_password(password)
+    async with transaction(db) as connection:
+        await users.lock_sign_ups(connection)
+        link = await tokens.redeem(connection, code, "reset")
+        if not (link and (user := await users.by_id(connection, link["user_id"]))):
+            raise Forbidden(_DEAD_LINK, code="invalid_invitation")
+        await passwords.store(connection, user.email, password_hash, claims=True)
+        return await _start_session(connection, user.id, user.tenant_id, password_hash)
+
+
+async def is_reset_link(db: Queries, code: str) -> bool:
+    return await tokens.peek(db, code, "reset") is not None
+
+
+async def invited_to(db: Queries, code: str) -> Invited | None:
+    """What a sign-up link would give, without using it up. None if it is no longer good."""
+    if not (link := await tokens.peek(db, code, "first_owner", "invitation")):
+        return None
+    tenant = link["data"].get("tenant_id")
+    return Invited((await tenants.get(db, UUID(tenant)))["name"] if tenant else None, link["data"].get("role"))
+
+
+async def is_visit(db: Queries, session: Session) -> bool:
+    user = await users.by_id(db, session.user_id)
+    return bool(user and user.visit_ends_at)

@@ -11,25 +11,27 @@ from zoneinfo import ZoneInfo
 
 from config.errors import Refusal
 from config.shop import ShopSettings
-from gateway.app import App
+from gateway.services.access import requires
 from gateway.services.analytics import figures
 from gateway.services.analytics.figures import LONGEST_PERIOD, Metrics, Period
 from storage.accounts import tenants
+from storage.accounts.users import User
 from storage.analytics import metrics as stored
 from storage.analytics.metrics import Span
 from storage.assistants import assistants
-from storage.db.database import Row
+from storage.db.database import Database, Queries, Row
 
 WEEKS = 13
 
 
-async def catch_up(app: App, assistant_id: UUID) -> None:
-    _, timezone = await shop_of(app, assistant_id)
-    await stored.catch_up(app.db, assistant_id, timezone)
+async def catch_up(db: Database, assistant_id: UUID) -> None:
+    _, timezone = await shop_of(db, assistant_id)
+    await stored.catch_up(db, assistant_id, timezone)
 
 
-async def metrics(app: App, assistant_id: UUID, period: Period) -> Metrics:
-    db, (tenant_id, timezone) = app.db, await shop_of(app, assistant_id)
+@requires("stats")
+async def metrics(db: Database, user: User, assistant_id: UUID, period: Period) -> Metrics:
+    tenant_id, timezone = await shop_of(db, assistant_id)
     span = _span(period, timezone)
     before = span.first - timedelta(len(span.days))
     first_week = _monday(min(span.first, span.last - timedelta(weeks=WEEKS - 1)))
@@ -71,10 +73,16 @@ async def metrics(app: App, assistant_id: UUID, period: Period) -> Metrics:
     )
 
 
-async def shop_of(app: App, assistant_id: UUID) -> tuple[UUID, str]:
+async def shop_of(db: Database, assistant_id: UUID) -> tuple[UUID, str]:
     """The shop's id and time zone."""
-    tenant = await tenants.get(app.db, (await assistants.get(app.db, assistant_id))["tenant_id"])
+    tenant = await tenants.get(db, (await assistants.get(db, assistant_id))["tenant_id"])
     return tenant["id"], ShopSettings(**tenant["settings"]).timezone
+
+
+@requires("stats")
+async def since(db: Queries, user: User, start: datetime) -> dict[str, int]:
+    """The whole shop's counts."""
+    return await stored.since(db, user.tenant_id, start)
 
 
 def _span(period: Period, timezone: str) -> Span:

@@ -1,19 +1,20 @@
-"""Switching an assistant's modules on and off, and setting how it sells."""
+"""Switching an assistant's modules on and off."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
 from config.errors import Conflict, Forbidden, NotFound, Refusal
-from config.selling import Selling
-from config.validation import merged
+from gateway.services.access import requires
+from gateway.services.module_hooks import ModuleHooks
+from storage.accounts.users import User
 from storage.assistants import modules
 from storage.db.database import Database, Queries, Row, transaction
 
 
-class Module(BaseModel):
+class ModuleListing(BaseModel):
     id: str
     name: str
     description: str
@@ -21,21 +22,37 @@ class Module(BaseModel):
     available: bool = Field(description="False: not available yet.")
 
 
-class AssistantModule(Module):
+class AssistantModule(ModuleListing):
     in_plan: bool
     active: bool = Field(description="Switched on, not expired, in the plan, and with all that it depends on.")
     expires_at: datetime | None
 
 
-async def catalogue(db: Queries) -> list[Module]:
-    return [Module(**row, available=row["status"] == "active") for row in await modules.catalogue(db)]
+async def list_in_catalogue(db: Queries, installed: Iterable[ModuleHooks]) -> None:
+    """Makes the modules that this code has available to switch on."""
+    for one in installed:
+        await modules.define(db, one.id, one.name, one.description, list(one.dependencies), one.is_default)
 
 
-async def of_assistant(db: Queries, assistant_id: UUID) -> list[AssistantModule]:
+@requires()
+async def catalogue(db: Queries, user: User) -> list[ModuleListing]:
+    return [ModuleListing(**row, available=row["status"] == "active") for row in await modules.catalogue(db)]
+
+
+@requires()
+async def of_assistant(db: Queries, user: User, assistant_id: UUID) -> list[AssistantModule]:
     return [AssistantModule(**row) for row in (await modules.of_assistant(db, assistant_id)).values()]
 
 
-async def activate(db: Database, assistant_id: UUID, module: str, expires_at: datetime | None = None) -> None:
+@requires()
+async def get(db: Queries, user: User, assistant_id: UUID, module: str) -> AssistantModule:
+    return AssistantModule(**_named(await modules.of_assistant(db, assistant_id), module))
+
+
+@requires("settings")
+async def activate(
+    db: Database, user: User, assistant_id: UUID, module: str, expires_at: datetime | None = None
+) -> AssistantModule:
     if expires_at and expires_at <= datetime.now(UTC):
         raise Refusal("expires_at: give a time in the future.")
     async with transaction(db) as connection:
@@ -49,9 +66,11 @@ async def activate(db: Database, assistant_id: UUID, module: str, expires_at: da
         if lacking := [needed for needed in row["dependencies"] if not every[needed]["active"]]:
             raise Conflict(f"Activate '{lacking[0]}' first: '{module}' depends on it.", code="module_dependency")
         await modules.activate(connection, assistant_id, module, expires_at)
+        return await get(connection, user, assistant_id, module)
 
 
-async def deactivate(db: Database, assistant_id: UUID, module: str) -> None:
+@requires("settings")
+async def deactivate(db: Database, user: User, assistant_id: UUID, module: str) -> None:
     """Its settings and its orders stay."""
     async with transaction(db) as connection:
         await modules.touch(connection, assistant_id)
@@ -66,16 +85,3 @@ def _named(every: dict[str, Row], module: str) -> Row:
     if module not in every:
         raise NotFound(f"There is no such module; there are {', '.join(every)}.")
     return every[module]
-
-
-async def selling(db: Queries, assistant_id: UUID) -> Selling:
-    return Selling(**(await modules.of_assistant(db, assistant_id))["sale"]["config"])
-
-
-async def change_selling(db: Database, assistant_id: UUID, changes: dict[str, Any]) -> Selling:
-    """Merged key by key; null puts a key back to its default."""
-    async with transaction(db) as connection:
-        await modules.touch(connection, assistant_id)
-        config = merged(Selling, (await selling(connection, assistant_id)).model_dump(), changes, "")
-        await modules.configure(connection, assistant_id, "sale", config)
-    return Selling(**config)

@@ -12,6 +12,7 @@ from config.selling import budget_of
 from config.settings import Settings
 from config.shop import Budget, ShopSettings
 from gateway.infra.caches import VersionedCache
+from gateway.infra.metrics import PrometheusMetrics
 from storage.assistants import usage
 from storage.db.batching import Batcher
 from storage.db.database import Database
@@ -38,7 +39,8 @@ class MonthTotals:
 class UsageTracker:
     """Counts are written once a second, not with each turn, where all of a shop's turns would queue on one row."""
 
-    def __init__(self, db: Database, settings: Settings) -> None:
+    def __init__(self, db: Database, settings: Settings, metrics: PrometheusMetrics | None = None) -> None:
+        self._metrics = metrics
         self._db, self._plans = db, settings.plans
         self._unwritten: dict[UUID, dict[str, tuple[int, int, int, float]]] = {}
         self._months = VersionedCache(self.month)
@@ -48,6 +50,9 @@ class UsageTracker:
     def count(self, tenant_id: UUID, calls: Iterable[Usage]) -> None:
         for call in calls:
             self._add(tenant_id, call.model, 1, call.input_tokens, call.output_tokens, call.cost)
+            if self._metrics:
+                self._metrics.tokens.labels("input").inc(max(0, call.input_tokens))
+                self._metrics.tokens.labels("output").inc(max(0, call.output_tokens))
 
     async def is_spent(self, tenant_id: UUID) -> bool:
         month = await self._months.get(tenant_id, (self._flushes, int(time.monotonic())))

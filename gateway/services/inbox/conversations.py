@@ -1,52 +1,156 @@
-"""What staff do with a conversation besides replying, and the upkeep of the inbox's search."""
+"""One conversation: reading how it stands, and what staff change on it."""
 
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
-from adapters.events import Json
+from pydantic import BaseModel, Field, StringConstraints
+
+from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import NotFound
-from gateway.app import App
-from gateway.services.learning.feedback import note_seen
-from gateway.services.messages.parts import store_outbound_file
-from storage.accounts import tenants, users
-from storage.assistants import templates
-from storage.db.database import Database, Queries
-from storage.inbox import inbox
+from gateway.services.access import requires
+from gateway.services.assistants.assistants import is_assistants_shift
+from gateway.services.inbox.suggestions import Suggestion, note_seen
+from gateway.services.inbox.tags import Tag
+from gateway.services.platforms.connections import Connections
+from storage.accounts import users
+from storage.accounts.users import User
+from storage.assistants import assistants
+from storage.db.database import Database, Queries, Row, transaction
+from storage.inbox import contacts, conversations, inbox
 
 TYPING_LASTS = timedelta(seconds=6)
-INDEXED_AFTER = timedelta(minutes=2)  # of quiet, so that a talk under way is not indexed again and again
-INDEXED_AT_ONCE = 200
 
 
-async def read(app: App, conversation_id: UUID, through_seq: int | None) -> None:
-    await inbox.mark_read(app.db, conversation_id, through_seq)
-    await note_seen(app, await inbox.open_suggestions(app.db, conversation_id))
+class Contact(BaseModel):
+    id: UUID
+    external_id: str
+    name: str | None
+    phone: str | None
+    email: str | None
+    language: str | None
+    avatar_url: str | None
+    pinned_facts: dict[str, str]
+    first_contact: datetime
+    last_contact: datetime
+    message_count: int
 
 
-async def assign(db: Database, tenant_id: UUID, conversation_id: UUID, user_id: UUID | None) -> None:
-    if user_id and not ((user := await users.by_id(db, user_id)) and user.tenant_id == tenant_id):
+class Conversation(BaseModel):
+    id: UUID
+    assistant_id: UUID
+    platform_id: UUID
+    platform_type: str
+    platform_name: str
+    contact: Contact
+    thread: str
+    status: Literal["open", "closed"]
+    ai_mode_active: bool = Field(description="Whether the assistant would answer here now.")
+    handoff_reason: str | None = Field(description="Set while the customer waits for a person.")
+    paused: bool
+    has_draft: bool = Field(description="Whether an order is being gathered.")
+    urgency: int = Field(description="0 unless it waits for a person; 4 is an unhappy customer.")
+    assigned_to: UUID | None
+    tags: list[Tag]
+    topic: str | None
+    intent: str | None
+    priority: int
+    avg_sentiment: float | None
+    referral: dict[str, str | None] | None
+    message_count: int
+    unread_count: int
+    ai_handled_count: int = Field(description="Replies by the assistant.")
+    human_handled_count: int
+    closed_at: datetime | None
+    last_message_at: datetime
+    last_message_preview: str | None
+
+
+class ConversationChanges(Strict):
+    status: Literal["open", "closed"] | None = Field(None, description="Once closed, a new message starts another.")
+    assigned_to: UUID | None = Field(None, description="Null takes it from whoever has it.")
+    paused: bool | None = Field(None, description="True lasts until set to false, which also ends a hand-over.")
+    pinned_facts: dict[
+        Literal["name", "phone", "email", "address", "size", "order", "notes"],
+        Annotated[str, StringConstraints(max_length=2000)] | None,
+    ] = Field({}, description="The contact's; in every prompt. Null removes one.")
+
+
+class ConversationState(BaseModel):
+    """What is going on in a conversation now."""
+
+    typing: list[str] = Field(description="Colleagues' names.")
+    suggestion: Suggestion | None = Field(description="What waits for staff's choice.")
+    can_reply: bool = Field(description="False once the platform is disconnected.")
+    reply_until: datetime | None = Field(description="When the platform's window closes for staff, if it has one.")
+    takes_templates: bool = Field(description="Whether an approved template may be sent, also outside the window.")
+
+
+Shown = TypeVar("Shown", bound=Conversation)
+
+
+async def shown(db: Queries, model: type[Shown], rows: Sequence[Row | Mapping[str, Any]]) -> list[Shown]:
+    """Reads each assistant's settings afresh: its cached profile would be loaded again after every order."""
+    configs = {
+        one: AssistantConfig.model_validate((await assistants.get(db, one))["config"])
+        for one in {row["assistant_id"] for row in rows}
+    }
+
+    def is_answered(row: Row | Mapping[str, Any]) -> bool:
+        ai_mode = AiModeConfig(**row["ai_mode_config"])
+        return row["may_answer"] and is_assistants_shift(configs[row["assistant_id"]], ai_mode, datetime.now(UTC))
+
+    return [model(**{**row, "ai_mode_active": is_answered(row)}) for row in rows]
+
+
+@requires()
+async def get(db: Queries, user: User, conversation_id: UUID) -> Conversation:
+    return (await shown(db, Conversation, [await conversations.get(db, conversation_id)]))[0]
+
+
+@requires()
+async def change(db: Database, user: User, conversation_id: UUID, changes: ConversationChanges) -> Conversation:
+    assignee = await users.by_id(db, changes.assigned_to) if changes.assigned_to else None
+    if changes.assigned_to and not (assignee and assignee.tenant_id == user.tenant_id):
         raise NotFound("There is no such user.")
-    await inbox.assign(db, conversation_id, user_id)
+    async with transaction(db) as connection:
+        contact_id = await conversations.lock(connection, conversation_id)
+        if changes.pinned_facts:
+            await contacts.pin(
+                connection, contact_id, {name: value or None for name, value in changes.pinned_facts.items()}
+            )
+        if "assigned_to" in changes.model_fields_set:
+            await inbox.assign(connection, conversation_id, changes.assigned_to)
+        if changes.status:
+            await (inbox.close if changes.status == "closed" else inbox.reopen)(connection, conversation_id)
+        if changes.paused is not None:
+            await conversations.set_paused(connection, conversation_id, changes.paused)
+    return await get(db, user, conversation_id)
 
 
-async def template_image(app: App, template_id: UUID) -> tuple[Json, bytes]:
-    try:
-        if image := (await templates.get(app.db, template_id)).image:
-            return image, await app.files.get(image["path"])
-    except FileNotFoundError:
-        pass
-    raise NotFound("This template has no image.")
+@requires()
+async def state(db: Queries, connections: Connections, user: User, conversation_id: UUID) -> ConversationState:
+    row = await conversations.get(db, conversation_id)
+    connection = await connections.get(row["platform_id"])
+    rules = connection.adapter.rules(row["thread"]) if connection else None
+    window = (rules.staff_window or rules.window) if rules else None
+    return ConversationState(
+        typing=await inbox.typists(db, conversation_id, user.id),
+        suggestion=next((Suggestion(**one) for one in await inbox.open_suggestions(db, conversation_id)), None),
+        can_reply=connection is not None,
+        reply_until=row["customer_wrote_at"] + window if window and row["customer_wrote_at"] else None,
+        takes_templates=bool(rules and rules.templates),
+    )
 
 
-async def copy_of_template_image(app: App, tenant_id: UUID, template_id: UUID) -> Json:
-    """A message's file is deleted with the message, so it gets its own."""
-    await tenants.require_owned(app.db, tenant_id, "template_id", template_id)
-    image, content = await template_image(app, template_id)
-    return await store_outbound_file(app.files, tenant_id, content, image["filename"], image["mime_type"])
+@requires()
+async def mark_read(db: Database, user: User, conversation_id: UUID, through_seq: int | None) -> None:
+    async with transaction(db) as connection:
+        await inbox.mark_read(connection, conversation_id, through_seq)
+        await note_seen(connection, await inbox.open_suggestions(connection, conversation_id))
 
 
-async def index_quiet_conversations(db: Queries, quiet: timedelta = INDEXED_AFTER) -> None:
-    """Assistants take turns, so that one with a long past holds up no other."""
-    behind = await inbox.unindexed_assistants(db)
-    while behind:
-        behind = [one for one in behind if await inbox.index_some(db, one, quiet, INDEXED_AT_ONCE) == INDEXED_AT_ONCE]
+@requires()
+async def note_typing(db: Queries, user: User, conversation_id: UUID, is_typing: bool) -> None:
+    await inbox.note_typing(db, conversation_id, user.id, TYPING_LASTS * is_typing)

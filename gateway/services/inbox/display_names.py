@@ -1,8 +1,8 @@
 """Naming customers and conversations in a chat with staff."""
 
+from collections.abc import Mapping
+from typing import Any
 from uuid import UUID
-
-from storage.db.database import Row
 
 
 def short_name(conversation_id: UUID) -> str:
@@ -10,8 +10,7 @@ def short_name(conversation_id: UUID) -> str:
     return conversation_id.hex[:8]
 
 
-def customer_name(conversation: Row) -> str:
-    contact = conversation["contact"]
+def customer_name(contact: Mapping[str, Any]) -> str:
     return one_line(contact["name"] or contact["phone"] or contact["external_id"], 40)
 
 

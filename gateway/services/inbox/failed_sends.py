@@ -1,24 +1,56 @@
-"""Sending a failed message again."""
+"""Messages that could not be sent, and sending one again."""
 
+from contextlib import suppress
+from datetime import datetime
 from uuid import UUID
 
+from pydantic import BaseModel
+
 from config.errors import Conflict, NotFound
-from gateway.app import App
-from storage.db.signals import inbox_topic
+from gateway.services.access import requires, shell_user
+from gateway.services.paging import Page, Paging
+from storage.accounts.users import User
+from storage.db.database import Database, Queries, Row
+from storage.db.signals import Signals, inbox_topic
 from storage.operations import failures
 
 
-async def retry_send(app: App, tenant_id: UUID | None, message_id: UUID | str) -> None:
-    """With no `tenant_id`, the message may be any shop's."""
-    try:
-        message = await failures.send(app.db, tenant_id, UUID(str(message_id)))
-    except ValueError:
-        message = None
-    if message is None:
-        raise NotFound("There is no such message.")
+class FailedSend(BaseModel):
+    id: UUID
+    conversation_id: UUID
+    platform_id: UUID
+    sender_type: str
+    content: str
+    error_code: str | None
+    error_message: str | None
+    created_at: datetime
+
+
+@requires()
+async def listed(db: Queries, user: User, paging: Paging) -> Page[FailedSend]:
+    rows = await failures.sends(db, user.tenant_id, paging.place(tuple[datetime, UUID], None), paging.limit + 1)
+    return paging.page([FailedSend(**row) for row in rows], lambda item: (item.created_at, item.id))
+
+
+async def shop_of(db: Queries, name: str) -> User:
+    """The command line's caller in the shop whose message this is."""
+    return shell_user((await _find(db, None, name))["tenant_id"])
+
+
+@requires()
+async def retry(db: Database, signals: Signals, user: User, name: str) -> None:
+    """`name` is the message's id."""
+    message = await _find(db, user.tenant_id, name)
     if message["platform_status"] != "active":
         raise Conflict("Its platform is not working; connect it again first.", code="disconnected")
-    if not await failures.retry_send(app.db, message):
+    if not await failures.retry_send(db, message):
         raise Conflict("This message is not a failed send.", code="not_failed")
-    app.signals.wake_one("outbox")
-    app.signals.broadcast(inbox_topic(message["tenant_id"]))
+    signals.wake_one("outbox")
+    signals.broadcast(inbox_topic(user.tenant_id))
+
+
+async def _find(db: Queries, tenant_id: UUID | None, name: str) -> Row:
+    with suppress(ValueError):
+        if message := await failures.send(db, tenant_id, UUID(name)):
+            return message
+    raise NotFound("There is no such message.")

@@ -1,17 +1,18 @@
 """Staff's verdicts on suggestions."""
 
-from collections.abc import Iterable
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
-from gateway.app import App
-from gateway.services.inbox import replies
+from gateway.services.access import requires
+from gateway.services.inbox.replies import Replies, Reply
+from storage.accounts.users import User
 from storage.db.database import Queries, Row
 from storage.learning import feedback
+from storage.learning.feedback import Action
 
 
 class Verdict(Strict):
@@ -22,15 +23,18 @@ class Verdict(Strict):
     text: str | None = Field(None, description="For `edited`: what to send.")
 
 
-async def note_seen(app: App, suggestions: Iterable[Row]) -> None:
-    """Call with the rows of `ai_suggestions` that staff are being shown: only those can count as ignored."""
-    if unseen := [row["id"] for row in suggestions if row["seen_at"] is None]:
-        await feedback.mark_seen(app.db, unseen)
+class Feedback(BaseModel):
+    id: UUID
+    suggestion_id: UUID
+    action: Action
+    pattern_key: str
+    message_id: UUID | None = Field(description="The first part of what is being sent.")
 
 
-async def judge(app: App, suggestion_id: UUID, staff_id: UUID, verdict: Verdict) -> Row:
-    """Record it and, unless it is a rejection, send in the same transaction. Gives the row of `ai_feedback`."""
-    suggestion = await feedback.suggestion(app.db, suggestion_id)
+@requires()
+async def judge(db: Queries, replies: Replies, user: User, suggestion_id: UUID, verdict: Verdict) -> Feedback:
+    """Record it and, unless it is a rejection, send in the same transaction."""
+    suggestion = await feedback.suggestion(db, suggestion_id)
     if suggestion is None:
         raise NotFound("There is no such suggestion.")
     offered = suggestion["suggestions"]
@@ -41,17 +45,17 @@ async def judge(app: App, suggestion_id: UUID, staff_id: UUID, verdict: Verdict)
         action = "accepted"
     recorded: list[Row] = []
 
-    async def record(db: Queries, message_id: UUID | None) -> None:
-        row = await feedback.add(db, suggestion_id, staff_id, action, verdict.index, text, message_id)
+    async def record(connection: Queries, message_id: UUID | None) -> None:
+        row = await feedback.add(connection, suggestion_id, user.id, action, verdict.index, text, message_id)
         if row is None:
             raise Conflict("These suggestions have already been sent or rejected.", code="already_decided")
         recorded.append(row)
 
     if text is None:
-        await record(app.db, None)
+        await record(db, None)
     else:
-        await replies.reply(app, suggestion["conversation_id"], staff_id, text, along_with=record)
-    return recorded[0]
+        await replies.send(user, suggestion["conversation_id"], Reply(text=text), along_with=record)
+    return Feedback(**recorded[0])
 
 
 def _text_to_send(verdict: Verdict, suggested: str) -> str | None:

@@ -14,9 +14,11 @@ from pydantic import BaseModel, Field, field_validator
 from brain.learning.importing.chats import MAX_FILE_BYTES, DateOrder, Export, Hints, Source
 from brain.time_slices import time_sliced
 from config.assistant import Phrase, Strict
-from gateway.app import App
-from gateway.services import analytics
-from gateway.services.learning import gaps
+from gateway.services.access import requires
+from gateway.services.analytics import report
+from gateway.services.learning.gaps import collecting
+from storage.accounts.users import User
+from storage.db.database import Database
 from storage.learning import imports
 from storage.learning.imports import Batch
 
@@ -49,22 +51,25 @@ def _reader() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, "import")
 
 
-async def import_chats(app: App, assistant_id: UUID, export: bytes | Path, options: ImportOptions) -> Imported:
+@requires("knowledge")
+async def import_chats(
+    db: Database, user: User, assistant_id: UUID, export: bytes | Path, options: ImportOptions
+) -> Imported:
     """Repeatable: it adds only the messages that are not there yet, and so also finishes one that was cut short."""
     from brain.learning.importing import read_export
 
-    _, timezone = await analytics.shop_of(app, assistant_id)
+    _, timezone = await report.shop_of(db, assistant_id)
     hints = Hints(timezone, tuple(options.shop), options.date_order)
     read = await asyncio.get_running_loop().run_in_executor(_reader(), read_export, export, hints)
     assert read.source  # there is at least one chat
     months, shop = await asyncio.to_thread(_survey, read)
-    await imports.make_months(app.db, months)
-    platform_id = await imports.platform(app.db, assistant_id, read.source)
+    await imports.make_months(db, months)
+    platform_id = await imports.platform(db, assistant_id, read.source)
     batches, added, total = _batches(platform_id, read), 0, 0
     while batch := await asyncio.to_thread(next, batches, None):
-        added += await imports.add(app.db, platform_id, batch)
+        added += await imports.add(db, platform_id, batch)
         total += len(batch.messages)
-    await gaps.catch_up(app, assistant_id)
+    await collecting.catch_up(db, assistant_id)
     return Imported(
         source=read.source,
         conversations=len(read.chats),

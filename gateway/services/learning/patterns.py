@@ -10,8 +10,9 @@ from brain.learning.layers import Pattern, parts_of, resolve
 from config.assistant import Phrase, Strict
 from config.errors import NotFound, Refusal
 from config.patterns import DIRECT, STYLE
-from gateway.app import App
-from storage.db.database import transaction
+from gateway.services.access import requires
+from storage.accounts.users import User
+from storage.db.database import Database, Queries, transaction
 from storage.learning import patterns
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=600)]
@@ -30,19 +31,29 @@ class PatternChanges(Strict):
     is_active: bool | None = None
 
 
-async def _language(app: App, assistant_id: UUID) -> str:
-    if (language := await patterns.language(app.db, assistant_id)) is None:
+async def _language(db: Queries, assistant_id: UUID) -> str:
+    if (language := await patterns.language(db, assistant_id)) is None:
         raise NotFound("There is no such assistant.")
     return language
 
 
-async def learn(app: App, assistant_id: UUID) -> job.LearningResult:
-    return await job.learn(app.db, assistant_id, await _language(app, assistant_id))
+@requires("knowledge")
+async def learn_now(db: Database, user: User, assistant_id: UUID) -> job.LearningResult:
+    return await learn(db, assistant_id)
 
 
-async def listed(app: App, assistant_id: UUID) -> list[Pattern]:
+async def learn(db: Database, assistant_id: UUID) -> job.LearningResult:
+    return await job.learn(db, assistant_id, await _language(db, assistant_id))
+
+
+@requires("stats")
+async def listed(db: Queries, user: User, assistant_id: UUID) -> list[Pattern]:
+    return await resolved(db, assistant_id)
+
+
+async def resolved(db: Queries, assistant_id: UUID) -> list[Pattern]:
     """Its own by revenue and samples, then its industry's, then the global ones."""
-    found = await resolve(app.db, assistant_id, await _language(app, assistant_id))
+    found = await resolve(db, assistant_id, await _language(db, assistant_id))
     return sorted(found.values(), key=_place)
 
 
@@ -50,13 +61,14 @@ def _place(pattern: Pattern) -> tuple[object, ...]:
     return _SOURCES.index(pattern.source), -pattern.total_revenue, -pattern.sample_count, pattern.pattern_key
 
 
-async def change(app: App, assistant_id: UUID, key: str, changes: PatternChanges) -> Pattern:
+@requires("settings")
+async def change(db: Database, user: User, assistant_id: UUID, key: str, changes: PatternChanges) -> Pattern:
     """A change to a strategy holds for all intents; one to `intent:strategy`, for that intent."""
-    language = await _language(app, assistant_id)
+    language = await _language(db, assistant_id)
     edits = changes.model_dump(exclude_unset=True, exclude={"is_pinned", "is_active"})
     if parts_of(key)[1] in (DIRECT, STYLE) and (changes.wording or changes.keywords):
         raise Refusal("This pattern has no wording or keywords of its own.")
-    async with transaction(app.db) as connection:
+    async with transaction(db) as connection:
         await patterns.take_turn(connection, assistant_id)
         before = (await resolve(connection, assistant_id, language)).get(key)
         if before is None:

@@ -2,16 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from adapters.common.text import split_text
 from adapters.events import Json
 from adapters.outgoing import Rules, with_listed_choices
 from brain.text.tokens import count_tokens
-from gateway.services.messages.files import describe_file, store_file
-from storage.files import FileStore
-
-_IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 
 
 def compose(rules: Rules, text: str, file: Json | None = None, choices: Sequence[str] = ()) -> list[Json]:
@@ -31,12 +27,3 @@ def compose(rules: Rules, text: str, file: Json | None = None, choices: Sequence
 
 def _part(content_type: str, content: str) -> Json:
     return {"id": uuid4(), "content_type": content_type, "content": content, "token_count": count_tokens(content)}
-
-
-async def store_outbound_file(
-    files: FileStore, tenant_id: UUID, content: bytes, filename: str | None, mime_type: str | None
-) -> Json:
-    file = describe_file(uuid4(), "file", filename, mime_type) | {"status": "ready"}
-    if file["mime_type"] in _IMAGE_TYPES:
-        file["kind"] = "image"
-    return await store_file(files, tenant_id, file, content)

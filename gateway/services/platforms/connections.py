@@ -3,20 +3,22 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection
+from datetime import timedelta
 from uuid import UUID
 
 from pydantic import ValidationError
 
-from adapters.contract import Account, AnyAdapter, Host, Receiver
+from adapters.contract import Account, AnyAdapter, Host, Receiver, Services
+from adapters.errors import Failure, PlatformError
 from adapters.registry import adapter_type
 from config.assistant import AiModeConfig
 from config.errors import NotFound
 from config.settings import Settings
-from gateway.infra.http_client import Outside
 from gateway.services.platforms.connection import PlatformConnection
 from storage import platforms
 from storage.db.database import Database, Row
 from storage.db.encoding import storable_text
+from storage.db.signals import Signals
 from storage.vault import Vault
 
 log = logging.getLogger(__name__)
@@ -37,8 +39,11 @@ def webhook_url(settings: Settings, type_name: str, platform_id: UUID | str) -> 
 class Connections:
     """What is found here may be a moment old. What is not found is looked for in the database."""
 
-    def __init__(self, db: Database, vault: Vault, outside: Outside, host_for: Callable[[UUID], Host]) -> None:
-        self._db, self._vault, self._outside, self._host_for = db, vault, outside, host_for
+    def __init__(
+        self, db: Database, vault: Vault, signals: Signals, services: Services, host_for: Callable[[UUID], Host]
+    ) -> None:
+        self._db, self._vault, self._signals, self._host_for = db, vault, signals, host_for
+        self.services = services
         self._by_id: dict[UUID, PlatformConnection] = {}
         self._by_account: dict[tuple[str, str], PlatformConnection] = {}
         self._per_tenant: Counter[UUID] = Counter()
@@ -72,6 +77,17 @@ class Connections:
         stored = await platforms.versions(self._db)
         if changed := {platform_id for platform_id, _ in known.items() ^ stored.items()}:
             await self._load(changed)
+
+    async def report(
+        self, connection: PlatformConnection, error: PlatformError, lasts: timedelta = timedelta()
+    ) -> None:
+        """Shows the shop that its platform is in trouble."""
+        reason = error.explain(connection.language)
+        if error.failure is Failure.CREDENTIALS:
+            await platforms.mark_dead(self._db, connection.id, connection.version, reason)
+            self._signals.broadcast("platforms")
+        else:
+            await platforms.warn(self._db, connection.id, reason, lasts)
 
     async def _load(self, ids: Collection[UUID]) -> None:
         rows = await platforms.connected(self._db, ids)
@@ -112,7 +128,7 @@ class Connections:
             credentials=kind.credentials_type.model_validate(self._vault.open(row["credentials"])),
             options=kind.options_type.model_validate(row["options"]),
             connected_at=row["connected_at"],
-            webhook_url=webhook_url(self._outside.settings, row["type"], row["id"]),
+            webhook_url=webhook_url(self.services.settings, row["type"], row["id"]),
             webhook_secret=self._vault.open(row["webhook_secret"]),
             linked_id=row["linked_id"],
             language=row["language"],
@@ -125,7 +141,7 @@ class Connections:
             is_dead=row["status"] == "error",
             send_rate=kind.send_rate if row["send_rate"] is None else row["send_rate"],
             ai_mode=AiModeConfig.model_validate(row["ai_mode_config"]),
-            adapter=kind(account, self._outside, self._host_for(row["id"])),
+            adapter=kind(account, self.services, self._host_for(row["id"])),
         )
 
 

@@ -8,12 +8,12 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel, Field
 
+from adapters.events import Json
 from brain.orders.wording import OrderWording
 from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
 from config.selling import Selling
-from gateway.services.operations.apply.ledger import Json
 from gateway.services.studio.project import Project, State, Undo, digest
 from gateway.services.studio.target import Target, items_of
 

@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -16,12 +17,12 @@ from pydantic import BaseModel
 from brain.studio.files import Files
 from brain.studio.problems import refusal
 from brain.studio.spec import Spec
-from config.errors import Conflict, NotFound
-from gateway.app import App
+from config.errors import Conflict
 from gateway.infra.tasks import repeat, running
-from storage.accounts import tenants
+from storage.accounts import ownership
 from storage.db import leases
-from storage.db.database import OUTAGES
+from storage.db.database import OUTAGES, Database
+from storage.files import FileStore
 
 
 class Build(BaseModel):
@@ -51,20 +52,21 @@ def digest(text: str) -> str:
 
 
 class Project:
-    def __init__(self, app: App, tenant_id: UUID, assistant_id: UUID) -> None:
-        self.app, self.tenant_id, self.assistant_id = app, tenant_id, assistant_id
+    def __init__(self, db: Database, store: FileStore, home: Path, tenant_id: UUID, assistant_id: UUID) -> None:
+        self._db, self._store, self._home = db, store, home
+        self.tenant_id, self.assistant_id = tenant_id, assistant_id
         self._folder, self._token = f"{tenant_id}/studio/{assistant_id}", uuid4()
 
     async def load(self) -> State:
         await asyncio.to_thread(self._refuse_links)
         try:
-            return State.model_validate_json(await self.app.files.get(f"{self._folder}/project.json"))
+            return State.model_validate_json(await self._store.get(f"{self._folder}/project.json"))
         except FileNotFoundError:
             return State()
 
     def _refuse_links(self) -> None:
         """The store would follow one out of the folder."""
-        folder = self.app.settings.home / "files" / self._folder
+        folder = self._home / "files" / self._folder
         with suppress(FileNotFoundError):  # an old build went meanwhile
             if link := next((path for path in (folder.parent, folder, *folder.rglob("*")) if path.is_symlink()), None):
                 raise refusal("link", link.name, Conflict)
@@ -76,7 +78,7 @@ class Project:
         found = {}
         for path, expected in build.digests.items():
             try:
-                content = await self.app.files.get(f"{self._folder}/builds/{build.name}/{path}")
+                content = await self._store.get(f"{self._folder}/builds/{build.name}/{path}")
             except FileNotFoundError:
                 content = None
             if content is None or sha256(content).hexdigest() != expected:
@@ -94,36 +96,34 @@ class Project:
                 yield await self.load()
         finally:
             with suppress(*OUTAGES):  # the lease runs out by itself
-                await leases.release(self.app.db, self._token)
+                await leases.release(self._db, self._token)
                 await self._remove_if_orphaned()
 
     async def _hold(self) -> bool:
-        return bool(await leases.hold(self.app.db, [f"studio {self.assistant_id}"], self._token))
+        return bool(await leases.hold(self._db, [f"studio {self.assistant_id}"], self._token))
 
     async def _remove_if_orphaned(self) -> None:
         """A shop that is deleted in the middle of a build leaves nothing behind."""
-        try:
-            await tenants.require_owned(self.app.db, self.tenant_id, "assistant_id", self.assistant_id)
-        except NotFound:
-            await self.app.files.delete_folder(self._folder)
+        if not await ownership.owns(self._db, self.tenant_id, "ai_assistants", self.assistant_id):
+            await self._store.delete_folder(self._folder)
 
     async def save(self, state: State) -> None:
         """Refused if this process stalled so long that another took over."""
         if not await self._hold() or (await self.load()).revision != state.revision:
             raise refusal("busy", kind=Conflict)
         state.revision += 1
-        await self.app.files.put(f"{self._folder}/project.json", state.model_dump_json().encode())
+        await self._store.put(f"{self._folder}/project.json", state.model_dump_json().encode())
 
     async def write(self, build: str, path: str, text: str | None) -> None:
         place = f"{self._folder}/builds/{build}/{path}"
-        await (self.app.files.delete(place) if text is None else self.app.files.put(place, text.encode()))
+        await (self._store.delete(place) if text is None else self._store.put(place, text.encode()))
 
     async def discard(self, build: str) -> None:
-        await self.app.files.delete_folder(f"{self._folder}/builds/{build}")
+        await self._store.delete_folder(f"{self._folder}/builds/{build}")
 
     async def discard_all_but(self, build: str) -> None:
         """Also the drafts of processes that were killed."""
         prefix = f"{self._folder}/builds/"
-        names = {path.removeprefix(prefix).partition("/")[0] async for path in self.app.files.paths(prefix)}
+        names = {path.removeprefix(prefix).partition("/")[0] async for path in self._store.paths(prefix)}
         for name in names - {build}:
             await self.discard(name)

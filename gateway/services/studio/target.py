@@ -9,7 +9,9 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID, uuid5
 
+from adapters.events import Json
 from brain.documents.content import Chunk
+from brain.knowledge.library import Library
 from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File
 from brain.studio.files import Files
@@ -19,12 +21,12 @@ from brain.studio.spec import Spec
 from config.decoding import decode
 from config.errors import Refusal
 from config.selling import Shipping
-from gateway.app import App
-from gateway.services.assistants import assistants, modules
-from gateway.services.operations.apply.ledger import Json
+from gateway.services.assistants import assistants, selling
+from storage.accounts.users import User
 from storage.assistants import assistants as stored_assistants
 from storage.assistants import templates
-from storage.db.database import Row
+from storage.db.database import Database, Row
+from storage.files import FileStore
 from storage.knowledge import chunks, documents
 
 SHIPPING = "selling shipping"
@@ -54,8 +56,8 @@ def _fields(template: templates.ReplyTemplate) -> Json:
 class Target:
     """The live assistant."""
 
-    def __init__(self, app: App, tenant_id: UUID, assistant_id: UUID, user_id: UUID) -> None:
-        self._app, self._db, self._tenant_id, self._id, self._user_id = app, app.db, tenant_id, assistant_id, user_id
+    def __init__(self, db: Database, files: FileStore, library: Library, user: User, assistant_id: UUID) -> None:
+        self._db, self._files, self._library, self._user, self._id = db, files, library, user, assistant_id
 
     async def read(self, keys: list[str]) -> Json:
         config = (await stored_assistants.get(self._db, self._id))["config"]
@@ -66,7 +68,7 @@ class Target:
             if kind == "config":
                 found[key] = config.get(name)
             elif key == SHIPPING:
-                found[key] = _rules((await modules.selling(self._db, self._id)).shipping)
+                found[key] = _rules((await selling.get(self._db, self._user, self._id)).shipping)
             elif kind == "document":
                 found[key] = await self._read_document(name)
             else:
@@ -83,9 +85,9 @@ class Target:
             if kind == "template":
                 await self._write_template(name, value)
         if SHIPPING in items:
-            await modules.change_selling(self._db, self._id, {"shipping": items[SHIPPING]})
+            await selling.change(self._db, self._user, self._id, {"shipping": items[SHIPPING]})
         if config := {name: value for kind, name, value in named if kind == "config"}:
-            await assistants.update(self._db, self._id, assistants.AssistantChanges(config=config))
+            await assistants.update(self._db, self._user, self._id, assistants.AssistantChanges(config=config))
 
     async def _write_template(self, name: str, value: Json | None) -> None:
         template_id = uuid5(self._id, name)  # so one that the owner made is never touched, whatever its name
@@ -94,7 +96,7 @@ class Target:
         elif any(one.id == template_id for one in await templates.for_assistant(self._db, self._id)):
             await templates.replace(self._db, templates.ReplyTemplate(template_id, **value))
         else:
-            await templates.add(self._db, self._id, self._user_id, templates.ReplyTemplate(template_id, **value))
+            await templates.add(self._db, self._id, self._user.id, templates.ReplyTemplate(template_id, **value))
 
     async def _document(self, name: str) -> Row | None:
         known = await documents.of_assistant(self._db, self._id, None, None, _EVERY)
@@ -109,17 +111,17 @@ class Target:
             {**edit, "chunk_id": None, "fields": edit["edited"] and _editable(now[edit["chunk_id"]])}
             for edit in await documents.edits(self._db, document["id"])
         ]
-        return {"file": decode(await self._app.files.get(document["file_path"])) or "", "edits": edits}
+        return {"file": decode(await self._files.get(document["file_path"])) or "", "edits": edits}
 
     async def _write_document(self, name: str, value: Json | None) -> None:
-        library, live = self._app.library, await self._read_document(name)
+        library, live = self._library, await self._read_document(name)
         # The same file is not read again, and would keep its edits.
         if (value is None or (live and live["file"] == value["file"])) and (old := await self._document(name)):
             await library.ingest.delete(old)
         if value is None:
             return
         file = File(name, value["file"].encode())
-        document = (await library.ingest.add_now(self._tenant_id, self._id, file)).document
+        document = (await library.ingest.add_now(self._user.tenant_id, self._id, file)).document
         if document["error_message"]:
             if document["title"] == name and not document["file_path"]:
                 await library.ingest.delete(document)
@@ -127,7 +129,7 @@ class Target:
         rows = {row["content"]: row for row in await chunks.of_document(self._db, document["id"])}
         for edit in value["edits"]:
             if row := rows.pop(edit["original"], None):
-                await library.edit(self._tenant_id, row["id"], edit["fields"] and _changes(row, edit["fields"]))
+                await library.edit(self._user.tenant_id, row["id"], edit["fields"] and _changes(row, edit["fields"]))
 
 
 def _editable(chunk: Chunk) -> Json:

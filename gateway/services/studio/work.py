@@ -23,6 +23,8 @@ from brain.types import Message
 from config.errors import Conflict, Forbidden, Refusal, TooLarge, Unavailable
 from config.settings import Settings
 from gateway.services.assistants.playground import ChatMessage
+from gateway.services.assistants.profiles import AssistantProfiles
+from gateway.services.assistants.usage import UsageTracker
 from gateway.services.studio.project import Build, Project, State, digest
 
 log = logging.getLogger(__name__)
@@ -30,15 +32,17 @@ Kind = Literal["chat", "generate", "edit"]
 MAX_TOKENS = 16_000  # of one answer
 
 
-def has_model(settings: Settings) -> bool:
-    return bool(settings.llm_base_url or settings.llm_api_key)
-
-
 @asynccontextmanager
-async def prepared(project: Project, kind: Kind, messages: list[ChatMessage]) -> AsyncIterator["Work"]:
+async def prepared(
+    settings: Settings,
+    profiles: AssistantProfiles,
+    usage_tracker: UsageTracker,
+    project: Project,
+    kind: Kind,
+    messages: list[ChatMessage],
+) -> AsyncIterator["Work"]:
     """All that can be refused before a stream begins is refused here."""
-    app = project.app
-    if not (client := await asyncio.to_thread(chat_client, app.settings)):
+    if not (client := await asyncio.to_thread(chat_client, settings)):
         raise refusal("no_model", kind=Unavailable)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(client.close)
@@ -47,8 +51,8 @@ async def prepared(project: Project, kind: Kind, messages: list[ChatMessage]) ->
         if kind == "generate" and not state.spec:
             raise refusal("no_plan", kind=Conflict)
         files = await project.files(state) if kind == "edit" else template()
-        talk = await asyncio.to_thread(compress, history, state.pins, app.settings.llm_context_tokens // 2)
-        work = Work(project, state, kind, talk, files, StreamingChat(client, app.settings))
+        talk = await asyncio.to_thread(compress, history, state.pins, settings.llm_context_tokens // 2)
+        work = Work(project, state, kind, talk, files, StreamingChat(client, settings), profiles, usage_tracker)
         await work.model()
         yield work
 
@@ -76,6 +80,8 @@ class Work:
     talk: StudioHistory
     files: Files
     chat: StreamingChat
+    profiles: AssistantProfiles
+    usage_tracker: UsageTracker
 
     async def run(self, emit: Emit) -> Json:
         """The stream's last event."""
@@ -84,7 +90,7 @@ class Work:
 
     async def model(self) -> str | None:
         """The assistant's own choice, while the budget lasts."""
-        assistant = await self.project.app.assistants.current(self.project.assistant_id)
+        assistant = await self.profiles.current(self.project.assistant_id)
         if assistant.budget_spent:
             raise refusal("budget_spent", kind=Forbidden)
         return assistant.config.model
@@ -98,7 +104,7 @@ class Work:
             code = "cut_short" if error.fault is Fault.CUT_SHORT else "model_failed"
             raise refusal(code, str(error), Unavailable) from None
         finally:
-            self.project.app.usage_tracker.count(self.project.tenant_id, question.usage)
+            self.usage_tracker.count(self.project.tenant_id, question.usage)
 
     async def _interview(self, emit: Emit) -> Json:
         state = self.state

@@ -5,7 +5,6 @@ from uuid import UUID
 import pytest
 
 from adapters.facebook import catch_up
-from gateway.services.platforms.manage import keep_up
 from tests.adapters.meta.support import once, open_shop, stored_file
 from tests.emulators.base import eventually
 from tests.harness import FAQ, ask, form, received, say
@@ -89,14 +88,14 @@ async def test_a_missed_message_is_answered_once_though_its_webhook_comes_late(g
         "UPDATE platforms SET connected_at = connected_at - interval '2 hours', version = version + 1"
     )
     late, page.subscribed = page.message("7", QUESTION, ago=HOUR), []
-    await keep_up(gateway.app, UUID(page.platform["id"]))
+    await gateway.app.platforms.keep_up(UUID(page.platform["id"]))
     await received(page, "7", 1)
     await page.deliver(late)
     await gateway.settle()
     assert page.texts == {"7": [ANSWER]} and page.subscribed
 
     monkeypatch.setattr(catch_up, "SETTLING", timedelta())
-    await keep_up(gateway.app, UUID(page.platform["id"]))  # lists our own reply too
+    await gateway.app.platforms.keep_up(UUID(page.platform["id"]))  # lists our own reply too
     conversation = await shop.conversation("7")
     assert (conversation["message_count"], conversation["ai_mode_active"]) == (2, True)
 

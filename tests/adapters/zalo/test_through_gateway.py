@@ -4,7 +4,6 @@ from uuid import UUID
 
 import pytest
 
-from gateway.services.platforms.manage import keep_up
 from tests.emulators.base import eventually
 from tests.emulators.zalo import DAY_MS, now_ms
 from tests.harness import FAQ, ask, form, received, say
@@ -126,7 +125,7 @@ async def test_an_erasure_request_erases_that_customer_once_and_for_good(gateway
     await eventually(only_the_other)
 
     await gateway.db.execute("UPDATE platforms SET cursor = NULL")
-    await keep_up(gateway.app, UUID(oa.platform["id"]))  # Zalo still lists the conversation
+    await gateway.app.platforms.keep_up(UUID(oa.platform["id"]))  # Zalo still lists the conversation
     assert await customers() == ["8"]
 
     none_waits = "SELECT count(*) = 0 FROM pgqueuer WHERE entrypoint = 'erase_contact'"

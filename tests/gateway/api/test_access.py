@@ -1,7 +1,9 @@
-"""Walks every route that the server has. A new kind in `OWNED` needs one of its objects made in `furnish`."""
+"""Walks every route that the server has. A new kind of id needs one of its objects made in `furnish`."""
 
 import json
 import re
+import tomllib
+from pathlib import Path
 from uuid import UUID, uuid4
 
 import pytest
@@ -9,17 +11,17 @@ from aiohttp import web
 from yarl import URL
 
 from brain.knowledge.sources import File
-from gateway.api.routes import ROUTES
-from gateway.console.routes import PAGES
-from gateway.web.routing import COOKIE, CSRF_HEADER, PREFIX
-from storage.accounts.tenants import OWNED
+from gateway.infra.addresses import API_PREFIX
+from gateway.web.routing import COOKIE, CSRF_HEADER
+from storage.accounts import ownership
 from storage.db import schema
 from tests.emulators import website
 from tests.harness import Client, form, say
+from tests.routes import PAGES, ROUTES
 
 OPEN = {
     *("/healthz", "/readyz", "/widget.js", "/static/{version}/{name}", "/login", "/signup"),
-    *(PREFIX + path for path in ("/openapi.json", "/industries", "/signup", "/login", "/password-reset")),
+    *(API_PREFIX + path for path in ("/openapi.json", "/industries", "/signup", "/login", "/password-reset")),
 }
 # These take no sign-in, but a signature or a token of their own. Adapters' are tried in tests/adapters.
 OWN_PROOF = ("/files/", "/oauth/", "/reset", "/metrics", "/studio/preview/")
@@ -28,10 +30,12 @@ SECRET = "tuyetmat"
 PARAMETER = re.compile(r"\{(\w+)\}")
 SIGNED_IN = [
     (prefix + route.path, route)
-    for prefix, routes in ((PREFIX, ROUTES), ("", [page for _, page in PAGES]))
+    for prefix, routes in ((API_PREFIX, ROUTES), ("", PAGES))
     for route in routes
     if not route.is_public
 ]
+OWNED = {name: table for _, route in SIGNED_IN for name, table in route.id_tables.items()} | ownership.OWNED
+ROLES = tomllib.loads(Path(__file__).with_name("roles.toml").read_text())
 
 
 async def furnish(gateway, site, word):
@@ -181,14 +185,23 @@ async def test_every_route_refuses_strangers_and_finds_nothing_of_another_shop(g
         assert (await visit(gateway, "GET", "/".join(parts)))[0] == 404
 
 
-async def test_a_role_opens_only_what_the_table_of_permissions_gives_it(gateway):
-    shop = await gateway.sign_up()
-    agent = await shop.invite("agent")
-    headers = {"Authorization": f"Bearer {agent.token}"}
+@pytest.mark.parametrize("role", ROLES)
+async def test_a_role_opens_only_what_the_table_of_permissions_gives_it(gateway, shops, role):
+    shop = shops[0]
+    headers = {"Authorization": f"Bearer {(await shop.invite(role)).token}"}
+    before = await rows_of(gateway.db, shop)
     for path, route in SIGNED_IN:
-        if (route.needs != "chat" or route.operator) and set(PARAMETER.findall(path)) <= {"assistant_id"}:
-            status, _ = await visit(gateway, route.method, filled(path, vars(shop)), headers=headers)
-            assert status == 403, path
+        is_allowed = any(route.method in ROLES[held].get(path, "") for held in ("agent", role))
+        if route.method == "GET" or not is_allowed:
+            model = route.hints.get("body")
+            body = samples(root := model.model_json_schema(), root, str(uuid4()))[0] if model else None
+            status, _ = await visit(gateway, route.method, filled(path, shop.ids), headers=headers, json=body)
+            hides_shops = "operator" in path or "global-patterns" in path  # 400 for a sample that is no email
+            assert (status in ((400, 403, 404) if hides_shops else (403,))) != is_allowed, (route.method, path, status)
+    changed_by_reading = {"ai_suggestions", "gaps"}  # which note what staff have seen
+    assert {
+        name for name, rows in (await rows_of(gateway.db, shop)).items() if rows != before[name]
+    } <= changed_by_reading
 
 
 async def test_a_key_cannot_be_traded_for_a_sign_in(gateway):

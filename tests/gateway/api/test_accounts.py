@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.services.accounts import sessions
+from gateway.services.accounts import passwords, sessions
 from storage.accounts import tokens, users
 from tests.harness import FAQ, PASSWORD, Client
 
@@ -90,7 +90,7 @@ async def test_more_processes_or_a_restart_give_no_more_guesses_and_a_new_passwo
     await gateway.db.execute("UPDATE attempts SET drained_at = drained_at - interval '1 minute'")
     await second.post("/login", wrong, expect=401)
     await gateway.post("/login", wrong, expect=429)
-    await sessions.set_password(gateway.db, shop.email, "another password")
+    await passwords.set_password(gateway.db, shop.email, "another password")
     for _ in range(11):
         await second.post("/login", {"email": shop.email, "password": "another password"})
 

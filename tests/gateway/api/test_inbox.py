@@ -1,7 +1,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from gateway.services.inbox import conversations
+from gateway.services.inbox.lists import index_quiet_conversations
 from tests.emulators import facebook
 from tests.harness import FAQ, form, say
 
@@ -94,14 +94,14 @@ async def test_search_finds_the_same_before_and_after_indexing_and_forgets_what_
     }
     for _ in ("read through", "indexed"):
         assert {text: await names(shop, search=text) for text in expected} == expected
-        await conversations.index_quiet_conversations(db, timedelta(0))
+        await index_quiet_conversations(db, timedelta(0))
 
     await shop.patch(chat, {"pinned_facts": {"name": "Cô Ba"}})
     assert await names(shop, search="co ba") == ["Đặng Thị Hồng"]
     delivery = await say(desk.bot, customer, "lấy vải gấm")
     assert await names(shop, search="gam") == ["Đặng Thị Hồng"]
     await desk.gateway.settle()
-    await conversations.index_quiet_conversations(db, timedelta(0))
+    await index_quiet_conversations(db, timedelta(0))
     await desk.bot.deliver(desk.bot.edit(delivery, "lấy vải đũi"))
     await db.execute("DELETE FROM messages WHERE content LIKE '%lụa'")
     assert [await names(shop, search=text) for text in ("gam", "lua", "vai dui")] == [[], [], ["Đặng Thị Hồng"]]

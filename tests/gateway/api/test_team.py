@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from gateway.services.accounts import sessions
+from gateway.services.accounts import passwords
 from storage.accounts import users
 from tests.emulators.model import Failure, running_model
 from tests.harness import PASSWORD, Client
@@ -133,7 +133,7 @@ async def test_keys_and_linked_chats_end_with_the_password_or_the_membership(des
     (script, _), (owners_script, _) = await key_of(admin, "admin"), await key_of(desk.shop, "agent")
     chat, is_kept = await admin.link(desk.bot), way == "change_and_keep"
     if way == "reset":
-        await sessions.set_password(desk.gateway.db, admin.email, "another password")
+        await passwords.set_password(desk.gateway.db, admin.email, "another password")
     elif way == "removal":
         await desk.shop.delete(f"/users/{admin.user_id}")
     else:
@@ -162,7 +162,7 @@ async def test_a_slow_call_gains_nothing_after_a_reset_or_demotion(start_gateway
         yield b" "
         await is_let_in.wait()
         if meanwhile == "reset":
-            await sessions.set_password(gateway.db, admin.email, "another password")
+            await passwords.set_password(gateway.db, admin.email, "another password")
         else:
             await shop.patch(f"/users/{admin.user_id}", {"role": "agent"})
         yield json.dumps(body).encode()

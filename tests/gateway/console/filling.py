@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from gateway.cli.demo import add_history
+from gateway.cli.demo.filling import add_history
 from storage import platforms
 
 

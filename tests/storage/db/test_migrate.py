@@ -3,8 +3,8 @@ import asyncio
 import asyncpg
 import pytest
 
-from gateway.app import open_app
 from gateway.jobs.housekeeping import make_partitions
+from gateway.lifecycle import open_app
 from storage.db import migrate
 from storage.db.database import open_database
 from storage.db.maintenance_connection import plain_connection

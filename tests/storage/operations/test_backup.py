@@ -15,8 +15,8 @@ from pydantic import SecretStr
 
 from config.errors import Refusal
 from config.settings import Settings
-from gateway.app import open_app
 from gateway.jobs.privacy import back_up
+from gateway.lifecycle import open_app
 from storage.db import migrate, schema
 from storage.db.binaries import POSTGRES_VERSION
 from storage.db.database import open_database

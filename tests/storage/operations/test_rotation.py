@@ -69,7 +69,7 @@ async def test_by_default_nothing_that_the_old_keys_signed_is_accepted(settings,
     await shop.post(f"/conversations/{(await shop.conversation(visitor))['id']}/messages", data=form(b"x", "a.txt"))
     link, token, webhook = await file_url(), await verify_token(), dict(bot.webhook)
     signed_before = bot.message(await bot.new_customer(), QUESTION)
-    fingerprint_key = gateway.app.fingerprint_key
+    fingerprint_key = gateway.app.applier.fingerprint_key
     await gateway.stop()
 
     await rotate(settings)
@@ -86,7 +86,7 @@ async def test_by_default_nothing_that_the_old_keys_signed_is_accepted(settings,
             assert answer.status == 403
         await eventually(lambda: bot.webhook != webhook)
         assert await ask(bot, await bot.new_customer(), QUESTION) == ANSWER
-        assert gateway.app.fingerprint_key == fingerprint_key  # or `apply` would put old credentials back
+        assert gateway.app.applier.fingerprint_key == fingerprint_key  # or `apply` would put old credentials back
     finally:
         await site.stop()
         await gateway.stop()

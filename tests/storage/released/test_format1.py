@@ -10,7 +10,7 @@ import pytest
 
 from config.errors import Refusal
 from config.settings import Settings
-from gateway.app import open_app
+from gateway.lifecycle import open_app
 from storage.db import migrate
 from storage.db.database import open_database
 from storage.db.maintenance_connection import plain_connection

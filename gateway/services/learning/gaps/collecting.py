@@ -7,8 +7,7 @@ from uuid import UUID
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
 from brain.learning.gaps.proposing import GapExchange, Proposal, propose
 from brain.time_slices import time_sliced
-from gateway.app import App
-from storage.db.database import Row, transaction
+from storage.db.database import Database, Row, transaction
 from storage.learning import gaps
 
 _BATCH = 500  # questions
@@ -16,14 +15,14 @@ _BATCHES_IN_ROUND = 40
 _EXCHANGES = 10  # of each gap, that a proposal is made from
 
 
-async def catch_up(app: App, assistant_id: UUID) -> None:
-    while not await group_some(app, assistant_id):
+async def catch_up(db: Database, assistant_id: UUID) -> None:
+    while not await group_some(db, assistant_id):
         pass
 
 
-async def group_some(app: App, assistant_id: UUID) -> bool:
+async def group_some(db: Database, assistant_id: UUID) -> bool:
     """One round, in one transaction. Gives whether it got to the end."""
-    async with transaction(app.db) as connection:
+    async with transaction(db) as connection:
         await gaps.collect(connection, assistant_id)
         groups = None
         for _ in range(_BATCHES_IN_ROUND):
@@ -53,9 +52,9 @@ def _sorted(groups: Groups, rows: list[Row]) -> tuple[dict[UUID, list[str]], dic
     return new_gaps, gap_of
 
 
-async def proposals(app: App, gap_ids: list[UUID]) -> dict[UUID, Proposal]:
+async def proposals(db: Database, gap_ids: list[UUID]) -> dict[UUID, Proposal]:
     """Without the gaps that have no question left."""
-    return await asyncio.to_thread(_proposals, await gaps.exchanges(app.db, gap_ids, _EXCHANGES))
+    return await asyncio.to_thread(_proposals, await gaps.exchanges(db, gap_ids, _EXCHANGES))
 
 
 def _proposals(rows: list[Row]) -> dict[UUID, Proposal]:

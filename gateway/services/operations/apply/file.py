@@ -17,7 +17,7 @@ from config.selling import Selling
 from config.shop import ShopSettings
 from config.validation import Email, Name, Password, validated
 from gateway.services.assistants.assistants import NewAssistant, slug_of
-from gateway.services.platforms.manage import PlatformChoices
+from gateway.services.platforms.forms import PlatformChoices
 
 
 class PlatformEntry(PlatformChoices):

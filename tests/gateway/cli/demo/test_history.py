@@ -5,7 +5,7 @@ from uuid import UUID
 
 import ifaddr
 
-from gateway.cli.demo import add_history
+from gateway.cli.demo.filling import add_history
 from gateway.cli.demo.serving import network_addresses
 from gateway.services.accounts import sessions
 from storage import platforms

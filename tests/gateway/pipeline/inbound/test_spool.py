@@ -187,7 +187,7 @@ async def test_overload_is_refused_and_then_forgotten(platforms, start_gateway, 
     await (await gateway.sign_up()).connect("facebook", page)
     customer = await page.new_customer()
     async with faults.locked():
-        held = gateway.app.finish_before_closing(say(page, customer, "first"))
+        held = gateway.app.unfinished.start(say(page, customer, "first"))
         await eventually(lambda: gateway.db.fetchval("SELECT true FROM pg_locks WHERE NOT granted"))
         assert await page.deliver(page.message(customer, "second")) == 503
     await held

@@ -60,7 +60,7 @@ class Counter:
 
     async def leader(self, intent="shipping"):
         """On a turn that does not explore."""
-        assistant = await self.gateway.app.assistants.current(UUID(self.shop.assistant_id))
+        assistant = await self.gateway.app.profiles.current(UUID(self.shop.assistant_id))
         return assistant.playbook.line_up(intent, "", None).plays[0].key
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from config.errors import Refusal
-from gateway.services.operations.apply import apply_file
 from tests.harness import PASSWORD, Shop
 
 FILE = """
@@ -30,7 +29,7 @@ class Folder:
         (self.path / "faq.csv").write_text(f"Question,Answer\nPhí ship?,{answer}\n")
         (self.path / "shops.toml").write_text(FILE.format(password=PASSWORD, tone=tone) + more, encoding="utf-8-sig")
         lines = []
-        await apply_file(self.gateway.app, self.path / "shops.toml", lines.append, **flags)
+        await self.gateway.app.applier.apply(self.path / "shops.toml", lines.append, **flags)
         return [line.split()[0] for line in lines[1:]]
 
     async def shop(self):

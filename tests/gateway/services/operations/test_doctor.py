@@ -6,11 +6,15 @@ from uuid import UUID
 import pytest
 
 from adapters.registry import ADAPTERS
-from gateway.services.operations.doctor import examine
+from gateway.services.operations.doctor import Doctor
 from storage.jobs import enqueue
 from tests.data import QUESTION, scapbot
 from tests.harness import say
 from tests.processes import free_port
+
+
+async def examine(app):
+    return await Doctor(app.db, app.settings, app.files, app.connections, app.brain).examine()
 
 
 async def failures(app):

@@ -6,7 +6,6 @@ from uuid import UUID
 
 import pytest
 
-from gateway.services.privacy.erasure import apply_retention, delete_shop
 from storage.db import schema
 from storage.privacy import export, retention
 from tests.data import ANSWER, QUESTION, all_files, busy_customer, scapbot, stocked_shop, tables_naming
@@ -89,7 +88,7 @@ async def test_a_files_link_dies_with_the_file(gateway, telegram, way):
     elif way == "retention":
         await retention.trim_conversations(gateway.db, UUID(shop.tenant_id), datetime.now(UTC))
     else:
-        await delete_shop(gateway.app, UUID(shop.tenant_id))
+        await gateway.app.shop_data.delete_shop(UUID(shop.tenant_id))
     assert await statuses() == [404, 404]
 
 
@@ -155,14 +154,14 @@ async def test_retention_takes_what_is_old_and_only_where_it_is_set(gateway, tel
     assert await ask(bot, returning.chat, QUESTION) == ANSWER
     before = await tables_naming(db, silent.mark)
 
-    await apply_retention(gateway.app, tenant_id)
+    await gateway.app.shop_data.apply_retention(tenant_id)
     await shop.patch("/shop", {"settings": {"retention_days": 0}}, expect=400)
     await shop.patch("/shop", {"settings": {"retention_days": 45}})
-    await apply_retention(gateway.app, tenant_id)
+    await gateway.app.shop_data.apply_retention(tenant_id)
     assert await tables_naming(db, silent.mark) >= before - {"pgqueuer", "message_updates"}
 
     await shop.patch("/shop", {"settings": {"retention_days": 30}})
-    await apply_retention(gateway.app, tenant_id)
+    await gateway.app.shop_data.apply_retention(tenant_id)
     assert await tables_naming(db, silent.mark, silent.contact_id) == set()
     assert [message["content"] for message in await shop.messages(returning.chat)] == [QUESTION, ANSWER]
     # Who they are stays while they are a customer: the name is also in each new payload and prompt.

@@ -3,7 +3,6 @@ import json
 from uuid import UUID
 
 from brain.studio.files import CATALOGUE, FAQ, INDEX, SPEC
-from gateway.services.studio.project import Project
 from tests.brain.studio.script import FILES, INVENTED, OPENING, PLAN, QUESTIONS, changed, planning, saying, writing
 from tests.emulators.base import eventually
 from tests.emulators.model import Failure, Stream
@@ -94,7 +93,7 @@ async def test_one_build_at_a_time_and_a_caller_who_leaves_is_charged_and_frees_
 
 
 async def test_a_shop_deleted_during_a_build_leaves_no_files(studio):
-    project = Project(studio.gateway.app, UUID(studio.shop.tenant_id), UUID(studio.shop.assistant_id))
+    project = studio.gateway.app.studio.project(UUID(studio.shop.tenant_id), UUID(studio.shop.assistant_id))
     async with project.held():
         await studio.gateway.db.execute("DELETE FROM tenants")
         await project.write("draft", FAQ, FILES[FAQ])

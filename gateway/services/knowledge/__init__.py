@@ -1,0 +1,1 @@
+"""What an assistant knows: its knowledge bases, their documents, and what was read from those."""

@@ -1,0 +1,69 @@
+"""What a module declares to the core. `gateway.modules.contract` adds its routes, pages and jobs."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+from uuid import UUID
+
+from adapters.events import Json
+from brain.orders.draft import OrderDraft
+from brain.orders.sale import Sale
+from storage.accounts.ownership import ShopTable
+from storage.db.database import Connection, Database, Queries
+
+
+@dataclass(frozen=True, slots=True)
+class OrderEvent:
+    name: str  # created, updated, completed, cancelled or returned
+    tenant_id: UUID
+    assistant_id: UUID
+    order_id: UUID
+    contact_id: UUID
+    order: dict[str, Any]  # as the API shows it
+
+
+OrderListener = Callable[[Connection, OrderEvent], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class ModuleLookup:
+    """Facts about one customer, which the assistant gets whenever a message has one of the intents."""
+
+    intents: frozenset[str]  # of `brain.text.signals.INTENTS`
+    find: Callable[[Queries, UUID, UUID, str], Awaitable[str | None]]  # given the assistant, contact and language
+
+
+class Ordering(Protocol):
+    """Taking orders in a conversation."""
+
+    async def load(self, db: Queries, assistant_id: UUID) -> Sale:
+        """Reads the selling rules and the stock."""
+
+    async def check_out(
+        self,
+        db: Database,
+        draft: OrderDraft,
+        outcome: Json,
+        first_seq: int,
+        language: str,
+        compose: Callable[[str], list[Json]],
+    ) -> Json: ...
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ModuleHooks:
+    id: str
+    name: str
+    description: str  # in the API's catalogue
+    package: str  # its folder, which may have texts.toml, templates/ and static/
+    dependencies: Sequence[str] = ("chat",)
+    is_default: bool = False  # new assistants start with it
+    tables: Sequence[ShopTable] = ()
+    # These two are called only for assistants that have the module. A listener commits with the order.
+    order_listeners: Mapping[str, OrderListener] = field(default_factory=dict)
+    lookups: Sequence[ModuleLookup] = ()
+    ordering: Ordering | None = None
+
+
+def shop_tables(modules: Iterable[ModuleHooks]) -> list[ShopTable]:
+    return [table for module in modules for table in module.tables]
