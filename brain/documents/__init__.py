@@ -3,14 +3,15 @@
 import os
 import signal
 import sys
-from decimal import Decimal
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from brain.catalogue.variant import Variant
 from brain.documents import limits
-from brain.documents.content import Chunk, Product, Reading
+from brain.documents.content import Chunk, Reading
 from brain.documents.limits import MAX_FILE_BYTES
 from config.errors import Refusal, TooLarge
 
@@ -24,9 +25,15 @@ _PIECE = 2**18
 
 
 async def read_file(
-    content: bytes, filename: str, *, mime_type: str | None = None, chunk_size: int = 500, chunk_overlap: int = 50
+    content: bytes,
+    filename: str,
+    *,
+    mime_type: str | None = None,
+    chunk_size: int = 500,
+    chunk_overlap: int = 50,
+    answers: Mapping[str, str] | None = None,
 ) -> Reading:
-    """Sizes are in tokens. Raises a `Refusal` that names the cause."""
+    """Sizes are in tokens, and `answers` are the owner's to earlier `ColumnQuestion`s. Raises a `Refusal` that names the cause."""
     import asyncio  # here, because the child imports this package too and has no use for it
 
     if len(content) > MAX_FILE_BYTES:
@@ -115,6 +122,5 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
 
 def _chunk(fields: dict[str, Any]) -> Chunk:
     if product := fields["product"]:
-        product["price"] = product["price"] and Decimal(product["price"])
-        fields["product"] = Product(**product)
+        fields["product"] = Variant.from_json(product)
     return Chunk(**fields)

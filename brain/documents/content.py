@@ -1,18 +1,10 @@
 """What reading a file gives."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Literal
 
-
-@dataclass(slots=True)
-class Product:
-    name: str
-    sku: str | None = None
-    variant: str | None = None
-    price: Decimal | None = None
-    stock: int | None = None
-    image_url: str | None = None
+from brain.catalogue.variant import Variant
+from brain.documents.report import TableReport
 
 
 @dataclass(slots=True)
@@ -29,7 +21,7 @@ class Chunk:
     questions: list[str] = field(default_factory=list)  # faq
     answer: str | None = None  # faq
     image_url: str | None = None  # faq: a size chart or bank QR that goes with the answer
-    product: Product | None = None
+    product: Variant | None = None
     url: str | None = None  # the page of a site that it came from
 
 
@@ -40,3 +32,4 @@ class Reading:
     title: str | None = None  # the file's own, where it has one
     text: str = ""  # all prose that was read; `start_char` and `end_char` point into it
     skipped: list[str] = field(default_factory=list)  # each skipped row or page, with the reason
+    tables: list[TableReport] = field(default_factory=list)  # each that holds products, or looks as if it should

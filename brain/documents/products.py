@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
+from brain.catalogue.variant import Variant
 from brain.documents.columns import GOODS, PRICES, Role, role_of
-from brain.documents.content import Product
 from brain.documents.tables import Part
 from brain.text.money import header_unit, parse_price
 from config.folding import fold_label
@@ -62,7 +62,7 @@ class Columns:
             return None  # "350" under "Giá" may mean 350 nghìn
         return price
 
-    def product(self, name: str, cells: list[str]) -> tuple[Product, bool]:
+    def product(self, name: str, cells: list[str]) -> tuple[Variant, bool]:
         """The product, and whether its row states a price that could not be settled."""
         price, doubtful = self._price(cells)
         name = name.replace("\n", " ")  # a cell may be wrapped by hand
@@ -70,7 +70,7 @@ class Columns:
         # A status or a note, under whatever header.
         is_gone = any(len(cell) < 20 and _GONE.fullmatch(cell) for cell in cells)
         stock = 0 if is_gone else _stock(self.first(Role.STOCK, cells) or "")
-        return Product(name, self.first(Role.SKU, cells), variant, price, stock, self.image(cells)), doubtful
+        return Variant(name, self.first(Role.SKU, cells), variant, price, stock, self.image(cells)), doubtful
 
     def _price(self, cells: list[str]) -> tuple[Decimal | None, bool]:
         stated = []

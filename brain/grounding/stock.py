@@ -1,11 +1,12 @@
 """What a reply says is in stock, against the catalogue's rows."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Quantity, Variant
+from brain.documents.content import Chunk
 from brain.grounding.clauses import POLITE, Clause
 from brain.grounding.totals import naming_words
 from brain.text.words import WORD
@@ -54,15 +55,15 @@ def unsupported_stock(
             yield clause.written[found.start() : found.end()]
 
 
-def _counts(rows: list[Product]) -> set[int]:
+def _counts(rows: list[Variant]) -> set[Quantity]:
     """Of each row, and of each product over its variants."""
-    totals: Counter[str] = Counter()
+    totals: dict[str, Quantity] = defaultdict(int)
     for row in rows:
         totals[row.name] += row.stock or 0
     return {*totals.values(), *(row.stock for row in rows if row.stock)}
 
 
-def _meant(rows: list[Product], texts: list[str]) -> list[Product]:
+def _meant(rows: list[Variant], texts: list[str]) -> list[Variant]:
     """The rows that the nearest text names, by product and then by variant. All of them, if none does."""
     spoken = list(map(_words, texts))
     names = [naming_words(row.name) for row in rows]
@@ -83,6 +84,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(WORD.findall(text.replace("'s", "")))
 
 
-def _best(rows: list[Product], scores: list[int]) -> list[Product]:
+def _best(rows: list[Variant], scores: list[int]) -> list[Variant]:
     best = max(scores)
     return [row for row, score in zip(rows, scores, strict=True) if score == best]

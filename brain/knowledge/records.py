@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import fields
-from decimal import Decimal
 from hashlib import blake2b
 from uuid import UUID
 
 import orjson
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.text.tokens import count_tokens
 from brain.time_slices import time_sliced
 from storage.db.database import Row
@@ -21,13 +21,14 @@ _IN_METADATA = [field.name for field in fields(Chunk) if field.name not in ("tex
 def chunk_of(row: Row) -> Chunk:
     metadata = orjson.loads(row["metadata"])
     if product := metadata.get("product"):
-        product["price"] = product["price"] and Decimal(product["price"])
-        metadata["product"] = Product(**product)
+        metadata["product"] = Variant.from_json(product)
     return Chunk(row["content"], start_char=row["start_char"], end_char=row["end_char"], **metadata)
 
 
 def staged(chunk_id: UUID, place: int, chunk: Chunk, original: str | None = None) -> Staged:
     metadata = {name: value for name in _IN_METADATA if (value := getattr(chunk, name))}
+    if chunk.product:
+        metadata["product"] = chunk.product.as_json()
     text, encoded = storable_text(chunk.text), encode_jsonb(metadata)[1:].decode()
     return Staged(chunk_id, place, text, count_tokens(text), chunk.start_char, chunk.end_char, encoded, original)
 

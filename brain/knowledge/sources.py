@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from brain.documents import read_file
@@ -52,7 +53,7 @@ def require_room(chunks: int) -> None:
         raise TooLarge(f"An assistant holds up to {MAX_CHUNKS:,} chunks, and this would take it past that.")
 
 
-async def read_page(fetch: Fetch, url: str, sizes: dict[str, int]) -> Reading:
+async def read_page(fetch: Fetch, url: str, sizes: dict[str, Any]) -> Reading:
     page = await fetch(url)
     # A page's address may end in anything, such as ".php".
     name = "page.html" if "html" in page.mime_type else unquote(urlsplit(url).path).rpartition("/")[2]
@@ -63,7 +64,7 @@ async def read_page(fetch: Fetch, url: str, sizes: dict[str, int]) -> Reading:
 
 
 async def read_site(
-    fetch: Fetch, url: str, page_limit: int, sizes: dict[str, int], progress: Progress
+    fetch: Fetch, url: str, page_limit: int, sizes: dict[str, Any], progress: Progress
 ) -> tuple[Reading, list[str]]:
     """Also returns the pages that are out of reach for now, which is not the same as gone."""
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
-from brain.documents.content import Product
+from brain.catalogue.variant import Variant
 from brain.knowledge.hits import IndexEntry
 from brain.text.language import language_of
 from brain.text.phrases import Phrasing, Word, clauses
@@ -37,13 +37,13 @@ _SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
 @dataclass(slots=True)
 class CatalogueItem:
     source: IndexEntry
-    product: Product
+    product: Variant
     variant: list[Word]
     name: tuple[Word, ...]
     code: str  # its SKU, without spaces
 
     @classmethod
-    def of(cls, source: IndexEntry, product: Product) -> "CatalogueItem":
+    def of(cls, source: IndexEntry, product: Variant) -> "CatalogueItem":
         variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
         code = "".join(word.plain for word in _words(product.sku or ""))
         return cls(source, product, variant, tuple(_stemmed(_words(product.name))), code)

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from brain.catalogue.price_terms import PriceTerms
+from brain.documents.price_terms import PriceTerms
 from brain.matching.catalogue import CatalogueItem
 from brain.text.money import find_amounts
 from config.texts import translate

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from brain.catalogue.price_terms import PriceTerms
-from brain.documents.content import Product
+from brain.catalogue.variant import Variant
+from brain.documents.price_terms import PriceTerms
 from brain.knowledge.index import Index
 from brain.orders.draft import OrderLine
 from brain.text.money import find_amounts
@@ -25,7 +25,7 @@ _COUNT_BEFORE = re.compile(rf"(?<!size )\b{_COUNT}(?: ao| quan)?$")
 
 
 class Listing(NamedTuple):
-    product: Product
+    product: Variant
     row: str  # as the catalogue has it
 
     def line(self, quantity: int, currency: str) -> OrderLine:
@@ -64,7 +64,7 @@ def _within(words: Sequence[str], others: Sequence[str]) -> bool:
     return all(any(_is_same(word, other) for other in others) for word in words)
 
 
-def _without_sku(words: list[str], product: Product) -> list[str]:
+def _without_sku(words: list[str], product: Variant) -> list[str]:
     sku = typed_words(product.sku or "")
     for spelling in (sku, ["".join(sku)]) if sku else ():
         for at in range(len(words) - len(spelling), -1, -1):

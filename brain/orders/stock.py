@@ -1,5 +1,6 @@
 """Showing what orders have left in stock, in an index that was built from the catalogue's own counts."""
 
+from brain.catalogue.variant import Quantity
 from brain.documents.columns import Role, role_of
 from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
@@ -13,7 +14,7 @@ class LiveStock:
         self._generation = -1
         self._sale: Sale | None = None
         self._originals: dict[
-            int, tuple[IndexEntry, int | None]
+            int, tuple[IndexEntry, Quantity | None]
         ] = {}  # by the entry's identity: it, and its stored count
 
     def follow(self, index: Index, sale: Sale) -> None:
@@ -37,7 +38,7 @@ class LiveStock:
                     del self._originals[key]
 
 
-def _with_count(text: str, count: int | None) -> str:
+def _with_count(text: str, count: Quantity | None) -> str:
     lines = (line.partition(": ") for line in text.split("\n"))
     return "\n".join(
         f"{label}: {count}" if colon and role_of(label) is Role.STOCK else label + colon + value

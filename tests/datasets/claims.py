@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
 from config.folding import fold
 from tests.datasets import DATA
@@ -26,7 +27,7 @@ def product_chunk(name: str, variant: str, price: int, stock: int) -> Chunk:
     cells = {"Name": name, "Variant": variant, "Price": f"{price}đ" if price > 5000 else f"${price}"}
     cells["Stock"] = str(stock) if stock >= 0 else ""
     text = "\n".join(f"{header}: {cell}" for header, cell in cells.items() if cell)
-    product = Product(name, variant=variant or None, price=Decimal(price), stock=stock if stock >= 0 else None)
+    product = Variant(name, variant=variant or None, price=Decimal(price), stock=stock if stock >= 0 else None)
     return Chunk(text, "product", product=product)
 
 

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
 
 
 def product(name, price):
-    return Chunk(f"Tên: {name} | Giá: {price} | Tồn kho: 12", "product", product=Product(name, price=Decimal(price)))
+    return Chunk(f"Tên: {name} | Giá: {price} | Tồn kho: 12", "product", product=Variant(name, price=Decimal(price)))
 
 
 CHUNKS = [
@@ -199,7 +200,7 @@ def test_the_shops_other_words_are_sources():
 
 
 def test_a_sale_price_gives_its_saving():
-    row = Chunk("Tên: Áo thun\nGiá gốc: 199000\nGiá sale: 149000", product=Product("Áo thun", price=Decimal(149_000)))
+    row = Chunk("Tên: Áo thun\nGiá gốc: 199000\nGiá sale: 149000", product=Variant("Áo thun", price=Decimal(149_000)))
     check = Sources([row], [])
     assert check.unsupported_claims("Áo thun giảm 25%, từ 199k còn 149k, tiết kiệm 50.000đ") == []
     assert check.unsupported_claims("Áo thun giảm 30%, từ 199k còn 149k, tiết kiệm 60k") == ["30%", "60k"]

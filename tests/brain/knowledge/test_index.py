@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
 
@@ -20,7 +21,7 @@ def faq(answer, *questions):
 
 
 def product(sku, name, colour):
-    return Chunk(f"SKU: {sku}\nTên: {name}\nMàu: {colour}\nGiá: 100.000đ", "product", product=Product(name, sku))
+    return Chunk(f"SKU: {sku}\nTên: {name}\nMàu: {colour}\nGiá: 100.000đ", "product", product=Variant(name, sku))
 
 
 SHOP = index_of(

@@ -8,7 +8,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.knowledge.embedding import embed_document
 from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index, Match
@@ -33,7 +34,7 @@ def faq(questions, answer):
 
 
 def product(name, sku=None, stock=None):
-    return entry(Chunk(f"Tên: {name}\nTồn kho: {stock}", "product", product=Product(name, sku, stock=stock)))
+    return entry(Chunk(f"Tên: {name}\nTồn kho: {stock}", "product", product=Variant(name, sku, stock=stock)))
 
 
 entries = st.one_of(

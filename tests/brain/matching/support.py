@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from uuid import uuid4
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.answer import answer_keyless
@@ -17,7 +18,7 @@ def faq(answer, *questions, image_url=None):
 
 def product(name, price, *, variant=None, stock=5, sku=None, written=None, image_url=None):
     row = f"Tên: {name}; Mã: {sku}; Loại: {variant}; Giá: {written or price}; Tồn: {stock}"
-    return Chunk(row, "product", product=Product(name, sku, variant, price and Decimal(price), stock, image_url))
+    return Chunk(row, "product", product=Variant(name, sku, variant, price and Decimal(price), stock, image_url))
 
 
 def shop(*chunks):

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.documents.content import Chunk, Product
+from brain.catalogue.variant import Variant
+from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
 from brain.knowledge.hits import IndexEntry
 from brain.knowledge.index import Index
@@ -48,7 +49,7 @@ PRODUCTS = [
 @pytest.fixture(scope="module")
 def index():
     def entry(document, name, variant, sku, price):
-        product = Product(name, sku, variant, Decimal(price.replace(".", "").strip("đ USD")))
+        product = Variant(name, sku, variant, Decimal(price.replace(".", "").strip("đ USD")))
         text = f"SKU: {sku}\nTên: {name}\nPhân loại: {variant}\nGiá: {price}"
         return IndexEntry(uuid4(), document, "hàng", Chunk(text, "product", product=product))
 
@@ -222,7 +223,7 @@ def test_claims_of_an_order(is_claim, replies):
     ],
 )
 def test_a_price_with_terms_is_left_to_staff(cells, is_sold):
-    chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Product("Trà sen", price=Decimal(65_000)))
+    chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Variant("Trà sen", price=Decimal(65_000)))
     details = {"name": "Lan", "phone": "0901234567", "address": "Huế", "changed_at": datetime.now(UTC)}
     draft, index = (
         OrderDraft(lines=[OrderLine(name="Trà sen")], **details),
