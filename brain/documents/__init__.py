@@ -13,6 +13,7 @@ from brain.catalogue.variant import Variant
 from brain.documents import limits
 from brain.documents.content import Chunk, Reading
 from brain.documents.limits import MAX_FILE_BYTES
+from brain.documents.report import TableReport
 from config.errors import Refusal, TooLarge
 
 if TYPE_CHECKING:
@@ -33,12 +34,12 @@ async def read_file(
     chunk_overlap: int = 50,
     answers: Mapping[str, str] | None = None,
 ) -> Reading:
-    """Sizes are in tokens, and `answers` are the owner's to earlier `ColumnQuestion`s. Raises a `Refusal` that names the cause."""
+    """Raises a `Refusal` that names the cause. Sizes are in tokens; `answers` are by `ColumnQuestion.key`."""
     import asyncio  # here, because the child imports this package too and has no use for it
 
     if len(content) > MAX_FILE_BYTES:
         raise limits.past_limit(f"is larger than {MAX_FILE_BYTES // 2**20} MB")
-    request = orjson.dumps([ascii(filename).strip("'\""), mime_type, chunk_size, chunk_overlap])
+    request = orjson.dumps([ascii(filename).strip("'\""), mime_type, chunk_size, chunk_overlap, dict(answers or {})])
     async with _slots(asyncio.get_running_loop()):
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__name__}.child"),
@@ -95,6 +96,7 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
     chunks: list[Chunk] = []
     skipped: list[str] = []
     text: list[str] = []
+    tables: list[TableReport] = []
     try:
         while True:
             size = int.from_bytes(await child.stdout.readexactly(4))
@@ -103,13 +105,15 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
                 chunks += map(_chunk, body)
             elif kind == "skipped":
                 skipped += body
+            elif kind == "tables":
+                tables += map(TableReport.from_json, body)
             elif kind == "text":
                 text.append(body)
             else:
                 await child.wait()
                 if kind == "refusal":
                     raise (TooLarge if body["code"] == TooLarge.code else Refusal)(**body)
-                return Reading(chunks, text="".join(text), skipped=skipped, **body)
+                return Reading(chunks, text="".join(text), skipped=skipped, tables=tables, **body)
             await asyncio.sleep(0)
     except asyncio.IncompleteReadError:
         status = await child.wait()
@@ -121,6 +125,6 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
 
 
 def _chunk(fields: dict[str, Any]) -> Chunk:
-    if product := fields["product"]:
+    if product := fields.get("product"):
         fields["product"] = Variant.from_json(product)
     return Chunk(**fields)

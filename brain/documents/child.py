@@ -10,6 +10,7 @@ from contextlib import suppress
 import orjson
 
 from brain.documents import OUT_OF_MEMORY, limits
+from brain.documents.content import Chunk
 from brain.documents.formats import parse
 from config.errors import Refusal
 
@@ -26,14 +27,16 @@ def _restrain() -> None:
 
 
 def _frames() -> Iterator[tuple[str, object]]:
-    filename, mime_type, size, overlap = orjson.loads(sys.stdin.buffer.readline())
+    filename, mime_type, size, overlap, answers = orjson.loads(sys.stdin.buffer.readline())
     try:
-        reading = parse(sys.stdin.buffer.read(), filename, mime_type, size, overlap)
+        reading = parse(sys.stdin.buffer.read(), filename, mime_type, size, overlap, answers)
     except Refusal as refusal:
         yield "refusal", {"message": str(refusal), "code": refusal.code}
         return
+    for start in range(0, len(reading.chunks), 100):
+        yield "chunks", list(map(_fields, reading.chunks[start : start + 100]))
     for kind, whole, step in (
-        ("chunks", reading.chunks, 100),
+        ("tables", reading.tables, 100),
         ("skipped", reading.skipped, 1000),
         ("text", reading.text, 100_000),
     ):
@@ -42,12 +45,19 @@ def _frames() -> Iterator[tuple[str, object]]:
     yield "end", {"mime_type": reading.mime_type, "title": reading.title}
 
 
+def _fields(chunk: Chunk) -> Chunk | dict[str, object]:
+    if chunk.product is None:
+        return chunk
+    place = {"headings": chunk.headings, "page": chunk.page, "row": chunk.row}
+    return {"text": chunk.text, "kind": chunk.kind, "product": chunk.product.as_json(), **place}
+
+
 def main() -> None:
     _restrain()
     gc.set_threshold(100_000)  # nearly all that is made is kept
     try:
         for frame in _frames():
-            body = orjson.dumps(frame, default=str)
+            body = orjson.dumps(frame)
             sys.stdout.buffer.write(len(body).to_bytes(4) + body)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)

@@ -1,18 +1,20 @@
 """Cuts a document into chunks that each make sense alone."""
 
 from bisect import bisect_right
+from collections.abc import Mapping
 
 from brain.documents import questions
 from brain.documents.content import Chunk, Reading
 from brain.documents.document import Heading, Paragraph, ParsedDocument, Table
+from brain.documents.report import TableReport
 from brain.documents.rows import RowReader
 from brain.documents.splitting import split
 from brain.documents.tables import divide
 from brain.text.tokens import count_tokens
 
 
-def cut(document: ParsedDocument, mime_type: str, size: int, overlap: int) -> Reading:
-    cutter = _Cutter(document, max(size, 16), max(overlap, 0))
+def cut(document: ParsedDocument, mime_type: str, size: int, overlap: int, answers: Mapping[str, str]) -> Reading:
+    cutter = _Cutter(document, max(size, 16), max(overlap, 0), answers)
     for block in document.blocks:
         if isinstance(block, Heading):
             cutter.add_heading(block)
@@ -21,11 +23,14 @@ def cut(document: ParsedDocument, mime_type: str, size: int, overlap: int) -> Re
         elif block.text:
             cutter.paragraphs.append(block)
     cutter.add_heading(Heading("", 0))
-    return Reading(cutter.chunks, mime_type, document.title, "".join(cutter.text).rstrip(), document.skipped)
+    text = "".join(cutter.text).rstrip()
+    return Reading(cutter.chunks, mime_type, document.title, text, document.skipped, cutter.tables)
 
 
 class _Cutter:
-    def __init__(self, document: ParsedDocument, size: int, overlap: int) -> None:
+    def __init__(self, document: ParsedDocument, size: int, overlap: int, answers: Mapping[str, str]) -> None:
+        self.tables: list[TableReport] = []
+        self._answers = answers
         self.chunks: list[Chunk] = []
         self.text: list[str] = []
         self.paragraphs: list[Paragraph] = []
@@ -58,10 +63,12 @@ class _Cutter:
                 self.paragraphs.append(part)
                 continue
             self._flush()
-            reader = RowReader(part, table, self._headings(), self._size, self._document)
+            reader = RowReader(part, table, self._headings(), self._size, self._document, self._answers)
             if chunks := reader.read():
                 self._use_heading()
                 self.chunks += chunks
+            if report := reader.report():
+                self.tables.append(report)
         if table.sheet:
             self._flush()
             self._path = []

@@ -117,6 +117,41 @@ def role_of(header: str) -> Role | None:
     return None
 
 
+class Detail(Enum):
+    """A column that tells more of a product, but is too common elsewhere to show that a row is a header."""
+
+    UNIT = auto()
+    CURRENCY = auto()
+    CATEGORY = auto()
+    STATUS = auto()
+    PROMOTION = auto()
+    TAX = auto()
+    FIGURE = auto()  # a row's number, a sum or a count: nothing to tell a customer
+
+
+_DETAILS = {
+    Detail.UNIT: r"dvt|dv tinh|don vi(?: tinh| ban)?|unit|uom",
+    Detail.CURRENCY: r"(?:don vi|loai) tien(?: te)?|tien te|currency",
+    Detail.CATEGORY: rf"(?:ten )?(?:danh muc|nhom|loai|nganh)(?: (?:{GOODS}))?|(?:product )?(?:categor(?:y|ies)|type)",
+    Detail.STATUS: r"(?:tinh trang|trang thai)(?: hang| kho| ban)?|(?:stock )?status|availability",
+    Detail.PROMOTION: (
+        r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|chiet khau|ck|sale|discount|promotion)(?: (?:%|vnd|d))?"
+    ),
+    Detail.TAX: r"(?:% |muc )?(?:thue )?(?:vat|gtgt|thue|tax)(?: suat| rate)?(?: %)?",
+    Detail.FIGURE: (
+        r"stt|tt|no|id|(?:thanh tien|tong|doanh thu|doanh so|gia tri ton|ton|so luong|sl|da ban|total|amount"
+        r"|revenue|sold|stock|inventory|qty|quantity)(?: .*)?"
+    ),
+}
+_DETAIL = re.compile("|".join(f"(?P<{detail.name}>{pattern})" for detail, pattern in _DETAILS.items()))
+
+
+def meaning_of(header: str) -> Role | Detail | None:
+    role = role_of(header)
+    found = _DETAIL.fullmatch(fold_label(header)) if role in (None, Role.OTHER) else None
+    return Detail[str(found.lastgroup)] if found else None if role is Role.OTHER else role
+
+
 def kind_of(header: list[str]) -> str | None:
     roles = {role_of(cell) for cell in header if cell}
     if {Role.QUESTION, Role.ANSWER} <= roles:

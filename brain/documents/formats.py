@@ -1,6 +1,7 @@
 """Chooses the reader for a file. Its first bytes count for more than its name, which is often wrong."""
 
 import re
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -36,7 +37,14 @@ _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
 _GARBLED = re.compile(r"[a-z][¸µ¶¹¾»¼½¬­«¨©ª÷][a-z]|®[a-z]|[aeo][ùøûï](?=[a-z]|\b)|aä|eä|oä|öô|\ufffd|á[º»]|Æ°")
 
 
-def parse(content: bytes, filename: str, mime_type: str | None = None, size: int = 500, overlap: int = 50) -> Reading:
+def parse(
+    content: bytes,
+    filename: str,
+    mime_type: str | None = None,
+    size: int = 500,
+    overlap: int = 50,
+    answers: Mapping[str, str] | None = None,
+) -> Reading:
     extension = PurePosixPath(filename).suffix.lower().lstrip(".").strip()
     claimed: str | None = _ALIASES.get(extension, extension)
     if claimed not in _FORMATS:
@@ -45,7 +53,7 @@ def parse(content: bytes, filename: str, mime_type: str | None = None, size: int
     mime_type, module, function = _FORMATS[name]
     document = ParsedDocument()
     getattr(import_module(f"{__package__}.{module}"), function)(source, document)
-    reading = cut(document, mime_type, size, overlap)
+    reading = cut(document, mime_type, size, overlap, answers or {})
     if not reading.chunks:
         reason = f"Nothing in the file could be used. {reading.skipped[0]}" if reading.skipped else None
         raise Refusal(reason or "The file is empty: it holds no text, or only a table's header.", code="empty")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from brain.catalogue.variant import Variant
+
 ColumnUse = Literal[
     "name", "sku", "variant", "price", "sale_price", "former_price", "sale_dates", "stock", "unit", "status", "image",
     "category", "weight", "parts", "gift", "attribute",
@@ -35,6 +37,22 @@ class TableReport:
     unpriced: int = 0  # with the next, of those that are not withdrawn
     sold_out: int = 0
     questions: list[ColumnQuestion] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, sheet: str | None, program: str | None, columns: list[tuple[str, ColumnUse]], variants: list[Variant]
+    ) -> "TableReport":
+        offered = [one for one in variants if not one.is_withdrawn]
+        return cls(
+            sheet,
+            program,
+            columns,
+            products=len({one.name for one in variants}),
+            variants=len(variants),
+            withdrawn=len(variants) - len(offered),
+            unpriced=sum(one.price is None for one in offered),
+            sold_out=sum(one.in_stock is False for one in offered),
+        )
 
     @classmethod
     def from_json(cls, given: dict[str, Any]) -> "TableReport":

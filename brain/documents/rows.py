@@ -1,12 +1,13 @@
 """Turns one table's rows into chunks: plain rows, FAQ entries or products."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from brain.documents.columns import Role, kind_of
 from brain.documents.content import Chunk
 from brain.documents.document import ParsedDocument, Row, Table
 from brain.documents.products import Columns, is_placeholder
+from brain.documents.report import TableReport
 from brain.documents.splitting import split
 from brain.documents.tables import Part, values
 from brain.text.money import parse_price
@@ -17,9 +18,17 @@ _SPLIT_NUMBER = re.compile(r"(?:^|\t)\$?\d{1,3}\t\d{3}\D{0,4}(?:\t|$)")
 
 
 class RowReader:
-    def __init__(self, part: Part, table: Table, headings: list[str], size: int, document: ParsedDocument) -> None:
+    def __init__(
+        self,
+        part: Part,
+        table: Table,
+        headings: list[str],
+        size: int,
+        document: ParsedDocument,
+        answers: Mapping[str, str],
+    ) -> None:
         self._part, self._table, self._headings, self._size, self._document = part, table, headings, size, document
-        self._columns = Columns(part)
+        self._columns = Columns(part, answers)
         self._kind = kind_of(part.header)
         self._labels = [" ".join(name.split()).rstrip(":") for name in part.header]
         self._chunks: list[Chunk] = []
@@ -54,6 +63,12 @@ class RowReader:
                 "Write one full price, such as 350.000đ, or put the unit in the header."
             )
         return self._chunks
+
+    def report(self) -> TableReport | None:
+        if self._kind != "catalogue":
+            return None
+        variants = [chunk.product for chunk in self._chunks if chunk.product]
+        return TableReport.of(self._table.sheet, None, self._columns.uses(), variants)
 
     def _report(self, text: str) -> None:
         place = f'Sheet "{self._table.sheet}": ' if self._table.sheet else ""
@@ -137,7 +152,7 @@ class RowReader:
             self._report(f"row {row.number} has no product name, so it is searchable but is not a product.")
             return
         chunk.kind = "product"
-        chunk.product, doubtful = self._columns.product(name, row.cells)
+        chunk.product, doubtful = self._columns.product(name, row.cells, next(iter(self._section), None))
         if doubtful:
             self._unpriced.append(row.number)
 

@@ -8,9 +8,18 @@ from brain.catalogue.variant import Variant
 from tests.brain.documents.samples import CATALOGUE, WRITERS, all_text, as_csv, faqs, products, read
 
 PRODUCTS = [
-    Variant("Áo thun cổ tròn", "00123", "Đen", 350_000, 12),
-    Variant("Quần jean, ống rộng", "00124", None, 1_200_000, 0),
-    Variant("Mũ lưỡi trai", "A-7", "Đỏ", 90_000, 1500),
+    Variant(
+        "Áo thun cổ tròn",
+        "00123",
+        "Đen",
+        350_000,
+        12,
+        options={"Màu": "Đen"},
+        currency="VND",
+        attributes={"Ghi chú": "NA"},
+    ),
+    Variant("Quần jean, ống rộng", "00124", None, 1_200_000, 0, currency="VND", attributes={"Ghi chú": "0901234567"}),
+    Variant("Mũ lưỡi trai", "A-7", "Đỏ", 90_000, 1500, options={"Màu": "Đỏ"}, currency="VND"),
 ]
 CLEAN = as_csv(CATALOGUE).decode()
 
@@ -115,8 +124,10 @@ def test_a_header_in_two_tiers():
 def test_variants_inherit_the_name_and_sections_head_their_rows():
     reading = table('Tên,Size,Giá,Ảnh\nĐỒ NAM,,,\nÁo,M,100k,"https://a.test/1.jpg,https://a.test/2.jpg"\n,L,120k,')
     assert [chunk.product for chunk in reading.chunks] == [
-        Variant("Áo", None, "M", 100_000, None, "https://a.test/1.jpg"),
-        Variant("Áo", None, "L", 120_000),
+        Variant(
+            "Áo", None, "M", 100_000, None, "https://a.test/1.jpg", {"Size": "M"}, currency="VND", category="ĐỒ NAM"
+        ),
+        Variant("Áo", None, "L", 120_000, options={"Size": "L"}, currency="VND", category="ĐỒ NAM"),
     ]
     assert reading.chunks[1].text == "ĐỒ NAM\nTên: Áo\nSize: L\nGiá: 120k"
 
@@ -180,7 +191,8 @@ def test_no_cell_is_lost(rows, separator):
 def test_lists_side_by_side_are_read_apart():
     text = "ĐVT: nghìn đồng\nSản phẩm,Giá,,Sản phẩm,Giá\nKẹp tóc,25,,Mũ cói,120\nVớ,15,,,\n"
     assert [chunk.product for chunk in table(text).chunks if chunk.product] == [
-        Variant(name, price=price) for name, price in (("Kẹp tóc", 25_000), ("Vớ", 15_000), ("Mũ cói", 120_000))
+        Variant(name, price=price, currency="VND")
+        for name, price in (("Kẹp tóc", 25_000), ("Vớ", 15_000), ("Mũ cói", 120_000))
     ]
 
 
