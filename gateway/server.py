@@ -110,7 +110,7 @@ async def _working(app: App) -> AsyncIterator[None]:
     db, signals, connections = app.db, app.signals, app.connections
     sender = Sender(connections, app.files, app.signer, app.settings.public_url)
     outbox, listeners = Outbox(db, signals, connections, sender, app.valkey, app.metrics), Listeners(db, connections)
-    answerer = Answerer(db, app.brain, app.profiles, app.usage_tracker, app.files, app.http, ChatCommands(app))
+    answerer = Answerer(app.brain, app.profiles, app.usage_tracker, app.files, app.http, ChatCommands(app))
     async with AsyncExitStack() as stack:
         await stack.enter_async_context(outbox.running())
         await stack.enter_async_context(TurnWorker(db, signals, connections, answerer, outbox, app.metrics).running())

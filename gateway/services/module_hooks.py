@@ -2,14 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 from uuid import UUID
 
-from adapters.events import Json
 from brain.orders.draft import OrderDraft
 from brain.orders.sale import Sale
 from storage.accounts.ownership import ShopTable
-from storage.db.database import Connection, Database, Queries
+from storage.db.database import Connection, Queries
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,21 +32,37 @@ class ModuleLookup:
     find: Callable[[Queries, UUID, UUID, str], Awaitable[str | None]]  # given the assistant, contact and language
 
 
+@dataclass(frozen=True, slots=True)
+class ConfirmedOrder:
+    """A draft, and the customer's messages that say yes to it."""
+
+    draft: OrderDraft
+    assistant_id: UUID
+    conversation_id: UUID
+    first_seq: int
+    through_seq: int
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class CheckoutResult:
+    # unconfirmed: the yes does not count, and the draft is read back again. superseded: staff have dealt with it.
+    status: Literal["placed", "refused", "unconfirmed", "superseded"]
+    reply: str | None = None  # for the customer, if it is placed or refused
+    for_staff: str | None = None  # why it was refused, if that calls for a person
+
+
 class Ordering(Protocol):
     """Taking orders in a conversation."""
 
     async def load(self, db: Queries, assistant_id: UUID) -> Sale:
         """Reads the selling rules and the stock."""
 
-    async def check_out(
-        self,
-        db: Database,
-        draft: OrderDraft,
-        outcome: Json,
-        first_seq: int,
-        language: str,
-        compose: Callable[[str], list[Json]],
-    ) -> Json: ...
+    async def check_out(self, connection: Connection, confirmed: ConfirmedOrder) -> CheckoutResult:
+        """Places the order in the turn's transaction, which undoes it unless the turn's reply is queued.
+
+        It locks the contact and the conversation before any other row, and writes nothing unless it places the order.
+        """
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

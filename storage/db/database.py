@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -169,6 +169,12 @@ async def transaction(db: Queries) -> AsyncIterator[Connection]:
     else:
         async with db.transaction():
             yield db
+
+
+async def savepoint(connection: Connection) -> Callable[[], Awaitable[object]]:
+    """Marks this point of a transaction, and gives the function that undoes all that follows it."""
+    await connection.execute("SAVEPOINT marked")
+    return lambda: connection.execute("ROLLBACK TO marked")
 
 
 @asynccontextmanager

@@ -12,7 +12,8 @@ IS_WAITING = """(c.status = 'open' AND (c.handoff_at IS NOT NULL OR (
 URGENCY = f"CASE WHEN {IS_WAITING} THEN 1 + c.priority ELSE 0 END"
 
 CONVERSATIONS = f"""
-    SELECT c.*, may_answer(c, p) AS may_answer, p.ai_mode_config, p.name AS platform_name, p.type AS platform_type,
+    SELECT c.*, may_send(c, p, c.message_count + 1) AS may_send, p.ai_mode_config,
+           p.name AS platform_name, p.type AS platform_type,
            c.paused_until = 'infinity' AS paused_for_good, coalesce(c.paused_until > now(), false) AS paused,
            {URGENCY} AS urgency, c.order_draft IS NOT NULL AS has_draft,
            (SELECT coalesce(jsonb_agg(jsonb_build_object('id', t.id, 'name', t.name) ORDER BY t.name), '[]')

@@ -1,7 +1,8 @@
-"""Messages on their way out. The rows' fields are those of routines/outbox.sql."""
+"""Messages on their way out. Each row type has the fields of its namesake in routines/."""
 
 from collections.abc import Collection
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 from uuid import UUID
 
 from storage.db.database import Queries, Row
@@ -10,7 +11,57 @@ from storage.db.leases import LEASE
 Json = dict[str, Any]
 
 
-async def add(db: Queries, conversation_id: UUID, staff_id: UUID | None, parts: list[Json]) -> None:
+class ReplyPart(TypedDict):
+    """One message of a reply."""
+
+    id: UUID
+    content_type: str
+    content: str
+    token_count: int
+    metadata: NotRequired[Json]
+    attachments: NotRequired[list[Json]]
+
+
+class ClaimedSend(NamedTuple):
+    """A message that is leased for one attempt."""
+
+    conversation_id: UUID
+    seq: int
+    lease: UUID
+    message_id: UUID
+    attempts: int
+    unknown_outcomes: int
+    maybe_sent: bool
+    is_settled: bool  # by an echo or a receipt
+    is_withdrawn: bool  # the send rule no longer allows it
+    by_staff: bool
+    content: str
+    metadata: Json
+    attachment: Json | None
+    customer_id: str
+    thread: str
+    reply_context: Json | None
+    customer_wrote_at: datetime | None
+    waited: float | None
+
+
+SendStatus = Literal["sent", "failed", "pending"]  # pending: try again
+
+
+class SettledSend(TypedDict):
+    """An attempt's result."""
+
+    conversation_id: UUID
+    seq: int
+    lease: UUID
+    status: SendStatus
+    external_id: NotRequired[str | None]
+    error_code: NotRequired[str]
+    error_message: NotRequired[str]
+    retry_in: NotRequired[float | None]
+
+
+async def add(db: Queries, conversation_id: UUID, staff_id: UUID | None, parts: list[ReplyPart]) -> None:
     """A staff reply, which pauses the assistant; or, with no `staff_id`, the gateway's own word to staff."""
     await db.execute("SELECT send_reply($1, $2, $3)", conversation_id, staff_id, parts)
 
@@ -35,8 +86,9 @@ async def due(db: Queries, most_each: int) -> list[Row]:
     )
 
 
-async def claim(db: Queries, lease: UUID, conversation_ids: list[UUID], *, timed: bool = False) -> list[Row]:
-    return await db.fetch("SELECT * FROM claim_sends($1, $2, $3, $4)", lease, conversation_ids, LEASE, timed)
+async def claim(db: Queries, lease: UUID, conversation_ids: list[UUID], *, timed: bool = False) -> list[ClaimedSend]:
+    rows = await db.fetch("SELECT * FROM claim_sends($1, $2, $3, $4)", lease, conversation_ids, LEASE, timed)
+    return list(map(ClaimedSend._make, rows))
 
 
 async def renew(db: Queries, conversation_ids: Collection[UUID], lease: UUID) -> None:
@@ -48,6 +100,6 @@ async def renew(db: Queries, conversation_ids: Collection[UUID], lease: UUID) ->
     )
 
 
-async def settle(db: Queries, results: list[Json]) -> set[UUID]:
+async def settle(db: Queries, results: list[SettledSend]) -> set[UUID]:
     """Gives the conversations that have more to send."""
     return set(await db.fetchval("SELECT settle_sends($1)", results))

@@ -1,16 +1,20 @@
-"""Leased turns. The rows' fields are those of routines/turns.sql."""
+"""Leased turns."""
 
 from collections.abc import Collection
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
-from storage.db.database import Queries, Row
+from storage.db.database import Queries
 from storage.db.leases import LEASE
+from storage.pipeline.turn_rows import ClaimedTurn, FinishedTurn, TurnVerdict, Unanswered
 
 
-async def claim(db: Queries, lease: UUID, most: int, crowded_tenants: list[UUID]) -> list[Row]:
-    return await db.fetch("SELECT * FROM claim_turns($1, $2, $3, $4)", lease, most, LEASE, crowded_tenants)
+async def claim(db: Queries, lease: UUID, most: int, crowded_tenants: list[UUID]) -> list[ClaimedTurn]:
+    rows = await db.fetch("SELECT * FROM claim_turns($1, $2, $3, $4)", lease, most, LEASE, crowded_tenants)
+    claimed = [ClaimedTurn(*row) for row in rows]
+    for turn in claimed:
+        turn.unanswered = list(map(Unanswered._make, turn.unanswered or ()))
+    return claimed
 
 
 async def renew(db: Queries, leases: Collection[tuple[UUID, UUID]]) -> None:
@@ -45,12 +49,12 @@ async def backlogs(db: Queries) -> list[tuple[str, int, float]]:
     return [(row[0], row[1], row[2]) for row in rows]
 
 
-async def finish(db: Queries, turns: list[tuple[dict[str, Any], bytes | None]]) -> list[str]:
+async def finish(db: Queries, turns: list[tuple[FinishedTurn, bytes | None]]) -> list[TurnVerdict]:
     """Each turn comes with its question's vector, if it has one. Gives the verdicts."""
     vectors = []
     for turn, vector in turns:
         if vector:
             vectors.append(vector)
             turn["vector_index"] = len(vectors)
-    verdicts: list[str] = await db.fetchval("SELECT finish_turns($1, $2)", [turn for turn, _ in turns], vectors)
+    verdicts: list[TurnVerdict] = await db.fetchval("SELECT finish_turns($1, $2)", [turn for turn, _ in turns], vectors)
     return verdicts

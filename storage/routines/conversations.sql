@@ -4,10 +4,16 @@
 -- Locks are always taken in this order: platforms, contacts (by platform and external id), conversations (by contact
 -- and thread), and only then the rows that hang on those.
 
--- Whether the assistant may send in this conversation now. Working hours are the gateway's to check.
-CREATE OR REPLACE FUNCTION may_answer(c conversations, p platforms) RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT p.ai_mode_enabled AND p.status <> 'disconnected' AND p.ai_mode_config -> 'auto_reply' = 'true'
-       AND NOT p.is_suspended AND c.status = 'open' AND coalesce(c.paused_until <= now(), true)
+-- The send rule: whether the assistant may send now. It is here because the second look and a send's claim must judge
+-- in the statement that writes. What no table holds is in gateway/services/messages/send_rule.py.
+-- Staff must not have dealt with message `from_seq` or a later one. A notice, the word that a person will follow, is
+-- sent although the hand-over has paused the assistant.
+CREATE OR REPLACE FUNCTION may_send(
+    c conversations, p platforms, from_seq integer, is_notice boolean DEFAULT false, written_at timestamptz DEFAULT now()
+) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT p.ai_mode_enabled AND c.staff_seq < from_seq AND written_at >= now() - interval '1 hour'
+       AND (is_notice OR p.status <> 'disconnected' AND NOT p.is_suspended AND p.ai_mode_config -> 'auto_reply' = 'true'
+                         AND c.status = 'open' AND coalesce(c.paused_until <= now(), true))
 $$;
 
 CREATE OR REPLACE FUNCTION pause_end(assistant uuid) RETURNS timestamptz LANGUAGE sql STABLE AS $$

@@ -1,7 +1,7 @@
 DROP TYPE IF EXISTS claimed_send, settled_send CASCADE;
 
 CREATE TYPE claimed_send AS (
-    conversation_id uuid, seq integer, message_id uuid, attempts integer, unknown_outcomes integer,
+    conversation_id uuid, seq integer, lease uuid, message_id uuid, attempts integer, unknown_outcomes integer,
     maybe_sent boolean, is_settled boolean, is_withdrawn boolean, by_staff boolean, content text, metadata jsonb,
     attachment jsonb, customer_id text, thread text, reply_context jsonb, customer_wrote_at timestamptz,
     waited float -- if asked for, and this begins an answer: the seconds since the customer's message was stored
@@ -28,13 +28,10 @@ BEGIN
                 FOR UPDATE SKIP LOCKED) due))
         RETURNING *
     )
-    SELECT o.conversation_id, o.seq, o.message_id, o.attempts, o.unknown_outcomes, o.maybe_sent,
+    SELECT o.conversation_id, o.seq, o.lease, o.message_id, o.attempts, o.unknown_outcomes, o.maybe_sent,
            m.status <> 'pending',
-           o.automatic AND (
-               o.message_time < now() - interval '1 hour' OR c.staff_seq > o.seq
-               -- The word that a person will follow is sent although the hand-over has paused the assistant.
-               OR NOT (SELECT CASE m.sender_type WHEN 'ai' THEN may_answer(c, p) ELSE p.ai_mode_enabled END
-                       FROM platforms p WHERE p.id = o.platform_id)),
+           o.automatic AND NOT (SELECT may_send(c, p, o.seq + 1, m.sender_type <> 'ai', o.message_time)
+                                FROM platforms p WHERE p.id = o.platform_id),
            m.sender_type = 'agent', m.content, m.metadata,
            CASE WHEN m.content_type <> 'text' THEN
                (SELECT to_jsonb(a) FROM attachments a WHERE a.message_id = o.message_id LIMIT 1) END,

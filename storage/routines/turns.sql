@@ -1,9 +1,9 @@
 DROP TYPE IF EXISTS claimed_turn, finished_turn CASCADE;
 
 CREATE TYPE claimed_turn AS (
-    conversation_id uuid, tenant_id uuid, assistant_id uuid, platform_id uuid, contact_id uuid, customer_id text,
-    user_id uuid, thread text, attempts integer, due_seq integer, answered_seq integer, staff_seq integer,
-    through_seq integer, more_before timestamptz, may_answer boolean, unsure boolean, replies_sent integer,
+    conversation_id uuid, lease uuid, tenant_id uuid, assistant_id uuid, platform_id uuid, contact_id uuid,
+    customer_id text, user_id uuid, thread text, attempts integer, due_seq integer, through_seq integer,
+    more_before timestamptz, is_read_back_in_flight boolean, unsure boolean, replies_sent integer,
     replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
     knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, unanswered jsonb,
@@ -56,10 +56,14 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    SELECT c.id, c.tenant_id, c.assistant_id, c.platform_id, k.id, k.external_id, k.user_id, c.thread,
-           t.attempts, t.due_seq, c.answered_seq, c.staff_seq, span.through,
+    SELECT c.id, token, c.tenant_id, c.assistant_id, c.platform_id, k.id, k.external_id, k.user_id, c.thread,
+           t.attempts, t.due_seq, span.through,
            CASE WHEN span.after > 0 THEN said.since END,
-           may_answer(c, p), c.unsure, c.ai_handled_count + c.human_handled_count,
+           -- A quick yes can overtake the record that the read-back was sent. It waits for that, but only so long.
+           CASE WHEN c.order_draft IS NOT NULL AND t.quiet_until > now() - interval '2s' THEN (
+               SELECT count(*) > 0 FROM outbox o WHERE o.conversation_id = c.id AND o.lease IS NOT NULL
+                  AND c.order_draft -> 'read_back' ? o.message_id::text) ELSE false END,
+           c.unsure, c.ai_handled_count + c.human_handled_count,
            (SELECT coalesce(sum(replies_in_hour), 0)::integer FROM conversations
             WHERE contact_id = k.id AND hour_started_at > now() - interval '1 hour'),
            c.customer_wrote_at, c.reply_context, c.referral, k.name, k.language, k.customer_profile, k.pinned_facts,
@@ -81,7 +85,8 @@ BEGIN
     LATERAL (
         SELECT jsonb_agg(jsonb_build_array(seq, id, content_type, content, created_at, media, CASE WHEN has_media THEN
                    EXISTS (SELECT FROM attachments WHERE message_id = m.id AND status = 'pending'
-                                                     AND created_at > now() - interval '25s') END))
+                                                     AND created_at > now() - interval '25s') END,
+                   may_send(c, p, seq)))
                    FILTER (WHERE is_new) AS unanswered,
                array_agg(id) FILTER (WHERE NOT is_new) AS ids,
                array_agg(sender_type::text) FILTER (WHERE NOT is_new) AS senders,
@@ -106,7 +111,7 @@ CREATE TYPE finished_turn AS (
     seen_seq integer, -- the newest message that needed an answer when the turn began
     through_seq integer, -- the turn deals with all up to here
     trigger_seq integer, trigger_id uuid, trigger_time timestamptz,
-    plan text, -- 'reply', 'suggest', 'command' or 'nothing'; 'finished' if it was committed with an order
+    plan text, -- 'reply', 'suggest', 'command' or 'nothing'
     order_draft jsonb, -- in an array, so that [null] can drop it
     parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text,
     sentiment numeric, emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
@@ -138,8 +143,7 @@ BEGIN
 
     FOREACH f IN ARRAY given LOOP
         SELECT t.due_seq, t.redos, c.platform_id, c.message_count, c.answered_seq, c.context_id,
-               (SELECT may_answer(c, p) FROM platforms p WHERE p.id = c.platform_id)
-                   AND c.staff_seq < f.trigger_seq AS may_send,
+               (SELECT may_send(c, p, f.trigger_seq) FROM platforms p WHERE p.id = c.platform_id) AS may_send,
                CASE WHEN f.chunk_ids <> '{}' THEN
                    (SELECT knowledge_version FROM ai_assistants WHERE id = c.assistant_id) <> f.knowledge_version
                END AS knows_more
@@ -147,7 +151,7 @@ BEGIN
         WHERE t.conversation_id = f.conversation_id AND t.lease = f.lease FOR UPDATE OF t;
 
         IF NOT FOUND THEN
-            verdicts := verdicts || CASE f.plan WHEN 'finished' THEN 'reply' ELSE 'lost' END;
+            verdicts := verdicts || 'lost'::text;
             CONTINUE;
         ELSIF f.plan = 'reply' AND NOT now_is.may_send THEN
             f.plan := 'suggest';

@@ -218,9 +218,7 @@ async def drop_old_drafts(db: Queries, before: datetime) -> None:
 async def read_back_statuses(db: Queries, conversation_id: UUID, message_ids: list[UUID], answer_seq: int) -> list[str]:
     """The statuses of those messages, counting only such as were stored before the customer's answer."""
     rows = await db.fetch(
-        """SELECT CASE WHEN m.status = 'pending' AND o.lease IS NOT NULL THEN 'sending' ELSE m.status::text END
-           FROM messages m LEFT JOIN outbox o ON o.conversation_id = m.conversation_id AND o.seq = m.seq
-           WHERE m.conversation_id = $1 AND m.id = ANY ($2) AND m.seq < $3""",
+        "SELECT status::text FROM messages WHERE conversation_id = $1 AND id = ANY ($2) AND seq < $3",
         *(conversation_id, message_ids, answer_seq),
     )
     return [row[0] for row in rows]

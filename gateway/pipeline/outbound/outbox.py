@@ -9,7 +9,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
-from adapters.events import Json
 from gateway.infra.metrics import PrometheusMetrics
 from gateway.infra.tasks import cancel, repeat, running, through_outage
 from gateway.pipeline.outbound.pacing import Pace, SharedPlaces
@@ -17,10 +16,11 @@ from gateway.pipeline.outbound.sending import Sender
 from gateway.services.platforms.connection import PlatformConnection
 from gateway.services.platforms.connections import Connections
 from storage.db.batching import Batcher
-from storage.db.database import OUTAGES, Database, Row
+from storage.db.database import OUTAGES, Database
 from storage.db.leases import LEASE, RENEW_SECONDS
 from storage.db.signals import Signals, inbox_topic
 from storage.pipeline import outbox
+from storage.pipeline.outbox import ClaimedSend, SettledSend
 from storage.valkey import Valkey
 
 SENDERS = 200  # for each account
@@ -134,28 +134,27 @@ class Outbox:
         claimed, asked_at = claim
         if time.monotonic() - asked_at > STALE_SECONDS:
             return False  # this process was frozen, and another may have sent it
-        result = await self._sender.attempt(connection, claimed)
+        result, told_to_wait = await self._sender.attempt(connection, claimed)
         if metrics := self._metrics:
-            if "error_code" in result and not claimed["is_withdrawn"]:
+            if "error_code" in result and not claimed.is_withdrawn:
                 metrics.send_errors.labels(connection.type, result["error_code"]).inc()
-            elif result["status"] == "sent" and claimed["waited"] is not None:
-                metrics.reply_seconds.labels(connection.type).observe(claimed["waited"] + time.monotonic() - asked_at)
-        if result.pop("told_to_wait", False) and result["retry_in"]:
-            await lane.pace.note_limited(conversation_id, result["retry_in"])
-        result |= {"conversation_id": conversation_id, "seq": claimed["seq"], "lease": self._lease}
+            elif result["status"] == "sent" and claimed.waited is not None:
+                metrics.reply_seconds.labels(connection.type).observe(claimed.waited + time.monotonic() - asked_at)
+        if told_to_wait:
+            await lane.pace.note_limited(conversation_id, told_to_wait)
         has_more = await self._results.add(result)
         self._signals.broadcast(inbox_topic(connection.tenant_id))
         if connection.adapter.is_followed:
-            self._signals.broadcast(connection.follower_topic(claimed["customer_id"]))
+            self._signals.broadcast(connection.follower_topic(claimed.customer_id))
         return has_more
 
-    async def _claim(self, conversation_ids: list[UUID]) -> list[tuple[Row, float] | None]:
+    async def _claim(self, conversation_ids: list[UUID]) -> list[tuple[ClaimedSend, float] | None]:
         asked_at = time.monotonic()
         rows = await outbox.claim(self._db, self._lease, conversation_ids, timed=bool(self._metrics))
-        claimed = {row["conversation_id"]: (row, asked_at) for row in rows}
+        claimed = {row.conversation_id: (row, asked_at) for row in rows}
         return [claimed.get(conversation_id) for conversation_id in conversation_ids]
 
-    async def _settle(self, results: list[Json]) -> list[bool]:
+    async def _settle(self, results: list[SettledSend]) -> list[bool]:
         with_more = await through_outage(lambda: outbox.settle(self._db, results))
         return [result["conversation_id"] in with_more for result in results]
 

@@ -5,22 +5,28 @@ import random
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from adapters.errors import Failure, PlatformError
-from adapters.events import Json
 from adapters.outgoing import Chat, Outgoing, OutgoingFile, PlatformTemplate, Rules
 from config.texts import translate
 from gateway.infra.signing import FOR_PLATFORMS, Signer
 from gateway.services.platforms.connection import PlatformConnection
 from gateway.services.platforms.connections import Connections
-from storage.db.database import OUTAGES, Row
+from storage.db.database import OUTAGES
 from storage.files import FileStore
+from storage.pipeline.outbox import ClaimedSend, SendStatus, SettledSend
 
 MAX_ATTEMPTS = 125  # about an hour of back-off
 MAX_BACK_OFF = 30
 ECHO_SECONDS = 3  # time for an echo or a receipt to settle a send whose outcome is unknown
 MAX_REPEATS = 4  # of such a send, over two minutes: a rare double beats silence, but each try may have arrived
 log = logging.getLogger(__name__)
+
+
+class SendAttempt(NamedTuple):
+    result: SettledSend
+    told_to_wait: float | None = None  # seconds, if the platform named them and the send will be tried again
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +36,17 @@ class Sender:
     signer: Signer
     public_url: str | None
 
-    async def attempt(self, connection: PlatformConnection, claimed: Row) -> Json:
-        """The result, for `settle_sends`."""
-        if claimed["is_settled"]:
-            return {"status": "sent"}
-        if claimed["is_withdrawn"]:
+    async def attempt(self, connection: PlatformConnection, claimed: ClaimedSend) -> SendAttempt:
+        if claimed.is_settled:
+            return SendAttempt(_result(claimed, "sent"))
+        if claimed.is_withdrawn:
             reason = translate("failures.withdrawn", connection.language)
-            return {"status": "failed", "error_code": "withdrawn", "error_message": reason}
-        rules = connection.adapter.rules(claimed["thread"])
+            return SendAttempt(_result(claimed, "failed") | {"error_code": "withdrawn", "error_message": reason})
+        rules = connection.adapter.rules(claimed.thread)
         try:
             message = self._outgoing(claimed, rules)
             _check_window(message, rules)
-            return {"status": "sent", "external_id": await connection.adapter.send(message)}
+            return SendAttempt(_result(claimed, "sent") | {"external_id": await connection.adapter.send(message)})
         except PlatformError as refusal:
             error = refusal
         except FileNotFoundError:
@@ -52,35 +57,33 @@ class Sender:
             log.exception("The %s adapter failed while sending.", connection.type)
             error = PlatformError(Failure.UNKNOWN_OUTCOME, type(fault).__name__)
 
-        log.info("Message %s was not sent: %s", claimed["message_id"], error)
+        log.info("Message %s was not sent: %s", claimed.message_id, error)
         if error.failure is Failure.CREDENTIALS:
             await self.connections.report(connection, error)
             await self.connections.reload(connection.id)
         elif error.failure in (Failure.ACCOUNT, Failure.QUOTA, Failure.THREAD_OWNED):
             await self.connections.report(connection, error, timedelta(days=1))
         retry_in = _retry_in(error, claimed, rules)
-        return {
-            "status": "failed" if retry_in is None else "pending",
+        result = _result(claimed, "failed" if retry_in is None else "pending")
+        result |= {
             "retry_in": retry_in,
-            "told_to_wait": error.failure is Failure.RATE_LIMITED and bool(error.retry_after),
             "error_code": error.failure.value,
             "error_message": error.explain(connection.language),
         }
+        return SendAttempt(result, retry_in if error.failure is Failure.RATE_LIMITED and error.retry_after else None)
 
-    def _outgoing(self, claimed: Row, rules: Rules) -> Outgoing:
-        metadata = claimed["metadata"]
+    def _outgoing(self, claimed: ClaimedSend, rules: Rules) -> Outgoing:
+        metadata = claimed.metadata
         message = Outgoing(
-            id=claimed["message_id"],
-            chat=Chat(
-                claimed["customer_id"], claimed["thread"], claimed["reply_context"] or {}, claimed["customer_wrote_at"]
-            ),
-            text=claimed["content"],
-            by_staff=claimed["by_staff"],
+            id=claimed.message_id,
+            chat=Chat(claimed.customer_id, claimed.thread, claimed.reply_context or {}, claimed.customer_wrote_at),
+            text=claimed.content,
+            by_staff=claimed.by_staff,
             choices=metadata.get("choices", []),
             template=PlatformTemplate(**metadata["template"]) if "template" in metadata else None,
-            maybe_sent=claimed["maybe_sent"],
+            maybe_sent=claimed.maybe_sent,
         )
-        if file := claimed["attachment"]:
+        if file := claimed.attachment:
             base = self.public_url
             url = base and base + self.signer.file_path(file["id"], file["filename"], FOR_PLATFORMS)
             read = partial(self.files.get, file["path"])
@@ -92,15 +95,19 @@ class Sender:
         return message
 
 
-def _retry_in(error: PlatformError, claimed: Row, rules: Rules) -> float | None:
+def _result(claimed: ClaimedSend, status: SendStatus) -> SettledSend:
+    return {"conversation_id": claimed.conversation_id, "seq": claimed.seq, "lease": claimed.lease, "status": status}
+
+
+def _retry_in(error: PlatformError, claimed: ClaimedSend, rules: Rules) -> float | None:
     if error.failure is Failure.CREDENTIALS:
         return 1  # it is not claimed again until the platform is reconnected
-    if not error.failure.is_passing or claimed["attempts"] >= MAX_ATTEMPTS:
+    if not error.failure.is_passing or claimed.attempts >= MAX_ATTEMPTS:
         return None
     if error.failure is Failure.UNKNOWN_OUTCOME and not rules.idempotent:
-        repeats = claimed["unknown_outcomes"]
+        repeats = claimed.unknown_outcomes
         return ECHO_SECONDS * 3.0**repeats if repeats < MAX_REPEATS else None
-    back_off = min(0.5 * 2.0 ** (claimed["attempts"] - 1), MAX_BACK_OFF) * random.uniform(0.8, 1.2)
+    back_off = min(0.5 * 2.0 ** (claimed.attempts - 1), MAX_BACK_OFF) * random.uniform(0.8, 1.2)
     return min(error.retry_after, 3600) if error.retry_after else back_off
 
 

@@ -4,30 +4,30 @@ import asyncio
 import logging
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
 from typing import Protocol
 from uuid import UUID
 
 from adapters.common.text import without_markdown
 from adapters.contract import Typist
-from adapters.events import Json
 from adapters.outgoing import Chat, Rules
 from brain.reply.brain import Brain
 from brain.reply.handoff import notice
-from brain.types import Decision
+from brain.types import Decision, TurnInput
 from config.errors import Refusal
 from gateway.infra.http_client import HttpClient
-from gateway.pipeline.turns.claimed_turn import ClaimedTurn
-from gateway.pipeline.turns.outcome import draft_record, outcome_of, record_of
+from gateway.pipeline.turns.outcome import PendingOrder, TurnOutcome, decided_row, row_of
+from gateway.pipeline.turns.turn_input import input_of
 from gateway.pipeline.turns.typing_indicator import TypingIndicator
-from gateway.services.assistants.assistants import is_assistants_shift
 from gateway.services.assistants.profiles import AssistantProfiles
 from gateway.services.assistants.usage import UsageTracker
 from gateway.services.messages.files import FileContent, store_outbound_file
 from gateway.services.messages.parts import compose
+from gateway.services.messages.send_rule import may_send
+from gateway.services.module_hooks import ConfirmedOrder
 from gateway.services.platforms.connection import PlatformConnection
-from storage.db.database import Database
 from storage.files import FileStore
+from storage.pipeline.outbox import ReplyPart
+from storage.pipeline.turn_rows import ClaimedTurn
 
 MAX_ATTEMPTS = 4
 IMAGE_SECONDS = 5
@@ -43,7 +43,6 @@ class Commands(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Answerer:
-    db: Database
     brain: Brain
     profiles: AssistantProfiles
     usage_tracker: UsageTracker
@@ -52,61 +51,74 @@ class Answerer:
     commands: Commands
     typing: TypingIndicator = field(default_factory=TypingIndicator)
 
-    async def work_out(self, turn: ClaimedTurn, connection: PlatformConnection | None) -> tuple[Json, bytes | None]:
-        """The turn's row for `finish_turns`, and its question's vector."""
+    async def work_out(self, turn: ClaimedTurn, connection: PlatformConnection | None) -> TurnOutcome:
         if connection is None or not turn.unanswered:
-            return outcome_of(turn, "nothing"), None
-        row = turn.row
-        rules = connection.adapter.rules(row["thread"])
-        is_last_attempt = row["attempts"] >= MAX_ATTEMPTS
-        if connection.adapter.takes_commands and not is_last_attempt:
-            is_staff = row["user_id"] is not None
-            found = [self.commands.is_command(message.content, is_staff) for message in turn.unanswered]
-            if found[0]:
-                turn.keep_first(1)
-                answer = await self.commands.run(
-                    turn.unanswered[0].content, connection, row["contact_id"], row["user_id"]
-                )
-                return outcome_of(turn, "command") | {"parts": compose(rules, answer)}, None
-            turn.keep_first(next((index for index, command in enumerate(found) if command), len(found)))
+            return TurnOutcome(row_of(turn, "nothing"))
+        rules = connection.adapter.rules(turn.thread)
 
-        assistant = await self.profiles.get(row["assistant_id"], row["assistant_updated_at"], row)
-        if not assistant.may_chat:
-            return outcome_of(turn, "nothing"), None
-        may_send = (
-            row["may_answer"]
-            and row["staff_seq"] < turn.unanswered[-1].seq
-            and not (rules.single_reply and row["replies_sent"])
-            and is_assistants_shift(assistant.config, connection.ai_mode, datetime.now(UTC))
+        if self._cut_at_command(turn, connection):
+            answer = await self.commands.run(turn.unanswered[0].content, connection, turn.contact_id, turn.user_id)
+            return TurnOutcome(row_of(turn, "command") | {"parts": compose(rules, answer)})
+
+        assistant = await self.profiles.get(
+            turn.assistant_id, turn.assistant_updated_at, turn.knowledge_version, turn.sales_version
         )
-        turn_input = turn.turn_input(assistant, connection.ai_mode, staff_will_choose=not may_send)
-        if is_last_attempt:
-            decision = Decision(
-                notice(turn_input, "model_failure", row["language"] or assistant.config.language), "model_failure"
-            )
-        elif may_send and isinstance(connection.adapter, Typist):
-            chat = Chat(row["customer_id"], row["thread"], row["reply_context"] or {}, row["customer_wrote_at"])
-            with self.typing.shown(connection, chat):
-                decision = await self.brain.decide(turn_input)
-        else:
-            decision = await self.brain.decide(turn_input)
+        if not assistant.may_chat:
+            return TurnOutcome(row_of(turn, "nothing"))
+
+        will_send = may_send(
+            turn.unanswered[-1].may_send,
+            connection.ai_mode,
+            assistant.config.working_hours,
+            datetime.now(UTC),
+            is_out_of_replies=rules.single_reply and turn.replies_sent > 0,
+        )
+        turn_input = input_of(turn, assistant, connection.ai_mode, staff_will_choose=not will_send)
+        decision = await self._decide(turn, turn_input, connection)
         self.usage_tracker.count(assistant.tenant_id, decision.usage)
 
-        outcome = outcome_of(turn, "reply" if may_send else "suggest") | record_of(turn, turn_input, decision)
-        if may_send:
-            outcome["parts"] = await self._parts(connection, rules, decision)
-        if step := decision.order:
-            outcome |= draft_record(
-                step, outcome.get("parts", []), is_sent=not (rules.single_reply or decision.handoff)
-            )
-            if step.is_confirmed and step.draft and may_send and not decision.handoff and self.profiles.ordering:
-                first_seq, parts_of = turn.unanswered[0].seq, partial(compose, rules)
-                outcome = await self.profiles.ordering.check_out(
-                    self.db, step.draft, outcome, first_seq, decision.language, parts_of
-                )
-        return outcome, decision.query_vector and decision.query_vector[1]
+        parts = await self._parts(connection, rules, decision) if will_send else []
+        return TurnOutcome(
+            decided_row(turn, turn_input, decision, parts, rules),
+            vector=decision.query_vector[1] if decision.query_vector else None,
+            order=self._order(turn, rules, decision) if will_send else None,
+        )
 
-    async def _parts(self, connection: PlatformConnection, rules: Rules, decision: Decision) -> list[Json]:
+    def _cut_at_command(self, turn: ClaimedTurn, connection: PlatformConnection) -> bool:
+        """Shortens the turn so that a command has one to itself. Says whether this turn is a command's."""
+        if not connection.adapter.takes_commands or turn.attempts >= MAX_ATTEMPTS:
+            return False
+        for place, message in enumerate(turn.unanswered):
+            if self.commands.is_command(message.content, turn.user_id is not None):
+                turn.keep_first(max(place, 1))
+                return place == 0
+        return False
+
+    async def _decide(self, turn: ClaimedTurn, turn_input: TurnInput, connection: PlatformConnection) -> Decision:
+        if turn.attempts >= MAX_ATTEMPTS:
+            language = turn.language or turn_input.assistant.config.language
+            return Decision(notice(turn_input, "model_failure", language), "model_failure")
+        if turn_input.staff_will_choose or not isinstance(connection.adapter, Typist):
+            return await self.brain.decide(turn_input)
+        chat = Chat(turn.customer_id, turn.thread, turn.reply_context or {}, turn.customer_wrote_at)
+        with self.typing.shown(connection, chat):
+            return await self.brain.decide(turn_input)
+
+    def _order(self, turn: ClaimedTurn, rules: Rules, decision: Decision) -> PendingOrder | None:
+        step, ordering = decision.order, self.profiles.ordering
+        if not (ordering and step and step.is_confirmed and step.draft) or decision.handoff:
+            return None
+        confirmed = ConfirmedOrder(
+            step.draft,
+            turn.assistant_id,
+            turn.conversation_id,
+            turn.unanswered[0].seq,
+            turn.through_seq,
+            decision.language,
+        )
+        return PendingOrder(ordering, confirmed, rules)
+
+    async def _parts(self, connection: PlatformConnection, rules: Rules, decision: Decision) -> list[ReplyPart]:
         image = None
         if decision.image_url and not rules.single_reply:
             try:

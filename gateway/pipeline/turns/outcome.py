@@ -1,38 +1,60 @@
-"""A worked-out turn as a row for `finish_turns`, whose fields are in storage/routines/turns.sql."""
+"""A worked-out turn, and its row for the second look."""
 
+from dataclasses import dataclass
 from uuid import uuid4
 
 from adapters.common.text import without_markdown
-from adapters.events import Json
+from adapters.outgoing import Rules
 from brain.learning.layers import key_of
-from brain.orders.draft import OrderStep
 from brain.types import Decision, TurnInput
 from config.patterns import DIRECT
-from gateway.pipeline.turns.claimed_turn import ClaimedTurn
+from gateway.services.module_hooks import ConfirmedOrder, Ordering
+from storage.pipeline.outbox import ReplyPart
+from storage.pipeline.turn_rows import ClaimedTurn, FinishedTurn, TurnPlan
 
 
-def outcome_of(turn: ClaimedTurn, plan: str) -> Json:
-    row = turn.row
-    outcome = {
-        "conversation_id": row["conversation_id"],
+@dataclass(frozen=True, slots=True)
+class PendingOrder:
+    """An order that the customer has confirmed, to place as the turn commits."""
+
+    ordering: Ordering
+    confirmed: ConfirmedOrder
+    rules: Rules  # for the reply that tells how it went
+
+
+@dataclass(slots=True)
+class TurnOutcome:
+    row: FinishedTurn
+    vector: bytes | None = None  # of the question
+    order: PendingOrder | None = None
+
+
+def row_of(turn: ClaimedTurn, plan: TurnPlan) -> FinishedTurn:
+    row: FinishedTurn = {
+        "conversation_id": turn.conversation_id,
         "lease": turn.lease,
-        "tenant_id": row["tenant_id"],
-        "assistant_id": row["assistant_id"],
-        "contact_id": row["contact_id"],
-        "seen_seq": row["due_seq"],
+        "tenant_id": turn.tenant_id,
+        "assistant_id": turn.assistant_id,
+        "contact_id": turn.contact_id,
+        "seen_seq": turn.due_seq,
         "through_seq": turn.through_seq,
         "plan": plan,
     }
-    if turn.unanswered and plan != "nothing":
+    if plan != "nothing":
         last = turn.unanswered[-1]
-        outcome |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.created_at}
-    return outcome
+        row |= {"trigger_seq": last.seq, "trigger_id": last.id, "trigger_time": last.created_at}
+    return row
 
 
-def record_of(turn: ClaimedTurn, turn_input: TurnInput, decision: Decision) -> Json:
+def decided_row(
+    turn: ClaimedTurn, turn_input: TurnInput, decision: Decision, parts: list[ReplyPart], rules: Rules
+) -> FinishedTurn:
+    """Gives the row of a turn that the brain decided. `parts` is empty if staff will choose."""
     suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
     direct = key_of(decision.intent, DIRECT)
-    record: Json = {
+    row = row_of(turn, "suggest" if turn_input.staff_will_choose else "reply")
+    row |= {
+        "parts": parts,
         "suggestions": [without_markdown(text) for text in suggestions if text],
         "patterns_used": [decision.patterns.get(text, direct) for text in suggestions if text],
         "intent": decision.intent,
@@ -57,15 +79,15 @@ def record_of(turn: ClaimedTurn, turn_input: TurnInput, decision: Decision) -> J
             decision.handoff == "unknown"
             and 0 < turn_input.assistant.config.confidence_threshold <= decision.confidence
         )
-        record |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
+        row |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
     if decision.template_ids:
-        record["template_ids"] = decision.template_ids
+        row["template_ids"] = decision.template_ids
     if decision.flag:
-        record["flag"] = decision.flag
-    if decision.facts.items() - turn_input.pinned.items() or decision.language != turn.row["language"]:
-        record["contact_changes"] = {"facts": decision.facts}
+        row["flag"] = decision.flag
+    if decision.facts.items() - turn_input.pinned.items() or decision.language != turn.language:
+        row["contact_changes"] = {"facts": decision.facts}
     if context := decision.context:
-        record |= {
+        row |= {
             "context_id": uuid4(),
             "context": context.text,
             "context_tokens": context.token_count,
@@ -75,11 +97,10 @@ def record_of(turn: ClaimedTurn, turn_input: TurnInput, decision: Decision) -> J
             "contact_context": turn_input.pinned or None,
         }
     if decision.query_vector:
-        record["embedding_model"] = decision.query_vector[0]
-    return record
-
-
-def draft_record(step: OrderStep, parts: list[Json], *, is_sent: bool) -> Json:
-    """For `finish_turns`. A read-back that becomes a suggestion leaves ids that no message has, and so cannot count."""
-    read_back = [part["id"] for part in parts] if step.reads_back and is_sent else []
-    return {"order_draft": [step.draft and step.draft.model_dump(mode="json") | {"read_back": read_back}]}
+        row["embedding_model"] = decision.query_vector[0]
+    if step := decision.order:
+        # A read-back that becomes a suggestion leaves ids that no message has, and so cannot count.
+        counts = step.reads_back and not (rules.single_reply or decision.handoff)
+        read_back = [part["id"] for part in parts] if counts else []
+        row["order_draft"] = [step.draft.model_dump(mode="json") | {"read_back": read_back} if step.draft else None]
+    return row

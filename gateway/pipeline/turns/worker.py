@@ -8,18 +8,18 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from uuid import UUID, uuid4
 
-from adapters.events import Json
 from gateway.infra.metrics import PrometheusMetrics
-from gateway.infra.tasks import cancel, repeat, running, through_outage, wait_for_signal
+from gateway.infra.tasks import cancel, repeat, running, wait_for_signal
 from gateway.pipeline.outbound.outbox import Outbox
 from gateway.pipeline.turns.answering import Answerer
-from gateway.pipeline.turns.claimed_turn import ClaimedTurn
+from gateway.pipeline.turns.finishing import TurnFinisher
 from gateway.services.platforms.connections import Connections
-from storage.db.batching import GATHER_SECONDS, WORTH_A_WRITE, Batcher
+from storage.db.batching import GATHER_SECONDS, WORTH_A_WRITE
 from storage.db.database import OUTAGES, Database
 from storage.db.leases import RENEW_SECONDS
 from storage.db.signals import Signals, inbox_topic
 from storage.pipeline import turns
+from storage.pipeline.turn_rows import ClaimedTurn
 
 AT_ONCE = 2500
 AT_ONCE_PER_TENANT = 1000
@@ -46,9 +46,7 @@ class TurnWorker:
         self._answerer, self._outbox, self._metrics = answerer, outbox, metrics
         self._working: dict[asyncio.Task[None], ClaimedTurn] = {}
         self._per_tenant: Counter[UUID] = Counter()
-        self._finished: Batcher[tuple[Json, bytes | None], str] = Batcher(
-            lambda batch: through_outage(lambda: turns.finish(db, batch)), gather=True
-        )
+        self._finisher = TurnFinisher(db)
         self._last_activity = 0.0
 
     @asynccontextmanager
@@ -83,61 +81,61 @@ class TurnWorker:
         while time.monotonic() < deadline:
             before = time.thread_time()
             await asyncio.sleep(0.001)
-            if time.thread_time() - before < BUSY_SECONDS and len(self._finished) + self._outbox.unwritten < STEP:
+            if time.thread_time() - before < BUSY_SECONDS and self._finisher.unwritten + self._outbox.unwritten < STEP:
                 return True
         return False
 
     async def _claim(self, most: int, per_tenant: int) -> int:
-        lease = uuid4()
         crowded = [tenant for tenant, count in self._per_tenant.items() if count >= per_tenant]
-        rows = await turns.claim(self._db, lease, most, crowded)
-        for row in rows:
-            turn = ClaimedTurn.claimed(row, lease)
-            self._per_tenant[row["tenant_id"]] += 1
+        claimed = await turns.claim(self._db, uuid4(), most, crowded)
+        for turn in claimed:
+            self._per_tenant[turn.tenant_id] += 1
             task = asyncio.create_task(self._take(turn))
             self._working[task] = turn
             task.add_done_callback(self._forget)
             self._last_activity = time.monotonic()
-        return len(rows)
+        return len(claimed)
 
     def _forget(self, task: asyncio.Task[None]) -> None:
-        tenant_id = self._working.pop(task).row["tenant_id"]
+        tenant_id = self._working.pop(task).tenant_id
         self._per_tenant[tenant_id] -= 1
         if not self._per_tenant[tenant_id]:
             del self._per_tenant[tenant_id]
 
     async def _renew(self) -> None:
-        if held := [(turn.row["conversation_id"], turn.lease) for turn in self._working.values()]:
+        if held := [(turn.conversation_id, turn.lease) for turn in self._working.values()]:
             await turns.renew(self._db, held)
 
     async def _take(self, turn: ClaimedTurn) -> None:
-        row = turn.row
         try:
             if any(message.is_media_pending for message in turn.unanswered):
                 await self._release(turn, 0.3, failed=False)  # its photo or voice note is still being read
                 return
-            connection = await self._connections.get(row["platform_id"])
-            outcome, vector = await self._answerer.work_out(turn, connection)
-            verdict = await self._finished.add((outcome, vector))
+            if turn.is_read_back_in_flight:
+                await self._release(turn, 0.05, failed=False)  # a yes counts only once the read-back is known as sent
+                return
+            connection = await self._connections.get(turn.platform_id)
+            outcome = await self._answerer.work_out(turn, connection)
+            verdict = await self._finisher.finish(outcome)
         except asyncio.CancelledError:
             await self._release(turn, 0, failed=False)
             raise
         except OUTAGES:
             await self._release(turn, 1, failed=False)
         except Exception:
-            log.exception("A turn in conversation %s failed.", row["conversation_id"])
-            await self._release(turn, min(2 ** (row["attempts"] - 1), 600), failed=True)
+            log.exception("A turn in conversation %s failed.", turn.conversation_id)
+            await self._release(turn, min(2 ** (turn.attempts - 1), 600), failed=True)
         else:
-            self._signals.broadcast(inbox_topic(row["tenant_id"]))
+            self._signals.broadcast(inbox_topic(turn.tenant_id))
             if connection and verdict in ("reply", "command"):
-                self._outbox.send_next(connection, row["conversation_id"], row["thread"])
+                self._outbox.send_next(connection, turn.conversation_id, turn.thread)
             if metrics := self._metrics:
                 metrics.turns.labels(verdict).inc()
-                if verdict == "reply" and "handoff" in outcome:
-                    metrics.handoffs.labels(outcome["handoff"]).inc()
-            if verdict == "redo" or turn.through_seq < row["due_seq"]:
+                if verdict == "reply" and "handoff" in outcome.row:
+                    metrics.handoffs.labels(outcome.row["handoff"]).inc()
+            if verdict == "redo" or turn.through_seq < turn.due_seq:
                 self._signals.wake_one("turns")
 
     async def _release(self, turn: ClaimedTurn, seconds: float, *, failed: bool) -> None:
         with suppress(*OUTAGES):  # then its lease runs out
-            await turns.release(self._db, turn.row["conversation_id"], turn.lease, seconds, failed=failed)
+            await turns.release(self._db, turn.conversation_id, turn.lease, seconds, failed=failed)

@@ -1,13 +1,12 @@
 """Making and changing assistants."""
 
 import re
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from config.assistant import AiModeConfig, AssistantConfig, Strict
+from config.assistant import AssistantConfig, Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.folding import fold
 from config.validation import Name, merged
@@ -104,8 +103,3 @@ async def named(db: Queries, name: str) -> tuple[User, UUID]:
         choices = ", ".join(f"{row['shop_email']}/{row['slug']}" for row in found)
         raise Refusal(f"Several assistants are called '{name}'; name one of {choices}.")
     return shell_user(found[0]["tenant_id"]), found[0]["id"]
-
-
-def is_assistants_shift(config: AssistantConfig, ai_mode: AiModeConfig, now: datetime) -> bool:
-    hours = config.working_hours
-    return not (ai_mode.outside_working_hours_only and hours.enabled) or hours.next_opening(now) is not None

@@ -14,7 +14,7 @@ from gateway.infra.caches import VersionedCache
 from gateway.services.assistants.usage import UsageTracker
 from gateway.services.module_hooks import ModuleHooks
 from storage.assistants import assistants, modules
-from storage.db.database import Database, Row
+from storage.db.database import Database
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +34,12 @@ class AssistantProfiles:
         self._cache = VersionedCache(self._load)
         self._modules = VersionedCache(self._load_modules)
 
-    async def get(self, assistant_id: UUID, updated_at: datetime, versions: Row) -> AssistantProfile:
+    async def get(
+        self, assistant_id: UUID, updated_at: datetime, knowledge_version: int, sales_version: int
+    ) -> AssistantProfile:
         """From the cache, unless its row has changed. An order reloads its modules alone."""
-        knowledge_version, now = versions["knowledge_version"], datetime.now(UTC)
-        state = await self._modules.get(assistant_id, (updated_at, knowledge_version, versions["sales_version"]))
+        now = datetime.now(UTC)
+        state = await self._modules.get(assistant_id, (updated_at, knowledge_version, sales_version))
         tenant_id, shop_name, config, playbook, has_budget = await self._cache.get(assistant_id, updated_at)
         return AssistantProfile(
             assistant_id,
@@ -58,7 +60,7 @@ class AssistantProfiles:
 
     async def current(self, assistant_id: UUID) -> AssistantProfile:
         row = await assistants.get(self._db, assistant_id)
-        return await self.get(assistant_id, row["updated_at"], row)
+        return await self.get(assistant_id, row["updated_at"], row["knowledge_version"], row["sales_version"])
 
     async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook, bool]:
         row = await assistants.get(self._db, assistant_id)

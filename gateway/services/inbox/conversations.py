@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, StringConstraints
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import NotFound
 from gateway.services.access import requires
-from gateway.services.assistants.assistants import is_assistants_shift
 from gateway.services.inbox.suggestions import Suggestion, note_seen
 from gateway.services.inbox.tags import Tag
+from gateway.services.messages.send_rule import may_send
 from gateway.services.platforms.connections import Connections
 from storage.accounts import users
 from storage.accounts.users import User
@@ -99,7 +99,7 @@ async def shown(db: Queries, model: type[Shown], rows: Sequence[Row | Mapping[st
 
     def is_answered(row: Row | Mapping[str, Any]) -> bool:
         ai_mode = AiModeConfig(**row["ai_mode_config"])
-        return row["may_answer"] and is_assistants_shift(configs[row["assistant_id"]], ai_mode, datetime.now(UTC))
+        return may_send(row["may_send"], ai_mode, configs[row["assistant_id"]].working_hours, datetime.now(UTC))
 
     return [model(**{**row, "ai_mode_active": is_answered(row)}) for row in rows]
 

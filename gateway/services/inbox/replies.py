@@ -7,7 +7,6 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from adapters.events import Json
 from brain.matching.templates import fill
 from config.assistant import Phrase, Strict
 from config.errors import Conflict, Refusal
@@ -107,7 +106,7 @@ class Replies:
         self.signals.wake_one("outbox")
         return self.messages.shown(await conversations.message(self.db, conversation_id, parts[0]["id"]))
 
-    async def _parts(self, conversation: Row, reply: Reply, file: FileContent | None) -> list[Json]:
+    async def _parts(self, conversation: Row, reply: Reply, file: FileContent | None) -> list[outbox.ReplyPart]:
         connection = await self.connections.get(conversation["platform_id"])
         if connection is None:
             raise Conflict("This conversation's platform is disconnected.", code="disconnected")

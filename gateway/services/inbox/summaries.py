@@ -28,7 +28,9 @@ async def summarise(
         messages = [
             Message(ROLES[row["sender_type"]], row["content"], row["content_type"]) for row in rows if row["was_said"]
         ]
-        assistant = await profiles.get(span["assistant_id"], span["updated_at"], span)
+        assistant = await profiles.get(
+            span["assistant_id"], span["updated_at"], span["knowledge_version"], span["sales_version"]
+        )
         summary = await brain.summarise(assistant, messages, span["earlier"])
         usage_tracker.count(assistant.tenant_id, summary.usage)
         used = total(summary.usage) if summary.usage else Usage("keyless")

@@ -8,9 +8,10 @@ from adapters.common.text import split_text
 from adapters.events import Json
 from adapters.outgoing import Rules, with_listed_choices
 from brain.text.tokens import count_tokens
+from storage.pipeline.outbox import ReplyPart
 
 
-def compose(rules: Rules, text: str, file: Json | None = None, choices: Sequence[str] = ()) -> list[Json]:
+def compose(rules: Rules, text: str, file: Json | None = None, choices: Sequence[str] = ()) -> list[ReplyPart]:
     """The parts in the order in which they go. Quick replies come with the last."""
     if len(choices) > rules.choices or any(rules.measure(choice) > rules.choice_limit for choice in choices):
         text, choices = with_listed_choices(text, choices), ()
@@ -25,5 +26,5 @@ def compose(rules: Rules, text: str, file: Json | None = None, choices: Sequence
     return parts
 
 
-def _part(content_type: str, content: str) -> Json:
+def _part(content_type: str, content: str) -> ReplyPart:
     return {"id": uuid4(), "content_type": content_type, "content": content, "token_count": count_tokens(content)}

@@ -8,6 +8,7 @@ import pytest
 
 from brain.knowledge.sources import File
 from gateway.modules.sale import checkout
+from storage.pipeline import outbox, turns
 from tests.emulators.base import eventually
 from tests.emulators.model import Answer
 from tests.gateway.modules.sale.store import open_store
@@ -105,6 +106,54 @@ async def test_a_read_back_that_never_went_out_confirms_nothing(chat, model):
     await chat.gateway.db.execute("UPDATE messages SET status = 'pending' WHERE direction = 'outbound'")
     assert "đọc lại" in await ask(chat.site, customer, "ok")
     assert await chat.orders() == []
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+async def test_a_yes_waits_a_while_for_the_record_that_its_read_back_was_sent(chat, model, monkeypatch, is_recorded):
+    settle, release, may_settle, given_back = outbox.settle, turns.release, asyncio.Event(), asyncio.Event()
+
+    async def held(*arguments):
+        await may_settle.wait()
+        return await settle(*arguments)
+
+    async def noted(*arguments, **options):
+        await release(*arguments, **options)
+        given_back.set()
+
+    monkeypatch.setattr(outbox, "settle", held)
+    monkeypatch.setattr(turns, "release", noted)
+    customer = await chat.site.new_customer()
+    model.will(order_intent(facts=DETAILS))
+    await say(chat.site, customer, WHOLE)
+    await eventually(lambda: chat.gateway.db.fetchval("SELECT count(lease) FROM outbox"))
+    await say(chat.site, customer, "ok")
+    await asyncio.wait_for(given_back.wait(), 10)
+    if not is_recorded:
+        await eventually(lambda: chat.gateway.db.fetchval("SELECT NOT EXISTS (SELECT FROM turns)"))
+    may_settle.set()
+    assert ("đã lên đơn" if is_recorded else "đọc lại") in (await received(chat.site, customer, 2))[1]
+    assert len(await chat.orders()) == is_recorded
+
+
+async def test_a_slow_order_holds_up_no_other_turn_and_a_failed_one_leaves_nothing(chat, model, monkeypatch):
+    customer = await read_back(chat, model)
+    place, placed, may_fail = checkout.orders.place, asyncio.Event(), asyncio.Event()
+
+    async def stuck(*arguments):
+        monkeypatch.setattr(checkout.orders, "place", place)
+        await place(*arguments)
+        placed.set()
+        await may_fail.wait()
+        raise RuntimeError("a fault of ours")
+
+    monkeypatch.setattr(checkout.orders, "place", stuck)
+    await say(chat.site, customer, "ok")
+    await asyncio.wait_for(placed.wait(), 10)
+    model.will(Answer("Dạ mẫu nào ạ"))
+    assert await ask(chat.site, await chat.site.new_customer(), "áo trắng") == "Dạ mẫu nào ạ"
+    may_fail.set()
+    assert "đã lên đơn" in (await received(chat.site, customer, 2))[1]
+    assert (len(await chat.orders()), await chat.shirts_left()) == (1, 3)
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,7 @@ async def test_a_claim_shares_among_shops(open_desk, telegram):
         await say(busy.bot, await busy.bot.new_customer(), SHIPPING)
     await say(bot, await bot.new_customer(), SHIPPING)
     claimed = await turns.claim(busy.gateway.db, uuid4(), 2, [])
-    assert {str(row["tenant_id"]) for row in claimed} == {busy.shop.tenant_id, quiet.tenant_id}
+    assert {str(turn.tenant_id) for turn in claimed} == {busy.shop.tenant_id, quiet.tenant_id}
 
 
 async def test_typing_shows_while_the_model_is_slow(model_desk):
