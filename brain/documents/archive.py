@@ -74,6 +74,9 @@ class Archive:
         targets = (target for each, target in self.relations(part).values() if each == kind)
         return next((target for target in targets if target.lower() in self._entries), None)
 
+    def optional_tree(self, part: str | None) -> Element | None:
+        return self.tree(part) if part and part.lower() in self._entries else None
+
     def tree(self, part: str) -> Element:
         try:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)

@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from brain.documents import sheets
 from brain.documents.columns import kind_of, role_of
 from brain.documents.document import ParsedDocument, Table, clean
 from brain.documents.limits import MAX_FILE_BYTES
+from brain.documents.marks import linked
 
 _SEPARATORS = "\t;,|"
 _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
@@ -24,12 +26,12 @@ def read(text: str, document: ParsedDocument) -> None:
         separator = max(_SEPARATORS, key=lambda candidate: _fitness(lines[:200], candidate))
     if not declared and not _fitness(lines[:200], separator)[-1]:
         separator = "\t"  # one column, whose commas are text
-    rows = []
+    rows, has_formulas = [], '="' in text or "HYPERLINK(" in text
     for number, cells in enumerate(_records(lines, separator), 1):
         if cells is None:
             document.skipped.append(f"Row {number} has a quotation mark that is never closed.")
         elif any(cells):
-            rows.append(document.row(number, [_unwrapped(cell) for cell in cells]))
+            rows.append(document.row(number, list(map(_unwrapped, cells)) if has_formulas else cells))
     document.blocks.append(Table(rows, delimited=True))
 
 
@@ -45,6 +47,8 @@ def is_table(text: str) -> bool:
 
 
 def _unwrapped(cell: str) -> str:
+    if cell.startswith("=H") and (link := sheets.LINK_FORMULA.fullmatch(cell[1:])) and link["address"]:
+        return linked(link["label"] or link["address"], link["address"])
     forced = cell.startswith('="') and _FORCED_TEXT.fullmatch(cell)
     return forced[1] if forced else cell
 

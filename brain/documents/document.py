@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from brain.documents.limits import ReadBudget
 
-BULLET = re.compile(r"(?:[-*+•●○◦▪■–✓✔➢►]|\d{1,2}[.)]|[a-z]\))(?:\s|$)")
+BULLET = re.compile(r"(?:[-*+•●○◦▪■–✓✔✗☐☑☒➢►]|\d{1,2}(?:\.\d{1,2})*[.)]|(?:[a-z]|[ivx]{2,4})[.)])(?:\s|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
@@ -64,4 +64,4 @@ def clean(text: str) -> str:
 
 def looks_like_heading(text: str) -> bool:
     """Whether a line that stands out, by weight or by capitals, is a title and not a stressed statement."""
-    return len(text) <= 150 and not re.search(r"\n|[.,;!]$|: \S|\d[.,]?\d00|\d{5}|\d[kK]\b", text)
+    return len(text) <= 150 and not re.search(r"[\n\ufdd0]|[.,;!]$|: \S|\d[.,]?\d00|\d{5}|\d[kK]\b", text)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from brain.documents import limits
+from brain.documents import limits, lost_letters, meaning
 from brain.documents.chunking import cut
 from brain.documents.content import Reading
 from brain.documents.document import ParsedDocument
@@ -53,11 +53,13 @@ def parse(
     mime_type, module, function = _FORMATS[name]
     document = ParsedDocument()
     getattr(import_module(f"{__package__}.{module}"), function)(source, document)
+    meaning.settle(document)
     reading = cut(document, mime_type, size, overlap, answers or {})
     if not reading.chunks:
         reason = f"Nothing in the file could be used. {reading.skipped[0]}" if reading.skipped else None
         raise Refusal(reason or "The file is empty: it holds no text, or only a table's header.", code="empty")
     sample = "\n".join(chunk.text for chunk in reading.chunks[:50])
+    lost_letters.refuse_if_lost(sample)
     marks = len(_GARBLED.findall(sample))
     advice = "as by a TCVN3 or VNI font or a wrong encoding. Convert the file to Unicode (UTF-8)."
     if marks > max(3, len(sample) / 40):

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from brain.documents.columns import Role, role_of
 from brain.documents.document import BULLET, Heading, Paragraph, ParsedDocument, Table, looks_like_heading
+from brain.documents.marks import unmarked
 from brain.documents.pieces import Line, Piece, lines_of
 from brain.documents.questions import answer_start, question_in
 from config.folding import fold_label
@@ -42,7 +43,7 @@ def _without_loose_costs(lines: list[Line], document: ParsedDocument) -> list[Li
     left_out: list[Line] = []
     since_header = None  # lines since it, or since the last row under it
     for at, line in enumerate(lines):
-        text = " ".join(cell.text for cell in line)
+        text = unmarked(" ".join(cell.text for cell in line))
         if len(text) < 120 and not _AMOUNT.search(text) and _COST_HEADER.search(fold_label(text)):
             heads_columns = _end_of_table(lines[at : at + 3], 0) > 1 and any(role_of(c.text) is Role.COST for c in line)
             since_header = None if heads_columns else 0

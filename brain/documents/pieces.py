@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import groupby
 
 from brain.documents.document import BULLET
+from brain.documents.marks import unmarked
 
 _NUMBER = re.compile(r"\$?[\d.,]+ ?\w{0,3}")
 _LINE_SPACING = 2.1  # in font sizes: lines any further apart are not one cell
@@ -90,7 +91,7 @@ def _page_lines(pieces: list[Piece], earlier: Line) -> list[Line]:
 
 
 def _is_row(line: Line) -> bool:
-    return len(line) > 1 or bool(_NUMBER.fullmatch(line[0].text))
+    return len(line) > 1 or bool(_NUMBER.fullmatch(unmarked(line[0].text)))
 
 
 def _is_late(lines: list[Line], piece: Piece, earlier: Line) -> bool:

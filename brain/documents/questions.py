@@ -12,7 +12,7 @@ _ANSWERS = re.compile(
     rf"(?:^{_LEAD}|(?<=\?) +)(?:(?:câu trả lời|trả lời|tra loi|đáp án|đáp|dap|answer|tl|a) ?\d{{0,3}} ?[:：]|đáp\.)\s*",
     re.I | re.M,
 )
-_NUMBERING = re.compile(r"(?:[-*•] |(?:câu )?\d{1,3}(?:\.\d{1,2})*[.):] +)", re.I)
+_NUMBERING = re.compile(r"(?:[-*•] |(?:(?:câu )?\d{1,3}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4})[.):] +)", re.I)
 
 
 @dataclass(slots=True)

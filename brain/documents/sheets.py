@@ -10,6 +10,8 @@ from functools import lru_cache
 from itertools import compress
 
 from brain.documents.document import ParsedDocument, Row, Table, clean
+from brain.documents.marks import linked
+from brain.text.money import header_unit, parse_price
 
 # First row, first column, last row and last column. Rows count from 1 and columns from 0.
 Merge = tuple[int, int, int, int]
@@ -24,6 +26,12 @@ BUILT_IN_FORMATS = {
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE)
 _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|am/pm|\[h+\]", re.IGNORECASE)
 _DIGITS = ("0", "#", "?")
+_AREA = re.compile(r"([A-Z]{1,3})(\d{1,9})(?::([A-Z]{1,3})(\d{1,9}))?")
+LINK_FORMULA = re.compile(
+    r'HYPERLINK\( ?(?:"(?P<address>[^"]+)"|(?P<cell>\$?[A-Z]{1,3}\$?\d{1,7}))'
+    r'(?: ?[,;] ?(?:"(?P<label>[^"]*)"|.+))? ?\)',
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -32,6 +40,27 @@ class Hidden:
 
     rows: set[int] = field(default_factory=set)
     columns: list[range] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1024)
+def column_of(letters: str) -> int:
+    if not re.fullmatch("[A-Z]{1,3}", letters):
+        raise ValueError(letters)
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def area(reference: str) -> Merge | None:
+    """The corners of "B2:C5", or of the one cell "B2"."""
+    if not (found := _AREA.fullmatch(reference.replace("$", ""))):
+        return None
+    return int(found[2]), column_of(found[1]), int(found[4] or found[2]), column_of(found[3] or found[1])
+
+
+def add_links(rows: list[Row], links: Iterable[tuple[Merge, str]]) -> None:
+    for (top, left, bottom, right), target in links:
+        first, beyond = (bisect_left(rows, number, key=lambda row: row.number) for number in (top, bottom + 1))
+        for row in rows[first:beyond]:
+            row.cells[left : right + 1] = [linked(cell, target) for cell in row.cells[left : right + 1]]
 
 
 def add_sheet(document: ParsedDocument, name: str, rows: list[Row], merges: Iterable[Merge], hidden: Hidden) -> None:
@@ -86,11 +115,30 @@ def shown(value: float, number_format: str, *, from_1904: bool = False) -> str:
     if not tokens or not abs(value) < 1e15:
         return plain
     if any(token in _DIGITS for token in tokens):
-        return _number(Decimal(plain), tokens)
+        text = _number(Decimal(plain), tokens)
+        return in_full(Decimal(plain), text) if _is_scaled(tokens) else text
     if not any(_DATE_PART.fullmatch(token) for token in tokens):
         is_general = any(token.lower() == "general" for token in tokens)
         return "".join(plain if t.lower() == "general" else _literal(t) for t in tokens) if is_general else plain
     return _moment(value, tokens, from_1904) if 0 <= value < 2_900_000 else plain
+
+
+def in_full(value: Decimal, text: str) -> str:
+    """Mends a number shown in thousands or millions, if that hides its unit or rounds it.
+
+    The result names its own unit, so that a header such as "Giá (nghìn đồng)" does not multiply it again.
+    """
+    if parse_price(text) == value:
+        return text
+    if currency := header_unit(text)[1]:
+        return f"{value:,f} {currency}"
+    return f"{(value / 1000).normalize():,f}k" if value % 10 == 0 else f"{value:,f}"
+
+
+@lru_cache(maxsize=1024)
+def _is_scaled(tokens: tuple[str, ...]) -> bool:
+    last = max(at for at, token in enumerate(tokens) if token in _DIGITS)
+    return tokens[last + 1 : last + 2] == (",",)
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from brain.documents import delimited
+from brain.documents import delimited, marks, symbols
 from brain.documents.document import BULLET, Heading, Paragraph, ParsedDocument, Table, clean, looks_like_heading
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
@@ -14,7 +14,17 @@ _BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*:?")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[a-z_]+:.*\n|[ -] .*\n){1,40})---\n")
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\(([^()\s]{1,2000})(?: \"[^\"]{0,200}\")?\)")
 _EMPHASIS = re.compile(r"(?<![\w\\*])(\*{1,3}|_{1,2}|`)(?=\S)([^*`\n]{1,1000}?)(?<=\S)\1(?![\w*])")
-_STRUCK = re.compile(r"~~[^~\n]{1,200}~~ ?")
+_STRUCK = re.compile(
+    r"~~(?P<plain>[^~]{1,1000})~~|<(?P<tag>del|s|strike|\w+(?= [^<>]{0,300}line-through))(?: [^<>]{0,400})?>"
+    r"(?P<tagged>.{0,1000}?)</(?P=tag)>",
+    re.IGNORECASE | re.DOTALL,
+)
+_RAISED = re.compile(r"<sup>([^<>]{1,20})</sup>|\[\^(\w{1,10})\]:?|(?<=\S)\^(\d{1,3})\^")
+_TASK = re.compile(r"^[-*+] \[([ xX])\](?= )")
+_ITEM = re.compile(r"([ \t]*)(\d{1,3})([.)] .*)")
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]^]{1,100})\]: *<?(https?://[^\s>]+).*", re.MULTILINE)
+_REFERENCE = re.compile(r"\[([^\[\]]{1,500})\](?:\[([^\[\]]{0,100})\])?(?!\()")
+_ANCHOR = re.compile(r"""<a [^<>]{0,200}?href=["']([^"'<>]{1,2000})["'][^<>]{0,200}>([^<>]{0,500})</a>""")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|span|p|div|small|sup|sub|details|summary|center)(?: [^<>]{0,300})?>")
 
 
@@ -36,12 +46,46 @@ def read_markdown(text: str, document: ParsedDocument) -> None:
         text = text[front.end() :]
     shown, *commented = text.split("<!--")
     text = shown + "".join(part.partition("-->")[2] if "-->" in part else part for part in commented)
-    _Lines(text, document, markdown=True).read()
+    _Lines(_renumbered(_with_inline_links(text)), document, markdown=True).read()
+
+
+def _with_inline_links(text: str) -> str:
+    targets = {name.lower(): target for name, target in _DEFINITION.findall(text)}
+
+    def inline(link: re.Match[str]) -> str:
+        target = targets.get((link[2] or link[1]).lower())
+        return f"[{link[1]}]({target})" if target else link[0]
+
+    return _ANCHOR.sub(r"[\2](\1)", _REFERENCE.sub(inline, _DEFINITION.sub("", text)))
+
+
+def _renumbered(text: str) -> str:
+    """Markdown counts for the author who writes "1." before every item."""
+    lines = text.split("\n")
+    lists: dict[int, tuple[str, int]] = {}  # by indent: the number written last, and the one shown
+    for at, line in enumerate(lines):
+        if item := _ITEM.fullmatch(line):
+            depth = len(item[1])
+            written, shown = lists.get(depth, ("", 0))
+            shown = shown + 1 if written == item[2] else int(item[2])
+            lists = {indent: last for indent, last in lists.items() if indent < depth} | {depth: (item[2], shown)}
+            lines[at] = f"{item[1]}{shown}{item[3]}" if written == item[2] else line
+        elif line[:1].strip():
+            lists = {}
+    return "\n".join(lines)
+
+
+def _link(link: re.Match[str]) -> str:
+    if link[0][0] == "!" or not link[1]:
+        return f"{link[1]} ({link[2]})" if "://" in link[2] else link[1]
+    return marks.linked(link[1], link[2])
 
 
 def _without_markup(text: str) -> str:
-    text = _LINK.sub(lambda link: f"{link[1]} ({link[2]})" if "://" in link[2] else link[1], text)
-    text = _EMPHASIS.sub(r"\2", _STRUCK.sub("", text))  # a struck-out price is no longer the price
+    text = _EMPHASIS.sub(r"\2", _LINK.sub(_link, text))
+    text = _STRUCK.sub(lambda found: marks.struck(_without_markup(found["plain"] or found["tagged"])), text)
+    text = _RAISED.sub(lambda found: f"⁽{found[2]}⁾" if found[2] else marks.raised(found[1] or found[3]), text)
+    text = _TASK.sub(lambda task: symbols.box(task[1] != " "), text)
     text = _TAG.sub("", re.sub(r"<br ?/?>", "\n", text))
     text = re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)
     return re.sub(r"\\([\\`*_{}\[\]()#+.!|$-])", r"\1", text.removeprefix("> "))

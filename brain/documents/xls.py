@@ -2,12 +2,14 @@
 
 import struct
 from io import StringIO
+from itertools import pairwise
 from typing import Any
 
 import xlrd  # type: ignore[import-untyped]
 
-from brain.documents import limits, sheets
+from brain.documents import limits, sheets, symbols
 from brain.documents.document import ParsedDocument
+from brain.documents.marks import Look
 
 _FAULTS = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError)
 
@@ -30,12 +32,19 @@ def _read_sheet(book: Any, sheet: Any, document: ParsedDocument) -> None:
         sheets.skip_hidden(document, sheet.name)
         return
     rows = []
+    looks = [Look(bool(f.struck_out), f.escapement == 1, symbols.font_named(f.name)) for f in book.font_list]
     for index in range(sheet.nrows):
         values = sheet.row_values(index)
         while values and values[-1] == "":
             values.pop()
         if values:
-            rows.append(document.row(index + 1, [_text(book, sheet.cell(index, at)) for at in range(len(values))]))
+            rows.append(document.row(index + 1, [_marked(book, sheet, index, at, looks) for at in range(len(values))]))
+    links = (
+        ((link.frowx + 1, link.fcolx, link.lrowx + 1, link.lcolx), "#".join(filter(None, (target, link.textmark))))
+        for link in sheet.hyperlink_list
+        if link.type == "url" and (target := link.url_or_path)
+    )
+    sheets.add_links(rows, links)
     merges = ((top + 1, left, below, beyond - 1) for top, below, left, beyond in sheet.merged_cells)
     sheets.add_sheet(document, sheet.name, rows, merges, _hidden(book, sheet))
 
@@ -44,6 +53,15 @@ def _hidden(book: Any, sheet: Any) -> sheets.Hidden:
     has_filter = ("_filterdatabase", sheet.number) in book.name_and_scope_map
     rows = {at + 1 for at, row in sheet.rowinfo_map.items() if row.hidden and not (row.outline_level or has_filter)}
     return sheets.Hidden(rows, [range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden])
+
+
+def _marked(book: Any, sheet: Any, row: int, column: int, looks: list[Look]) -> str:
+    cell = sheet.cell(row, column)
+    text, font = _text(book, cell), book.xf_list[cell.xf_index].font_index
+    runs = [(0, font), *sheet.rich_text_runlist_map.get((row, column), ()), (len(text), 0)]
+    return "".join(
+        looks[at if at < len(looks) else 0].mark(text[start:end]) for (start, at), (end, _) in pairwise(runs)
+    )
 
 
 def _text(book: Any, cell: Any) -> str:

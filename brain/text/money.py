@@ -70,6 +70,8 @@ _PRICE_WORD = re.compile(
     r"(?: (?:là|la|is))?:? ?$",
     re.IGNORECASE,
 )
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,15})?E\+0?\d", re.IGNORECASE)
+_RAISED_DIGIT = re.compile("[⁰¹²³⁴-⁹]")
 _RANGE_LINK = re.compile(r" ?(?:[-–—~]|đến|tới|den|to) ?")
 
 
@@ -86,7 +88,11 @@ def parse_price(text: str, header: str = "") -> Decimal | None:
 
     A unit in the column's `header`, as in "Giá (nghìn đồng)", applies to a cell that has none of its own.
     """
-    match = _WHOLE_CELL.fullmatch(" ".join(unicodedata.normalize("NFKC", text).split()))
+    if "+" in text:
+        text = without_exponent(text)
+    if not unicodedata.is_normalized("NFKC", text):
+        text = unicodedata.normalize("NFKC", _RAISED_DIGIT.sub("^", text))  # or 300000¹ would be ten times the price
+    match = _WHOLE_CELL.fullmatch(" ".join(text.split()))
     if match is None:
         return None
     scale, currency = header_unit(header)
@@ -95,6 +101,11 @@ def parse_price(text: str, header: str = "") -> Decimal | None:
     value = _value(match, scale, currency)
     # 350.000 under "nghìn đồng" is more likely a mistake than 350 million.
     return None if value and scale > 1 and value >= scale * 10_000 and value % (scale * 1000) == 0 else value
+
+
+def without_exponent(text: str) -> str:
+    """Spells out a spreadsheet's 3.5E+05. Ten billion and more is left: that is a barcode which has lost digits."""
+    return f"{Decimal(text.replace(',', '.')).normalize():f}" if _EXPONENT.fullmatch(text) else text
 
 
 @lru_cache(maxsize=256)

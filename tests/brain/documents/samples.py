@@ -153,7 +153,7 @@ def font(name):
     builder.setupHorizontalMetrics(dict.fromkeys(names, (530, 50)) | {"u0020": (280, 0)})
     builder.setupHorizontalHeader(ascent=800, descent=-200)
     builder.setupNameTable({"familyName": name, "styleName": "Regular", "fullName": name, "psName": name})
-    builder.setupOS2()
+    builder.setupOS2(yStrikeoutPosition=260, yStrikeoutSize=50)
     builder.setupPost()
     return saved(builder.save)
 

@@ -30,7 +30,7 @@ def test_a_price_however_it_is_spelled(text, value):
 @pytest.mark.parametrize(
     "text",
     ["", "Liên hệ", "300-350k", "300k - 350k", "từ 350k", "350k/400k", "350k 400k", "1.250tr", "$1.250", "10%", "-50k",
-     "0901234567", "1.20.000", "1234.567", "35x.000", "2 cái 350k", "350kg", "NaN", "3.5E+05", "350 450",
+     "0901234567", "1.20.000", "1234.567", "35x.000", "2 cái 350k", "350kg", "NaN", "8.93E+12", "350 450",
      "1m2", "1tr2 1tr5"],
 )  # fmt: skip
 def test_an_unclear_price_is_never_guessed(text):
