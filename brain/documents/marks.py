@@ -17,6 +17,10 @@ _STROKE = re.compile(f"[{STROKES}]")
 _LIVE = re.compile(rf"\w(?![{STROKES}])")
 _RAISE = str.maketrans("0123456789", RAISED_DIGITS)
 _NOTE_MARK = re.compile(r"[(\[]?(\d{1,2}(?:, ?\d{1,2}){0,3}|[*†‡]{1,3}|[abc])[)\]]?")
+_STRIKING_TAG = re.compile(
+    r"<(del|s|strike|\w{1,10}(?= [^<>]{0,300}line-through))(?: [^<>]{0,400})?>(.{0,1000}?)</\1>", re.I | re.S
+)
+_RAISING_TAG = re.compile(r"<sup>([^<>]{1,20})</sup>")
 _ADDRESS = re.compile(r"https?://\S+|(?:mailto|tel):([^?\s]+)\S*", re.IGNORECASE)
 
 
@@ -59,6 +63,15 @@ def linked(text: str, target: str) -> str:
     if is_phone or re.sub(r"^https?://(?:www\.)?|/$", "", shown) in words:
         return text
     return f"{words}{LINK_START}{shown}{LINK_END}{text[len(words) :]}"
+
+
+def has_tags(text: str) -> bool:
+    return "</" in text and any(sign in text for sign in ("</s>", "</del>", "</strike>", "line-through", "</sup>"))
+
+
+def from_tags(text: str) -> str:
+    """Marks what is struck or raised by bits of HTML, as in Markdown or in the descriptions of a shop's export."""
+    return _RAISING_TAG.sub(lambda tag: raised(tag[1]), _STRIKING_TAG.sub(lambda tag: struck(tag[2]), text))
 
 
 def labelled(label: str, text: str) -> str:

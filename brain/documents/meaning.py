@@ -6,7 +6,17 @@ from itertools import pairwise
 from brain.documents import superscripts
 from brain.documents.columns import PRICES, Role, kind_of, role_of
 from brain.documents.document import BULLET, Heading, ParsedDocument, Row, Table, clean
-from brain.documents.marks import LINK, LINK_END, LINK_START, RAISED_DIGITS, STROKES, struck, unmarked
+from brain.documents.marks import (
+    LINK,
+    LINK_END,
+    LINK_START,
+    RAISED_DIGITS,
+    STROKES,
+    from_tags,
+    has_tags,
+    struck,
+    unmarked,
+)
 from brain.text.money import without_exponent
 
 _MARKED = re.compile(f"[{STROKES}{RAISED_DIGITS}⁽{LINK_START}{LINK_END}]")
@@ -16,7 +26,7 @@ _TILDES = re.compile(r"(?<![\w~])~~(?=[^\s~])([^~\n]{1,1000})(?<=\S)~~")
 # A currency sign or an arrow beside a struck figure goes with it, and so does a figure that is struck in part.
 _RUN = (
     rf"(?:(?<![\d.,])[$€£₫]?\d[\d.,]{{0,20}}(?=[\d.,][{STROKES}])|(?<!\d)[$€£₫](?=\d))?"
-    rf"(?:[^{STROKES}\n]?[{STROKES}]+)+(?: (?:[^{STROKES}\n][{STROKES}]+)+)*"
+    rf"(?:[^{STROKES}\n]?[{STROKES}]++)++(?: (?:[^{STROKES}\n][{STROKES}]++)++)*+"
     rf"(?:(?:[.,]\d{{3}})*(?: ?(?:[đ₫k]|vn[dđ])(?!\w))?)"
 )
 _STRUCK = re.compile(rf"\({_RUN}\)|{_RUN}(?: ?(?:[→⇒➔➡]|[-=]+>))?", re.IGNORECASE)
@@ -39,11 +49,12 @@ def settle(document: ParsedDocument) -> None:
 
 
 def _is_marked(text: str) -> bool:
-    return "~~" in text or "E+" in text or "e+" in text or bool(_MARKED.search(text))
+    return bool(_MARKED.search(text)) or "~~" in text or "E+" in text or "e+" in text or has_tags(text)
 
 
 def _live(text: str) -> str:
     """Without what is struck, and without the bullet of an item that is wholly struck."""
+    text = from_tags(text) if has_tags(text) else text
     text = _TILDES.sub(lambda found: struck(found[1]), text) if "~~" in text else text
     if not _STROKE.search(text):
         return text

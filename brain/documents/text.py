@@ -14,12 +14,8 @@ _BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*:?")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[a-z_]+:.*\n|[ -] .*\n){1,40})---\n")
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\(([^()\s]{1,2000})(?: \"[^\"]{0,200}\")?\)")
 _EMPHASIS = re.compile(r"(?<![\w\\*])(\*{1,3}|_{1,2}|`)(?=\S)([^*`\n]{1,1000}?)(?<=\S)\1(?![\w*])")
-_STRUCK = re.compile(
-    r"~~(?P<plain>[^~]{1,1000})~~|<(?P<tag>del|s|strike|\w+(?= [^<>]{0,300}line-through))(?: [^<>]{0,400})?>"
-    r"(?P<tagged>.{0,1000}?)</(?P=tag)>",
-    re.IGNORECASE | re.DOTALL,
-)
-_RAISED = re.compile(r"<sup>([^<>]{1,20})</sup>|\[\^(\w{1,10})\]:?|(?<=\S)\^(\d{1,3})\^")
+_STRUCK = re.compile(r"~~([^~]{1,1000})~~")
+_RAISED = re.compile(r"\[\^(\w{1,10})\]:?|(?<=\S)\^(\d{1,3})\^")
 _TASK = re.compile(r"^[-*+] \[([ xX])\](?= )")
 _ITEM = re.compile(r"([ \t]*)(\d{1,3})([.)] .*)")
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]^]{1,100})\]: *<?(https?://[^\s>]+).*", re.MULTILINE)
@@ -83,8 +79,8 @@ def _link(link: re.Match[str]) -> str:
 
 def _without_markup(text: str) -> str:
     text = _EMPHASIS.sub(r"\2", _LINK.sub(_link, text))
-    text = _STRUCK.sub(lambda found: marks.struck(_without_markup(found["plain"] or found["tagged"])), text)
-    text = _RAISED.sub(lambda found: f"⁽{found[2]}⁾" if found[2] else marks.raised(found[1] or found[3]), text)
+    text = _STRUCK.sub(lambda found: marks.struck(found[1]), marks.from_tags(text))
+    text = _RAISED.sub(lambda found: f"⁽{found[1]}⁾" if found[1] else marks.raised(found[2]), text)
     text = _TASK.sub(lambda task: symbols.box(task[1] != " "), text)
     text = _TAG.sub("", re.sub(r"<br ?/?>", "\n", text))
     text = re.sub(r"&#?\w{2,8};", lambda entity: unescape(entity[0]), text)

@@ -121,6 +121,12 @@ def test_markdown(written, meant):
     assert all_text(read(written, "a.md")) == meant
 
 
+def test_html_inside_a_cell():
+    reading = read("Tên,Giá,Mô tả\nÁo,350k,<p>Từ <del><b>511k</b></del> còn 350k<sup>1</sup></p>", "a.csv")
+    assert "Từ còn 350k" in all_text(reading)
+    assert "1" not in all_text(reading)
+
+
 def test_an_exponent_is_a_price_but_no_code():
     reading = read("Mã SP;Tên;Giá\n1E+05;Áo;3.50000E+05\n8.93E+12;Quần;1,25E+06\nA;Mũ;8.93E+12", "a.csv")
     assert products(reading) == [("Áo", 350_000), ("Quần", 1_250_000), ("Mũ", None)]
