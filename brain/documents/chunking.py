@@ -1,11 +1,13 @@
 """Cuts a document into chunks that each make sense alone."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from brain.documents import questions
 from brain.documents.content import Chunk, Reading
 from brain.documents.document import Heading, Paragraph, ParsedDocument, Table
+from brain.documents.exports.format import recognise
+from brain.documents.exports.reader import ExportReader
 from brain.documents.report import TableReport
 from brain.documents.rows import RowReader
 from brain.documents.splitting import split
@@ -58,13 +60,9 @@ class _Cutter:
         if table.sheet:
             self._flush()
             self._path = [Heading(table.sheet, 0)]
-        for part in divide(table):
-            if isinstance(part, Paragraph):
-                self.paragraphs.append(part)
-                continue
+        for reader in self._readers(table):
             self._flush()
-            reader = RowReader(part, table, self._headings(), self._size, self._document, self._answers)
-            if chunks := reader.read():
+            if chunks := reader.read(self._headings()):
                 self._use_heading()
                 self.chunks += chunks
             if report := reader.report():
@@ -72,6 +70,16 @@ class _Cutter:
         if table.sheet:
             self._flush()
             self._path = []
+
+    def _readers(self, table: Table) -> Iterator[ExportReader | RowReader]:
+        if export := recognise(table):
+            yield ExportReader(*export, table, self._size, self._document)
+            return
+        for part in divide(table):
+            if isinstance(part, Paragraph):
+                self.paragraphs.append(part)
+            else:
+                yield RowReader(part, table, self._size, self._document, self._answers)
 
     def _headings(self) -> list[str]:
         return [heading.text for heading in self._path]

@@ -27,7 +27,10 @@ class Role(Enum):
 
 PRICES = {Role.SALE, Role.PRICE, Role.LIST, Role.BASE, Role.WHOLESALE}
 
-GOODS = "san pham|sp|hang hoa|mat hang|hang|mon an|mon|dich vu|goi|do uong|thuc uong|khoa hoc|sach|product|item|service"
+GOODS = (
+    "san pham|sp|hang hoa|mat hang|hang|mon an|mon|dich vu|goi|do uong|thuc uong|khoa hoc|sach|combo"
+    "|product|item|service"
+)
 _PRICE = r"(?:(?:don|muc|bang) )?gia(?! (?:tri|cong|dinh|vi|han|dung|toc|ship|van chuyen|giao|coc)\b)"
 _MORE = "(?: .*)?"
 # The first role with a pattern that matches the whole folded header decides.
@@ -49,12 +52,13 @@ _PATTERNS = {
         r"(?:von|lai|lai gop|tien lai|gia mua|margin|markup)(?: (?:%|vnd|d))?",
     ),
     Role.WHOLESALE: (
-        rf"{_PRICE} (?:ban )?(?:si|buon|xuong|dai ly|ctv|cong tac vien|npp|nhan vien|noi bo){_MORE}",
-        rf"(?:.* )?(?:wholesale|dealer price|reseller price|trade price){_MORE}|(?:ban )?(?:si|buon)",
+        rf"(?:pl |tong )?{_PRICE} (?:ban |cho )?(?:si|buon|xuong|dai ly|ctv|cong tac vien|npp|nhan vien|noi bo){_MORE}",
+        rf"(?:.* )?(?:wholesale|dealer price|reseller price|trade price){_MORE}|(?:ban )?(?:si|buon)(?: (?:tu )?\d.*)?",
     ),
     Role.SALE_DATE: (
         r"date sale price .*|sale (?:price effective|start|end).*",
-        rf"(?:ngay|han|thoi gian) (?:.* )?(?:khuyen mai|km|sale|giam gia){_MORE}",
+        rf"(?:ngay|han|thoi gian|thoi han|bat dau|ket thuc|het) (?:.* )?(?:khuyen mai|km|sale|giam gia){_MORE}",
+        r"(?:khuyen mai|km|sale) (?:tu|den|from|until)(?: het)?(?: ngay)?",
     ),
     Role.SALE: (
         rf"{_PRICE} (?:ban )?(?:khuyen mai|km|sale|flash sale|uu dai|(?:da )?giam|moi|soc){_MORE}",
@@ -86,7 +90,7 @@ _PATTERNS = {
         rf"(?:(?:{GOODS}) )?(?:name|title)|products|items|dish",
     ),
     Role.STOCK: (
-        r"(?:(?:so luong|sl|hang) )?(?:ton(?: kho)?|con(?: lai)?)|so luong|sl|kho",
+        r"(?:(?:so luong|sl|hang) )?(?:ton(?: kho)?(?: hien tai| cuoi(?: ky)?)?|con(?: lai)?)|so luong|sl|kho",
         r"stock(?: (?:qty|quantity|level))?|(?:variant )?inventory(?: (?:qty|quantity))?|quantity|qty",
     ),
     Role.IMAGE: (
@@ -126,10 +130,37 @@ class Detail(Enum):
     STATUS = auto()
     PROMOTION = auto()
     TAX = auto()
+    COMBO_PRICE = auto()
+    ON_SALE = auto()  # yes or no
+    IN_STOCK = auto()  # yes or no
+    PERIOD = auto()  # a sale's days, if the table has a sale price
+    WEIGHT = auto()
+    PARTS = auto()
+    INGREDIENTS = auto()  # or a combo's parts
+    GIFT = auto()
+    NOTE = auto()
+    OTHER_PRICE = auto()  # by its cells: money that is not the price
+    UNDECIDED = auto()  # until the owner has answered
     FIGURE = auto()  # a row's number, a sum or a count: nothing to tell a customer
 
 
+Meaning = Role | Detail
+
 _DETAILS = {
+    Detail.ON_SALE: r"(?:dang|con) (?:kinh doanh|ban)|hien thi|(?:is )?active|published",
+    Detail.IN_STOCK: r"con hang|co san|in stock|available",
+    Detail.PERIOD: (
+        r"(?:ap dung )?(?:tu|den)(?: het)? ngay|(?:ngay )?(?:bat dau|ket thuc)|(?:thoi gian|han|ngay) ap dung"
+        r"|ap dung (?:tu|den)|(?:start|end) date|valid (?:from|until|to)"
+    ),
+    Detail.WEIGHT: r"(?:khoi luong|trong luong|(?:net )?weight)(?: tinh)?(?: \w+)?|can nang (?:g|gr|gram)",
+    Detail.PARTS: (
+        r"(?:(?:combo|set|bo|san pham) )?(?:bao )?gom(?: co| cac san pham)?|hang thanh phan|includes|components"
+        r"|(?:thanh phan|san pham|sp|mon|chi tiet|noi dung)(?: trong| cua)? (?:combo|set|bo)|bundle (?:items|contents)"
+    ),
+    Detail.INGREDIENTS: r"thanh phan",
+    Detail.GIFT: r"qua(?: tang)?(?: kem(?: theo)?)?|(?:hang )?tang(?: kem)?|(?:free )?gifts?",
+    Detail.NOTE: r"ghi chu|luu y|chu thich|notes?|remarks?",
     Detail.UNIT: r"dvt|dv tinh|don vi(?: tinh| ban)?|unit|uom",
     Detail.CURRENCY: r"(?:don vi|loai) tien(?: te)?|tien te|currency",
     Detail.CATEGORY: rf"(?:ten )?(?:danh muc|nhom|loai|nganh)(?: (?:{GOODS}))?|(?:product )?(?:categor(?:y|ies)|type)",
@@ -139,16 +170,19 @@ _DETAILS = {
     ),
     Detail.TAX: r"(?:% |muc )?(?:thue )?(?:vat|gtgt|thue|tax)(?: suat| rate)?(?: %)?",
     Detail.FIGURE: (
-        r"stt|tt|no|id|(?:thanh tien|tong|doanh thu|doanh so|gia tri ton|ton|so luong|sl|da ban|total|amount"
-        r"|revenue|sold|stock|inventory|qty|quantity)(?: .*)?"
+        r"stt|tt|no|id|tong|(?:thanh tien|tong (?:tien|cong|gia|so|sl|ton)|doanh thu|doanh so|gia tri ton"
+        r"|ton|so luong|sl|da ban|total|amount|revenue|sold|stock|inventory|qty|quantity)(?: .*)?"
     ),
 }
+_COMBO_PRICE = re.compile(r"gia (?:ban )?(?:combo|set|(?:tron|ca) bo)")
 _DETAIL = re.compile("|".join(f"(?P<{detail.name}>{pattern})" for detail, pattern in _DETAILS.items()))
 
 
-def meaning_of(header: str) -> Role | Detail | None:
+def meaning_of(header: str) -> Meaning | None:
     role = role_of(header)
-    found = _DETAIL.fullmatch(fold_label(header)) if role in (None, Role.OTHER) else None
+    if role is Role.PRICE and _COMBO_PRICE.fullmatch(fold_label(header.partition("(")[0])):
+        return Detail.COMBO_PRICE
+    found = _DETAIL.fullmatch(fold_label(header)) if role in (None, Role.OTHER) and header.lower() != "tầng" else None
     return Detail[str(found.lastgroup)] if found else None if role is Role.OTHER else role
 
 

@@ -1,185 +1,174 @@
-"""Reads products from a table's rows, and decides which of its prices a customer may be told."""
+"""Reads a variant from a row of an ordinary table."""
 
 import re
-from collections.abc import Mapping
-from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Literal
 
-from brain.catalogue.variant import Variant
-from brain.documents import terms
-from brain.documents.columns import GOODS, PRICES, Detail, Role, meaning_of, role_of
-from brain.documents.report import ColumnUse
-from brain.documents.tables import Part
-from brain.text.money import header_unit, parse_price
-from config.folding import fold_label
+from brain.catalogue.variant import Component, Variant
+from brain.documents import descriptions, terms
+from brain.documents.cells import components_in, count_in, first_url, grams_in, weight_unit_in
+from brain.documents.columns import Detail, Meaning, Role
+from brain.documents.prices import PriceReader
+from brain.documents.row_notes import RowNotes
+from brain.documents.table_columns import Columns
+from config.folding import fold, fold_label
 
-_NO_PRICE = re.compile(r"[-–—x]?|0+(?:[.,]0+)? ?(?:đ|₫|vn[dđ])?|n/?a|không|none|null", re.IGNORECASE)
-_BARE_NUMBER = re.compile(r"[\d.,]+")
-_COUNT = re.compile(r"(\d{1,3}(?:[., ]\d{3}){1,2}|\d{1,9})(?:[.,]0{1,2})?(?: [^\W\d]+)?")
-_GONE = re.compile(
-    r"(?:t[ạa]m |đã )?h[ếe]t h[àa]ng|tạm hết|(?:tạm )?(?:ng[ừưu]ng|dừng) (?:b[áa]n|kinh doanh)"
-    r"|out of stock|sold out|discontinued",
-    re.IGNORECASE,
-)
-_HERE = re.compile(r"c[òo]n h[àa]ng|(?:có |hàng )?sẵn(?: hàng)?|in ?stock|available", re.IGNORECASE)
-_VIETNAMESE = re.compile(r"[ăđơưĩũ\u1ea0-\u1ef9]|\b(?:gi[aá]|tên)\b", re.IGNORECASE)
-_USES: dict[Role | Detail, ColumnUse] = {
-    Role.NAME: "name", Role.SKU: "sku", Role.VARIANT: "variant", Role.STOCK: "stock", Role.IMAGE: "image",
-    Role.SALE: "sale_price", Role.SALE_DATE: "sale_dates", Role.PRICE: "price", Role.LIST: "former_price",
-    Detail.UNIT: "unit", Detail.CURRENCY: "unit", Detail.CATEGORY: "category", Detail.STATUS: "status",
-    Detail.FIGURE: "ignored",
-}  # fmt: skip
-_LOWEST = re.compile(r"gia (?:chi )?tu|price from")
-_NAMED = re.compile(rf"ten(?: (?:{GOODS}))*|.*name")
-_URL = re.compile(r"https?://(?:(?![,;|]\s*https?://)\S)+")
+State = Literal["withdrawn", "sold_out", "in_stock"]
+
+# Each as it may stand under any header, and then the shorter words that only a status or stock column may use.
+_STATES: dict[State, tuple[str, str]] = {
+    "withdrawn": (
+        r"(?:tam |da )?(?:ngung|dung|khong|thoi) (?:ban|kinh doanh|kd|san xuat)|discontinued",
+        r"(?:da |tam )?(?:an|ngung)|nhap|draft|archived|inactive|hidden",
+    ),
+    "sold_out": (r"(?:tam |da )?het hang|tam het|out of stock|sold out", r"(?:da )?het|chay hang"),
+    "in_stock": (r"con hang|(?:hang )?co san|san hang|in ?stock", r"con|co|san|nhieu|available|dang ban|unlimited"),
+}
+_NO = frozenset({"0", "khong", "ko", "no", "false", "n"})
+_YES = frozenset({"1", "co", "yes", "true", "y", "x"})
+_COMBO = re.compile(r"\b(?:combo|set|bộ|bundle|kit)\b", re.IGNORECASE)
+_LISTS_PARTS = re.compile(r"(?:(?:combo|set|bộ) )?(?:(?:bao )?g[ồo]m(?: có)?|includes?|contains)\b:? *", re.IGNORECASE)
+_CODE = re.compile(r"[A-Z]{2,}[-_]?\d[\w-]*")
+_SENTENCE_END = re.compile(r"[.!;] +|\n|[.!]$")
+_MAY_OFFER = re.compile(r"t[ặa]ng|g[ồo]m|buy|gift|free|includ|contain", re.IGNORECASE)
 
 
-class Columns:
-    """The meaning of each column of one table."""
+class ProductReader:
+    def __init__(self, columns: Columns, notes: RowNotes) -> None:
+        self._columns = columns
+        self._prices = PriceReader(columns, notes)
+        self._width = len(columns.labels)
+        self._sku, self._stock, self._unit, self._category = (
+            next(iter(columns.of(meaning)), self._width)
+            for meaning in (Role.SKU, Role.STOCK, Detail.UNIT, Detail.CATEGORY)
+        )
+        self._options, self._images = columns.of(Role.VARIANT), columns.of(Role.IMAGE)
+        self._offers = self._places(Detail.PROMOTION, Detail.GIFT)
+        self._statuses = self._places(Detail.STATUS, Role.STOCK, Detail.IN_STOCK)
+        self._flags = [(at, meaning) for meaning in (Detail.ON_SALE, Detail.IN_STOCK) for at in columns.of(meaning)]
+        self._weights = [(at, weight_unit_in(columns.labels[at])) for at in columns.of(Detail.WEIGHT)]
+        self._notes = set(columns.of(Detail.NOTE))
+        self._lists = self._places(Detail.PARTS, Detail.INGREDIENTS)
+        spare = [at for meaning in (Role.NAME, Role.SKU, Detail.CATEGORY) for at in columns.of(meaning)[1:]]
+        told = (None, Detail.NOTE, Detail.STATUS, Detail.WEIGHT, Detail.PERIOD, Role.QUESTION, Role.ANSWER)
+        self._attributes = sorted(self._places(*told) + self._lists + spare)
+        self._may_state = sorted({*self._attributes, *self._statuses, *self._offers, *self._places(Role.PRICE)})
 
-    def __init__(self, part: Part, answers: Mapping[str, str]) -> None:
-        self._answers = answers
-        self.header = part.header
-        self._unit = part.unit
-        self._places: dict[Role | Detail | None, list[int]] = {}
-        for index, name in enumerate(part.header):
-            self._places.setdefault(meaning_of(name) if name else None, []).append(index)
-        self._lowest = {
-            at for at, name in enumerate(part.header) if _LOWEST.fullmatch(fold_label(name.partition("(")[0]))
-        }
-        self._settle_base_price(part)
-        self.has_retail_price = any(self.of(role) for role in (Role.SALE, Role.PRICE, Role.LIST))
-        self.withheld = self.of(Role.COST) + (self.of(Role.WHOLESALE) if self.has_retail_price else [])
-        # "Tên hàng" names a product better than "Tiêu đề" or "Dịch vụ" beside it.
-        self.of(Role.NAME).sort(key=lambda at: not _NAMED.fullmatch(fold_label(part.header[at])))
-        self.scaled = {at for at in range(len(part.header)) if header_unit(self._unit_of(at))[0] > 1}
-        self.labels = [" ".join(name.split()).rstrip(":") for name in part.header]
-        self._facts = {
-            at: (terms.unit_in_header(name), header_unit(self._unit_of(at))[1], terms.qualifies_price(name))
-            for at, name in enumerate(self.labels)
-        }
-        sample = " ".join(part.header + [cell for row in part.rows[:20] for cell in row.cells])
-        self._is_vietnamese = bool(_VIETNAMESE.search(sample))
+    def _places(self, *meanings: Meaning | None) -> list[int]:
+        return [at for meaning in meanings for at in self._columns.of(meaning)]
 
-    def uses(self) -> list[tuple[str, ColumnUse]]:
-        uses = {at: use for meaning, use in _USES.items() for at in self.of(meaning)}
-        uses |= dict.fromkeys(self.withheld, "withheld")
-        return [(label, uses.get(at, "attribute")) for at, label in enumerate(self.labels) if label]
+    def read(self, name: str, cells: list[str], number: int, section: str | None) -> tuple[Variant, str]:
+        """The variant, and the text that is too long to keep on it."""
+        names = self._columns.names
+        cells = cells[: self._width] + [""] * max(self._width + 1 - len(cells), 1)  # the last is for absent columns
+        product = Variant(name.replace("\n", " "), cells[self._sku].removeprefix("'") or None)  # it may be wrapped
+        if self._options:
+            product.options = {names[at]: cells[at].replace("\n", " ") for at in self._options if cells[at]}
+            product.variant = " / ".join(product.options.values()) or None
+        if self._images:
+            product.image_url = first_url(" ".join(cells[at] for at in self._images))
+        product.category = cells[self._category] or section
+        product.unit = terms.unit_named(cells[self._unit])
+        has_sale = self._prices.read(product, cells, number)
+        for at, unit in self._weights:
+            product.weight_grams = grams_in(cells[at], unit) or product.weight_grams
+        self._read_stock(product, cells)
+        for at in self._offers:
+            self._read_promotion(product, at, cells, has_sale)
+        attributes = {}
+        for at in self._attributes:
+            if cells[at] and (text := self._read_attribute(product, at, cells[at])):
+                attributes[names[at]] = text
+        product.attributes, rest = descriptions.bounded(product.attributes | attributes)
+        return product, rest
 
-    def of(self, role: Role | Detail | None) -> list[int]:
-        return self._places.get(role, [])
+    def _read_stock(self, product: Variant, cells: list[str]) -> None:
+        """Empties the cells that it has understood."""
+        states = set[State]()
+        for at in self._may_state:
+            if 0 < len(cells[at]) < 25 and (state := _state(cells[at], at in self._statuses)):
+                states.add(state)
+                cells[at] = ""
+        for at, meaning in self._flags:
+            if fold(cells[at]) in _NO:
+                states.add("withdrawn" if meaning is Detail.ON_SALE else "sold_out")
+            elif meaning is Detail.IN_STOCK and fold(cells[at]) in _YES:
+                states.add("in_stock")
+            elif meaning is Detail.IN_STOCK:
+                cells[self._stock] = cells[self._stock] or cells[at]
+            elif _state(cells[at], True) == "withdrawn":
+                states.add("withdrawn")
+        product.is_withdrawn = "withdrawn" in states
+        product.stock = 0 if "sold_out" in states else count_in(cells[self._stock], product.unit)
+        product.always_in_stock = product.stock is None and "in_stock" in states
 
-    def texts(self, role: Role | Detail, cells: list[str]) -> list[str]:
-        return [cells[at] for at in self.of(role) if at < len(cells) and cells[at]]
-
-    def first(self, role: Role | Detail, cells: list[str]) -> str | None:
-        return next(iter(self.texts(role, cells)), None)
-
-    def image(self, cells: list[str]) -> str | None:
-        found = _URL.search(" ".join(self.texts(Role.IMAGE, cells)))
-        return found[0].rstrip(",;") if found else None
-
-    def amount(self, at: int, cell: str) -> Decimal | None:
-        if at in self._lowest:
-            return None
-        price = parse_price(cell, self._unit_of(at))
-        if price and price < 1000 and _BARE_NUMBER.fullmatch(cell) and self._is_dong_by_default(at):
-            return None  # "350" under "Giá" may mean 350 nghìn
-        return price
-
-    def product(self, name: str, cells: list[str], section: str | None) -> tuple[Variant, bool]:
-        """The product, and whether its row states a price that could not be settled."""
-        price, doubtful = self._price(cells)
-        name = name.replace("\n", " ")  # a cell may be wrapped by hand
-        variant = " / ".join(self.texts(Role.VARIANT, cells)).replace("\n", " ") or None
-        # A status or a note, under whatever header.
-        is_gone = any(len(cell) < 20 and _GONE.fullmatch(cell) for cell in cells)
-        stock = 0 if is_gone else _stock(self.first(Role.STOCK, cells) or "")
-        product = Variant(name, self.first(Role.SKU, cells), variant, price, stock, self.image(cells))
-        product.options = self._labelled(Role.VARIANT, cells)
-        product.category = self.first(Detail.CATEGORY, cells) or section
-        product.attributes = self._labelled(None, cells) | self._labelled(Detail.STATUS, cells)
-        product.attributes = {
-            label: cell
-            for label, cell in product.attributes.items()
-            if not (_GONE.fullmatch(cell) or _HERE.fullmatch(cell))
-        }
-        product.always_in_stock = stock is None and any(len(cell) < 20 and _HERE.fullmatch(cell) for cell in cells)
-        self._add_terms(product, cells)
-        return product, doubtful
-
-    def _labelled(self, meaning: Role | Detail | None, cells: list[str]) -> dict[str, str]:
-        return {self.labels[at] or f"#{at + 1}": cells[at] for at in self.of(meaning) if at < len(cells) and cells[at]}
-
-    def _add_terms(self, product: Variant, cells: list[str]) -> None:
-        places = (at for role in (Role.SALE, Role.PRICE, Role.LIST) for at in self.of(role) if at < len(cells))
-        filled = [at for at in places if not _NO_PRICE.fullmatch(cells[at])]
-        stated = self.texts(Detail.UNIT, cells)
-        product.unit = next(filter(None, map(terms.unit_named, stated)), None)
-        for at in filled[:1]:
-            unit, currency, is_qualified = self._facts[at]
-            product.unit = terms.unit_named(cells[at].partition("/")[2]) or unit or product.unit
-            texts = (re.sub(r"[\d.,]+", " ", cells[at].partition("/")[0]), *stated, *self.texts(Detail.CURRENCY, cells))
-            product.currency = next(filter(None, (header_unit(text)[1] for text in texts)), currency)
-            product.terms += [self.labels[at]] * is_qualified
-        if product.currency is None and self._is_vietnamese and (product.price or 500) >= 500:
-            product.currency = "VND"
-        if not product.price:
+    def _read_promotion(self, product: Variant, at: int, cells: list[str], has_sale: bool) -> None:
+        if not cells[at].strip("-–—") or fold(cells[at]) in _NO:
             return
-        higher = (self.amount(at, cells[at]) or 0 for at in filled[1:])
-        product.former_price = next((Decimal(amount) for amount in higher if amount > product.price), None)
-        taxes = self._labelled(Detail.TAX, cells)
-        offers = {} if filled[0] in self.of(Role.SALE) else self._labelled(Detail.PROMOTION, cells)
-        said = offers if taxes and terms.includes_tax(self.labels[filled[0]]) else taxes | offers
-        product.terms += [f"{label}: {cell}" for label, cell in said.items() if terms.states_some(cell)]
-        product.terms += [note[:100] for note in product.attributes.values() if terms.changes_sum(note)]
+        is_gift, label = at in self._columns.of(Detail.GIFT), self._columns.names[at]
+        is_clear = not self._columns.texts(Role.SALE_DATE, cells) and fold(cells[at]) not in _YES
+        rest = self._take_offers(product, cells[at], is_gift) if is_clear else cells[at]
+        if not terms.states_some(rest):
+            product.attributes |= {label: rest} if any(map(str.isalpha, rest.strip("đ"))) else {}
+        elif is_gift or not has_sale or "tang" in fold(rest):  # a sale price has its discount in it
+            product.terms.append(f"{label}: {rest[:100]}")
 
-    def _price(self, cells: list[str]) -> tuple[Decimal | None, bool]:
-        stated = []
-        for role in (Role.SALE, Role.PRICE, Role.LIST):
-            places = [at for at in self.of(role) if at < len(cells) and not _NO_PRICE.fullmatch(cells[at])]
-            if amounts := {self.amount(at, cells[at]) for at in places}:
-                stated.append((role, amounts.pop() if len(amounts) == 1 else None))
-        if not stated:
-            return None, False
-        role, price = stated[0]
-        if role is Role.SALE and price:
-            usual = stated[1][1] if len(stated) > 1 else None
-            # Dearer than usual, or so cheap that it is probably the reduction; or limited to dates.
-            least = 2 if any(fold_label(self.header[at]) == "gia giam" for at in self.of(Role.SALE)) else 5
-            if (usual and not usual / least <= price <= usual) or self.texts(Role.SALE_DATE, cells):
-                price = None
-        return price, price is None
+    def _read_attribute(self, product: Variant, at: int, cell: str) -> str:
+        """Returns what is left of the cell once its offers and parts have been taken."""
+        text = descriptions.plain(cell)
+        if at in self._lists and (parts := self._parts(product, text, at)):
+            product.parts = parts
+            return ""
+        if _MAY_OFFER.search(text):
+            text = self._take_offers(product, text, None if at not in self._notes else False)
+        if product.price and (term := terms.term_in(text) or (text is not cell and terms.tax_in(cell))):
+            product.terms.append(term)
+        return text
 
-    def _unit_of(self, at: int) -> str:
-        name = self.header[at]
-        is_money = role_of(name) in PRICES or re.match(r"(?:phi|cuoc|fee)\b", fold_label(name))
-        return self._unit if is_money and self._unit and header_unit(name)[0] == 1 else name
+    def _take_offers(self, product: Variant, text: str, is_gift_column: bool | None) -> str:
+        """With None it looks for no gift: in a description, "tặng mẹ" is none."""
+        sentences = list(filter(None, _SENTENCE_END.split(text)))
+        is_single = len(re.findall(r"\b(?:mua|buy) \d", text, re.IGNORECASE)) == 1
+        rest = []
+        for sentence in sentences:
+            listed = _LISTS_PARTS.match(sentence)
+            if is_single and (offer := terms.buy_get_in(sentence, product.unit)):
+                product.buy_get = offer
+            elif listed and not product.parts and (parts := self._parts(product, sentence[listed.end() :], None)):
+                product.parts = parts
+            elif is_gift_column is not None and (gifts := terms.gifts_in(sentence, is_gift_column=is_gift_column)):
+                product.gifts += gifts
+            else:
+                rest.append(sentence)
+        return text if len(rest) == len(sentences) else ". ".join(rest)
 
-    def _is_dong_by_default(self, at: int) -> bool:
-        name = self.header[at]
-        return header_unit(self._unit_of(at))[1] is None and not re.search("price|cost|retail|rrp|msrp", name, re.I)
+    def _parts(self, product: Variant, text: str, at: int | None) -> list[Component]:
+        """The other products that a text lists. What a dish is made of, or what is in the box, is no such list."""
+        parts = components_in(text)
+        own = {fold_label(product.name), fold_label(product.sku or "")}
+        if not parts or any(fold_label(part.name) in own for part in parts):
+            return []
+        is_combo = _COMBO.search(f"{product.name} {product.category} {'' if at is None else self._columns.labels[at]}")
+        is_known = [
+            fold_label(part.name) in self._skus or (is_combo and fold_label(part.name) in self._names) for part in parts
+        ]
+        if at in self._columns.of(Detail.INGREDIENTS):
+            return parts if all(is_known) else []
+        is_coded = all(_CODE.fullmatch(part.name) for part in parts)
+        return parts if all(is_known) or is_coded or (is_combo and (at is not None or any(is_known))) else []
 
-    def _settle_base_price(self, part: Part) -> None:
-        """Beside a selling price, "giá gốc" is taken for what the shop paid, unless it is plainly the higher one."""
-        selling = self.of(Role.PRICE) or self.of(Role.LIST)
-        for at in self.of(Role.BASE):
-            pairs = (
-                (parse_price(row.cells[at]), parse_price(row.cells[other]))
-                for other in selling or self.of(Role.SALE)
-                for row in part.rows
-                if len(row.cells) > max(at, other)
-            )
-            is_lower = {base < price for base, price in pairs if base and price}
-            is_cost = True in is_lower or bool(selling and (not is_lower or "cost" in part.header[at].lower()))
-            self._places.setdefault(Role.COST if is_cost else Role.LIST, []).append(at)
+    @cached_property
+    def _skus(self) -> set[str]:
+        return {fold_label(cell) for at in self._columns.of(Role.SKU) for cell in self._columns.cells(at)}
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(fold_label, self._columns.cells(self._columns.of(Role.NAME)[0])))
 
 
-def is_placeholder(cell: str) -> bool:
-    """A price of 0 in an export means "none set", never "free"."""
-    return cell.startswith("0") and bool(_NO_PRICE.fullmatch(cell))
+@lru_cache(maxsize=4096)
+def _state(cell: str, is_status: bool) -> State | None:
+    return next((state for state, words in _STATE_WORDS.items() if words[is_status].fullmatch(fold_label(cell))), None)
 
 
-def _stock(cell: str) -> int | None:
-    if count := _COUNT.fullmatch(cell):
-        return int(re.sub("[., ]", "", count[1]))
-    return 0 if cell and fold_label(cell) in ("het", "het hang", "tam het", "out of stock", "sold out") else None
+_STATE_WORDS = {state: (re.compile(full), re.compile(f"{full}|{short}")) for state, (full, short) in _STATES.items()}

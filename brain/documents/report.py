@@ -9,9 +9,10 @@ ColumnUse = Literal[
     "name", "sku", "variant", "price", "sale_price", "former_price", "sale_dates", "stock", "unit", "status", "image",
     "category", "weight", "parts", "gift", "attribute",
     "withheld",  # a cost or a wholesale price
-    "ignored",  # of use only to the program that made the file
+    "ignored",  # of use only to the program that made the file, or a sum that is not the price
     "undecided",  # left out until its question is answered
 ]  # fmt: skip
+QuestionKind = Literal["price_unit", "which_price", "which_name"]
 
 
 @dataclass(slots=True)
@@ -20,7 +21,7 @@ class ColumnQuestion:
 
     key: str  # the same for the next upload of a table with these headers
     # Its choices: `price_unit` has "1" and "1000", to multiply by. The others have headers, and "" for none of them.
-    kind: Literal["price_unit", "which_price", "which_name"]
+    kind: QuestionKind
     choices: list[str]
     samples: dict[str, list[str]]  # a few cells of each column that it is about, by header
     answer: str | None = None  # the remembered one, if it was used

@@ -3,47 +3,48 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from brain.documents.columns import Role, kind_of
+from brain.documents.cells import TOTAL, first_url
+from brain.documents.columns import Detail, Role, role_of
 from brain.documents.content import Chunk
+from brain.documents.descriptions import MAX_ATTRIBUTE, LongTexts, plain
 from brain.documents.document import ParsedDocument, Row, Table
-from brain.documents.products import Columns, is_placeholder
+from brain.documents.labels import tell_apart
+from brain.documents.products import ProductReader
 from brain.documents.report import TableReport
+from brain.documents.row_notes import RowNotes
 from brain.documents.splitting import split
+from brain.documents.table_columns import BARE_NUMBER, NO_PRICE, Columns, is_money
 from brain.documents.tables import Part, values
 from brain.text.money import parse_price
 from brain.text.tokens import count_tokens
 
-_TOTAL = re.compile(r"(?:tổng(?: cộng| tiền| số)?|cộng|tong(?: cong)?|(?:grand |sub)?total):?", re.IGNORECASE)
 _SPLIT_NUMBER = re.compile(r"(?:^|\t)\$?\d{1,3}\t\d{3}\D{0,4}(?:\t|$)")
 
 
 class RowReader:
     def __init__(
-        self,
-        part: Part,
-        table: Table,
-        headings: list[str],
-        size: int,
-        document: ParsedDocument,
-        answers: Mapping[str, str],
+        self, part: Part, table: Table, size: int, document: ParsedDocument, answers: Mapping[str, str]
     ) -> None:
-        self._part, self._table, self._headings, self._size, self._document = part, table, headings, size, document
+        self._part, self._table, self._size, self._document = part, table, size, document
         self._columns = Columns(part, answers)
-        self._kind = kind_of(part.header)
-        self._labels = [" ".join(name.split()).rstrip(":") for name in part.header]
+        self._kind, self._labels = self._columns.kind, self._columns.labels
+        self._notes = RowNotes(table, document)
+        self._products = ProductReader(self._columns, self._notes)
+        self._long_texts = LongTexts(size, document.budget)
+        self._texts = {*self._columns.of(None), *self._columns.of(Detail.NOTE)} if self._kind == "catalogue" else set()
         self._chunks: list[Chunk] = []
+        self._headings: list[str] = []
         self._section: list[str] = []
         self._answers: dict[tuple[str, str | None], tuple[Chunk, dict[str, None]]] = {}
-        self._unpriced: list[int] = []
         self._last_name = ""
 
-    def read(self) -> list[Chunk]:
+    def read(self, headings: list[str]) -> list[Chunk]:
+        self._headings = headings
         rows = self._part.rows
-        for at in self._columns.withheld:
-            self._report(f'column "{self._labels[at]}" was left out, so that customers are never quoted it.')
+        self._notes.withheld([self._labels[at] for at in self._columns.withheld] if self._labels else _withhold(rows))
         for index, row in enumerate(rows):
             if self._has_shifted_cells(row):
-                self._report(f"row {row.number} has more cells than the header. Quote cells that hold the separator.")
+                self._notes.shifted(row.number)
             elif index + 1 < len(rows) and self._is_section(row, rows[index + 1]):
                 self._section = values(row)
             elif self._kind == "faq":
@@ -55,24 +56,18 @@ class RowReader:
         for chunk, lines in self._answers.values():
             chunk.questions = list(dict.fromkeys(chunk.questions))
             chunk.text = "\n".join([*lines, chunk.text])
-        if self._unpriced:
-            listed = ", ".join(map(str, self._unpriced[:20]))
-            more = f" and {len(self._unpriced) - 20:,} more" if len(self._unpriced) > 20 else ""
-            self._report(
-                f"no single, clear price in row {listed}{more}: kept as written, with no price set. "
-                "Write one full price, such as 350.000đ, or put the unit in the header."
-            )
+        tell_apart([chunk.product for chunk in self._chunks if chunk.product])
+        self._notes.write(self._chunks)
         return self._chunks
 
     def report(self) -> TableReport | None:
-        if self._kind != "catalogue":
+        lasts = [cell for row in self._part.rows[:50] for cell in values(row)[-1:]]
+        if not (self._columns.looks_like_products or (not self._labels and is_money(lasts))):
             return None
         variants = [chunk.product for chunk in self._chunks if chunk.product]
-        return TableReport.of(self._table.sheet, None, self._columns.uses(), variants)
-
-    def _report(self, text: str) -> None:
-        place = f'Sheet "{self._table.sheet}": ' if self._table.sheet else ""
-        self._document.skipped.append(place + text if place else text[0].upper() + text[1:])
+        report = TableReport.of(self._table.sheet, None, self._columns.uses(), variants)
+        report.questions = self._columns.questions
+        return report
 
     def _has_shifted_cells(self, row: Row) -> bool:
         width = len(self._labels)
@@ -102,12 +97,17 @@ class RowReader:
         if not self._labels or (len(values(row)) == 1 and row.cells.count(values(row)[0]) == len(row.cells) > 1):
             return [" | ".join(values(row) if self._labels else filter(None, row.cells))]
         lines = []
-        left_out = {*columns.withheld, *without}
+        left_out = columns.left_out.union(without) if without else columns.left_out
+        sales = columns.of(Role.SALE)
         for at, cell in enumerate(row.cells):
-            if not cell or at in left_out or (at in columns.of(Role.SALE) and is_placeholder(cell)):
+            if not cell or at in left_out or (at in columns.unscaled and BARE_NUMBER.fullmatch(cell)):
                 continue
+            if at in sales and cell.startswith("0") and NO_PRICE.fullmatch(cell):
+                continue  # it means "none set", never "free"
             if at in columns.scaled and (amount := columns.amount(at, cell)) and amount != parse_price(cell):
                 cell += f" (= {amount:,.0f})".replace(",", ".")
+            if at in self._texts:
+                cell = plain(cell)
             label = self._labels[at] if at < len(self._labels) else ""
             lines.append(f"{label}: {cell}" if label else cell)
         return lines
@@ -116,10 +116,10 @@ class RowReader:
         path = self._section if self._table.sheet else self._headings + self._section
         return [" › ".join(path)] if path else []
 
-    def _add(self, row: Row, lines: list[str]) -> Chunk | None:
-        """Returns the row's first chunk. Cells too long for one go on in more, each after the short cells."""
+    def _add(self, row: Row, lines: list[str]) -> None:
+        """Cells too long for one go on in more, each after the short cells."""
         if not lines:
-            return None
+            return
         texts = ["\n".join(self._context() + lines)]
         if len(texts[0]) > self._size and count_tokens(texts[0]) > self._size:
             short = "\n".join(self._context() + [line for line in lines if len(line) <= 200])
@@ -132,41 +132,41 @@ class RowReader:
                 texts = [f"{lead}\n" * bool(start) + texts[0][start:end] for start, end in split(texts[0], self._size)]
         self._document.budget.spend(characters=sum(map(len, texts)))
         self._chunks += [Chunk(text, "row", self._headings + self._section, row.page, row.number) for text in texts]
-        return self._chunks[-len(texts)]
 
     def _add_product(self, row: Row) -> None:
         name = self._columns.first(Role.NAME, row.cells)
         if len(values(row)) == 1 and (name is None or row.cells.count(name) > 1 or _is_note(name)):
             self._add(row, values(row) if self._lines(row) else [])
             return
-        if any(_TOTAL.fullmatch(cell) for cell in values(row)[:1]):
-            self._report(f"row {row.number} is a total, not a product.")
+        if TOTAL.fullmatch(next(filter(None, row.cells))):
+            self._notes.add(f"row {row.number} is a total, not a product.")
             return
         lines = self._lines(row)
         if name is None and self._last_name and self._columns.texts(Role.VARIANT, row.cells):
-            name = self._last_name  # exports name a product only on the row of its first variant
+            name = self._last_name  # a product is often named only on the row of its first variant
             lines.insert(0, f"{self._labels[self._columns.of(Role.NAME)[0]]}: {name}")
         self._last_name = name or ""
-        chunk = self._add(row, lines)
-        if name is None or chunk is None:
-            self._report(f"row {row.number} has no product name, so it is searchable but is not a product.")
+        if name is None:
+            self._add(row, lines)
+            self._notes.add(f"row {row.number} has no product name, so it is searchable but is not a product.")
             return
-        chunk.kind = "product"
-        chunk.product, doubtful = self._columns.product(name, row.cells, next(iter(self._section), None))
-        if doubtful:
-            self._unpriced.append(row.number)
+        product, long_text = self._products.read(name, row.cells, row.number, next(iter(self._section), None))
+        text = "\n".join(self._context() + [line[:MAX_ATTRIBUTE] for line in lines])
+        self._document.budget.spend(characters=len(text))
+        chunk = Chunk(text, "product", self._headings + self._section, row.page, row.number, product=product)
+        self._chunks += [chunk, *self._long_texts.chunks(chunk, long_text)]
 
     def _add_question(self, row: Row) -> None:
         columns = self._columns
         asked = [each for cell in columns.texts(Role.QUESTION, row.cells) for each in _questions(cell)]
         answer = "\n".join(dict.fromkeys(columns.texts(Role.ANSWER, row.cells)))
         if asked and not answer:
-            self._report(f"row {row.number} has a question but no answer.")
+            self._notes.add(f"row {row.number} has a question but no answer.")
             return
         if not asked or asked == [answer] or count_tokens(answer) > 4 * self._size:
             self._add(row, self._lines(row))
             return
-        key = answer, columns.image(row.cells)
+        key = answer, first_url(" ".join(columns.texts(Role.IMAGE, row.cells)))
         if key not in self._answers:
             text = f"{self._labels[columns.of(Role.ANSWER)[0]]}: {answer}"
             self._document.budget.spend(characters=len(text))
@@ -179,6 +179,22 @@ class RowReader:
         new = self._lines(row, columns.of(Role.ANSWER) + (columns.of(Role.IMAGE) if chunk.image_url else []))
         self._document.budget.spend(characters=sum(map(len, new)))
         lines.update(dict.fromkeys(new))
+
+
+def _withhold(rows: list[Row]) -> list[str]:
+    """Empties the amounts beside or below a label such as "Giá vốn" in a table with no header. Returns the labels."""
+    labels: dict[str, None] = {}
+    below: set[int] = set()
+    for row in rows:
+        is_beside = False
+        for at, cell in enumerate(row.cells):
+            if (is_beside or at in below) and parse_price(cell):
+                row.cells[at] = ""
+            elif cell:
+                is_beside = len(cell) < 40 and role_of(cell) in (Role.COST, Role.WHOLESALE)
+                labels |= {cell: None} if is_beside else {}
+                below |= {at} if is_beside else set()
+    return list(labels)
 
 
 def _is_note(text: str) -> bool:

@@ -26,6 +26,10 @@ def products(reading):
     return [(chunk.product.name, chunk.product.price) for chunk in reading.chunks if chunk.product]
 
 
+def variants(reading):
+    return [chunk.product for chunk in reading.chunks if chunk.product]
+
+
 def faqs(reading):
     return [(chunk.questions, chunk.answer) for chunk in reading.chunks if chunk.kind == "faq"]
 

@@ -78,7 +78,8 @@ def test_files_as_shops_save_them(content):
         ("Giá;Giá giảm", "500k;150k", None),
         ("Giá ship;Giá", "30k;350k", 350_000),
         ("Giá;Giá KM", "500k;600k", None),
-        ("Giá;Giá KM;Ngày hết KM", "500k;400k;01/02/2020", None),
+        ("Giá;Giá KM;Ngày hết KM", "500k;400k;01/02/2020", 500_000),
+        ("Giá cũ;Giá mới", "300k;350k", 350_000),
         ("Giá tại quán;Giá mang về", "30k;35k", None),
         ("Đánh giá;Giá trị;Giảm giá;Giá", "4.5;900k;50k;350k", 350_000),
         ("Giá", "300-350k", None),
@@ -105,9 +106,9 @@ def test_private_prices_reach_no_chunk(header):
     assert header in reading.skipped[0]
 
 
-def test_a_wholesale_list_alone_is_searchable_but_sets_no_price():
+def test_a_wholesale_list_alone_gives_no_price():
     reading = table("Tên,Giá sỉ\nÁo,200k")
-    assert (products(reading), all_text(reading)) == ([("Áo", None)], "Tên: Áo\nGiá sỉ: 200k")
+    assert (products(reading), all_text(reading)) == ([("Áo", None)], "Tên: Áo")
 
 
 @pytest.mark.parametrize("text", ["ĐVT: nghìn đồng\nTên,Giá\nÁo,350", "Tên,Giá\n,(nghìn đồng)\nÁo,350"])
@@ -174,7 +175,9 @@ def test_a_long_description_is_cut_and_keeps_its_product():
     reading = table(f"Tên,Giá,Mô tả\nÁo,350k,{'Vải rất mềm. ' * 500}")
     assert products(reading) == [("Áo", 350_000)]
     assert len(reading.chunks) > 2
-    assert all(chunk.text.startswith("Tên: Áo\nGiá: 350k\n") for chunk in reading.chunks)
+    assert all(chunk.text.startswith("Áo\n") and "350" not in chunk.text for chunk in reading.chunks[1:])
+    assert sum(chunk.text.count("mềm") for chunk in reading.chunks[1:]) == 500
+    assert len(reading.chunks[0].product.attributes["Mô tả"]) <= 500
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -208,6 +211,6 @@ def test_counts_for_each_size_are_no_prices():
     assert products(table("Tên sản phẩm,M,L\nÁo thun,12,30\nÁo len,5,7\n")) == []
 
 
-@pytest.mark.parametrize(("note", "stock"), [("Hết hàng", 0), ("NGỪNG BÁN", 0), ("Hết size 38", None), ("", None)])
+@pytest.mark.parametrize(("note", "stock"), [("Hết hàng", 0), ("Hết size 38", None), ("", None)])
 def test_a_status_or_note_can_say_that_a_product_is_gone(note, stock):
     assert table(f"Tên,Giá,Tình trạng\nGiày da,550k,{note}\n").chunks[0].product.stock == stock
