@@ -6,15 +6,17 @@ from decimal import Decimal
 from functools import lru_cache
 
 from brain.catalogue.variant import Component, Quantity, quantity_of
+from config.folding import fold
 
 TOTAL = re.compile(r"(?:tổng(?: cộng| tiền| số)?|cộng|tong(?: cong)?|(?:grand |sub)?total):?", re.IGNORECASE)
 _VIETNAMESE = re.compile(r"[ăđơưĩũ\u1ea0-\u1ef9]|\b(?:gi[aá]|tên|áo|hàng)\b", re.IGNORECASE)
 _URL = re.compile(r"https?://(?:(?![,;|]\s*https?://)\S)+")
 _COUNT = re.compile(
     r"(?:c[òo]n )?(?P<minus>[-−(])?(?:(?P<grouped>[1-9]\d{0,2}(?:[., ]\d{3}){1,2})|(?P<whole>\d{1,9}))"
-    r"(?:[.,](?P<fraction>\d{1,15}))?\)?(?: ?(?P<unit>(?!k$)[^\W\d]+))?",
+    r"(?:[.,](?P<fraction>\d{1,15}))?[)-]?(?: ?(?P<unit>(?!k$)[^\W\d]+))?",
     re.IGNORECASE,
 )
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d{1,15})?e[+-]?0?\d", re.IGNORECASE)
 _MEASURE = re.compile(r"k?g|gr|gram|k[ýíi]|kilo|cân|lạng|yến|tạ|tấn|m?l|l[íi]t|lit(?:re|er)|m[23²³]?|mét|lbs?|oz")
 _GRAMS = {"g": 1.0, "gr": 1.0, "gram": 1.0, "grams": 1.0, "kg": 1000.0, "lb": 453.592, "lbs": 453.592, "oz": 28.3495}
 _WEIGHT = re.compile(r"(\d{0,7}(?:[.,]\d{1,15})?) ?([a-z]*)")
@@ -32,6 +34,11 @@ def is_vietnamese(texts: Iterable[str]) -> bool:
     return any(map(_VIETNAMESE.search, texts))
 
 
+def flag(cell: str) -> str:
+    """Folds a yes or a no. A spreadsheet may have made "0.0" of 0."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", fold(cell.removeprefix("'")))
+
+
 def first_url(cell: str) -> str | None:
     found = _URL.search(cell)
     return found[0].rstrip(",;") if found else None
@@ -40,10 +47,12 @@ def first_url(cell: str) -> str | None:
 @lru_cache(maxsize=4096)
 def count_in(cell: str, unit: str | None = None) -> Quantity | None:
     """What is left to sell: never below 0, and a fraction only of a measure such as kg."""
+    if _EXPONENT.fullmatch(cell):
+        cell = f"{Decimal(cell.replace(',', '.')).normalize():f}"
     found = _COUNT.fullmatch(cell)
     if not found:
         return None
-    if found["minus"]:
+    if found["minus"] or cell.endswith("-"):
         return 0
     whole, fraction = found["grouped"] or found["whole"], found["fraction"]
     own = (found["unit"] or "").lower()
@@ -54,6 +63,11 @@ def count_in(cell: str, unit: str | None = None) -> Quantity | None:
     if not fraction and re.fullmatch(r"\d+[.,](?!000)\d{3}", whole):
         whole, fraction = whole[:-4], whole[-3:]  # 1.250 kg: the smaller reading oversells nothing
     return quantity_of(round(Decimal(f"{re.sub('[., ]', '', whole)}.{fraction or 0}"), 3))
+
+
+def states_count(cell: str) -> bool:
+    """Whether a cell was meant as a count: it has a digit, or a spreadsheet's error."""
+    return bool(re.search(r"[\d#]", cell))
 
 
 def weight_unit_in(header: str) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 from brain.catalogue.variant import Component, Variant
 from brain.documents import descriptions, terms
-from brain.documents.cells import components_in, count_in, first_url, grams_in, weight_unit_in
+from brain.documents.cells import components_in, count_in, first_url, flag, grams_in, states_count, weight_unit_in
 from brain.documents.columns import Detail, Meaning, Role
 from brain.documents.prices import PriceReader
 from brain.documents.row_notes import RowNotes
@@ -24,6 +24,8 @@ _STATES: dict[State, tuple[str, str]] = {
     "sold_out": (r"(?:tam |da )?het hang|tam het|out of stock|sold out", r"(?:da )?het|chay hang"),
     "in_stock": (r"con hang|(?:hang )?co san|san hang|in ?stock", r"con|co|san|nhieu|available|dang ban|unlimited"),
 }
+_ANY_STATE = re.compile("|".join(f"(?P<{state}>{full})" for state, (full, _) in _STATES.items()))
+_STATUS = re.compile("|".join(f"(?P<{state}>{full}|{short})" for state, (full, short) in _STATES.items()))
 _NO = frozenset({"0", "khong", "ko", "no", "false", "n"})
 _YES = frozenset({"1", "co", "yes", "true", "y", "x"})
 _COMBO = re.compile(r"\b(?:combo|set|bộ|bundle|kit)\b", re.IGNORECASE)
@@ -35,7 +37,7 @@ _MAY_OFFER = re.compile(r"t[ặa]ng|g[ồo]m|buy|gift|free|includ|contain", re.I
 
 class ProductReader:
     def __init__(self, columns: Columns, notes: RowNotes) -> None:
-        self._columns = columns
+        self._columns, self._row_notes = columns, notes
         self._prices = PriceReader(columns, notes)
         self._width = len(columns.labels)
         self._sku, self._stock, self._unit, self._category = (
@@ -73,6 +75,8 @@ class ProductReader:
         for at, unit in self._weights:
             product.weight_grams = grams_in(cells[at], unit) or product.weight_grams
         self._read_stock(product, cells)
+        if product.stock is None and states_count(cells[self._stock]):
+            self._row_notes.uncounted.append(number)
         for at in self._offers:
             self._read_promotion(product, at, cells, has_sale)
         attributes = {}
@@ -90,9 +94,9 @@ class ProductReader:
                 states.add(state)
                 cells[at] = ""
         for at, meaning in self._flags:
-            if fold(cells[at]) in _NO:
+            if flag(cells[at]) in _NO:
                 states.add("withdrawn" if meaning is Detail.ON_SALE else "sold_out")
-            elif meaning is Detail.IN_STOCK and fold(cells[at]) in _YES:
+            elif meaning is Detail.IN_STOCK and flag(cells[at]) in _YES:
                 states.add("in_stock")
             elif meaning is Detail.IN_STOCK:
                 cells[self._stock] = cells[self._stock] or cells[at]
@@ -168,7 +172,5 @@ class ProductReader:
 
 @lru_cache(maxsize=4096)
 def _state(cell: str, is_status: bool) -> State | None:
-    return next((state for state, words in _STATE_WORDS.items() if words[is_status].fullmatch(fold_label(cell))), None)
-
-
-_STATE_WORDS = {state: (re.compile(full), re.compile(f"{full}|{short}")) for state, (full, short) in _STATES.items()}
+    found = (_STATUS if is_status else _ANY_STATE).fullmatch(fold(cell).strip(".! "))
+    return cast(State, found.lastgroup) if found else None

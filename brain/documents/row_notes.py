@@ -14,6 +14,7 @@ class RowNotes:
         self._document = document
         self.unpriced: list[int] = []  # they state a price that could not be settled
         self.undated: list[int] = []  # their sale has days that could not be read
+        self.uncounted: list[int] = []  # their count could not be read
         self.nameless: list[int] = []
 
     def add(self, text: str) -> None:
@@ -31,6 +32,7 @@ class RowNotes:
         withdrawn = [chunk.row or 0 for chunk in chunks if chunk.product and chunk.product.is_withdrawn]
         for numbers, note in (
             (self.nameless, "no product name in row {}, so no product was made."),
+            (self.uncounted, "the stock in row {} is not a clear number, so no count is kept."),
             (withdrawn, "not for sale, so customers are not told of it: row {}."),
             (
                 self.unpriced,

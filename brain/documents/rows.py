@@ -135,7 +135,7 @@ class RowReader:
 
     def _add_product(self, row: Row) -> None:
         name = self._columns.first(Role.NAME, row.cells)
-        if len(values(row)) == 1 and (name is None or row.cells.count(name) > 1 or _is_note(name)):
+        if (name is None or row.cells.count(name) > 1 or _is_note(name)) and len(values(row)) == 1:
             self._add(row, values(row) if self._lines(row) else [])
             return
         if TOTAL.fullmatch(next(filter(None, row.cells))):

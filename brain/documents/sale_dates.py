@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 
 from config.folding import fold
 
@@ -68,6 +68,8 @@ def _days(text: str, day_first: bool | None) -> tuple[list[date], str]:
         is_day = int(first) > 12 if day_first is None else day_first
         return written(found[4], second, first) if is_day else written(found[4], first, second)
 
+    if re.fullmatch(r"[45]\d{4}(?:\.\d+)?", text):  # a spreadsheet's number for a day
+        return [date(1899, 12, 30) + timedelta(int(text[:5]))], ""
     text = _ISO.sub(lambda found: written(found[1], found[2], found[3]), _TIME.sub("", text))
     for pattern in (_IN_WORDS, _DAY_FIRST):
         text = pattern.sub(lambda found: written(found[3], found[2], found[1]), text)

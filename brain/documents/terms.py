@@ -24,8 +24,8 @@ _IN_NOTE = re.compile(
 )
 _MAY_BE_TERM = re.compile(r"vat|gtgt|thu|tax|gi[ảa]m|sale|off|mua|buy", re.IGNORECASE)
 _BUY_GET = re.compile(
-    r"(?:(?:km|khuyen mai|uu dai):? )?(?:mua|buy) ([1-9]\d?)(?: ([a-z]+))?,? (?:(?:duoc )?tang(?: them)?|get) ([1-9]\d?)"
-    r"(?: (?!free)([a-z]+))??(?: cung loai| free)?"
+    r"(?:(?:km|khuyen mai|uu dai):? )?(?:mua|buy) ([1-9]\d?)(?: ([a-z]+))?,? (?:(?:duoc )?tang(?: them)?|get)"
+    r" ([1-9]\d?)(?: (?!free)([a-z]+))??(?: cung loai| free)?"
 )
 _GIFT = re.compile(
     r"(?:(?:được )?t[ặa]ng(?: k[èe]m| thêm| ngay)?(?<!^tang)|(?:quà(?: tặng)?(?: kèm)?|gift)(?=:)):? +", re.I

@@ -10,7 +10,17 @@ from typing import get_args
 
 from brain.catalogue.variant import Component, Variant, quantity_of
 from brain.documents import descriptions, sale_dates, terms
-from brain.documents.cells import TOTAL, components_in, count_in, first_url, grams_in, is_vietnamese, weight_unit_in
+from brain.documents.cells import (
+    TOTAL,
+    components_in,
+    count_in,
+    first_url,
+    flag,
+    grams_in,
+    is_vietnamese,
+    states_count,
+    weight_unit_in,
+)
 from brain.documents.columns import Role, role_of
 from brain.documents.content import Chunk
 from brain.documents.document import ParsedDocument, Row, Table
@@ -86,8 +96,8 @@ class ExportReader:
             chunks.append(Chunk(one.title, "product", headings, row.page, row.number, product=one))
             self._budget.spend(characters=len(chunks[-1].text) + sum(map(len, one.attributes.values())))
             chunks += self._long_texts.chunks(chunks[-1], product.long_text)
-        self._notes.withheld(label for label, use in self._uses() if use == "withheld")
         self._notes.write(chunks)
+        self._notes.withheld(label for label, use in self._uses() if use == "withheld" and chunks)
         return chunks
 
     def report(self) -> TableReport:
@@ -190,7 +200,7 @@ class ExportReader:
         weighed = cells if get("weight", cells) else product.cells
         one.weight_grams = grams_in(get("weight", weighed), get("weight_unit", weighed) or self._weight_unit)
         self._set_prices(one, row)
-        self._set_stock(one, cells)
+        self._set_stock(one, row)
         return one
 
     def _options(self, cells: list[str], product: _Product) -> tuple[dict[str, str], str]:
@@ -224,7 +234,8 @@ class ExportReader:
             if period is None:
                 self._notes.undated.append(row.number)
 
-    def _set_stock(self, one: Variant, cells: list[str]) -> None:
+    def _set_stock(self, one: Variant, row: Row) -> None:
+        cells = row.cells
         base = self._get("base_sku", cells)
         if base and base != one.sku and (count := count_in(self._get("base_count", cells), "kg")):
             one.parts = [Component(base, count)]
@@ -238,6 +249,8 @@ class ExportReader:
             counts = [count_in(cells[at].removeprefix("'"), one.unit) for at in self._at["stock"]]
             known = [count for count in counts if count is not None]
             one.stock = quantity_of(sum(known)) if known else None
+            if not known and states_count(self._get("stock", cells)):
+                self._notes.uncounted.append(row.number)
             one.always_in_stock = not known and self._holds("in_stock", cells)
 
     def _likely_currency(self) -> str | None:
@@ -248,7 +261,7 @@ class ExportReader:
 
 @lru_cache(maxsize=4096)
 def _is_among(cell: str, values: re.Pattern[str]) -> bool:
-    return bool(values.match(fold(cell.removeprefix("'"))))
+    return bool(values.match(flag(cell)))
 
 
 @lru_cache(maxsize=4096)

@@ -165,7 +165,7 @@ def test_kiotviet():
         "Loại hàng|Nhóm hàng(3 Cấp)|Mã hàng|Tên hàng|Giá bán|Giá vốn|Tồn kho|Tồn lớn nhất|ĐVT|Mã ĐVT Cơ bản|Quy đổi"
         "|Thuộc tính|Đang kinh doanh|Hàng thành phần",
         "Hàng hóa|Chung|SP1|Áo gió|320000|77000|5|999999999|Cái||1|MÀU:Đen¦SIZE:M|1|",
-        "Hàng hóa|Chung|SP3|Nón|150000|77000|8|999999999|Cái||1||0|",
+        "Hàng hóa|Chung|SP3|Nón|150000|77000|8|999999999|Cái||1||0.0|",
         "Hàng hóa|Chung|SP4|Dép|45000|77000|-3|999999999|Đôi||1||1|",
         "Hàng hóa|Chung|SP5|Nước suối|5000|2770|12|999999999|Chai||1||1|",
         "Hàng hóa|Chung|SP6|Nước suối|110000|77000|0.5|999999999|Thùng|SP5|24||1|",

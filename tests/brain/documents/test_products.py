@@ -65,6 +65,8 @@ def test_a_counted_unit_is_no_term(unit):
         ("hộp;1.250;", 1250, False, False),
         ("hộp;2,5;", 2, False, False),
         ("hộp;-3;", 0, False, False),
+        ("hộp;3-;", 0, False, False),
+        ("hộp;1.2E+01;", 12, False, False),
         ("hộp;Còn;", None, True, False),
         ("hộp;còn 4;Còn hàng", 4, False, False),
         ("hộp;4;NGỪNG BÁN", 4, False, True),
@@ -75,6 +77,12 @@ def test_a_counted_unit_is_no_term(unit):
 def test_stock_and_status(cells, stock, always, withdrawn):
     product = only("Giá;ĐVT;Tồn kho;Tình trạng", f"65k;{cells}")
     assert (product.stock, product.always_in_stock, product.is_withdrawn) == (stock, always, withdrawn)
+
+
+def test_a_count_that_cannot_be_read_is_reported():
+    assert sheet("Tên;Giá;Tồn", "Áo;90k;#REF!").skipped == [
+        "The stock in row 2 is not a clear number, so no count is kept."
+    ]
 
 
 def test_a_combo_has_its_own_price_parts_and_gift():
@@ -136,6 +144,7 @@ FIRST, LAST = date(2030, 6, 1), date(2030, 6, 15)
         ("Hạn KM", "ngày 15 tháng 6 năm 2030", (None, LAST)),
         ("Ngày bắt đầu KM", "1.6.2030", (FIRST, None)),
         ("Ghi chú", "KM đến 15/06/2030", (None, LAST)),
+        ("Hạn KM", "47649", (None, LAST)),
         ("Hạn KM", "15/6", None),
         ("Hạn KM", "31/6/2030", None),
         ("Hạn KM", "cuối tuần", None),
