@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from adapters.registry import check_platform_settings
+from brain.knowledge.upgrade import type_products
 from brain.learning.sharing import load_starters
 from config.settings import Settings
 from gateway.app import App
@@ -24,6 +25,7 @@ async def open_app(settings: Settings) -> AsyncIterator[App]:
         try:
             await load_starters(db)
             await list_in_catalogue(db, app.modules)
+            await type_products(db, app.library.ingest)
             yield app
         finally:
             await app.close()

@@ -162,9 +162,11 @@ class Sources:
         quoted = {value for other in figures if other.kind in ("money", "bare") for value in other.values}
         for chunk in self.chunks:
             if chunk.product and (price := chunk.product.price) and price in quoted:
-                for old in (old for old in _amounts_in(chunk.text) if old > price):
-                    if figure.value == (round((old - price) / old * 100) if figure.kind == "percent" else old - price):
-                        return True
+                old = chunk.product.former_price
+                if old and figure.value == (
+                    round((old - price) / old * 100) if figure.kind == "percent" else old - price
+                ):
+                    return True
         return False
 
     def _is_anothers(self, figure: Figure, value: Decimal, reply: str, stated: list[Figure]) -> bool:

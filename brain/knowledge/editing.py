@@ -3,16 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any
 from uuid import UUID, uuid4
 
-from brain.documents.columns import PRICES, Role, role_of
 from brain.documents.content import Chunk
 from brain.knowledge.records import chunk_of, staged
-from brain.text.money import find_amounts, header_unit
 from brain.text.words import syllables, words
 from config.errors import Refusal
 from storage.db.database import Connection, Row
@@ -21,48 +17,32 @@ from storage.knowledge import bases, chunks, documents
 
 TAUGHT_TITLE = "Taught answers"
 LONGEST_QUESTION, LONGEST_TEXT = 1000, 20_000
-# For each field of a product: the columns that state it, and the label of a line that is added for it.
-_PRODUCT_FIELDS: dict[str, tuple[tuple[Role, ...], str]] = {
-    "name": ((Role.NAME,), "Tên"),
-    "sku": ((Role.SKU,), "SKU"),
-    "variant": ((Role.VARIANT,), "Phân loại"),
-    "price": (tuple(PRICES), "Giá"),
-    "stock": ((Role.STOCK,), "Tồn kho"),
-    "image_url": ((Role.IMAGE,), "Ảnh"),
+_EDITABLE = {
+    "faq": ["questions", "answer", "image_url"],
+    "product": ["name", "sku", "variant", "price", "stock", "image_url"],
 }
-_EDITABLE = {"faq": ["questions", "answer", "image_url"], "product": list(_PRODUCT_FIELDS)}
-_MOST_PIECES = 200  # of one table row
+
+
+def checked_changes(chunk: Chunk, changes: dict[str, Any]) -> dict[str, Any]:
+    editable = _EDITABLE.get(chunk.kind, ["text"])
+    if not changes or not changes.keys() <= set(editable):
+        raise Refusal(f"A chunk of kind {chunk.kind} is edited by giving {', '.join(editable)}.")
+    return {name: _tidy(value) if isinstance(value, str) else value for name, value in changes.items()}
 
 
 async def edit_chunk(connection: Connection, document: Row, chunk_id: UUID, changes: dict[str, Any]) -> None:
     row = await chunks.get(connection, document["tenant_id"], chunk_id)
     chunk = chunk_of(row)
-    editable = _EDITABLE.get(chunk.kind, ["text"])
-    if not changes or not changes.keys() <= set(editable):
-        raise Refusal(f"A chunk of kind {chunk.kind} is edited by giving {', '.join(editable)}.")
-    changes = {name: _tidy(value) if isinstance(value, str) else value for name, value in changes.items()}
-    if chunk.product:
-        text = _restated(chunk.text, changes)
-        edited = [(row, replace(chunk, text=text, product=replace(chunk.product, **changes)))]
-        for other in await _continuations(connection, row):
-            edited.append((other, replace(chunk_of(other), text=_restated(other["content"], changes))))
-    elif chunk.kind == "faq":
-        edited = [(row, _with_its_text(replace(chunk, **changes)))]
-    else:
-        edited = [(row, replace(chunk, **changes))]
-    rows = [
-        staged(old["id"], old["chunk_index"], new, old["original_content"] or old["content"])
-        for old, new in edited
-        if new != chunk_of(old)
-    ]
-    await chunks.store(connection, document, rows)
+    edited = replace(chunk, **checked_changes(chunk, changes))
+    if chunk.kind == "faq":
+        edited = _with_its_text(edited)
+    changed = staged(chunk_id, row["chunk_index"], edited, row["original_content"] or row["content"])
+    await chunks.store(connection, document, [changed] if edited != chunk else [])
 
 
 async def remove_chunk(connection: Connection, document: Row, chunk_id: UUID) -> None:
     row = await chunks.get(connection, document["tenant_id"], chunk_id)
-    await chunks.delete(
-        connection, document["id"], [chunk_id, *(other["id"] for other in await _continuations(connection, row))]
-    )
+    await chunks.delete(connection, document["id"], [chunk_id])
     if document["source_type"] != "taught":
         await documents.note_removal(connection, document["id"], chunk_id, row["original_content"] or row["content"])
 
@@ -80,7 +60,7 @@ async def teach(
         if len(question) > LONGEST_QUESTION or len(answer) > LONGEST_TEXT:
             raise Refusal(f"A question may have {LONGEST_QUESTION:,} characters, and an answer {LONGEST_TEXT:,}.")
         asked = [*other_questions(asked, [question]), question]
-    document = await _taught_document(connection, tenant_id, assistant_id)
+    document = await own_document(connection, tenant_id, assistant_id, "taught", TAUGHT_TITLE)
     rows = await chunks.of_document(connection, document["id"])
     taught = {row["id"]: (row["chunk_index"], chunk_of(row)) for row in rows}
     home = next((chunk_id for chunk_id, (_, chunk) in taught.items() if chunk.answer == answer), uuid4())
@@ -122,12 +102,15 @@ async def withdraw_questions(connection: Connection, document: Row, chunk_id: UU
         await remove_chunk(connection, document, chunk_id)
 
 
-async def _taught_document(connection: Connection, tenant_id: UUID, assistant_id: UUID) -> Row:
-    if document := await documents.taught(connection, assistant_id):
+async def own_document(
+    connection: Connection, tenant_id: UUID, assistant_id: UUID, source_type: str, title: str
+) -> Row:
+    """Gives the assistant's one document of a type that has no file, and makes it if need be."""
+    if document := await documents.of_type(connection, assistant_id, source_type):
         return document
     base = await bases.named(connection, tenant_id, assistant_id, None)
-    document_id = await documents.create(connection, base, "taught", "taught", TAUGHT_TITLE)
-    await documents.serve(connection, document_id, "", {"title": TAUGHT_TITLE, "source_type": "taught", "metadata": {}})
+    document_id = await documents.create(connection, base, source_type, source_type, title)
+    await documents.serve(connection, document_id, "", {"title": title, "source_type": source_type, "metadata": {}})
     await documents.finish(connection, document_id)
     return await documents.get(connection, tenant_id, document_id)
 
@@ -141,40 +124,3 @@ def _with_its_text(faq: Chunk) -> Chunk:
     return replace(
         faq, questions=questions, text="\n".join([*(f"Q: {each}" for each in questions), f"A: {faq.answer}"])
     )
-
-
-async def _continuations(connection: Connection, row: Row) -> list[Row]:
-    """A product too long for one chunk goes on in others, which repeat its price."""
-    first = chunk_of(row)
-
-    def is_piece(following: Row) -> bool:
-        other = chunk_of(following)
-        return bool(first.product) and (other.kind, other.row, other.headings) == ("row", first.row, first.headings)
-
-    return list(
-        takewhile(is_piece, await chunks.of_document(connection, row["document_id"], row["chunk_index"], _MOST_PIECES))
-    )
-
-
-def _restated(text: str, changes: dict[str, Any]) -> str:
-    """A row's text with new values in place of every line that gave the old, so that no model can quote those."""
-    lines = text.split("\n")
-    for name, value in changes.items():
-        roles, label = _PRODUCT_FIELDS[name]
-        old = [at for at, line in enumerate(lines) if ": " in line and role_of(line.partition(": ")[0]) in roles]
-        if name == "price" and value is not None:
-            value = _written_price(value, " ".join(lines[at] for at in old))
-        if old and name not in ("price", "variant"):
-            label, old = lines[old[0]].partition(": ")[0], old if name == "stock" else old[:1]
-        place = old[0] if old else len(lines)
-        lines = [line for at, line in enumerate(lines) if at not in old]
-        lines[place:place] = [] if value is None else [f"{label}: {value}"]
-    return "\n".join(lines)
-
-
-def _written_price(price: Decimal, before: str) -> str:
-    """In the currency that the old price had."""
-    currency = next((amount.currency for amount in find_amounts(before) if amount.currency), header_unit(before)[1])
-    if currency not in (None, "VND") or price != int(price):
-        return f"{price:,.2f} {currency or ''}".strip()
-    return f"{price:,.0f}".replace(",", ".") + ("đ" if currency else "")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from operator import is_
 from uuid import UUID
 
+from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 
 
@@ -16,10 +17,12 @@ class IndexEntry:
     title: str  # the document's
     chunk: Chunk
     revision: int | None = None  # of its row
-    stored_text: str = field(init=False)  # the chunk's own follows the stock that orders leave
+    # The chunk's own two follow the day's prices, and the stock that orders leave.
+    stored_text: str = field(init=False)
+    stored_product: Variant | None = field(init=False)
 
     def __post_init__(self) -> None:
-        self.stored_text = self.chunk.text
+        self.stored_text, self.stored_product = self.chunk.text, self.chunk.product
 
 
 def are_same(some: list[IndexEntry], others: list[IndexEntry]) -> bool:

@@ -13,14 +13,16 @@ from brain.documents.content import Reading
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
-from brain.knowledge.preserve_edits import preserve_edits
-from brain.knowledge.records import chunk_of, staged_version
+from brain.knowledge.next_version import next_version
+from brain.knowledge.records import chunk_of, staged_variant, stored_variant
 from brain.knowledge.sources import Source, read_page, read_site, require_room
 from brain.llm.errors import ModelError
 from brain.text.words import is_english, typed_words
 from brain.time_slices import time_sliced
 from config.errors import Refusal
 from storage import jobs
+from storage.catalogue import answers
+from storage.catalogue import products as stored_products
 from storage.db.database import Connection, Database, Row
 from storage.db.encoding import storable_text
 from storage.files import FileStore
@@ -69,13 +71,18 @@ class Ingest:
     async def read_again(self, document: Row) -> None:
         """Fetch a URL anew, or cut a stored file with its knowledge base's present settings."""
         async with changing(self._db, document["assistant_id"]) as connection:
-            document = await documents.get(connection, document["tenant_id"], document["id"])
-            source = document["incoming"] or document["source"]
-            if document["source_url"]:
-                source = (source or {"title": None}) | link_fields(document)
-            if not source:
+            if not await self.expect_again(connection, document):
                 raise Refusal("This document has no file or URL to be read from.")
+
+    async def expect_again(self, connection: Connection, document: Row) -> bool:
+        """Queues that in the caller's transaction. False if it has no source."""
+        document = await documents.get(connection, document["tenant_id"], document["id"])
+        source = document["incoming"] or document["source"]
+        if document["source_url"]:
+            source = (source or {"title": None}) | link_fields(document)
+        if source:
             await self._expect(connection, document["tenant_id"], document["id"], source, delay=0)
+        return bool(source)
 
     async def delete(self, document: Row) -> None:
         async with changing(self._db, document["assistant_id"]) as connection:
@@ -154,42 +161,45 @@ class Ingest:
 
     async def _read(self, document: Row, progress: Progress) -> Reading:
         source = document["incoming"]
-        sizes = {name: document["settings"][name] for name in ("chunk_size", "chunk_overlap")}
+        options = {name: document["settings"][name] for name in ("chunk_size", "chunk_overlap")}
+        options["answers"] = await answers.of_assistant(self._db, document["assistant_id"])
         progress("reading")
         if source["source_type"] == "url":
-            reading = await read_page(self._fetch, source["url"], sizes)
+            reading = await read_page(self._fetch, source["url"], options)
         elif source["source_type"] == "site":
-            reading, unreached = await read_site(self._fetch, source["url"], source["page_limit"], sizes, progress)
+            reading, unreached = await read_site(self._fetch, source["url"], source["page_limit"], options, progress)
             for row in await chunks.of_pages(self._db, document["id"], unreached):
                 reading.chunks.append(kept := chunk_of(row))
+                kept.product = kept.product and stored_variant(row).as_listed
                 kept.start_char = kept.end_char = None
         else:
             try:
                 content = await self._files.get(source["file_path"])
             except FileNotFoundError:
                 raise Refusal("The uploaded file is missing from the file store; upload it again.") from None
-            reading = await read_file(content, source["filename"], mime_type=source["mime_type"], **sizes)
+            reading = await read_file(content, source["filename"], mime_type=source["mime_type"], **options)
         progress(f"indexing {len(reading.chunks):,} chunks")
         return reading
 
     async def _publish(self, document: Row, reading: Reading) -> None:
         source = document["incoming"]
-        rows = await asyncio.to_thread(staged_version, document["id"], reading.chunks)
         # A page's bytes differ on every visit, so it is known by what was read from it.
-        digest = source.get("content_hash") or await asyncio.to_thread(_digest, (row.content for row in rows))
+        digest = source.get("content_hash") or await asyncio.to_thread(
+            _digest, (chunk.text for chunk in reading.chunks)
+        )
         raw_content = await asyncio.to_thread(storable_text, reading.text)
         async with changing(self._db, document["assistant_id"]) as connection:
             served = await _if_still_incoming(connection, document)
             if served is None:
                 return
-            if "url" in source and digest == served["content_hash"]:
+            is_same = digest == served["content_hash"]
+            if "url" in source and is_same:
                 await documents.settle(connection, document["id"])
                 return
-            require_room(await chunks.count_elsewhere(connection, document) + len(rows))
-            replaced = await documents.edits(connection, document["id"])
-            removed: list[Json] = []
-            if replaced and "url" in source:
-                rows, removed, replaced = await preserve_edits(connection, document, rows, replaced)
+            require_room(await chunks.count_elsewhere(connection, document) + len(reading.chunks))
+            rows, variants, removed, replaced = await next_version(
+                connection, document, reading.chunks, is_same_file=is_same
+            )
             fields = source | {
                 "title": (source["title"] or reading.title or source["url"])[:500],
                 "mime_type": reading.mime_type[:100],
@@ -198,12 +208,17 @@ class Ingest:
                 "metadata": {
                     "source": source,
                     "skipped": reading.skipped,
+                    "tables": reading.tables,
                     "replaced_edits": replaced,
                     "removed": removed,
                 },
             }
+            # Python works these out while PostgreSQL stores the chunks.
+            to_store = asyncio.create_task(asyncio.to_thread(list, map(staged_variant, time_sliced(variants))))
             await chunks.store(connection, document, rows, only=True)
             await documents.serve(connection, document["id"], raw_content, fields)
+            await stored_products.store(connection, document, await to_store)
+            await stored_products.settle(connection, document["assistant_id"])
             await announce(connection, document["assistant_id"])
         if served["file_path"] != source.get("file_path"):
             await self._discard([served["file_path"]])

@@ -4,17 +4,20 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 from uuid import UUID
 
-from brain.knowledge import editing
+from brain.catalogue.variant import Variant
+from brain.knowledge import editing, products
 from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder
 from brain.knowledge.hits import Findings
 from brain.knowledge.index import LONGEST_QUESTION, Index, is_follow_up
 from brain.knowledge.index_cache import IndexCache
 from brain.knowledge.ingest import Ingest
+from brain.knowledge.records import chunk_of
 from brain.knowledge.vector_search import compact, fused
 from brain.llm.client import embedding_client
 from brain.llm.usage import Usage
 from config.settings import Settings
+from storage.catalogue import products as stored_products
 from storage.db.database import Connection, Database
 from storage.files import FileStore
 from storage.knowledge import chunks, documents
@@ -115,8 +118,12 @@ class Library:
         return chunk_id
 
     async def edit(self, tenant_id: UUID, chunk_id: UUID, changes: dict[str, Any] | None) -> None:
-        """Changes a chunk's fields or, given None, removes it. It lasts until its document's next version."""
+        """Changes a chunk's fields or, given None, removes it. That lasts until its document changes the same thing."""
         chunk = await chunks.get(self._db, tenant_id, chunk_id)
+        if chunk["key"]:
+            given = {"is_withdrawn": True} if changes is None else editing.checked_changes(chunk_of(chunk), changes)
+            await self.edit_product(tenant_id, chunk_id, given)
+            return
         document = await documents.get(self._db, tenant_id, chunk["document_id"])
         async with changing(self._db, document["assistant_id"]) as connection:
             if changes is None:
@@ -124,4 +131,28 @@ class Library:
             else:
                 await editing.edit_chunk(connection, document, chunk_id, changes)
             await self.ingest.embed_later(connection, document)
+            await announce(connection, document["assistant_id"])
+
+    async def add_product(self, tenant_id: UUID, assistant_id: UUID, variant: Variant) -> UUID:
+        async with changing(self._db, assistant_id) as connection:
+            document, product_id = await products.add(connection, tenant_id, assistant_id, variant)
+            await self.ingest.embed_later(connection, document)
+            await announce(connection, assistant_id)
+        return product_id
+
+    async def edit_product(
+        self,
+        tenant_id: UUID,
+        product_id: UUID,
+        changes: dict[str, Any],
+        along_with: Callable[[Connection], Awaitable[None]] | None = None,
+    ) -> None:
+        """`changes` are values of `Variant`'s fields. `along_with` runs after them, in the same transaction."""
+        row = await stored_products.get(self._db, product_id)
+        document = await documents.get(self._db, tenant_id, row["document_id"])
+        async with changing(self._db, document["assistant_id"]) as connection:
+            await products.edit(connection, document, product_id, changes)
+            await self.ingest.embed_later(connection, document)
+            if along_with:
+                await along_with(connection)
             await announce(connection, document["assistant_id"])

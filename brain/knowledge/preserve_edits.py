@@ -1,10 +1,10 @@
-"""Keeping staff's edits through a refresh of a page or site, which comes by itself and so must undo nobody's work."""
+"""Keeping staff's edits of passages and answers through a document's new version."""
 
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from storage.db.database import Connection, Row
-from storage.knowledge import chunks
+from storage.db.database import Queries, Row
+from storage.knowledge import chunks, documents
 from storage.knowledge.chunks import Staged
 
 Edit = dict[str, Any]  # as `documents.edits` gives it
@@ -16,10 +16,10 @@ class PreservedEdits(NamedTuple):
     replaced: list[Edit]  # edits of text that has itself changed
 
 
-async def preserve_edits(
-    connection: Connection, document: Row, rows: list[Staged], edits: list[Edit]
-) -> PreservedEdits:
+async def preserve_edits(db: Queries, document: Row, rows: list[Staged]) -> PreservedEdits:
     """A chunk's id follows from the text that was read, so an edit holds for as long as that text does."""
+    if not (edits := await documents.edits(db, document["id"])):
+        return PreservedEdits(rows, [], [])
     removed = [edit for edit in edits if edit["edited"] is None]
     gone = {UUID(edit["chunk_id"]) for edit in removed}
     changed = {UUID(edit["chunk_id"]): edit for edit in edits if edit["edited"] is not None}
@@ -29,9 +29,12 @@ async def preserve_edits(
     for row in rows:
         chunk_id = row.id if row.id in changed else by_text.get(row.content)
         if chunk_id and changed.pop(chunk_id, None):
-            old = await chunks.get(connection, document["tenant_id"], chunk_id)
+            old = await chunks.get(db, document["tenant_id"], chunk_id)
             edited = {name: old[name] for name in ("id", "content", "token_count", "metadata", "original_content")}
             kept.append(row._replace(**edited))
         elif row.id not in gone:
             kept.append(row)
-    return PreservedEdits(kept, removed, list(changed.values()))
+    # A site's page may be missing only for now; elsewhere, a removal ends with the text that it removed.
+    present = {str(row.id) for row in rows}
+    ended = [edit for edit in removed if edit["chunk_id"] not in present and document["source_type"] != "site"]
+    return PreservedEdits(kept, [edit for edit in removed if edit not in ended], [*ended, *changed.values()])

@@ -1,45 +1,88 @@
-"""Chunks to and from their stored rows."""
+"""Chunks and variants to and from their stored rows."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import fields
 from hashlib import blake2b
+from typing import Any
 from uuid import UUID
 
 import orjson
 
+from brain.catalogue.describing import describe
+from brain.catalogue.edits import StoredVariant
 from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.text.tokens import count_tokens
 from brain.time_slices import time_sliced
+from config.folding import fold
+from storage.catalogue.products import StagedVariant
 from storage.db.database import Row
 from storage.db.encoding import encode_jsonb, storable_text
 from storage.knowledge.chunks import Staged
 
-_IN_METADATA = [field.name for field in fields(Chunk) if field.name not in ("text", "start_char", "end_char")]
+_IN_METADATA = [
+    field.name for field in fields(Chunk) if field.name not in ("text", "start_char", "end_char", "product")
+]
+_IN_COLUMNS = ("name", "sku", "variant", "price", "stock", "image_url", "is_withdrawn")
 
 
 def chunk_of(row: Row) -> Chunk:
+    """A variant's text is always worked out from its fields, so that it can state no other price."""
     metadata = orjson.loads(row["metadata"])
-    if product := metadata.get("product"):
-        metadata["product"] = Variant.from_json(product)
-    return Chunk(row["content"], start_char=row["start_char"], end_char=row["end_char"], **metadata)
+    metadata["product"] = variant = variant_of(row) if row["key"] else None
+    text = describe(variant) if variant else row["content"]
+    return Chunk(text, start_char=row["start_char"], end_char=row["end_char"], **metadata)
+
+
+def variant_of(row: Row) -> Variant:
+    return Variant.from_json(orjson.loads(row["details"] or "{}") | {name: row[name] for name in _IN_COLUMNS})
+
+
+def stored_variant(row: Row) -> StoredVariant:
+    return StoredVariant(row["id"], row["key"], variant_of(row), orjson.loads(row["listed"] or "{}"))
 
 
 def staged(chunk_id: UUID, place: int, chunk: Chunk, original: str | None = None) -> Staged:
     metadata = {name: value for name in _IN_METADATA if (value := getattr(chunk, name))}
-    if chunk.product:
-        metadata["product"] = chunk.product.as_json()
-    text, encoded = storable_text(chunk.text), encode_jsonb(metadata)[1:].decode()
-    return Staged(chunk_id, place, text, count_tokens(text), chunk.start_char, chunk.end_char, encoded, original)
+    # Its vectors are made from this, and need not be made again for a new price or count.
+    text = storable_text(describe(chunk.product, with_figures=False) if chunk.product else chunk.text)
+    return Staged(
+        chunk_id, place, text, count_tokens(text), chunk.start_char, chunk.end_char, _json(metadata), original
+    )
 
 
-def staged_version(document_id: UUID, chunks: list[Chunk]) -> list[Staged]:
-    """A chunk's id follows from its text, so it is the same in each version that leaves the text alone."""
-    seen: Counter[str] = Counter()
-    rows = []
+def staged_variant(stored: StoredVariant) -> StagedVariant:
+    variant = stored.variant
+    details = {name: value for name, value in variant.as_json().items() if name not in _IN_COLUMNS}
+    name, sku, label, image_url = (
+        text and storable_text(text) for text in (variant.name, variant.sku, variant.variant, variant.image_url)
+    )
+    words = fold(" ".join(filter(None, (name, label, sku, variant.category and storable_text(variant.category)))))
+    return StagedVariant(
+        *(stored.id, stored.key, name or "", sku, label, variant.price, variant.stock, image_url, variant.is_withdrawn),
+        details=_json(details),
+        listed=_json(stored.listed) if stored.listed else None,
+        words=words,
+    )
+
+
+def staged_version(document_id: UUID, chunks: list[Chunk], variants: Iterable[StoredVariant]) -> list[Staged]:
+    """A chunk's id follows from its text, so it is the same in each version that leaves the text alone.
+
+    `variants` are what is stored for the chunks that are products, in their order.
+    """
+    seen, rows, stored = Counter[str](), [], iter(variants)
     for place, chunk in enumerate(time_sliced(chunks)):
-        seen[chunk.text] += 1
-        identity = f"{seen[chunk.text]} {chunk.kind} {chunk.text}".encode(errors="replace")
-        digest = blake2b(identity, digest_size=16, key=document_id.bytes).digest()
-        rows.append(staged(UUID(bytes=digest, version=4), place, chunk))
+        if chunk.product:
+            chunk_id, chunk.product = (one := next(stored)).id, one.variant
+        else:
+            seen[chunk.text] += 1
+            identity = f"{seen[chunk.text]} {chunk.kind} {chunk.text}".encode(errors="replace")
+            chunk_id = UUID(bytes=blake2b(identity, digest_size=16, key=document_id.bytes).digest(), version=4)
+        rows.append(staged(chunk_id, place, chunk))
     return rows
+
+
+def _json(value: dict[str, Any]) -> str:
+    return encode_jsonb(value)[1:].decode()

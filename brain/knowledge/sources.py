@@ -53,24 +53,24 @@ def require_room(chunks: int) -> None:
         raise TooLarge(f"An assistant holds up to {MAX_CHUNKS:,} chunks, and this would take it past that.")
 
 
-async def read_page(fetch: Fetch, url: str, sizes: dict[str, Any]) -> Reading:
+async def read_page(fetch: Fetch, url: str, options: dict[str, Any]) -> Reading:
     page = await fetch(url)
     # A page's address may end in anything, such as ".php".
     name = "page.html" if "html" in page.mime_type else unquote(urlsplit(url).path).rpartition("/")[2]
-    reading = await read_file(page.content, name, mime_type=page.mime_type, **sizes)
+    reading = await read_file(page.content, name, mime_type=page.mime_type, **options)
     for chunk in reading.chunks:
         chunk.url = url
     return reading
 
 
 async def read_site(
-    fetch: Fetch, url: str, page_limit: int, sizes: dict[str, Any], progress: Progress
+    fetch: Fetch, url: str, page_limit: int, options: dict[str, Any], progress: Progress
 ) -> tuple[Reading, list[str]]:
     """Also returns the pages that are out of reach for now, which is not the same as gone."""
 
     async def attempt(page: str) -> Reading | Refusal:
         try:
-            return await read_page(fetch, page, sizes)
+            return await read_page(fetch, page, options)
         except Refusal as refusal:
             return refusal
 

@@ -192,7 +192,7 @@ class _Turn:
     def _from_catalogue(self, text: str) -> list[_Answer]:
         answers = []
         for offer in self._matchers.catalogue.offers(text, self._subject):
-            if any(item.product.price or item.in_stock is not None for item in offer.items):
+            if any(item.product.price or item.product.in_stock is not None for item in offer.items):
                 reply, whole = quote(offer.items, self._language)
                 images = {item.product.image_url for item in offer.items} - {None}
                 answers.append(

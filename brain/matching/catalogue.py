@@ -30,14 +30,12 @@ _OTHER_PRODUCT = frozenset({"khac", "kia", "other", "another"})
 _HIDDEN_NOUNS = frozenset({"vay", "quan", "tui", "nen", "the", "ban", "day", "do"})
 _TAKING = frozenset({"lay", "mua", "take", "want"})
 _STOCK_WORDS = frozenset({"con", "co", "het", "have", "got", "come", "sell", "ban", "available"})
-_IN_STOCK = re.compile(r": (?:c[òo]n h[àa]ng|(?:hàng )?có sẵn|sẵn hàng|in stock)$", re.IGNORECASE | re.MULTILINE)
 _SIZE = re.compile(r"x*[sml]|\dxl|\d{2}|size|freesize")
 
 
 @dataclass(slots=True)
 class CatalogueItem:
     source: IndexEntry
-    product: Variant
     variant: list[Word]
     name: tuple[Word, ...]
     code: str  # its SKU, without spaces
@@ -46,14 +44,13 @@ class CatalogueItem:
     def of(cls, source: IndexEntry, product: Variant) -> "CatalogueItem":
         variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
         code = "".join(word.plain for word in _words(product.sku or ""))
-        return cls(source, product, variant, tuple(_stemmed(_words(product.name))), code)
+        return cls(source, variant, tuple(_stemmed(_words(product.name))), code)
 
     @property
-    def in_stock(self) -> bool | None:
-        """By its count or, failing that, by a cell that says so."""
-        if self.product.stock is not None:
-            return self.product.stock > 0
-        return True if _IN_STOCK.search(self.source.chunk.text) else None
+    def product(self) -> Variant:
+        """As it sells now: its entry follows the day and the stock."""
+        assert self.source.chunk.product
+        return self.source.chunk.product
 
 
 @dataclass(slots=True, eq=False)
@@ -278,7 +275,7 @@ def _may_name_another(rest: Question) -> bool:
 
 
 def _lacks_stock(items: list[CatalogueItem]) -> bool:
-    return any(item.in_stock is None for item in items)
+    return any(item.product.in_stock is None for item in items)
 
 
 def _has_colour(variants: str) -> bool:

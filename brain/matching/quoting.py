@@ -1,10 +1,7 @@
 """Catalogue rows, put into words."""
 
-from decimal import Decimal
-
-from brain.documents.price_terms import PriceTerms
+from brain.catalogue.describing import written_price
 from brain.matching.catalogue import CatalogueItem
-from brain.text.money import find_amounts
 from config.texts import translate
 
 MOST_LINES = 12
@@ -39,29 +36,13 @@ def _listed(variants: list[str]) -> str:
 
 
 def _details(item: CatalogueItem, language: str) -> str:
-    price, row = item.product.price, item.source.chunk.text
-    details = [_price(price, row, language)] if price else []
-    if item.in_stock is not None:
-        details.append(translate("keyless.in_stock" if item.in_stock else "keyless.sold_out", language))
+    variant, details = item.product, []
+    if price := written_price(variant):
+        details.append(translate("keyless.price", language, amount=price))
+    if variant.in_stock is not None:
+        details.append(translate("keyless.in_stock" if variant.in_stock else "keyless.sold_out", language))
+    if variant.buy_get:
+        details.append(translate("catalogue.buy_get", language, **variant.buy_get._asdict()))
+    if variant.gifts:
+        details.append(translate("keyless.gifts", language, gifts=", ".join(gift.name for gift in variant.gifts)))
     return ", ".join(details)
-
-
-def _price(price: Decimal, row: str, language: str) -> str:
-    """With what the row says that it is for: "65.000đ" alone would mislead under "Giá (100g)"."""
-    terms, amount = PriceTerms(price, row), _amount(price, row)
-    offers = "".join(f" ({offer})" for offer in terms.offers)
-    if terms.is_in_label:
-        return f"{terms.label[0].lower()}{terms.label[1:]} {amount}{offers}"
-    return translate("keyless.price", language, amount=f"{amount}/{terms.unit}" if terms.unit else amount) + offers
-
-
-def _amount(price: Decimal, row: str) -> str:
-    """As the shop wrote it, since only that tells the currency."""
-    for amount in find_amounts(row):
-        if amount.value == price and amount.currency:
-            return row[amount.start : amount.end]
-    whole = price == price.to_integral_value()
-    currency = PriceTerms(price, row).currency
-    if whole and (currency == "VND" or (currency is None and price >= 1000 and not row.isascii())):
-        return f"{price:,.0f}đ".replace(",", ".")
-    return f"{price:,.{0 if whole else 2}f} {currency or ''}".strip()

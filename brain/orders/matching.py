@@ -3,14 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
 from brain.catalogue.variant import Variant
-from brain.documents.price_terms import PriceTerms
 from brain.knowledge.index import Index
 from brain.orders.draft import OrderLine
-from brain.text.money import find_amounts
 from brain.text.words import typed_words
 from config.folding import fold
 
@@ -21,31 +18,28 @@ _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3
 _COUNT = rf"([1-9]\d{{0,2}}|{'|'.join(_COUNTS)})"
 _UNITS = "cai|chiec|c|doi|bo|hop|chai|goi|ly|phan|sp|pcs|pieces?"
 _COUNTED = re.compile(rf"(?<!size )\b{_COUNT} ?(?:{_UNITS})\b|\b(?:x ?|sl |so luong |qty ){_COUNT}\b")
+_MEASURE = re.compile(r"(?<![a-z])(?:k?g|gram|ky|lang|m2?|met|ml|l|lit)$")
 _COUNT_BEFORE = re.compile(rf"(?<!size )\b{_COUNT}(?: ao| quan)?$")
 
 
 class Listing(NamedTuple):
     product: Variant
-    row: str  # as the catalogue has it
 
     def line(self, quantity: int, currency: str) -> OrderLine:
         product = self.product
-        price = None if doubts_about(product.price, self.row, currency) else product.price
+        price = None if doubts_about(product, currency) else product.price
         return OrderLine(
             name=product.name, variant=product.variant, sku=product.sku, quantity=quantity, unit_price=price
         )
 
 
-def doubts_about(price: Decimal | None, row: str, currency: str) -> list[str]:
-    """What in its row keeps a price from being charged as it stands. Only staff can then price the line."""
-    if price is None:
+def doubts_about(variant: Variant, currency: str) -> list[str]:
+    """What keeps its price from being charged as it stands. Only staff can then price the line."""
+    if (price := variant.price) is None:
         return []
-    stated = (amount.currency for amount in find_amounts(row) if amount.value == price and amount.currency)
-    terms = PriceTerms(price, row)
-    own = next(stated, terms.currency)
-    if own not in (None, currency) or (currency == "VND" and price < 500):
-        return [f"{price.normalize():f} {own or ''}".strip()]
-    return terms.unsettled()
+    if variant.currency not in (None, currency) or (currency == "VND" and price < 500):
+        return [f"{price.normalize():f} {variant.currency or ''}".strip()]
+    return variant.terms + ([f"/{variant.unit}"] if variant.unit and _MEASURE.search(fold(variant.unit)) else [])
 
 
 def _words(text: str | None) -> list[str]:
@@ -74,14 +68,9 @@ def _without_sku(words: list[str], product: Variant) -> list[str]:
 
 
 def _listings(index: Index, text: str) -> list[Listing]:
-    """In the catalogue's order. A newer document's row for a product hides an older one's."""
-    found, newest = [], dict[object, object]()
-    for hit in sorted(index.search(text, limit=_SEARCHED), key=lambda hit: index.places[hit.chunk_id]):
-        if product := hit.chunk.product:
-            identity = (product.sku or product.name).lower(), (product.variant or "").lower()
-            if newest.setdefault(identity, hit.document_id) == hit.document_id:
-                found.append(Listing(product, hit.chunk.text))
-    return found
+    """In the catalogue's order."""
+    hits = sorted(index.search(text, limit=_SEARCHED), key=lambda hit: index.places[hit.chunk_id])
+    return [Listing(hit.chunk.product) for hit in hits if hit.chunk.product]
 
 
 def matches(index: Index, line: OrderLine) -> list[Listing]:

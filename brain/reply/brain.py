@@ -3,11 +3,13 @@
 import logging
 import time
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from itertools import chain, zip_longest
 from uuid import UUID
 
 from brain.knowledge.hits import Findings, Hit
+from brain.knowledge.index import Index
 from brain.knowledge.library import Library
 from brain.learning import steering
 from brain.llm.chat import ChatModel, ModelRequest
@@ -17,6 +19,7 @@ from brain.llm.media import Describer
 from brain.llm.usage import Usage, embedding_usage
 from brain.matching.answer import KeylessAnswer, answer_keyless
 from brain.orders import reading
+from brain.orders.live_catalogue import LiveCatalogue
 from brain.reply import prompt
 from brain.reply.context_pack import ContextPack, build_pack
 from brain.reply.order_taker import OrderTaker
@@ -68,7 +71,7 @@ class Brain:
         chat = None if turn_input.assistant.budget_spent else self._chat
         turn = Turn(turn_input)
         turn.apply_rules(keyless=chat is None)
-        index = await self._library.index(turn_input.assistant.id, turn_input.assistant.knowledge_version)
+        index = await self.index_of(turn_input.assistant, turn_input.now)
         taker = OrderTaker.of(turn, index)
         if turn_input.assistant.lookups:
             await turn.look_up()
@@ -82,6 +85,13 @@ class Brain:
         if self._tracer:
             self._tracer.record(turn_input, turn.decision, started)
         return turn.decision
+
+    async def index_of(self, assistant: AssistantProfile, now: datetime) -> Index:
+        """Gives what the assistant knows, with its variants as they sell just now."""
+        index = await self._library.index(assistant.id, assistant.knowledge_version)
+        if assistant.sale:
+            index.shared_instance(LiveCatalogue).follow(index, assistant.sale, now)
+        return index
 
     async def summarise(self, assistant: AssistantProfile, messages: list[Message], earlier: str | None) -> Summary:
         """Summarises older messages. It is extractive in keyless mode, and when the model fails."""
@@ -206,7 +216,7 @@ class Brain:
         if turn.looked_up:
             return KeylessAnswer(turn.looked_up, 1, [turn.looked_up])
         assistant = turn.turn_input.assistant
-        index = await self._library.index(assistant.id, assistant.knowledge_version)
+        index = await self.index_of(assistant, turn.turn_input.now)
         cached = self._templates.pop(assistant.id, None)
         if cached is None or cached[0] != assistant.knowledge_version:
             cached = assistant.knowledge_version, await templates.for_assistant(self._db, assistant.id)

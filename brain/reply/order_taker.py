@@ -14,7 +14,6 @@ from brain.orders.matching import spot
 from brain.orders.pricing import place_words
 from brain.orders.review import Review, review
 from brain.orders.sale import Sale
-from brain.orders.stock import LiveStock
 from brain.orders.wording import OrderWording
 from brain.reply.context_pack import ContextPack
 from brain.reply.prompt import ModelAnswer
@@ -47,10 +46,9 @@ class OrderTaker:
 
     @classmethod
     def of(cls, turn: Turn, index: Index) -> "OrderTaker | None":
-        """None without the module. Either way, the index now shows what orders have left in stock."""
+        """None without the module."""
         if (sale := turn.turn_input.assistant.sale) is None:
             return None
-        index.shared_instance(LiveStock).follow(index, sale)
         return cls(turn, sale, index) if sale.is_active(turn.turn_input.now) else None
 
     def is_wanted(self, hits: list[Hit]) -> bool:

@@ -1,9 +1,12 @@
 """The storefront. A page is never served as written: it is put together anew from the tags that are allowed."""
 
 import re
+from collections.abc import Mapping
 from html import escape
 from html.parser import HTMLParser
 
+from brain.catalogue.describing import written_price
+from brain.catalogue.variant import Variant
 from brain.studio.files import CATALOGUE, Files
 from brain.studio.pack import rows_of
 from config.texts import translate
@@ -91,9 +94,14 @@ def css_strings(text: str) -> list[str]:
     return [double or single for double, single in _CSS_STRING.findall(text) if double or single]
 
 
-def storefront(build: Files, language: str, widget: str = "") -> Files:
-    """The site's files by name. Products come from the pack, so that page and assistant name the same prices."""
-    cards = "".join(_card(language, *row) for row in rows_of(build[CATALOGUE])[1:])
+def storefront(build: Files, language: str, widget: str = "", changed: Mapping[int, Variant] | None = None) -> Files:
+    """The site's files by name. `changed` has, by row, the products that the catalogue has otherwise than the pack."""
+    cards = ""
+    for number, (*cells, description) in enumerate(rows_of(build[CATALOGUE])[1:], 2):
+        if now := (changed or {}).get(number):
+            cells = [now.name, now.variant or "", written_price(now) or ""]
+        if not (now and now.is_withdrawn):
+            cards += _card(language, cells[0], cells[1], cells[2], description)
     return {
         path.removeprefix("site/"): PageSanitiser(text, cards, widget).html if path.endswith(".html") else text
         for path, text in build.items()

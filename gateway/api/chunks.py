@@ -23,7 +23,7 @@ async def get_chunk(call: Call, chunk_id: UUID) -> StoredChunk:
 
 @routes.patch("/chunks/{chunk_id}", needs=chunks.edit)
 async def edit_chunk(call: Call, chunk_id: UUID, body: chunks.ChunkChanges) -> StoredChunk:
-    """Holds until the document's next version, which lists the edits that it undoes. A product's id works too."""
+    """Holds until the document changes the same thing, which it then lists. A product's id works too."""
     return await chunks.edit(call.app.db, call.app.library, call.user, chunk_id, body)
 
 
@@ -34,7 +34,7 @@ async def remove_chunk(call: Call, chunk_id: UUID) -> None:
 
 @routes.get("/assistants/{assistant_id}/products")
 async def list_products(call: Call, assistant_id: UUID, query: chunks.ProductFilter) -> Page[chunks.ListedProduct]:
-    return await chunks.products(call.app.db, call.user, assistant_id, query)
+    return await chunks.offered_products(call.app.db, call.user, assistant_id, query)
 
 
 @routes.post("/assistants/{assistant_id}/answers", needs=chunks.teach, status=201)

@@ -1,8 +1,9 @@
 """Owners and staff."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from config.errors import Forbidden
 from config.permissions import PERMISSIONS, RANKS, Permission, Role
@@ -31,6 +32,10 @@ class User:
     is_key: bool = False  # acting through an API key
     last_login: datetime | None = None
     checked_ids: set[tuple[str, UUID]] = field(default_factory=set, compare=False, repr=False)  # found to be the shop's
+
+    @property
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezone)).date()
 
     def may(self, permission: Permission) -> bool:
         if self.visit_ends_at and permission == "team":  # an invitation would outlast the visit

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,6 +43,7 @@ DEADLOCKS = (asyncpg.TransactionRollbackError,)
 # Some statements meet a handful of rows or a million, so a plan made for one must not be kept for the other.
 FRESH_PLANS = "SET LOCAL plan_cache_mode = force_custom_plan"
 POOL_SIZE = 16
+_COPIED_AT_ONCE = 250
 SILENCE_SECONDS = 30
 SESSION = {
     "application_name": RUNNING,
@@ -197,3 +198,15 @@ async def fetch_one(db: Queries, query: str, *values: object) -> Row:
 
 async def ping(db: Database) -> None:
     await db.execute("SELECT", timeout=5)
+
+
+async def copy_in_slices(connection: Connection, table: str, records: Sequence[tuple[Any, ...]]) -> None:
+    """Copies rows into a table, and lets other tasks run meanwhile."""
+
+    async def sliced() -> AsyncIterator[tuple[Any, ...]]:
+        for place, record in enumerate(records):
+            if place % _COPIED_AT_ONCE == 0:
+                await asyncio.sleep(0)
+            yield record
+
+    await connection.copy_records_to_table(table, records=sliced())

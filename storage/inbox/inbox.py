@@ -225,11 +225,6 @@ async def open_suggestions(db: Queries, conversation_id: UUID) -> list[Row]:
     )
 
 
-async def passages(db: Queries, tenant_id: UUID, chunk_ids: list[UUID]) -> dict[UUID, str]:
-    query = "SELECT id, content FROM document_chunks WHERE tenant_id = $1 AND id = ANY ($2)"
-    return {row["id"]: row["content"] for row in await db.fetch(query, tenant_id, chunk_ids)}
-
-
 async def setup(db: Queries, assistant_id: UUID, user_id: UUID) -> Row:
     """Whether each step of the first run is done."""
     (row,) = await db.fetch(

@@ -1,1 +1,1 @@
-"""Knowledge bases, their documents, chunks, products and vectors."""
+"""Knowledge bases, their documents, chunks and vectors."""

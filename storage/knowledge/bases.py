@@ -6,6 +6,7 @@ from uuid import UUID
 from asyncpg import UniqueViolationError
 
 from config.errors import Conflict, NotFound
+from storage.catalogue import products
 from storage.db.database import Connection, Database, Queries, Row
 from storage.knowledge import documents
 from storage.knowledge.changes import announce, changing
@@ -55,6 +56,7 @@ async def update(db: Database, base: Row, fields: dict[str, Any]) -> Row:
     async with changing(db, base["assistant_id"]) as connection:
         changed = await _set(connection, base, fields)
         if "status" in fields:
+            await products.settle(connection, base["assistant_id"])
             await announce(connection, base["assistant_id"])
         return changed
 

@@ -1,18 +1,20 @@
-"""The chunks of documents, and the products among them."""
+"""The chunks of documents."""
 
-import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
 from config.errors import NotFound
-from storage.db.database import Connection, Queries, Row
+from storage.catalogue.products import VARIANT
+from storage.db.database import Connection, Queries, Row, copy_in_slices
 from storage.knowledge.changes import expect_many_rows
 
-_COPIED_AT_ONCE = 250
 # The metadata comes as text, to be decoded away from the event loop.
-_COLUMNS = "c.id, c.document_id, c.content, c.start_char, c.end_char, c.metadata::text AS metadata"
-_SELECT = f"SELECT {_COLUMNS}, c.tenant_id, c.chunk_index, c.token_count, c.original_content FROM document_chunks c "
+_SELECT = f"""
+    SELECT c.id, c.document_id, c.content, c.start_char, c.end_char, c.metadata::text AS metadata, c.tenant_id,
+           c.chunk_index, c.token_count, c.original_content, {VARIANT}
+    FROM document_chunks c LEFT JOIN products p ON p.id = c.id """
+_IS_KEPT = "p.is_withdrawn IS NOT TRUE"
 
 
 class Staged(NamedTuple):
@@ -22,7 +24,7 @@ class Staged(NamedTuple):
     token_count: int
     start_char: int | None
     end_char: int | None
-    metadata: str  # JSON; a `product` member fills a row of `products`
+    metadata: str  # JSON
     original_content: str | None
 
 
@@ -48,15 +50,26 @@ async def fingerprint(db: Queries, assistant_id: UUID) -> Fingerprint:
 
 
 async def get(db: Queries, tenant_id: UUID, chunk_id: UUID) -> Row:
-    chunk = await db.fetchrow(_SELECT + "WHERE c.tenant_id = $1 AND c.id = $2", tenant_id, chunk_id)
+    chunk = await db.fetchrow(_SELECT + f"WHERE c.tenant_id = $1 AND c.id = $2 AND {_IS_KEPT}", tenant_id, chunk_id)
     if chunk is None:
         raise NotFound("There is no such chunk.")
     return chunk
 
 
+async def among(db: Queries, tenant_id: UUID, chunk_ids: list[UUID]) -> list[Row]:
+    """Those that still exist, withdrawn variants too."""
+    return await db.fetch(_SELECT + "WHERE c.tenant_id = $1 AND c.id = ANY ($2)", tenant_id, chunk_ids)
+
+
+async def next_place(db: Queries, document_id: UUID) -> int:
+    query = "SELECT coalesce(max(chunk_index) + 1, 0) FROM document_chunks WHERE document_id = $1"
+    return int(await db.fetchval(query, document_id))
+
+
 async def of_document(db: Queries, document_id: UUID, after: int = -1, limit: int | None = None) -> list[Row]:
     return await db.fetch(
-        _SELECT + "WHERE c.document_id = $1 AND c.chunk_index > $2::bigint ORDER BY c.chunk_index LIMIT $3",
+        _SELECT
+        + f"WHERE c.document_id = $1 AND c.chunk_index > $2::bigint AND {_IS_KEPT} ORDER BY c.chunk_index LIMIT $3",
         *(document_id, after, limit),
     )
 
@@ -82,19 +95,6 @@ async def without_vectors(db: Queries, document: Row, model: str, dimensions: in
     )
 
 
-async def products(
-    db: Queries, assistant_id: UUID, document_id: UUID | None, after: UUID | None, limit: int
-) -> list[Row]:
-    return await db.fetch(
-        """
-        SELECT id, document_id, name, sku, variant, price, stock, image_url FROM products
-        WHERE assistant_id = $1 AND ($2::uuid IS NULL OR document_id = $2) AND ($3::uuid IS NULL OR id > $3)
-        ORDER BY id LIMIT $4
-        """,
-        *(assistant_id, document_id, after, limit),
-    )
-
-
 async def count_elsewhere(db: Queries, document: Row) -> int:
     """How many chunks the assistant has in its other documents."""
     count: int = await db.fetchval(
@@ -115,7 +115,7 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
         TRUNCATE staged
         """
     )
-    await connection.copy_records_to_table("staged", records=_in_slices(chunks))
+    await copy_in_slices(connection, "staged", chunks)
     if only:
         await connection.execute("ANALYZE staged (id)")
         await expect_many_rows(connection)
@@ -132,24 +132,16 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
     )
     await connection.execute(
         """
-        WITH changed AS (
-            INSERT INTO document_chunks AS c (tenant_id, assistant_id, document_id, knowledge_base_id, id, chunk_index,
-                content, token_count, start_char, end_char, metadata, original_content)
-            SELECT $1, $2, $3, $4, * FROM staged
-            ON CONFLICT (id) DO UPDATE SET
-                chunk_index = excluded.chunk_index, content = excluded.content, token_count = excluded.token_count,
-                start_char = excluded.start_char, end_char = excluded.end_char, metadata = excluded.metadata,
-                original_content = excluded.original_content
-            WHERE (c.chunk_index, c.content, c.start_char, c.end_char, c.metadata, c.original_content) IS DISTINCT FROM
-                  (excluded.chunk_index, excluded.content, excluded.start_char, excluded.end_char, excluded.metadata,
-                   excluded.original_content)
-            RETURNING id, metadata -> 'product' AS product)
-        INSERT INTO products
-            (id, tenant_id, assistant_id, document_id, name, sku, variant, price, stock, image_url)
-        SELECT changed.id, $1, $2, $3, p.name, p.sku, p.variant, p.price, p.stock, p.image_url
-        FROM changed, jsonb_populate_record(NULL::products, product) p WHERE product IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET name = excluded.name, sku = excluded.sku, variant = excluded.variant,
-            price = excluded.price, stock = excluded.stock, image_url = excluded.image_url
+        INSERT INTO document_chunks AS c (tenant_id, assistant_id, document_id, knowledge_base_id, id, chunk_index,
+            content, token_count, start_char, end_char, metadata, original_content)
+        SELECT $1, $2, $3, $4, * FROM staged
+        ON CONFLICT (id) DO UPDATE SET
+            chunk_index = excluded.chunk_index, content = excluded.content, token_count = excluded.token_count,
+            start_char = excluded.start_char, end_char = excluded.end_char, metadata = excluded.metadata,
+            original_content = excluded.original_content
+        WHERE (c.chunk_index, c.content, c.start_char, c.end_char, c.metadata, c.original_content) IS DISTINCT FROM
+              (excluded.chunk_index, excluded.content, excluded.start_char, excluded.end_char, excluded.metadata,
+               excluded.original_content)
         """,
         *(document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"]),
     )
@@ -172,10 +164,3 @@ async def _recount(connection: Connection, document_id: UUID) -> None:
         """,
         document_id,
     )
-
-
-async def _in_slices(chunks: Sequence[Staged]) -> AsyncIterator[Staged]:
-    for place, chunk in enumerate(chunks):
-        if place % _COPIED_AT_ONCE == 0:
-            await asyncio.sleep(0)
-        yield chunk

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from config.errors import NotFound
+from storage.catalogue import products
 from storage.db.database import Connection, Queries, Row
 from storage.knowledge.changes import expect_many_rows
 
@@ -30,9 +31,9 @@ async def get(db: Queries, tenant_id: UUID, document_id: UUID) -> Row:
 
 
 async def report(db: Queries, document_id: UUID) -> dict[str, Any]:
-    """The rows and pages that the served version skipped, and the edits that it replaced."""
+    """The rows and pages that the served version skipped, the edits that it replaced, and how its tables were read."""
     metadata = await db.fetchval("SELECT metadata FROM documents WHERE id = $1", document_id) or {}
-    return {name: metadata.get(name, []) for name in ("skipped", "replaced_edits")}
+    return {name: metadata.get(name, []) for name in ("skipped", "replaced_edits", "tables")}
 
 
 async def of_assistant(
@@ -52,8 +53,9 @@ async def by_key(db: Queries, base_id: UUID, source_key: str) -> Row | None:
     return await db.fetchrow(_SELECT + "WHERE base.id = $1 AND d.source_key = $2", base_id, source_key)
 
 
-async def taught(db: Queries, assistant_id: UUID) -> Row | None:
-    return await db.fetchrow(_SELECT + "WHERE d.assistant_id = $1 AND d.source_type = 'taught'", assistant_id)
+async def of_type(db: Queries, assistant_id: UUID, source_type: str) -> Row | None:
+    """For a type of which an assistant has one: `taught` or `manual`."""
+    return await db.fetchrow(_SELECT + "WHERE d.assistant_id = $1 AND d.source_type = $2", assistant_id, source_type)
 
 
 async def by_content(db: Queries, assistant_id: UUID, content_hash: str) -> Row | None:
@@ -124,7 +126,9 @@ async def serve(connection: Connection, document_id: UUID, raw_content: str, fie
                        metadata
                 FROM jsonb_populate_record(NULL::documents, $3)),
             raw_content = $2, version = version + 1, incoming = NULL, status = 'processing', error_message = NULL,
-            processed_at = now(), updated_at = now()
+            processed_at = now(), updated_at = now(),
+            content_changed_at = CASE WHEN content_hash IS DISTINCT FROM $3 ->> 'content_hash' THEN clock_timestamp()
+                                      ELSE content_changed_at END
         WHERE id = $1
         """,
         *(document_id, raw_content, fields),
@@ -149,13 +153,23 @@ async def note_removal(connection: Connection, document_id: UUID, chunk_id: UUID
     )
 
 
+async def forget_removals(connection: Connection, document_id: UUID, chunk_ids: list[str]) -> None:
+    await connection.execute(
+        """UPDATE documents SET metadata = jsonb_set(metadata, '{removed}', to_jsonb(ARRAY(
+               SELECT one FROM jsonb_array_elements(metadata -> 'removed') one WHERE one ->> 'chunk_id' <> ALL ($2))))
+           WHERE id = $1""",
+        *(document_id, chunk_ids),
+    )
+
+
 async def edits(db: Queries, document_id: UUID) -> list[dict[str, Any]]:
-    """What was changed or removed in place since the served version came."""
+    """What was changed or removed in place. Variants keep their own edits."""
     found = await db.fetchval(
         """
         SELECT coalesce(metadata -> 'removed', '[]') || to_jsonb(ARRAY(
             SELECT jsonb_build_object('chunk_id', id, 'edited', content, 'original', original_content)
-            FROM document_chunks WHERE document_id = $1 AND original_content IS NOT NULL ORDER BY chunk_index))
+            FROM document_chunks WHERE document_id = $1 AND original_content IS NOT NULL
+              AND metadata ->> 'kind' <> 'product' ORDER BY chunk_index))
         FROM documents WHERE id = $1
         """,
         document_id,
@@ -169,12 +183,14 @@ async def delete_from(connection: Connection, base_id: UUID, document_id: UUID |
     rows = await connection.fetch(
         """
         DELETE FROM documents WHERE knowledge_base_id = $1 AND ($2::uuid IS NULL OR id = $2)
-        RETURNING file_path, incoming ->> 'file_path'
+        RETURNING file_path, incoming ->> 'file_path', assistant_id
         """,
         base_id,
         document_id,
     )
-    return [path for row in rows for path in row if path]
+    if rows:
+        await products.settle(connection, rows[0]["assistant_id"])
+    return [path for row in rows for path in (row[0], row[1]) if path]
 
 
 async def due_for_refresh(db: Queries) -> list[Row]:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from uuid import UUID
 
+from storage.catalogue.products import IS_OFFERED, VARIANT
 from storage.db.database import Connection, Database, Row
 
 
@@ -16,15 +17,17 @@ async def one_moment(db: Database) -> AsyncIterator[Connection]:
 async def searchable(connection: Connection, assistant_id: UUID) -> list[Row]:
     """Each document's `id` and `title`, with its `chunk_ids` and their `revisions`.
 
-    Newer documents come first, and win ties. A revision is the transaction that last wrote the row, so no way of
-    changing a chunk can leave it the same.
+    Newer documents come first, and win ties. A revision is the transaction that last wrote the row, or its variant, so
+    no way of changing a chunk can leave it the same.
     """
     return await connection.fetch(
-        """
+        f"""
         SELECT d.id, d.title, c.chunk_ids, c.revisions
         FROM knowledge_bases base JOIN documents d ON d.knowledge_base_id = base.id, LATERAL (
             SELECT array_agg(id) AS chunk_ids, array_agg(xmin) AS revisions
-            FROM (SELECT id, xmin FROM document_chunks WHERE document_id = d.id ORDER BY chunk_index) ordered) c
+            FROM (SELECT c.id, coalesce(p.xmin, c.xmin) AS xmin
+                  FROM document_chunks c LEFT JOIN products p ON p.id = c.id
+                  WHERE c.document_id = d.id AND (p.id IS NULL OR {IS_OFFERED}) ORDER BY chunk_index) ordered) c
         WHERE base.assistant_id = $1 AND base.status = 'active' AND c.chunk_ids IS NOT NULL
         ORDER BY d.processed_at DESC, d.id
         """,
@@ -35,8 +38,9 @@ async def searchable(connection: Connection, assistant_id: UUID) -> list[Row]:
 async def contents(connection: Connection, chunk_ids: list[UUID]) -> list[Row]:
     """The metadata comes as text, to be decoded away from the event loop."""
     return await connection.fetch(
-        """SELECT id, content, start_char, end_char, metadata::text FROM unnest($1::uuid[]) wanted (id), LATERAL (
-               SELECT content, start_char, end_char, metadata FROM document_chunks WHERE id = wanted.id
+        f"""SELECT c.* FROM unnest($1::uuid[]) wanted (id), LATERAL (
+               SELECT c.id, content, start_char, end_char, metadata::text, {VARIANT}
+               FROM document_chunks c LEFT JOIN products p ON p.id = c.id WHERE c.id = wanted.id
                OFFSET 0) c  -- one look-up for each chunk, however stale the statistics are""",
         chunk_ids,
     )

@@ -45,7 +45,7 @@ BEGIN
     EXECUTE $sql$
         WITH recounted AS (
             SELECT s.assistant_id, s.key, p.stock FROM stock_ledger s JOIN (
-                SELECT assistant_id, key, min(stock) AS stock FROM changed GROUP BY assistant_id, key
+                SELECT assistant_id, key, min(stock) AS stock FROM changed WHERE is_current GROUP BY assistant_id, key
             ) p USING (assistant_id, key)
             WHERE s.counted IS DISTINCT FROM p.stock ORDER BY s.key FOR NO KEY UPDATE OF s)
         UPDATE stock_ledger s SET counted = r.stock, sold = 0 FROM recounted r

@@ -3,15 +3,14 @@
 from typing import Any
 from uuid import UUID
 
+from storage.catalogue.products import VARIANT
 from storage.db.database import Connection, Queries, Row
 
 Lines = list[dict[str, Any]]  # each with name, variant, sku and quantity
 
-# Of several rows for one product, that of the newest document counts, as it does in a search.
 _LISTED = """
-    SELECT p.* FROM products p JOIN documents d ON d.id = p.document_id
-    JOIN knowledge_bases base ON base.id = d.knowledge_base_id AND base.status = 'active'
-    WHERE p.assistant_id = $1 AND {} ORDER BY d.processed_at DESC, p.stock, p.id LIMIT 1"""
+    SELECT p.* FROM products p
+    WHERE p.assistant_id = $1 AND p.is_current AND NOT p.is_withdrawn AND {} ORDER BY p.stock, p.id LIMIT 1"""
 _RESERVED = (
     "(SELECT coalesce(sum(quantity), 0) FROM order_lines WHERE assistant_id = $1 AND key = s.key AND is_reserved)"
 )
@@ -23,7 +22,7 @@ _LEVELS = """
               SELECT key, quantity AS reserved, 0 AS sold FROM order_lines WHERE assistant_id = $1 AND is_reserved
               UNION ALL SELECT key, 0, sold FROM stock_ledger WHERE assistant_id = $1 AND sold <> 0) drawn
           GROUP BY key) s
-    JOIN products p ON p.assistant_id = $1 AND p.key = s.key AND p.stock IS NOT NULL"""
+    JOIN products p ON p.assistant_id = $1 AND p.key = s.key AND p.is_current AND p.stock IS NOT NULL"""
 _WANTED = """
     SELECT product_key(sku, name, variant) AS key, sum(quantity) AS quantity
     FROM jsonb_populate_recordset(NULL::order_lines, $2) GROUP BY 1"""
@@ -31,7 +30,7 @@ _WANTED = """
 
 async def product(db: Queries, assistant_id: UUID, line: dict[str, Any]) -> Row | None:
     """By the line's product_id or, since that changes with an upload, by its name, variant and SKU."""
-    query = f"SELECT p.*, (SELECT content FROM document_chunks WHERE id = p.id) AS text FROM ({_LISTED}) p"
+    query = f"SELECT {VARIANT} FROM ({_LISTED}) p"
     if row := line["product_id"] and await db.fetchrow(query.format("p.id = $2"), assistant_id, line["product_id"]):
         found: Row = row
         return found

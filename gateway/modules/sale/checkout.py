@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from adapters.events import Json
+from brain.knowledge.records import variant_of
 from brain.orders.draft import DETAILS, OrderDraft
 from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
@@ -60,9 +61,8 @@ async def _priced(connection: Connection, draft: OrderDraft, sale: Sale, assista
     changed = Conflict("A price changed as the customer confirmed the order.")
     for line in draft.lines:
         listed = await stock.product(connection, assistant_id, dict(line, product_id=None))
-        if listed is None or listed["price"] != line.unit_price:
-            raise changed
-        if doubts_about(listed["price"], listed["text"], sale.selling.currency):
+        variant = listed and variant_of(listed).on(sale.day(datetime.now(UTC)))
+        if not variant or variant.price != line.unit_price or doubts_about(variant, sale.selling.currency):
             raise changed
     totals = work_out(draft.lines, draft.address, draft.promotion_code, sale.selling, sale.day(datetime.now(UTC)))
     if totals != draft.totals:

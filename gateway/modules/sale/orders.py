@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID, uuid4
 
+from brain.knowledge.records import variant_of
 from brain.orders.draft import DETAILS, LASTS, OrderDraft, OrderLine
 from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
@@ -105,7 +106,9 @@ async def create(db: Database, user: User, conversation_id: UUID, new: NewOrder)
             lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
         if not lines:
             raise Refusal("lines: give at least one.")
-        settled = await _settled(connection, conversation["assistant_id"], lines, [], sale.selling.currency)
+        settled = await _settled(
+            connection, conversation["assistant_id"], lines, [], sale.selling.currency, sale.day(datetime.now(UTC))
+        )
         fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
         fields |= {"id": new.id or uuid4(), "created_by": user.id, "confirmed_by": "staff"}
         return await place(connection, conversation, sale, settled, fields)
@@ -141,7 +144,9 @@ async def correct(db: Database, user: User, order_id: OrderId, changes: OrderCha
             raise Conflict("The order has changed meanwhile; look at it again.", code="order_changed")
         lines = order.lines
         if changes.lines:
-            lines = await _settled(connection, order.assistant_id, changes.lines, order.lines, order.currency)
+            lines = await _settled(
+                connection, order.assistant_id, changes.lines, order.lines, order.currency, sale.day(datetime.now(UTC))
+            )
         before = dict(order) | {name: None for name in _ADJUSTABLE if name not in row["set_by_staff"]}
         given = changes.model_dump(exclude_unset=True, exclude={"version"}) | {"lines": lines}
         if not (given := {name: value for name, value in given.items() if value != before[name]}):
@@ -222,7 +227,7 @@ def _counted(lines: Sequence[OrderLine], sign: int = 1) -> list[Json]:
 
 
 async def _settled(
-    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[OrderLine], currency: str
+    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[OrderLine], currency: str, day: date
 ) -> list[OrderLine]:
     lines = []
     for number, one in enumerate(given):
@@ -233,8 +238,8 @@ async def _settled(
         prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
         price = next((price for price in prices if price is not None), None)
         if price is None and listed:
-            price = listed["price"]
-            if doubts := doubts_about(price, listed["text"], currency):
+            price = (sold := variant_of(listed).on(day)).price
+            if doubts := doubts_about(sold, currency):
                 raise Refusal(f"lines.{number}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
         if price is None:
             raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")

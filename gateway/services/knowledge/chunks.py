@@ -7,10 +7,12 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from brain.catalogue.describing import describe
+from brain.catalogue.variant import Quantity, Variant
 from brain.documents import content
 from brain.knowledge.editing import LONGEST_QUESTION, LONGEST_TEXT
 from brain.knowledge.library import Library
-from brain.knowledge.records import chunk_of
+from brain.knowledge.records import chunk_of, stored_variant, variant_of
 from config.assistant import Strict
 from config.errors import Refusal
 from gateway.services.access import requires
@@ -18,6 +20,7 @@ from gateway.services.assistants.playground import Playground
 from gateway.services.knowledge.documents import Line
 from gateway.services.paging import Page, Paging
 from storage.accounts.users import User
+from storage.catalogue import products
 from storage.db.database import Queries, Row
 from storage.knowledge import chunks
 
@@ -31,7 +34,7 @@ class ProductFields(BaseModel):
     sku: str | None
     variant: str | None
     price: int | float | None
-    stock: int | None
+    stock: int | float | None
     image_url: str | None
 
 
@@ -96,31 +99,39 @@ class Found(Content):
     score: float = Field(description="For ranking within this search only.")
 
 
-def _number(value: Decimal | None) -> int | float | None:
+def _number(value: Quantity | None) -> int | float | None:
     return value if value is None else int(value) if value == int(value) else float(value)
+
+
+def _product(variant: Variant) -> dict[str, Any]:
+    return asdict(variant) | {"price": _number(variant.price), "stock": _number(variant.stock)}
 
 
 def _content(chunk: content.Chunk) -> dict[str, Any]:
     fields = asdict(chunk)
     if chunk.product:
-        fields["product"]["price"] = _number(chunk.product.price)
+        fields["product"] = _product(chunk.product)
     return fields
 
 
-def _chunk(row: Row) -> StoredChunk:
-    return StoredChunk.model_validate({**row, **_content(chunk_of(row)), "original_text": row["original_content"]})
+def _chunk(row: Row, user: User) -> StoredChunk:
+    chunk, original = chunk_of(row), row["original_content"]
+    if chunk.product:
+        chunk.product = chunk.product.on(user.today)
+        chunk.text, original = describe(chunk.product), row["listed"] and describe(stored_variant(row).as_listed)
+    return StoredChunk.model_validate({**row, **_content(chunk), "original_text": original})
 
 
 @requires()
 async def listed(db: Queries, user: User, document_id: UUID, paging: Paging) -> Page[StoredChunk]:
     after = min(max(paging.place(int, -1), -1), 2**31)
     rows = await chunks.of_document(db, document_id, after, paging.limit + 1)
-    return paging.page(list(map(_chunk, rows)), lambda chunk: chunk.chunk_index)
+    return paging.page([_chunk(row, user) for row in rows], lambda chunk: chunk.chunk_index)
 
 
 @requires()
 async def get(db: Queries, user: User, chunk_id: UUID) -> StoredChunk:
-    return _chunk(await chunks.get(db, user.tenant_id, chunk_id))
+    return _chunk(await chunks.get(db, user.tenant_id, chunk_id), user)
 
 
 @requires("knowledge")
@@ -138,9 +149,9 @@ async def remove(db: Queries, library: Library, user: User, chunk_id: UUID) -> N
 
 
 @requires()
-async def products(db: Queries, user: User, assistant_id: UUID, query: ProductFilter) -> Page[ListedProduct]:
-    rows = await chunks.products(db, assistant_id, query.document_id, query.place(UUID, UUID(int=0)), query.limit + 1)
-    found = [ListedProduct.model_validate({**row, "price": _number(row["price"])}) for row in rows]
+async def offered_products(db: Queries, user: User, assistant_id: UUID, query: ProductFilter) -> Page[ListedProduct]:
+    rows = await products.offered(db, assistant_id, query.document_id, query.place(UUID, UUID(int=0)), query.limit + 1)
+    found = [ListedProduct.model_validate({**row, **_product(variant_of(row).on(user.today))}) for row in rows]
     return query.page(found, lambda product: product.id)
 
 

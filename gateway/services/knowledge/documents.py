@@ -1,13 +1,15 @@
 """Documents."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from brain.documents.report import TableReport
 from brain.knowledge.embedding import Progress
 from brain.knowledge.library import Library
+from brain.knowledge.products import edits_of
 from brain.knowledge.sources import Link, Source, Text
 from config.assistant import Strict
 from config.errors import Refusal
@@ -66,16 +68,28 @@ class AddedDocument(Document):
     unchanged: bool = Field(description="The assistant already had this content, as this document.")
 
 
+class Override(BaseModel):
+    """A product's field that was edited by hand, and that its source has since changed."""
+
+    product: str
+    field: str
+    edited: Any
+    now: Any
+    is_gone: bool = Field(description="The source no longer lists the product.")
+
+
 class ChunkEdit(BaseModel):
     chunk_id: UUID
     original: str
     edited: str | None = Field(description="Null for a chunk that was removed.")
+    override: Override | None = None
 
 
 class DocumentReport(Document):
     skipped: list[str]
+    tables: list[TableReport] = Field(description="How each table of products was understood.")
     replaced_edits: list[ChunkEdit] = Field(description="Edits made in place that this version undid.")
-    edits: list[ChunkEdit] = Field(description="Edits made in place that the next version will undo.")
+    edits: list[ChunkEdit] = Field(description="Edits made in place that still hold.")
 
 
 class DocumentFilter(Paging):
@@ -111,6 +125,8 @@ async def listed(db: Queries, user: User, assistant_id: UUID, query: DocumentFil
 async def get(db: Queries, user: User, document_id: UUID) -> DocumentReport:
     document = await documents.get(db, user.tenant_id, document_id)
     edits = await documents.edits(db, document_id)
+    if document["source_type"] != "manual":
+        edits += await edits_of(db, document_id)
     return DocumentReport.model_validate({**document, **await documents.report(db, document_id), "edits": edits})
 
 

@@ -4,12 +4,13 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from brain.knowledge.records import chunk_of
 from gateway.services.access import requires
 from gateway.services.inbox.suggestions import Suggestion
 from gateway.services.learning import patterns
 from storage.accounts.users import User
 from storage.db.database import Queries
-from storage.inbox import inbox
+from storage.knowledge import chunks
 from storage.learning import feedback
 
 
@@ -34,7 +35,8 @@ class Reasons(Suggestion):
 @requires()
 async def explain(db: Queries, user: User, suggestion_id: UUID) -> Reasons:
     row = dict(await feedback.suggestion(db, suggestion_id) or {})
-    texts = await inbox.passages(db, user.tenant_id, [UUID(source["chunk_id"]) for source in row["sources"]])
+    cited = await chunks.among(db, user.tenant_id, [UUID(source["chunk_id"]) for source in row["sources"]])
+    texts = {one["id"]: chunk_of(one).text for one in cited if not one["is_withdrawn"]}
     known = {one.pattern_key: one for one in await patterns.resolved(db, row["assistant_id"])}
     used = []
     for key in row["patterns_used"]:

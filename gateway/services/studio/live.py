@@ -14,6 +14,7 @@ from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
 from config.selling import Selling
+from gateway.services.knowledge.documents import ChunkEdit
 from gateway.services.studio.project import Project, State, Undo, digest
 from gateway.services.studio.target import Target, items_of
 
@@ -24,6 +25,7 @@ class Change(BaseModel):
     action: Literal["add", "change", "remove"]
     replaces_own: bool = Field(description="What is live was not put there by Studio.")
     lines: list[str] = Field(description="Each begins with + or -.")
+    replaced_edits: list[ChunkEdit] = Field(description="Edits made in place that it overrides. Others stay.")
 
 
 class Difference(BaseModel):
@@ -50,9 +52,14 @@ async def _compare(project: Project, state: State, target: Target) -> tuple[Json
         wanted, kind = items.get(key), key.partition(" ")[0]
         # What the pack has not changed since the last apply, or no longer sets, stays as the owner has it.
         is_news = wanted != state.applied.get(key) or (kind == "document" and now is None)
-        if wanted != now and is_news and (wanted is not None or kind != "config"):
+        if not _is_same(key, wanted, now) and is_news and (wanted is not None or kind != "config"):
             after[key] = wanted
     return items, {key: live[key] for key in after}, after
+
+
+def _is_same(key: str, one: Any, other: Any) -> bool:
+    """A document's edits in place outlast its versions, and so make no difference."""
+    return bool(one["file"] == other["file"] if key.startswith("document ") and one and other else one == other)
 
 
 def _digest(before: Json, after: Json) -> str:
@@ -66,11 +73,15 @@ async def difference(project: Project, state: State, target: Target) -> Differen
         (kind, name), old = key.split(" ", 1), before[key]
         sides = (_fees(value, language) if kind == "selling" else _lines(kind, value) for value in (old, new))
         lines = list(unified_diff(next(sides), next(sides), n=0))[2:]
+        replaced = []
+        if kind == "document" and old:
+            replaced = await target.documents.overridden(name, new and new["file"])
         change = {
             "kind": kind,
             "name": name,
             "action": "add" if old is None else "remove" if new is None else "change",
-            "replaces_own": old is not None and old != state.applied.get(key),
+            "replaces_own": bool(replaced) or not (old is None or _is_same(key, old, state.applied.get(key))),
+            "replaced_edits": replaced,
             "lines": [line for line in lines if line[0] in "+-"],
         }
         changes.append(Change.model_validate(change))
@@ -81,8 +92,7 @@ def _lines(kind: str, value: Any) -> list[str]:
     if value is None:
         return []
     if kind == "document":
-        edits = [f"✎ {edit['edited']}" if edit["edited"] else f"✕ {edit['original']}" for edit in value["edits"]]
-        return [*_rows(value["file"]), *edits]
+        return _rows(value["file"])
     if kind == "template":
         others = {name: part for name, part in value.items() if name not in ("name", "content")}
         return [value["content"], *_lines("", others)]
@@ -114,7 +124,7 @@ async def apply(project: Project, target: Target, seen: str) -> ApplyResult:
         # The way back is saved first, so that it also leads back from an apply that a crash cuts in half.
         earlier, undo = state.undo, Undo(before=before, after=after, applied_before=state.applied)
         if earlier and not earlier.finished:
-            done = {key: value for key, value in earlier.after.items() if before.get(key, value) == value}
+            done = {key: value for key, value in earlier.after.items() if _is_same(key, before.get(key, value), value)}
             undo.before, undo.after = before | {key: earlier.before[key] for key in done}, done | after
         state.undo = undo
         await project.save(state)
@@ -142,6 +152,12 @@ async def undo(project: Project, target: Target) -> ApplyResult:
 
 async def _put_back(target: Target, before: Json, after: Json) -> ApplyResult:
     live = await target.read(list(before))
-    back = {key: value for key, value in before.items() if live[key] == after[key]}
+    # Removing a document would take its edits with it.
+    back = {
+        key: value
+        for key, value in before.items()
+        if (live[key] == after[key] if value is None else _is_same(key, live[key], after[key]))
+    }
     await target.write(back)
-    return ApplyResult(changed=list(back), kept=[key for key in before if live[key] not in (before[key], after[key])])
+    kept = [key for key in before if key not in back and not _is_same(key, live[key], before[key])]
+    return ApplyResult(changed=list(back), kept=kept)

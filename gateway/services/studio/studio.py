@@ -17,6 +17,7 @@ from gateway.services.assistants.profiles import AssistantProfiles
 from gateway.services.assistants.usage import UsageTracker
 from gateway.services.platforms.manage import Platforms
 from gateway.services.studio import live, storefront, work
+from gateway.services.studio.documents import PackDocuments
 from gateway.services.studio.project import Project
 from gateway.services.studio.target import Target
 from storage.accounts.users import User
@@ -90,15 +91,19 @@ class Studio:
     @requires("settings")
     async def download(self, user: User, assistant_id: UUID) -> bytes:
         return await storefront.as_zip(
-            self.project(user.tenant_id, assistant_id), await self._widget_tag(user, assistant_id)
+            *self._opened(user.tenant_id, assistant_id), await self._widget_tag(user, assistant_id)
         )
 
     async def preview(self, ticket: str, name: str) -> str:
         """The ticket is the caller's permission."""
-        return await storefront.previewed(self.signer, self.project, ticket, name)
+        return await storefront.previewed(self.signer, self._opened, ticket, name)
 
     def project(self, tenant_id: UUID, assistant_id: UUID) -> Project:
         return Project(self.db, self.files, self.settings.home, tenant_id, assistant_id)
+
+    def _opened(self, tenant_id: UUID, assistant_id: UUID) -> tuple[Project, PackDocuments]:
+        documents = PackDocuments(self.db, self.files, self.library, tenant_id, assistant_id)
+        return self.project(tenant_id, assistant_id), documents
 
     def _target(self, user: User, assistant_id: UUID) -> Target:
         return Target(self.db, self.files, self.library, user, assistant_id)

@@ -1,3 +1,4 @@
+from brain.catalogue.describing import describe
 from decimal import Decimal
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
+from tests.brain.documents.samples import read
 
 
 def product(name, price):
@@ -200,10 +202,11 @@ def test_the_shops_other_words_are_sources():
 
 
 def test_a_sale_price_gives_its_saving():
-    row = Chunk("Tên: Áo thun\nGiá gốc: 199000\nGiá sale: 149000", product=Variant("Áo thun", price=Decimal(149_000)))
-    check = Sources([row], [])
-    assert check.unsupported_claims("Áo thun giảm 25%, từ 199k còn 149k, tiết kiệm 50.000đ") == []
-    assert check.unsupported_claims("Áo thun giảm 30%, từ 199k còn 149k, tiết kiệm 60k") == ["30%", "60k"]
+    shirt = Variant("Áo thun", price=Decimal(149_000), former_price=Decimal(199_000), currency="VND")
+    check = Sources([Chunk(describe(shirt), "product", product=shirt)], [])
+    assert check.unsupported_claims("Áo thun giảm 25%, còn 149k, tiết kiệm 50.000đ") == []
+    assert check.unsupported_claims("Áo thun giảm 30%, còn 149k, tiết kiệm 60k") == ["30%", "60k"]
+    assert check.unsupported_claims("Áo thun giá 199k") == ["199k"]
     assert check.unsupported_claims("Em giảm 25% cho chị") == ["25%"]
 
 

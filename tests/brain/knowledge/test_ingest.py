@@ -2,14 +2,17 @@
 import asyncio
 import unicodedata
 from decimal import Decimal
+from uuid import UUID
 
 import pytest
 from aiohttp import web
 
 from brain.knowledge import sources
+from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File, Link, Text
 from config.errors import Refusal
-from storage.knowledge import bases, chunks, documents
+from storage.catalogue import products
+from storage.knowledge import bases, documents
 from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 from tests.emulators.base import listen
 
@@ -29,8 +32,8 @@ async def test_a_version_replaces_the_old_and_a_failed_one_does_not(open_shop, s
     second = await shop.add(unicodedata.normalize("NFD", "bảng giá.csv"), "\n".join([header, rows[2], rows[0]]))
     assert (second.document["id"], second.document["version"]) == (first.document["id"], 2)
     assert "399.000" in (await shop.texts("quan jean"))[0]
-    products = await chunks.products(shop.db, shop.id, None, None, 10)
-    assert {row["sku"]: row["price"] for row in products} == {"QJ-001": 399_000, "AT-001": 150_000}
+    offered = await products.offered(shop.db, shop.id, None, UUID(int=0), 10)
+    assert {row["sku"]: row["price"] for row in offered} == {"QJ-001": 399_000, "AT-001": 150_000}
 
     failed = await shop.add("bảng giá.csv", "")
     assert failed.document["status"] == "failed" and "empty" in failed.document["error_message"]
@@ -79,7 +82,7 @@ async def test_deleting_or_deactivating_holds_at_once_in_every_process(open_shop
     assert await other.texts("doi tra") == [] == stored_files(settings)
 
 
-async def test_edits_hold_until_a_new_version_which_lists_them(open_shop):
+async def test_an_edit_holds_until_a_new_version_changes_that_field_and_is_then_listed(open_shop):
     shop = await open_shop()
     added = await shop.add("a.csv", CATALOGUE)
     white, _, jeans = await shop.chunks(added)
@@ -87,30 +90,30 @@ async def test_edits_hold_until_a_new_version_which_lists_them(open_shop):
     await shop.library.edit(shop.tenant_id, white["id"], None)
     with pytest.raises(Refusal, match="price"):
         await shop.library.edit(shop.tenant_id, jeans["id"], {"text": "Giá: 1đ"})
-    await shop.add("a.csv", CATALOGUE)
-    edited = (await shop.find("jean")).hits[0][0].chunk
-    assert edited.text.endswith("Giá: 380.000đ\nTồn kho: 0") and "420" not in edited.text
-    assert (edited.product.price, edited.product.stock) == (380_000, 0)
-    assert await shop.texts("trắng") == []
 
-    await shop.add("a.csv", CATALOGUE + "MU-1,Mũ,Be,90.000đ,1\n")
-    replaced = (await documents.report(shop.db, added.document["id"]))["replaced_edits"]
-    assert [(each["original"], each["edited"]) for each in replaced] == [
-        (white["content"], None),
-        (jeans["content"], edited.text),
-    ]
-    assert (await shop.find("jean")).hits[0][0].chunk.product.price == 420_000
+    async def after(version):
+        await shop.add("a.csv", version)
+        assert await shop.texts("trắng") == []
+        replaced = (await documents.report(shop.db, added.document["id"]))["replaced_edits"]
+        return (await shop.find("jean")).hits[0][0].chunk, [each["override"] for each in replaced]
+
+    edited, replaced = await after(CATALOGUE + "MU-1,Mũ,Be,90.000đ,1\n")
+    assert (edited.product.price, edited.product.stock, replaced) == (380_000, 0, [])
+    assert "380.000đ" in edited.text and "420" not in edited.text
+
+    edited, [replaced] = await after(CATALOGUE.replace("420.000", "450.000"))
+    assert (edited.product.price, edited.product.stock) == (450_000, 0)
+    assert (replaced["field"], replaced["edited"], replaced["now"]) == ("price", "380000", "450000")
 
 
-async def test_a_new_price_leaves_no_old_one_in_a_long_row(open_shop):
+async def test_no_piece_of_a_long_row_keeps_an_old_price(open_shop):
     shop = await open_shop()
     description = " ".join(f"Câu mô tả số {n} của chiếc váy." for n in range(150))
     added = await shop.add("a.csv", f"Tên,Giá,Giá khuyến mãi,Mô tả\nVáy,500.000đ,450.000đ,{description}\n")
     await shop.library.edit(shop.tenant_id, (await shop.chunks(added))[0]["id"], {"price": Decimal(400_000)})
-    texts = [row["content"] for row in await shop.chunks(added)]
-    assert len(texts) > 1
-    assert "400.000đ" in texts[0]
-    assert all("450.000" not in text and "500.000" not in text for text in texts)
+    first, *rest = texts = [chunk_of(row).text for row in await shop.chunks(added)]
+    assert "400.000đ" in first and rest
+    assert not any("450.000" in text or "500.000" in text for text in texts)
 
 
 async def test_teaching_a_question_again_replaces_its_answer(open_shop):

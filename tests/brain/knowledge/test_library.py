@@ -41,13 +41,13 @@ async def test_only_changed_chunks_are_embedded_again(open_shop, model):
     shop = await open_shop(**model.settings)
     added = await shop.add("a.csv", CATALOGUE)
     embedded(model)
-    await shop.add("a.csv", CATALOGUE.replace("420.000", "399.000"))
-    [text] = embedded(model)
-    assert "399.000" in text
-    await shop.library.edit(shop.tenant_id, (await shop.chunks(added))[0]["id"], {"stock": 99})
+    await shop.add("a.csv", CATALOGUE.replace("150.000", "99.000").replace("ống rộng", "ống đứng"))
+    [text] = embedded(model)  # a new price needs no new vector
+    assert "ống đứng" in text
+    await shop.library.edit(shop.tenant_id, (await shop.chunks(added))[0]["id"], {"name": "Áo phông"})
     await embed_document(shop.db, shop.library.embedder, added.document["id"])
     [text] = embedded(model)
-    assert "99" in text
+    assert "Áo phông" in text
     await shop.library.ingest.delete(added.document)
     assert await shop.db.fetchval("SELECT count(*) FROM document_embeddings") == 0
 

@@ -1,14 +1,16 @@
 # ruff: noqa: F811
 """An index that is built on an earlier one must be as good as new."""
 
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import uuid4
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brain.catalogue.variant import Variant
+from brain.catalogue.variant import DatedPrice, Variant
 from brain.documents.content import Chunk
 from brain.knowledge.embedding import embed_document
 from brain.knowledge.hits import IndexEntry
@@ -16,8 +18,8 @@ from brain.knowledge.index import Index, Match
 from brain.knowledge.reloading import reloaded
 from brain.knowledge.vector_search import ExactVectors
 from brain.matching.matchers import matchers_of
+from brain.orders.live_catalogue import LiveCatalogue
 from brain.orders.sale import Sale
-from brain.orders.stock import LiveStock
 from storage.knowledge import vectors
 from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 
@@ -89,7 +91,8 @@ def test_stock_is_followed_across_indexes_that_share_a_product():
     shirt, twin = product("Áo thun", stock=5), product("Áo thun", stock=5)
 
     def shown(index, loaded, available):
-        index.shared_instance(LiveStock).follow(index, Sale(None, None, available=available, loaded=loaded))
+        sale = Sale(None, UTC, available=available, loaded=loaded)
+        index.shared_instance(LiveCatalogue).follow(index, sale, datetime.now(UTC))
         return shirt.chunk.product.stock, shirt.chunk.text.split()[-1]
 
     old = Index([shirt])
@@ -146,3 +149,13 @@ async def test_only_changed_vectors_are_loaded_again(open_shop, model):
     question, match = (await shop.library.embedder.embed(["nón lá"])).vectors[0], Match(np.zeros(len(index)), 0, [])
     near = await merged.nearness(question, match)
     assert near.argmax() == index.places[edited] and near.tolist() == (await new.nearness(question, match)).tolist()
+
+
+def test_a_sale_price_holds_on_its_days_in_the_shops_zone():
+    sale = DatedPrice(Decimal(80_000), date(2027, 1, 10), date(2027, 1, 11))
+    shirt = entry(Chunk("Áo", "product", product=Variant("Áo", price=Decimal(100_000), currency="VND", sale=sale)))
+    index, selling = Index([shirt]), Sale(None, ZoneInfo("Asia/Ho_Chi_Minh"))
+    for moment, price in [("09T16:59", 100), ("09T17:00", 80), ("11T16:59", 80), ("11T17:00", 100)]:
+        index.shared_instance(LiveCatalogue).follow(index, selling, datetime.fromisoformat(f"2027-01-{moment}Z"))
+        assert shirt.chunk.product.price == price * 1000
+    assert "100.000đ" in shirt.chunk.text and "80.000" not in shirt.chunk.text

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from uuid import uuid4
 
+from brain.catalogue.describing import describe
 from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, IndexEntry
@@ -16,9 +17,9 @@ def faq(answer, *questions, image_url=None):
     return Chunk("\n".join([*questions, answer]), "faq", questions=list(questions), answer=answer, image_url=image_url)
 
 
-def product(name, price, *, variant=None, stock=5, sku=None, written=None, image_url=None):
-    row = f"Tên: {name}; Mã: {sku}; Loại: {variant}; Giá: {written or price}; Tồn: {stock}"
-    return Chunk(row, "product", product=Variant(name, sku, variant, price and Decimal(price), stock, image_url))
+def product(name, price, *, variant=None, stock=5, sku=None, currency="VND", image_url=None, **fields):
+    sold = Variant(name, sku, variant, price and Decimal(price), stock, image_url, currency=currency, **fields)
+    return Chunk(describe(sold), "product", product=sold)
 
 
 def shop(*chunks):

@@ -16,7 +16,7 @@ SHOP = shop(
     product("Ốp lưng Galaxy S24", 90000),
     product("Giá đỡ laptop", 150000, stock=None),
     product("Túi cói", None),
-    product("Canvas Tote Bag", "19.5", written="$19.50"),
+    product("Canvas Tote Bag", "19.5", currency="USD"),
     faq("Phí ship 30k.", "Phí ship bao nhiêu?"),
 )
 WHITE = "Dạ, Áo sơ mi linen (Trắng / M): giá 350.000đ, còn hàng ạ."
@@ -99,25 +99,25 @@ async def test_the_products_photo_goes_with_its_price():
 
 
 @pytest.mark.parametrize(
-    ("price", "written", "shown"),
-    [(350000, "350k", "350.000đ"), (350000, "350,000 VND", "350,000 VND"), (1200, "(USD) 1200", "1,200 USD")],
+    ("written", "shown"), [("350k", "350.000đ"), ("350,000 VND", "350.000đ"), ("1200 USD", "$1,200"), ("€9.5", "€9.50")]
 )
-async def test_the_currency_is_the_shops(price, written, shown):
-    assert f"giá {shown}," in await sent(shop(product("Áo thun", price, written=written)), "áo thun giá bao nhiêu")
+async def test_the_currency_is_the_shops(written, shown):
+    index = shop(*read(f'Tên,Giá\nÁo thun,"{written}"', "a.csv").chunks)
+    assert f"giá {shown} " in await sent(index, "áo thun giá bao nhiêu")
 
 
 @pytest.mark.parametrize(
     ("sheet", "shown"),
     [
         ("Tên sản phẩm,Giá,Mô tả\nVáy xòe,250000,Màu đỏ đô", "250.000đ"),
-        ("Tên sản phẩm,Mô tả,Giá (USD)\nVáy xòe,Khóa đồng,1200", "1,200 USD"),
-        ("Tên sản phẩm,Giá,Tiền tệ\nVáy xòe,1200,USD", "1,200 USD"),
+        ("Tên sản phẩm,Mô tả,Giá (USD)\nVáy xòe,Khóa đồng,1200", "$1,200"),
+        ("Tên sản phẩm,Giá,Tiền tệ\nVáy xòe,1200,USD", "$1,200"),
     ],
 )
 async def test_only_cells_about_money_tell_the_currency(sheet, shown):
     [row] = read(sheet, "a.csv").chunks
     assert f"giá {shown}" in await sent(shop(row), "váy xòe giá bao nhiêu")
-    assert bool(doubts_about(row.product.price, row.text, "VND")) == ("USD" in shown)
+    assert bool(doubts_about(row.product, "VND")) == ("$" in shown)
 
 
 async def test_two_prices_for_one_product_are_left_to_staff():
@@ -193,10 +193,10 @@ async def test_a_rows_discount_and_status_are_told(header, cells, question, deta
 @pytest.mark.parametrize(
     ("header", "cell", "told"),
     [
-        ("Giá (100g)", "65k", "giá (100g) 65.000đ"),
-        ("Giá/kg", "650000", "giá/kg 650.000đ"),
+        ("Giá (100g)", "65k", "giá 65.000đ/100g"),
+        ("Giá/kg", "650000", "giá 650.000đ/kg"),
         ("Giá", "650.000đ/kg", "giá 650.000đ/kg"),
-        ("Giá chưa VAT", "650000", "giá chưa VAT 650.000đ"),
+        ("Giá chưa VAT", "650000", "giá 650.000đ (Giá chưa VAT)"),
         ("Giá từ", "650000", None),
     ],
 )

@@ -1,17 +1,11 @@
 from datetime import UTC, date, datetime
-from decimal import Decimal
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.catalogue.variant import Variant
-from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
-from brain.knowledge.hits import IndexEntry
-from brain.knowledge.index import Index
 from brain.orders import reading
 from brain.orders.draft import OrderDraft, OrderLine
 from brain.orders.matching import matches, spot
@@ -20,6 +14,8 @@ from brain.orders.review import review
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
 from config.selling import Selling
+from tests.brain.documents.samples import read
+from tests.brain.matching.support import shop
 
 DAY = date(2027, 1, 15)
 ZONES = [
@@ -48,13 +44,8 @@ PRODUCTS = [
 
 @pytest.fixture(scope="module")
 def index():
-    def entry(document, name, variant, sku, price):
-        product = Variant(name, sku, variant, Decimal(price.replace(".", "").strip("đ USD")))
-        text = f"SKU: {sku}\nTên: {name}\nPhân loại: {variant}\nGiá: {price}"
-        return IndexEntry(uuid4(), document, "hàng", Chunk(text, "product", product=product))
-
-    newer = uuid4()
-    return Index([*(entry(newer, *row) for row in PRODUCTS), entry(uuid4(), "Nón cói", None, "NON", "70.000đ")])
+    rows = "".join(",".join(cell or "" for cell in row) + "\n" for row in PRODUCTS)
+    return shop(*read(f"Tên,Phân loại,SKU,Giá\n{rows}", "hàng.csv").chunks)
 
 
 @pytest.mark.parametrize(
@@ -223,11 +214,9 @@ def test_claims_of_an_order(is_claim, replies):
     ],
 )
 def test_a_price_with_terms_is_left_to_staff(cells, is_sold):
-    chunk = Chunk(f"Tên: Trà sen\n{cells}", "product", product=Variant("Trà sen", price=Decimal(65_000)))
+    header, row = zip(*(line.split(": ") for line in f"Tên: Trà sen\n{cells}".split("\n")), strict=True)
+    index = shop(*read(f"{';'.join(header)}\n{';'.join(row)}", "hàng.csv").chunks)
     details = {"name": "Lan", "phone": "0901234567", "address": "Huế", "changed_at": datetime.now(UTC)}
-    draft, index = (
-        OrderDraft(lines=[OrderLine(name="Trà sen")], **details),
-        Index([IndexEntry(uuid4(), uuid4(), "hàng", chunk)]),
-    )
+    draft = OrderDraft(lines=[OrderLine(name="Trà sen")], **details)
     reviewed = review(draft, index, SELLING, DAY, OrderWording(SELLING, "vi"))
     assert (reviewed.is_ready, bool(reviewed.prompt), bool(reviewed.draft.totals)) == (is_sold,) * 3

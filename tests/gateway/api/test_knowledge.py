@@ -37,7 +37,7 @@ async def test_a_catalogue_is_read_searched_edited_replaced_and_deleted(start_ga
     assert (await shop.post(f"{shop.assistant}/documents", data=form(CATALOGUE.encode(), "b.csv")))["unchanged"]
 
     newer = await shop.upload(f"{CATALOGUE}Tổng cộng,,,720.000đ,20\n".encode(), "bảng giá.csv")
-    assert (newer["id"], newer["replaced_edits"], newer["edits"]) == (document["id"], [edit], [])
+    assert (newer["id"], newer["replaced_edits"], newer["edits"]) == (document["id"], [], [edit])
     assert "total" in newer["skipped"][0]
     await shop.delete(path)
     assert await search(shop, "qj001") == [] == await shop.items(f"{shop.assistant}/documents")

@@ -23,6 +23,7 @@ from tests.storage.operations.damage import EMPTY_TABLE, replacing
 from tests.storage.released.release import BACKUP, EXPECTED, FOLDER, assert_whole, unpack_home
 
 OWNER, WAITING = EXPECTED["shop"], EXPECTED["waiting"]
+PRICE_LISTS = ("bảng giá.csv", "studio-catalogue.csv")
 SHIRT = {"name": "Áo sơ mi linen", "variant": "Trắng / M", "sku": "SM-M"}
 
 
@@ -162,7 +163,13 @@ async def _assert_read_as_before(gateway, settings):
 def _known_part(value, old):
     """Leaves out the fields that the API has gained since, and those that follow the clock."""
     if isinstance(value, dict) and isinstance(old, dict):
-        return {name: _known_part(value[name], old[name]) for name in (old.keys() & value.keys()) - {"last_login"}}
+        changing = {"last_login"}
+        if old.get("title") in PRICE_LISTS:  # they wait to be read again
+            changing |= {"status"}
+        return {name: _known_part(value[name], old[name]) for name in (old.keys() & value.keys()) - changing}
+    if isinstance(value, str) and re.search("^Giá( hiện tại)?: ", value, re.MULTILINE):
+        # A product's text is now worked out from its fields, and so has other labels.
+        return sorted(line.partition(": ")[2] for line in value.replace("hết hàng", "0").split("\n"))
     if isinstance(value, list) and isinstance(old, list) and len(value) == len(old):
         return [_known_part(*pair) for pair in zip(value, old, strict=True)]
     if isinstance(value, str) and re.match(r"(http://127\.0\.0\.1:\d+)?/(files|studio)/", value):
@@ -174,10 +181,14 @@ async def _assert_work_goes_on(shop, bot):
     assert await received(bot, WAITING["send"], 1) == ["Dạ hàng của chị đã về ạ."]
     assert "9 giờ sáng" in (await received(bot, WAITING["turn"], 1))[0]
 
-    async def is_read():
-        return (await shop.get(f"/documents/{WAITING['document']}"))["status"] == "ready"
+    async def are_read():
+        return {one["status"] for one in await shop.items(f"{shop.assistant}/documents")} == {"ready"}
 
-    await eventually(is_read, 60)
+    await eventually(are_read, 60)
+    # The price list has been read again: each product has kept its id and its edits, and the removed one stays away.
+    for path in (f"{shop.assistant}/products", f"{shop.assistant}/stock"):
+        old = EXPECTED["api"][OWNER["email"]][path]
+        assert _known_part(await shop.get(path), old) == _known_part(old, old)
     answers = {
         "Có bảo hành không?": "30 ngày",  # from the file that waited
         "Có xuất hóa đơn không?": "hóa đơn điện tử",  # edited in place

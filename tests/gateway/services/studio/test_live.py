@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from brain.orders.pricing import shipping_fee
-from brain.studio.files import CONFIG, FAQ, TEMPLATES
+from brain.studio.files import CATALOGUE, CONFIG, FAQ, TEMPLATES
 from config.errors import Unavailable
 from config.selling import Selling
 from gateway.services.assistants import assistants
@@ -64,6 +64,40 @@ async def test_a_later_apply_leaves_other_settings_alone_and_its_undo_restores_e
     assert chunk_with(await live(built), "Dạ tiền ship")
     await built.undo()
     assert await live(built) == before
+
+
+async def test_hand_edits_of_products_outlast_an_apply_that_changes_something_else(built):
+    shop = built.shop
+    await built.apply()
+    applied = await live(built)
+    await shop.patch(chunk_with(applied, "Su kem"), {"price": 49_000, "stock": 7})
+    await shop.delete(chunk_with(applied, "Bánh chuối"))
+
+    async def sold():
+        return {one["name"]: (one["price"], one["stock"]) for one in await shop.items(f"{shop.assistant}/products")}
+
+    async def storefront():
+        async with shop.http.get(shop.url + (await built.overview())["preview_url"]) as answer:
+            return await answer.text()
+
+    page = await storefront()
+    assert "49.000đ" in page and "45.000đ" not in page and "<h3>Bánh chuối" not in page
+    await built.run("edit", writing(cheaper := changed(CATALOGUE, "150.000đ", "140.000đ")), text="Bông lan trứng muối 140k.")
+    [change] = (await built.difference())["changes"]
+    assert (change["replaces_own"], change["replaced_edits"]) == (False, [])
+    await built.apply()
+    before = await sold()
+    assert before == {"Bông lan trứng muối": (140_000, None), "Su kem": (49_000, 7)}
+
+    dearer = {CATALOGUE: cheaper[CATALOGUE].replace("45.000đ", "50.000đ")}
+    await built.run("edit", writing(dearer), text="Su kem hộp 6 cái 50k.")
+    [change] = (await built.difference())["changes"]
+    [told] = [edit["override"] for edit in change["replaced_edits"]]
+    assert (change["replaces_own"], told["field"], told["edited"], told["now"]) == (True, "price", "49000", "50000")
+    await built.apply()
+    assert (await sold())["Su kem"] == (50_000, 7)
+    await built.undo()
+    assert await sold() == before
 
 
 async def test_the_plans_fees_price_orders_and_undo_brings_back_the_owners_own(studio):
