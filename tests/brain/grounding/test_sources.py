@@ -1,14 +1,13 @@
-from brain.catalogue.describing import describe
 from decimal import Decimal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brain.catalogue.describing import describe
 from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.grounding.sources import Sources
-from tests.brain.documents.samples import read
 
 
 def product(name, price):

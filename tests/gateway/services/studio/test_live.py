@@ -82,7 +82,9 @@ async def test_hand_edits_of_products_outlast_an_apply_that_changes_something_el
 
     page = await storefront()
     assert "49.000đ" in page and "45.000đ" not in page and "<h3>Bánh chuối" not in page
-    await built.run("edit", writing(cheaper := changed(CATALOGUE, "150.000đ", "140.000đ")), text="Bông lan trứng muối 140k.")
+    await built.run(
+        "edit", writing(cheaper := changed(CATALOGUE, "150.000đ", "140.000đ")), text="Bông lan trứng muối 140k."
+    )
     [change] = (await built.difference())["changes"]
     assert (change["replaces_own"], change["replaced_edits"]) == (False, [])
     await built.apply()
