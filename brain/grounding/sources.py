@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
+from brain.catalogue.describing import describe
 from brain.documents.content import Chunk
 from brain.grounding.clauses import passage_of
 from brain.grounding.figures import Figure, figures_in, read_figures
@@ -90,7 +91,9 @@ class Sources:
 
     def _texts(self) -> Iterable[str]:
         for chunk in self.chunks:
-            yield chunk.text
+            # Its reduction holds only beside its price, or it would pass as a discount on anything.
+            reduced = chunk.product and chunk.product.former_price and replace(chunk.product, former_price=None)
+            yield describe(reduced) if reduced else chunk.text
             yield from filter(None, (image_of(chunk), chunk.url))
         yield from self.shop_words
 

@@ -44,13 +44,13 @@ def unsupported_stock(
             continue
         # Beside a word on what is sold out, the other clauses name the wrong product.
         around = [] if tells_of_sold_out or not rows else [clause.sentence, reply, fold(question)]
-        counts = [row.stock for row in _meant(rows, [clause.text, *around])]
+        states = [row.in_stock for row in _meant(rows, [clause.text, *around])]
         if number := found["left"] or found["count"]:
             is_supported = int(number) in _counts(rows) or not any(row.stock is not None for row in rows)
-        elif counts and all(count is not None and count <= 0 for count in counts):
+        elif states and all(state is False for state in states):
             is_supported = False
         else:
-            is_supported = not found["sure"] or any(counts) or is_stated()
+            is_supported = not found["sure"] or any(states) or is_stated()
         if not is_supported:
             yield clause.written[found.start() : found.end()]
 

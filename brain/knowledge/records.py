@@ -47,9 +47,8 @@ def staged(chunk_id: UUID, place: int, chunk: Chunk, original: str | None = None
     metadata = {name: value for name in _IN_METADATA if (value := getattr(chunk, name))}
     # Its vectors are made from this, and need not be made again for a new price or count.
     text = storable_text(describe(chunk.product, with_figures=False) if chunk.product else chunk.text)
-    return Staged(
-        chunk_id, place, text, count_tokens(text), chunk.start_char, chunk.end_char, _json(metadata), original
-    )
+    tokens = 0 if chunk.product and chunk.product.is_withdrawn else count_tokens(text)
+    return Staged(chunk_id, place, text, tokens, chunk.start_char, chunk.end_char, _json(metadata), original)
 
 
 def staged_variant(stored: StoredVariant) -> StagedVariant:

@@ -21,7 +21,7 @@ class Staged(NamedTuple):
     id: UUID
     chunk_index: int
     content: str
-    token_count: int
+    token_count: int  # 0 for a withdrawn variant, which is neither counted nor embedded
     start_char: int | None
     end_char: int | None
     metadata: str  # JSON
@@ -85,7 +85,7 @@ async def without_vectors(db: Queries, document: Row, model: str, dimensions: in
     return await db.fetch(
         _SELECT
         + """
-        WHERE c.document_id = $1 AND c.chunk_index > $2 AND NOT EXISTS (
+        WHERE c.document_id = $1 AND c.chunk_index > $2 AND c.token_count > 0 AND NOT EXISTS (
             SELECT FROM document_embeddings e
             WHERE e.assistant_id = $3 AND e.chunk_id = c.id AND e.model_used = $4 AND e.dimensions = $5
             OFFSET 0)  -- one look-up for each chunk, however stale the statistics are
@@ -139,9 +139,9 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
             chunk_index = excluded.chunk_index, content = excluded.content, token_count = excluded.token_count,
             start_char = excluded.start_char, end_char = excluded.end_char, metadata = excluded.metadata,
             original_content = excluded.original_content
-        WHERE (c.chunk_index, c.content, c.start_char, c.end_char, c.metadata, c.original_content) IS DISTINCT FROM
-              (excluded.chunk_index, excluded.content, excluded.start_char, excluded.end_char, excluded.metadata,
-               excluded.original_content)
+        WHERE (c.chunk_index, c.content, c.token_count, c.start_char, c.end_char, c.metadata, c.original_content)
+            IS DISTINCT FROM (excluded.chunk_index, excluded.content, excluded.token_count, excluded.start_char,
+                              excluded.end_char, excluded.metadata, excluded.original_content)
         """,
         *(document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"]),
     )
@@ -159,7 +159,8 @@ async def _recount(connection: Connection, document_id: UUID) -> None:
     await connection.execute(
         """
         UPDATE documents SET embedding_model = NULL, updated_at = now(), (chunk_count, token_count) = (
-            SELECT count(*), coalesce(sum(token_count), 0) FROM document_chunks WHERE document_id = $1)
+            SELECT count(*), coalesce(sum(token_count), 0) FROM document_chunks
+            WHERE document_id = $1 AND token_count > 0)
         WHERE id = $1
         """,
         document_id,

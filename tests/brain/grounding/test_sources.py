@@ -248,3 +248,11 @@ def test_litres_are_no_price(size):
     assert sources.unsupported_claims("Nồi này 5 lít ạ") == []
     assert sources.unsupported_claims("Nồi này giá 5 lít ạ") == ["5 lít"]
     assert sources.unsupported_claims("Nồi này 500k ạ") == ["500k"]
+
+
+def test_goods_that_are_never_counted_are_in_stock():
+    def claims(**state):
+        shirt = Variant("Áo thun", **state)
+        return Sources([Chunk("Áo thun", "product", product=shirt)], []).unsupported_claims("Áo thun vẫn còn hàng ạ")
+
+    assert claims(always_in_stock=True) == [] != claims(stock=0)

@@ -165,7 +165,7 @@ def _known_part(value, old):
     if isinstance(value, dict) and isinstance(old, dict):
         changing = {"last_login"}
         if old.get("title") in PRICE_LISTS:  # they wait to be read again
-            changing |= {"status"}
+            changing |= {"status", "embedding_model"}
         return {name: _known_part(value[name], old[name]) for name in (old.keys() & value.keys()) - changing}
     if isinstance(value, str) and re.search("^Giá( hiện tại)?: ", value, re.MULTILINE):
         # A product's text is now worked out from its fields, and so has other labels.

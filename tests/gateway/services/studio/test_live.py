@@ -8,7 +8,7 @@ from brain.studio.files import CATALOGUE, CONFIG, FAQ, TEMPLATES
 from config.errors import Unavailable
 from config.selling import Selling
 from gateway.services.assistants import assistants
-from tests.brain.studio.script import DETAILS, FILES, OPENING, SHIPPING, changed, planning, writing
+from tests.brain.studio.script import DETAILS, FILES, OPENING, PLAN, SHIPPING, changed, planning, writing
 
 
 async def live(studio):
@@ -80,19 +80,23 @@ async def test_hand_edits_of_products_outlast_an_apply_that_changes_something_el
         async with shop.http.get(shop.url + (await built.overview())["preview_url"]) as answer:
             return await answer.text()
 
+    async def reprice(sponge, puffs):
+        first, second, third = PLAN["products"]
+        plan = planning(products=[first | {"price": sponge}, second | {"price": puffs}, third])
+        await built.run("chat", plan, text=f"{OPENING} {DETAILS} Giá mới là {sponge} và {puffs}.")
+        rows = FILES[CATALOGUE].replace("150.000đ", sponge).replace("45.000đ", puffs)
+        assert (await built.run("edit", writing({CATALOGUE: rows})))["ok"]
+
     page = await storefront()
     assert "49.000đ" in page and "45.000đ" not in page and "<h3>Bánh chuối" not in page
-    await built.run(
-        "edit", writing(cheaper := changed(CATALOGUE, "150.000đ", "140.000đ")), text="Bông lan trứng muối 140k."
-    )
+    await reprice("140.000đ", "45.000đ")
     [change] = (await built.difference())["changes"]
     assert (change["replaces_own"], change["replaced_edits"]) == (False, [])
     await built.apply()
     before = await sold()
     assert before == {"Bông lan trứng muối": (140_000, None), "Su kem": (49_000, 7)}
 
-    dearer = {CATALOGUE: cheaper[CATALOGUE].replace("45.000đ", "50.000đ")}
-    await built.run("edit", writing(dearer), text="Su kem hộp 6 cái 50k.")
+    await reprice("140.000đ", "50.000đ")
     [change] = (await built.difference())["changes"]
     [told] = [edit["override"] for edit in change["replaced_edits"]]
     assert (change["replaces_own"], told["field"], told["edited"], told["now"]) == (True, "price", "49000", "50000")
