@@ -1,11 +1,13 @@
 """Settles marked text in the same way for every format: struck text goes, raised marks and links are spelt out."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from brain.documents import superscripts
-from brain.documents.columns import PRICES, Role, kind_of, role_of
+from brain.documents.columns import PRICES, Detail, Meaning, Role, kind_of, meaning_of, role_of
 from brain.documents.document import BULLET, Heading, ParsedDocument, Row, Table, clean
+from brain.documents.exports.format import ExportFormat, Field, places, recognise
 from brain.documents.marks import (
     LINK,
     LINK_END,
@@ -18,6 +20,7 @@ from brain.documents.marks import (
     unmarked,
 )
 from brain.text.money import without_exponent
+from config.folding import fold_label
 
 _MARKED = re.compile(f"[{STROKES}{RAISED_DIGITS}⁽{LINK_START}{LINK_END}]")
 _STROKE = re.compile(f"[{STROKES}]")
@@ -33,7 +36,11 @@ _STRUCK = re.compile(rf"\({_RUN}\)|{_RUN}(?: ?(?:[→⇒➔➡]|[-=]+>))?", re.I
 # Some generators put the stroke before each character, which leaves the last one without.
 _LEADING_STROKES = re.compile(rf"(?<!\S)(?:[{STROKES}][^\s{STROKES}])+(?!\S)")
 _IDENTIFYING = (Role.NAME, Role.VARIANT, Role.QUESTION)
-_BARE = {*_IDENTIFYING, *PRICES, Role.SKU, Role.STOCK}  # columns whose value a link would spoil
+_BARE = {*_IDENTIFYING, *PRICES, Role.SKU, Role.STOCK, Detail.UNIT, Detail.COMBO_PRICE}  # a link would spoil these
+_EXPORT_ROLES: dict[Field, Role] = {
+    "name": Role.NAME, "option_value": Role.VARIANT, "options": Role.VARIANT, "label": Role.VARIANT,
+    "price": Role.PRICE, "former_price": Role.LIST, "sale_price": Role.SALE, "stock": Role.STOCK, "sku": Role.SKU,
+}  # fmt: skip
 
 
 def settle(document: ParsedDocument) -> None:
@@ -74,16 +81,22 @@ def _spelt(text: str, *, keep_links: bool, keep_notes: bool = False) -> str:
     return clean(text.replace(LINK_START, "").replace(LINK_END, ""))
 
 
+def _names(row: Row) -> list[str]:
+    """A row's cells as headers, struck or not."""
+    return [_spelt(unmarked(cell).strip("~"), keep_links=False) if _is_marked(cell) else cell for cell in row.cells]
+
+
 def _settle_table(table: Table, document: ParsedDocument) -> None:
     columns = _MarkedColumns([])
     dropped: list[int] = []
     unpriced: list[int] = []
-    for row in table.rows:
-        is_header = False
-        if not any(cell[:1].isdecimal() for cell in row.cells):
-            names = [unmarked(cell) if _MARKED.search(cell) else cell for cell in row.cells]
-            if is_header := bool(kind_of([_spelt(name.strip("~"), keep_links=False) for name in names])):
-                columns = _MarkedColumns(row.cells)
+    export, top = recognise(Table([replace(row, cells=_names(row)) for row in table.rows[:20]])) or (None, -1)
+    for index, row in enumerate(table.rows):
+        is_header = index == top or (
+            not export and not any(cell[:1].isdecimal() for cell in row.cells) and bool(kind_of(_names(row)))
+        )
+        if is_header:
+            columns = _MarkedColumns(row.cells, export)
         if columns.has_gaps() or _is_marked("\t".join(row.cells)):
             lost = columns.settle(row, is_header)
             if lost and (not any(row.cells) or lost.intersection(_IDENTIFYING)):
@@ -100,9 +113,13 @@ def _settle_table(table: Table, document: ParsedDocument) -> None:
 class _MarkedColumns:
     """The columns under one header, which may repeat for lists that stand side by side."""
 
-    def __init__(self, header: list[str]) -> None:
+    def __init__(self, header: list[str], export: ExportFormat | None = None) -> None:
         names = [_spelt(_live(cell), keep_links=False) for cell in header]
-        self._roles = {at: role_of(name) for at, name in enumerate(names)}
+        self._roles = {at: meaning_of(name) or role_of(name) for at, name in enumerate(names)}
+        if export:
+            folded = list(map(fold_label, names))
+            for field, role in _EXPORT_ROLES.items():
+                self._roles |= dict.fromkeys(places(export.columns.get(field, []), folded), role)
         self._struck = {at for at, name in enumerate(names) if header[at] and not name}
         first = next(filter(None, names), "")
         starts = [at for at, name in enumerate(names) if name == first and (not at or names[at - 1] != first)]
@@ -114,19 +131,17 @@ class _MarkedColumns:
     def has_gaps(self) -> bool:
         return bool(self._struck or self._dropped_names)
 
-    def settle(self, row: Row, is_header: bool) -> set[Role | None]:
+    def settle(self, row: Row, is_header: bool) -> set[Meaning | None]:
         """Rewrites the row's cells, and returns the roles of those that were wholly struck."""
         cells = ["" if at in self._struck else self._cell(at, cell, is_header) for at, cell in enumerate(row.cells)]
-        lost: set[Role | None] = set()
+        lost: set[Meaning | None] = set()
         for start, end in self._lists:
-            places = range(len(cells))[start:end]
-            gone = {self._roles.get(at) for at in places if row.cells[at] and not cells[at] and at not in self._struck}
-            name = next((at for at in places if self._roles.get(at) is Role.NAME and row.cells[at]), None)
+            span = range(len(cells))[start:end]
+            gone = {self._roles.get(at) for at in span if row.cells[at] and not cells[at] and at not in self._struck}
+            name = next((at for at in span if self._roles.get(at) is Role.NAME and row.cells[at]), None)
             if name is not None:
                 self._dropped_names.pop(start, None)
-            elif start in self._dropped_names and any(
-                cells[at] for at in places if self._roles.get(at) is Role.VARIANT
-            ):
+            elif start in self._dropped_names and any(cells[at] for at in span if self._roles.get(at) is Role.VARIANT):
                 name, text = self._dropped_names[start]
                 cells += [""] * (name + 1 - len(cells))
                 cells[name] = text

@@ -121,6 +121,18 @@ def test_markdown(written, meant):
     assert all_text(read(written, "a.md")) == meant
 
 
+def test_marks_in_a_shop_programs_export():
+    rows = [
+        ["Tên sản phẩm", "Thuộc tính 1", "Giá trị thuộc tính 1", "Đơn vị", "PL_Giá bán lẻ"],
+        ["Áo", "Size", "<s>M</s>", "cái", "250000"],
+        ["", "", "<a>L</a>", "<a>cái</a>", "<a>260000</a>"],
+        ["Mũ", "", "Mặc định", "cái", "9E+04"],
+    ]
+    found = [chunk.product for chunk in marked.read("xlsx", rows).chunks]
+    assert [(one.name, one.variant, one.price) for one in found] == [("Áo", "L", 260_000), ("Mũ", None, 90_000)]
+    assert URL not in all_text(marked.read("xlsx", rows))
+
+
 def test_html_inside_a_cell():
     reading = read("Tên,Giá,Mô tả\nÁo,350k,<p>Từ <del><b>511k</b></del> còn 350k<sup>1</sup></p>", "a.csv")
     assert "Từ còn 350k" in all_text(reading)
