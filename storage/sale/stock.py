@@ -73,6 +73,19 @@ async def levels(db: Queries, assistant_id: UUID, offset: int, limit: int) -> li
     return await db.fetch(f"{_LEVELS} ORDER BY name, variant, id OFFSET $2 LIMIT $3", assistant_id, offset, limit)
 
 
+async def levels_of(db: Queries, assistant_id: UUID, product_ids: list[UUID]) -> list[Row]:
+    """Gives the stock of each of those variants that has a count, whether or not an order has drawn on it."""
+    return await db.fetch(
+        f"""SELECT s.id, s.stock AS counted, s.stock - sold AS on_hand, reserved, sold,
+                   s.stock - sold - reserved AS available
+            FROM unnest($2::uuid[]) wanted (id), LATERAL (SELECT * FROM products WHERE id = wanted.id OFFSET 0) s,
+                 LATERAL (SELECT {_RESERVED} AS reserved, coalesce(
+                     (SELECT sold FROM stock_ledger WHERE assistant_id = $1 AND key = s.key), 0) AS sold) drawn
+            WHERE s.assistant_id = $1 AND s.stock IS NOT NULL""",
+        *(assistant_id, product_ids),
+    )
+
+
 async def available(db: Queries, assistant_id: UUID) -> dict[UUID, int]:
     """By product. It is read again after every order, so it is kept narrow."""
     rows = await db.fetch(f"SELECT id, greatest(available, 0) FROM ({_LEVELS}) levels", assistant_id)

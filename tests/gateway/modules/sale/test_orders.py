@@ -1,10 +1,11 @@
 import asyncio
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.modules.sale import orders as book
+from storage.sale import stock
 from tests.gateway.modules.sale.store import HAT, SHIRT
 
 
@@ -166,3 +167,16 @@ async def test_revenue_is_the_sum_of_completed_orders(store):
 
     await asyncio.to_thread(check)
     assert {status for status, _ in expected.values()} == {"created", "completed", "cancelled", "returned"}
+
+
+async def test_levels_are_given_for_any_counted_variant(store):
+    conversation = await store.conversation()
+    await store.move(await store.order(conversation, 1), "completed")
+    await store.order(conversation, 2)
+    skus = {UUID(one["id"]): one["sku"] for one in await store.shop.items(f"{store.shop.assistant}/products")}
+    rows = await stock.levels_of(store.gateway.app.db, UUID(store.shop.assistant_id), list(skus))
+    assert {skus[row["id"]]: dict(row, id=None) for row in rows} == {
+        "SM-M": {"id": None, "counted": 5, "on_hand": 4, "reserved": 2, "sold": 1, "available": 2},
+        "SM-L": {"id": None, "counted": 3, "on_hand": 3, "reserved": 0, "sold": 0, "available": 3},
+    }
+    assert await stock.levels_of(store.gateway.app.db, uuid4(), list(skus)) == []
