@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from brain.documents import questions
 from brain.documents.content import Chunk, Reading
 from brain.documents.document import Heading, Paragraph, ParsedDocument, Table
-from brain.documents.exports.format import recognise
+from brain.documents.exports.format import recognise, untranslated
 from brain.documents.exports.reader import ExportReader
 from brain.documents.report import TableReport
+from brain.documents.row_notes import RowNotes
 from brain.documents.rows import RowReader
 from brain.documents.splitting import split
 from brain.documents.tables import divide
@@ -74,6 +75,11 @@ class _Cutter:
     def _readers(self, table: Table) -> Iterator[ExportReader | RowReader]:
         if export := recognise(table):
             yield ExportReader(*export, table, self._size, self._document)
+            return
+        if foreign := untranslated(table):  # as plain rows, its drafts and old prices would be quoted
+            note = f"the headers of this {foreign.program} export are in a language that is not read."
+            RowNotes(table, self._document).add(f"{note} Export it in English.")
+            self.tables.append(TableReport(table.sheet, foreign.program, []))
             return
         for part in divide(table):
             if isinstance(part, Paragraph):

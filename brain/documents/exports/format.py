@@ -11,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+from brain.documents.columns import kind_of
 from brain.documents.document import Table
 from brain.documents.report import ColumnUse
 from config.folding import fold, fold_label
@@ -61,6 +62,7 @@ class ExportFormat:
     rules: dict[Rule, dict[str, list[str]]] = field(default_factory=dict)  # each holds if any header has such a value
     no_option: list[str] = field(default_factory=list)  # what the program writes for a product with no variations
     renamed: dict[str, str] = field(default_factory=dict)  # attributes whose headers would mean nothing to a customer
+    types: list[str] = field(default_factory=list)  # in its second column, after ID, whatever its language
     currency: str | None = None
     weight_unit: str = ""  # where no header or cell names one
     line_break: str = "\n"
@@ -87,6 +89,14 @@ def recognise(table: Table) -> tuple[ExportFormat, int] | None:
             if found := next((one for one in formats() if one.fits(folded)), None):
                 return found, at
     return None
+
+
+def untranslated(table: Table) -> ExportFormat | None:
+    """The program of an export whose headers are in a language that its format does not list."""
+    header, *rows = [row.cells for row in table.rows[:_LOOK_AHEAD] if len(row.cells) > 3] or [[]]
+    if not rows or header[0] != "ID" or kind_of(header):
+        return None
+    return next((one for one in formats() if one.types and all(any_of(one.types).match(row[1]) for row in rows)), None)
 
 
 @cache

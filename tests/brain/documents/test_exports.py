@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain.documents.exports.format import Field, Rule, formats
+from config.errors import Refusal
 from tests.brain.documents.samples import WRITERS, all_text, read, variants
 
 PICTURES = "https://shop.test/"
@@ -215,6 +216,11 @@ def test_woocommerce(header):
     _, large, hat, _ = variants(reading)
     assert (large.sale, large.weight_grams) == ((300_000, date(2030, 6, 1), date(2030, 6, 15)), 400)
     assert (list(large.attributes.values()), hat.attributes) == (["Mềm\nẤm"], {"Chất liệu": "Cói"})
+
+
+def test_woocommerce_in_another_language_is_refused_with_the_cause():
+    with pytest.raises(Refusal, match="WooCommerce export are in a language that is not read"):
+        export("ID|Typ|Titel|Veröffentlicht|Regulärer Preis", "7|simple|Hut|'-1|25")
 
 
 @pytest.mark.parametrize("hidden", [0, 2])
