@@ -92,7 +92,8 @@ def _grouped(known: Iterable[Predecessor], likeness: Likeness) -> dict[Hashable,
     """Each is known as it was listed, and as it was edited: the owner may since have mended the file too."""
     groups: dict[Hashable, list[Predecessor]] = {}
     for one in time_sliced(known):
-        for name in {likeness(one.stored.as_listed, one.row), likeness(one.stored.variant, one.row)} - {None}:
+        both = [one.stored.as_listed, one.stored.variant] if one.stored.listed else [one.stored.variant]
+        for name in {likeness(variant, one.row) for variant in both} - {None}:
             groups.setdefault(name, []).append(one)
     return groups
 

@@ -3,6 +3,7 @@
 from dataclasses import MISSING, dataclass, field, fields, replace
 from datetime import date
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 Quantity = int | Decimal  # a fraction only where the unit is a measure, such as kg
@@ -73,7 +74,11 @@ class Variant:
 
     def as_json(self) -> dict[str, Any]:
         """Leaves out what has its default."""
-        return {name: _plain(value) for name, usual in _DEFAULTS if (value := getattr(self, name)) != usual}
+        return {
+            name: _plain(value) if name in _READERS else value
+            for name, usual, value in zip(_NAMES, _DEFAULTS, _values_of(self), strict=True)
+            if value != usual
+        }
 
     @classmethod
     def from_json(cls, given: dict[str, Any]) -> "Variant":
@@ -108,9 +113,9 @@ def _dated(given: list[Any]) -> DatedPrice:
     return DatedPrice(Decimal(given[0]), starts_on, ends_on)
 
 
-_DEFAULTS = [
-    (one.name, one.default if one.default_factory is MISSING else one.default_factory()) for one in fields(Variant)
-]
+_NAMES = [one.name for one in fields(Variant)]
+_DEFAULTS = [one.default if one.default_factory is MISSING else one.default_factory() for one in fields(Variant)]
+_values_of = attrgetter(*_NAMES)
 _READERS: dict[str, Any] = {
     "price": Decimal,
     "former_price": Decimal,

@@ -32,6 +32,8 @@ _DENIED_AFTER = re.compile(
     rf"|allowed)\b"
     r"|unavailable)"
 )
+_TICK = re.compile("([☑✓☐✗]) ?")
+_TICK_AFTER = re.compile("^(.{1,100}): ([☑✓☐✗])$", re.MULTILINE)
 _LOOKALIKE = re.compile(r"\b(?:báo|đợi|cô|tăng|tầng|cần)\b", re.I)  # of bao, đổi, có, tặng and can, once folded
 _WRAPPED = re.compile(r"\n(?<=[^\n]{60}[\w,]\n)(?=[^\W\dA-ZĐ])(?![^\n:]{1,30}:)")
 _ASKING = re.compile(rf"\w (?:khong|ko|k|chua|ha)(?: {POLITE})*\W*$")
@@ -97,8 +99,15 @@ def clauses_of(text: str) -> Iterator[Clause]:
 def passage_of(chunk: Chunk) -> str:
     """An FAQ entry's questions are marked as such, however they were typed."""
     if not (chunk.questions and chunk.answer):
-        return chunk.text
-    return "\n".join([*(f"{question}?" for question in chunk.questions), chunk.answer.rstrip().replace("?\n", "? ")])
+        return _ticks_in_words(chunk.text)
+    answer = _ticks_in_words(chunk.answer.rstrip().replace("?\n", "? "))
+    return "\n".join([*(f"{question}?" for question in chunk.questions), answer])
+
+
+def _ticks_in_words(text: str) -> str:
+    if not _TICK.search(text):
+        return text
+    return _TICK.sub(lambda tick: "; có " if tick[1] in "☑✓" else "; không có ", _TICK_AFTER.sub(r"\2\1.", text))
 
 
 def subject_of(passage: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, takewhile
 
 from brain.catalogue.variant import Variant
@@ -42,9 +43,8 @@ class CatalogueItem:
 
     @classmethod
     def of(cls, source: IndexEntry, product: Variant) -> "CatalogueItem":
-        variant = _stemmed([word for word in _words(product.variant or "") if word.plain not in _VARIANT_LABELS])
-        code = "".join(word.plain for word in _words(product.sku or ""))
-        return cls(source, variant, tuple(_stemmed(_words(product.name))), code)
+        code = "".join([word.plain for word in _words(product.sku or "")])
+        return cls(source, _option_words(product.variant or ""), _name_words(product.name), code)
 
     @property
     def product(self) -> Variant:
@@ -80,6 +80,16 @@ class _Mention:
 
 def _words(text: str) -> list[Word]:
     return [word for part in clauses(text) for word in part.words]
+
+
+@lru_cache(maxsize=1024)  # variants share their names, and products their options
+def _name_words(name: str) -> tuple[Word, ...]:
+    return tuple(_stemmed(_words(name)))
+
+
+@lru_cache(maxsize=1024)
+def _option_words(label: str) -> list[Word]:
+    return _stemmed([word for word in _words(label) if word.plain not in _VARIANT_LABELS])
 
 
 def _stemmed(words: list[Word]) -> list[Word]:

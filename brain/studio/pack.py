@@ -95,7 +95,8 @@ def _chunks(path: str, text: str) -> list[Chunk]:
     reading = parse(text.encode(), DOCUMENTS[path])
     if reading.skipped:
         raise Refusal(" ".join(reading.skipped[:3]))
-    if any(chunk.kind != ("faq" if path == FAQ else "product") for chunk in reading.chunks):
+    described = {chunk.row for chunk in reading.chunks if chunk.product}  # a long description goes on in more chunks
+    if any(chunk.kind != "faq" if path == FAQ else chunk.row not in described for chunk in reading.chunks):
         raise Refusal("A row is incomplete, or too long.")
     return reading.chunks
 

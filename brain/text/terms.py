@@ -44,6 +44,8 @@ def forms(word: str) -> list[str]:
 @lru_cache(maxsize=2**15)
 def written_forms(token: bytes) -> list[str]:
     """The forms in what stands between two spaces of a document."""
+    if token.isdigit():  # a large catalogue is full of numbers that occur once
+        return [token.decode()]
     shorthand, written = lexicon().shorthand, typed_words(token.decode())
     return [form for typed in written for word in shorthand.get(typed, typed).split() for form in forms(word)]
 

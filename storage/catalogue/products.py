@@ -62,9 +62,11 @@ async def current(db: Queries, assistant_id: UUID, keys: list[str]) -> list[Row]
 
 async def predecessors(db: Queries, document: Row, *, with_rows: bool) -> list[Row]:
     """Those that a new version of the document may continue: its own, and all that are current."""
+    # One that was never edited hands on only its key, and is recognised by its names.
+    variant = VARIANT.replace("p.details::text", "CASE WHEN p.listed IS NOT NULL THEN p.details::text END AS details")
     row = "(SELECT (metadata ->> 'row')::integer FROM document_chunks WHERE id = p.id AND p.document_id = $2)"
     return await db.fetch(
-        f"""SELECT p.id, p.document_id, p.is_current, {VARIANT}, {row if with_rows else "NULL"} AS row FROM products p
+        f"""SELECT p.id, p.document_id, p.is_current, {variant}, {row if with_rows else "NULL"} AS row FROM products p
             WHERE p.assistant_id = $1 AND (p.is_current OR p.document_id = $2)""",
         *(document["assistant_id"], document["id"]),
     )

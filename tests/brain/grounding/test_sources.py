@@ -256,3 +256,15 @@ def test_goods_that_are_never_counted_are_in_stock():
         return Sources([Chunk("Áo thun", "product", product=shirt)], []).unsupported_claims("Áo thun vẫn còn hàng ạ")
 
     assert claims(always_in_stock=True) == [] != claims(stock=0)
+
+
+@pytest.mark.parametrize("terms", ["Thanh toán: {} COD {} Trả góp", "Thanh toán\nCOD: {}\nTrả góp: {}"])
+@pytest.mark.parametrize(("yes", "no"), ["☑☐", "✓✗"])
+def test_an_unticked_item_is_no_promise(terms, yes, no):
+    def refused(*marks):
+        check = Sources([Chunk(terms.format(*marks))], [])
+        return [
+            bool(check.unsupported_claims(reply)) for reply in ("Dạ shop nhận COD ạ", "Dạ shop có hỗ trợ trả góp ạ")
+        ]
+
+    assert (refused(yes, no), refused(no, yes)) == ([False, True], [True, False])
