@@ -93,7 +93,7 @@ async def store(connection: Connection, document: Row, variants: Sequence[Staged
     new, old = (", ".join(f"{side}.{name}" for name in StagedVariant._fields[1:]) for side in ("excluded", "p"))
     await connection.execute(
         f"""INSERT INTO products AS p (tenant_id, assistant_id, document_id, id, {columns})
-            SELECT $1, $2, $3, * FROM staged_variants
+            SELECT $1, $2, $3, * FROM staged_variants ORDER BY id  -- as its indexes are
             ON CONFLICT (id) DO UPDATE SET ({columns}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})""",
         *(document["tenant_id"], document["assistant_id"], document["id"]),
     )

@@ -39,7 +39,8 @@ async def contents(connection: Connection, chunk_ids: list[UUID]) -> list[Row]:
     """The metadata comes as text, to be decoded away from the event loop."""
     return await connection.fetch(
         f"""SELECT c.* FROM unnest($1::uuid[]) wanted (id), LATERAL (
-               SELECT c.id, content, start_char, end_char, metadata::text, {VARIANT}
+               SELECT c.id, CASE WHEN p.id IS NULL THEN content END AS content, start_char, end_char, metadata::text,
+                      {VARIANT}
                FROM document_chunks c LEFT JOIN products p ON p.id = c.id WHERE c.id = wanted.id
                OFFSET 0) c  -- one look-up for each chunk, however stale the statistics are""",
         chunk_ids,
