@@ -13,6 +13,7 @@ from brain.catalogue.variant import Variant
 from brain.documents import limits
 from brain.documents.content import Chunk, Reading
 from brain.documents.limits import MAX_FILE_BYTES
+from brain.documents.notes import ReaderNote
 from brain.documents.report import TableReport
 from config.errors import Refusal, TooLarge
 
@@ -94,7 +95,7 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
 
     assert child.stdout
     chunks: list[Chunk] = []
-    skipped: list[str] = []
+    skipped: list[ReaderNote] = []
     text: list[str] = []
     tables: list[TableReport] = []
     try:
@@ -104,7 +105,7 @@ async def _receive(child: "asyncio.subprocess.Process") -> Reading:
             if kind == "chunks":
                 chunks += map(_chunk, body)
             elif kind == "skipped":
-                skipped += body
+                skipped += map(ReaderNote.from_json, body)
             elif kind == "tables":
                 tables += map(TableReport.from_json, body)
             elif kind == "text":

@@ -37,7 +37,7 @@ def _frames() -> Iterator[tuple[str, object]]:
         yield "chunks", list(map(_fields, reading.chunks[start : start + 100]))
     for kind, whole, step in (
         ("tables", reading.tables, 100),
-        ("skipped", reading.skipped, 1000),
+        ("skipped", [note.as_json() for note in reading.skipped], 1000),
         ("text", reading.text, 100_000),
     ):
         for start in range(0, len(whole), step):

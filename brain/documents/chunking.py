@@ -78,7 +78,9 @@ class _Cutter:
             return
         if foreign := untranslated(table):  # as plain rows, its drafts and old prices would be quoted
             note = f"the headers of this {foreign.program} export are in a language that is not read."
-            RowNotes(table, self._document).add(f"{note} Export it in English.")
+            RowNotes(table, self._document).add(
+                f"{note} Export it in English.", "foreign_export", program=foreign.program
+            )
             self.tables.append(TableReport(table.sheet, foreign.program, []))
             return
         for part in divide(table):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from brain.catalogue.variant import Variant
+from brain.documents.notes import ReaderNote
 from brain.documents.report import TableReport
 
 
@@ -31,5 +32,5 @@ class Reading:
     mime_type: str
     title: str | None = None  # the file's own, where it has one
     text: str = ""  # all prose that was read; `start_char` and `end_char` point into it
-    skipped: list[str] = field(default_factory=list)  # each skipped row or page, with the reason
+    skipped: list[ReaderNote] = field(default_factory=list)  # each skipped row or page, with the reason
     tables: list[TableReport] = field(default_factory=list)  # each that holds products, or looks as if it should

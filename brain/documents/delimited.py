@@ -11,6 +11,7 @@ from brain.documents.columns import kind_of, role_of
 from brain.documents.document import ParsedDocument, Table, clean
 from brain.documents.limits import MAX_FILE_BYTES
 from brain.documents.marks import linked
+from brain.documents.notes import ReaderNote
 
 _SEPARATORS = "\t;,|"
 _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
@@ -29,7 +30,9 @@ def read(text: str, document: ParsedDocument) -> None:
     rows, has_formulas = [], '="' in text or "HYPERLINK(" in text
     for number, cells in enumerate(_records(lines, separator), 1):
         if cells is None:
-            document.skipped.append(f"Row {number} has a quotation mark that is never closed.")
+            document.skipped.append(
+                ReaderNote(f"Row {number} has a quotation mark that is never closed.", "open_quote", row=number)
+            )
         elif any(cells):
             rows.append(document.row(number, list(map(_unwrapped, cells)) if has_formulas else cells))
     document.blocks.append(Table(rows, delimited=True))

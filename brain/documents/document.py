@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from brain.documents.limits import ReadBudget
+from brain.documents.notes import ReaderNote
 
 BULLET = re.compile(r"(?:[-*+•●○◦▪■–✓✔✗☐☑☒➢►]|\d{1,2}(?:\.\d{1,2})*[.)]|(?:[a-z]|[ivx]{2,4})[.)])(?:\s|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -46,7 +47,7 @@ Block = Heading | Paragraph | Table
 class ParsedDocument:
     blocks: list[Block] = field(default_factory=list)
     title: str | None = None
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[ReaderNote] = field(default_factory=list)
     budget: ReadBudget = field(default_factory=ReadBudget)
 
     def row(self, number: int, cells: list[str], page: int | None = None) -> Row:

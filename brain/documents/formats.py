@@ -9,6 +9,7 @@ from brain.documents import limits, lost_letters, meaning
 from brain.documents.chunking import cut
 from brain.documents.content import Reading
 from brain.documents.document import ParsedDocument
+from brain.documents.notes import ReaderNote
 from config.errors import Refusal
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -65,7 +66,7 @@ def parse(
     if marks > max(3, len(sample) / 40):
         raise Refusal(f"The file's text is garbled, {advice}", code="garbled")
     if marks > max(2, len(sample) / 300):
-        reading.skipped.append(f"Some text looks garbled, {advice}")
+        reading.skipped.append(ReaderNote(f"Some text looks garbled, {advice}", "partly_garbled"))
     return reading
 
 

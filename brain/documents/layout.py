@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from brain.documents.columns import Role, role_of
 from brain.documents.document import BULLET, Heading, Paragraph, ParsedDocument, Table, looks_like_heading
 from brain.documents.marks import unmarked
+from brain.documents.notes import ReaderNote
 from brain.documents.pieces import Line, Piece, lines_of
 from brain.documents.questions import answer_start, question_in
 from config.folding import fold_label
@@ -58,8 +59,13 @@ def _without_loose_costs(lines: list[Line], document: ParsedDocument) -> list[Li
         kept.append(line)
     if left_out:
         document.skipped.append(
-            f"Page {left_out[0][0].page}: {len(left_out):,} rows were left out, since their cost cannot be told from "
-            "their price. Upload the spreadsheet instead."
+            ReaderNote(
+                f"Page {left_out[0][0].page}: {len(left_out):,} rows were left out, since their cost cannot be told "
+                "from their price. Upload the spreadsheet instead.",
+                "cost_or_price",
+                page=left_out[0][0].page,
+                count=len(left_out),
+            )
         )
     return kept
 
@@ -135,8 +141,10 @@ def _add_table(lines: list[Line], document: ParsedDocument) -> None:
         if places is None and index and len(line) > 1:
             unplaced.append(Paragraph(" | ".join(cell.text for cell in line), line[0].page))
             fate = "was left out" if is_private else "is kept without its header"
+            page, start = line[0].page, line[0].text[:40]
+            message = f'Page {page}: the row "{start}" fits no columns, so it {fate}.'
             document.skipped.append(
-                f'Page {line[0].page}: the row "{line[0].text[:40]}" fits no columns, so it {fate}.'
+                ReaderNote(message, "unfit_dropped" if is_private else "unfit", page=page, start=start)
             )
             continue
         cells = [""] * len(columns)

@@ -17,5 +17,5 @@ def refuse_if_lost(text: str) -> None:
         raise Refusal(
             'The file\'s Vietnamese letters were lost on saving: each became "?". '
             "Save the original again as CSV UTF-8 or as XLSX.",
-            code="garbled",
+            code="lost_letters",
         )

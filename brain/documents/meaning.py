@@ -19,6 +19,7 @@ from brain.documents.marks import (
     struck,
     unmarked,
 )
+from brain.documents.notes import ReaderNote
 from brain.text.money import without_exponent
 from config.folding import fold_label
 
@@ -107,7 +108,10 @@ def _settle_table(table: Table, document: ParsedDocument) -> None:
     for numbers, what in ((dropped, "rows"), (unpriced, "prices")):
         if numbers:
             place = f'Sheet "{table.sheet}": struck' if table.sheet else "Struck"
-            document.skipped.append(f"{place}-out {what} were left out ({len(numbers):,}, from row {numbers[0]}).")
+            message = f"{place}-out {what} were left out ({len(numbers):,}, from row {numbers[0]})."
+            document.skipped.append(
+                ReaderNote(message, f"struck_{what}", sheet=table.sheet, count=len(numbers), row=numbers[0])
+            )
 
 
 class _MarkedColumns:

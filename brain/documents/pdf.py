@@ -10,6 +10,7 @@ import pypdfium2.raw as pdfium
 from brain.documents import limits
 from brain.documents.document import ParsedDocument, clean
 from brain.documents.layout import lay_out
+from brain.documents.notes import ReaderNote
 from brain.documents.pdf_text import PageText
 from brain.documents.pieces import Piece
 from config.errors import Refusal
@@ -36,7 +37,9 @@ def read(content: bytes, document: ParsedDocument) -> None:
             raise limits.scanned()
     for number, fault in enumerate(faults, 1):
         if fault:
-            document.skipped.append(f"Page {number} is {fault}: it has no text that can be read.")
+            document.skipped.append(
+                ReaderNote(f"Page {number} is {fault}: it has no text that can be read.", "unread_page", page=number)
+            )
     document.title = (
         title if title and not re.search(r"(?i)^untitled|^about:|\.(?:docx?|xlsx?|html?)$", title) else None
     )

@@ -139,7 +139,7 @@ class RowReader:
             self._add(row, values(row) if self._lines(row) else [])
             return
         if TOTAL.fullmatch(next(filter(None, row.cells))):
-            self._notes.add(f"row {row.number} is a total, not a product.")
+            self._notes.add(f"row {row.number} is a total, not a product.", "total", row=row.number)
             return
         lines = self._lines(row)
         if name is None and self._last_name and self._columns.texts(Role.VARIANT, row.cells):
@@ -148,7 +148,11 @@ class RowReader:
         self._last_name = name or ""
         if name is None:
             self._add(row, lines)
-            self._notes.add(f"row {row.number} has no product name, so it is searchable but is not a product.")
+            self._notes.add(
+                f"row {row.number} has no product name, so it is searchable but is not a product.",
+                "no_name",
+                row=row.number,
+            )
             return
         product, long_text = self._products.read(name, row.cells, row.number, next(iter(self._section), None))
         text = "\n".join(self._context() + [line[:MAX_ATTRIBUTE] for line in lines])
@@ -161,7 +165,7 @@ class RowReader:
         asked = [each for cell in columns.texts(Role.QUESTION, row.cells) for each in _questions(cell)]
         answer = "\n".join(dict.fromkeys(columns.texts(Role.ANSWER, row.cells)))
         if asked and not answer:
-            self._notes.add(f"row {row.number} has a question but no answer.")
+            self._notes.add(f"row {row.number} has a question but no answer.", "no_answer", row=row.number)
             return
         if not asked or asked == [answer] or count_tokens(answer) > 4 * self._size:
             self._add(row, self._lines(row))

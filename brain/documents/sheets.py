@@ -11,6 +11,7 @@ from itertools import compress
 
 from brain.documents.document import ParsedDocument, Row, Table, clean
 from brain.documents.marks import linked
+from brain.documents.notes import ReaderNote
 from brain.text.money import header_unit, parse_price
 
 # First row, first column, last row and last column. Rows count from 1 and columns from 0.
@@ -68,7 +69,8 @@ def add_sheet(document: ParsedDocument, name: str, rows: list[Row], merges: Iter
     name = clean(name) or "Sheet"
     if numbers := [row.number for row in rows if row.number in hidden.rows]:
         rows = [row for row in rows if row.number not in hidden.rows]
-        document.skipped.append(f'Sheet "{name}": hidden rows were left out ({len(numbers):,}, from row {numbers[0]}).')
+        message = f'Sheet "{name}": hidden rows were left out ({len(numbers):,}, from row {numbers[0]}).'
+        document.skipped.append(ReaderNote(message, "hidden_rows", sheet=name, count=len(numbers), row=numbers[0]))
     if hidden.columns:
         _drop_columns(document, name, rows, hidden.columns)
     document.blocks.append(Table([row for row in rows if any(row.cells)], sheet=name))
@@ -88,11 +90,14 @@ def _drop_columns(document: ParsedDocument, name: str, rows: list[Row], spans: l
         row.cells[:] = compress(row.cells, is_shown)
     if titles:
         listed = ", ".join(f'"{titles[at][:30]}"' for at in sorted(titles)[:5])
-        document.skipped.append(f'Sheet "{name}": hidden columns were left out ({listed}).')
+        message = f'Sheet "{name}": hidden columns were left out ({listed}).'
+        document.skipped.append(ReaderNote(message, "hidden_columns", sheet=name, columns=listed))
 
 
 def skip_hidden(document: ParsedDocument, name: str) -> None:
-    document.skipped.append(f'Sheet "{clean(name)}" is hidden, so it was left out.')
+    document.skipped.append(
+        ReaderNote(f'Sheet "{clean(name)}" is hidden, so it was left out.', "hidden_sheet", name=clean(name))
+    )
 
 
 def fill_merges(document: ParsedDocument, rows: list[Row], merges: Iterable[Merge]) -> None:

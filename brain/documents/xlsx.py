@@ -6,6 +6,7 @@ from brain.documents import limits, sheets
 from brain.documents.archive import Archive, Element, attribute, name_of
 from brain.documents.document import ParsedDocument, Row
 from brain.documents.marks import PLAIN, Look
+from brain.documents.notes import ReaderNote
 from brain.documents.xlsx_styles import CellStyles, StrikeRule, look_of
 
 # Runs of cells that have a style and nothing else, which can be nearly all of a file.
@@ -86,8 +87,14 @@ class _Reader:
         sheets.add_sheet(self._document, name, rows, merges, hidden)
         if self._uncalculated:
             self._document.skipped.append(
-                f'Sheet "{name}": {len(self._uncalculated):,} formulas, the first in {self._uncalculated[0]}, '
-                "have no saved result. Open the workbook in a spreadsheet program and save it again."
+                ReaderNote(
+                    f'Sheet "{name}": {len(self._uncalculated):,} formulas, the first in {self._uncalculated[0]}, '
+                    "have no saved result. Open the workbook in a spreadsheet program and save it again.",
+                    "uncalculated",
+                    sheet=name,
+                    count=len(self._uncalculated),
+                    cell=self._uncalculated[0],
+                )
             )
             self._uncalculated = []
 
@@ -98,8 +105,13 @@ class _Reader:
                 rule.apply(numbered)
             else:
                 self._document.skipped.append(
-                    f'Sheet "{name}": a conditional format may strike out cells in {rule.places[:40]}, but its rule '
-                    "cannot be worked out, so they were all read. Delete the rows that no longer apply."
+                    ReaderNote(
+                        f'Sheet "{name}": a conditional format may strike out cells in {rule.places[:40]}, but its '
+                        "rule cannot be worked out, so they were all read. Delete the rows that no longer apply.",
+                        "unknown_rule",
+                        sheet=name,
+                        cells=rule.places[:40],
+                    )
                 )
         for place, formula in self._link_formulas:
             number, at, *_ = sheets.area(formula["cell"] or "") or (0, 0)

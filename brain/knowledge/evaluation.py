@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from brain.documents import read_file
+from brain.documents.notes import ReaderNote
 from brain.text.money import find_amounts
 from brain.text.words import WORD
 from config.errors import Refusal
@@ -20,7 +21,7 @@ class Case:
     expected: str | None  # None where staff should be called
 
 
-async def read_cases(content: bytes, filename: str) -> tuple[list[Case], list[str]]:
+async def read_cases(content: bytes, filename: str) -> tuple[list[Case], list[ReaderNote]]:
     """From any file that would be read as an FAQ. Also returns the rows that were skipped."""
     reading = await read_file(content, filename)
     cases = [

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from uuid import UUID, uuid4
@@ -15,13 +15,13 @@ from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
 from brain.knowledge.next_version import next_version
 from brain.knowledge.records import chunk_of, staged_variant, stored_variant
-from brain.knowledge.sources import Source, read_page, read_site, require_room
+from brain.knowledge.sources import Source, Text, read_page, read_site, require_room
 from brain.llm.errors import ModelError
 from brain.text.words import is_english, typed_words
 from brain.time_slices import time_sliced
-from config.errors import Refusal
+from config.errors import Conflict, Refusal
 from storage import jobs
-from storage.catalogue import answers
+from storage.catalogue import answers, overlaps, repeated_counts
 from storage.catalogue import products as stored_products
 from storage.db.database import Connection, Database, Row
 from storage.db.encoding import storable_text
@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 READ_JOB, EMBED_JOB = "read_document", "embed_document"
 _EMBEDDING_PATIENCE = 60  # seconds; after that a document is ready, and its vectors follow
 _RESCUE_SECONDS = 600  # how long a command that reads a document itself has, before a worker steps in
+_CODED_NOTES = 200  # how many of a reading's notes are kept with their codes
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,18 +75,21 @@ class Ingest:
             if not await self.expect_again(connection, document):
                 raise Refusal("This document has no file or URL to be read from.")
 
-    async def expect_again(self, connection: Connection, document: Row) -> bool:
-        """Queues that in the caller's transaction. False if it has no source."""
+    async def expect_again(self, connection: Connection, document: Row, *, by_caller: bool = False) -> bool:
+        """Queues that in the caller's transaction; `by_caller`, for it to `process`. False if it has no source."""
         document = await documents.get(connection, document["tenant_id"], document["id"])
         source = document["incoming"] or document["source"]
         if document["source_url"]:
             source = (source or {"title": None}) | link_fields(document)
         if source:
-            await self._expect(connection, document["tenant_id"], document["id"], source, delay=0)
+            await self._expect(connection, document["tenant_id"], document["id"], source, _RESCUE_SECONDS * by_caller)
         return bool(source)
 
-    async def delete(self, document: Row) -> None:
+    async def delete(self, document: Row, first: Callable[[Connection], Awaitable[None]] | None = None) -> None:
+        """`first` runs in the same transaction, and may refuse."""
         async with changing(self._db, document["assistant_id"]) as connection:
+            if first:
+                await first(connection)
             paths = await documents.delete_from(connection, document["knowledge_base_id"], document["id"])
             await announce(connection, document["assistant_id"])
         await self._discard(paths)
@@ -104,7 +108,7 @@ class Ingest:
             try:
                 await self._publish(document, await self._read(document, progress))
             except Refusal as refusal:
-                await self._drop_incoming(document, str(refusal))
+                await self._drop_incoming(document, str(refusal), refusal.code)
         if self._embedder:
             try:
                 async with asyncio.timeout(patience):
@@ -116,7 +120,8 @@ class Ingest:
 
     async def give_up(self, document_id: UUID) -> None:
         if document := await documents.find(self._db, document_id):
-            await self._drop_incoming(document, "The document could not be processed; the server's log says why.")
+            error = "The document could not be processed; the server's log says why."
+            await self._drop_incoming(document, error, "internal")
 
     async def embed_later(self, db: Database | Connection, document: Row) -> None:
         if self._embedder:
@@ -134,6 +139,7 @@ class Ingest:
                 home = await bases.named(connection, tenant_id, assistant_id, base and tidy_name(base)[:255])
                 known = await documents.by_key(connection, home["id"], key)
                 if known is None and digest and (twin := await documents.by_content(connection, assistant_id, digest)):
+                    await repeated_counts.note_upload(connection, twin)
                     return Added(twin, unchanged=True)
                 waiting = known["incoming"] or {} if known else {}
                 if known and digest and digest == waiting.get("content_hash"):
@@ -142,7 +148,13 @@ class Ingest:
                 kind = incoming["source_type"]
                 document_id = known["id"] if known else await documents.create(connection, home, kind, key, title)
                 if unchanged := bool(known and digest and digest == known["content_hash"]):
+                    assert known
                     await documents.settle(connection, document_id)
+                    await repeated_counts.note_upload(connection, known)
+                elif isinstance(source, Text) and not source.may_replace and known and (known["version"] or waiting):
+                    raise Conflict(
+                        f"“{known['title']}” is there already; send `replace` to replace it.", code="title_taken"
+                    )
                 else:
                     await self._expect(connection, tenant_id, document_id, incoming, delay)
                     spare = []
@@ -187,6 +199,8 @@ class Ingest:
         digest = source.get("content_hash") or await asyncio.to_thread(
             _digest, (chunk.text for chunk in reading.chunks)
         )
+        notes = [note.as_json() for note in reading.skipped[:_CODED_NOTES]]
+        report = {"skipped": reading.skipped, "notes": notes, "tables": reading.tables}
         raw_content = await asyncio.to_thread(storable_text, reading.text)
         async with changing(self._db, document["assistant_id"]) as connection:
             served = await _if_still_incoming(connection, document)
@@ -194,24 +208,21 @@ class Ingest:
                 return
             is_same = digest == served["content_hash"]
             if "url" in source and is_same:
+                await documents.renew_report(connection, document["id"], report)
                 await documents.settle(connection, document["id"])
                 return
             require_room(await chunks.count_elsewhere(connection, document) + len(reading.chunks))
             rows, variants, removed, replaced = await next_version(
                 connection, document, reading.chunks, is_same_file=is_same
             )
+            if is_same:  # as after an answer about its columns: the owner may not yet have seen them
+                replaced = (await documents.report(connection, document["id"]))["replaced_edits"] + replaced
             fields = source | {
                 "title": (source["title"] or reading.title or source["url"])[:500],
                 "mime_type": reading.mime_type[:100],
                 "content_hash": digest,
                 "language": _language(" ".join(row.content[:500] for row in rows[:10])),
-                "metadata": {
-                    "source": source,
-                    "skipped": reading.skipped,
-                    "tables": reading.tables,
-                    "replaced_edits": replaced,
-                    "removed": removed,
-                },
+                "metadata": {"source": source, "replaced_edits": replaced, "removed": removed, **report},
             }
             # Python works these out while PostgreSQL stores the chunks.
             to_store = asyncio.create_task(asyncio.to_thread(list, map(staged_variant, time_sliced(variants))))
@@ -219,16 +230,19 @@ class Ingest:
             await documents.serve(connection, document["id"], raw_content, fields)
             await stored_products.store(connection, document, await to_store)
             await stored_products.settle(connection, document["assistant_id"])
+            await overlaps.refresh(connection, document)
+            if not is_same:
+                await repeated_counts.note_upload(connection, document)
             await announce(connection, document["assistant_id"])
         if served["file_path"] != source.get("file_path"):
             await self._discard([served["file_path"]])
 
-    async def _drop_incoming(self, document: Row, error: str) -> None:
+    async def _drop_incoming(self, document: Row, error: str, code: str) -> None:
         async with changing(self._db, document["assistant_id"]) as connection:
             served = await _if_still_incoming(connection, document)
             if served is None:
                 return
-            await documents.settle(connection, document["id"], storable_text(error))
+            await documents.settle(connection, document["id"], storable_text(error), code)
         if (path := (document["incoming"] or {}).get("file_path")) != served["file_path"]:
             await self._discard([path])
 

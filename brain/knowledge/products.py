@@ -41,7 +41,9 @@ async def merged(
             for row in time_sliced(rows)
         ]
         variants, overridden = merging.merge(document["id"], listed, known)
-        return variants, list(map(_told, overridden))
+        # The same file again does not overtake a newer list, whose edits therefore stay.
+        overtaken = {one.stored.id for one in known if is_same_file and not one.is_current}
+        return variants, [_told(one) for one in overridden if one.variant_id not in overtaken]
 
     return await asyncio.to_thread(merge)
 
@@ -57,6 +59,7 @@ def _told(edit: OverriddenEdit) -> Edit:
             "field": edit.field,
             "edited": edit.edited.as_json().get(edit.field),
             "now": now,
+            "currency": edit.edited.currency,
             "is_gone": edit.now is None,
         },
     }

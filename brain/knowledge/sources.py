@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from brain.documents import read_file
 from brain.documents.content import Reading
+from brain.documents.notes import ReaderNote
 from brain.knowledge.crawling import Fetch, site_pages
 from brain.knowledge.embedding import Progress
 from config.errors import Refusal, TooLarge, Unavailable
@@ -28,6 +29,7 @@ class File:
 class Text:
     title: str
     text: str
+    may_replace: bool = True  # a document that has this title
 
     def as_file(self) -> File:
         # "30k" means nothing without its title, and is not the same content as another title's "30k".
@@ -81,20 +83,24 @@ async def read_site(
         some = pages[start : start + _PAGES_AT_ONCE]
         for page, reading in zip(some, await asyncio.gather(*map(attempt, some)), strict=True):
             if isinstance(reading, Refusal):
-                site.skipped.append(f"{page}: {reading}")
+                site.skipped.append(ReaderNote(f"{page}: {reading}", reading.code, url=page))
                 unreached += [page] * isinstance(reading, Unavailable)
                 continue
             for chunk in reading.chunks:
                 if chunk.start_char is not None and chunk.end_char is not None:
                     chunk.start_char, chunk.end_char = chunk.start_char + length, chunk.end_char + length
             site.chunks += reading.chunks
-            site.skipped += [f"{page}: {note}" for note in reading.skipped]
+            site.skipped += [
+                ReaderNote(f"{page}: {note}", note.code, url=page, **note.details) for note in reading.skipped
+            ]
+            site.tables += reading.tables
             texts.append(reading.text)
             length += len(reading.text) + 2
         require_room(len(site.chunks))
     if not site.chunks:
         raise Refusal(f"No page of the site could be read. {' '.join(site.skipped[:1])}")
     if len(pages) == page_limit:
-        site.skipped.append(f"Reading stopped at the limit of {page_limit} pages; the site may have more.")
+        message = f"Reading stopped at the limit of {page_limit} pages; the site may have more."
+        site.skipped.append(ReaderNote(message, "page_limit", count=page_limit))
     site.text = "\n\n".join(texts)
     return site, unreached

@@ -1,4 +1,4 @@
-"""`scapbot ingest` and `eval`."""
+"""`scapbot ingest`, `answer` and `eval`."""
 
 import sys
 from collections import Counter
@@ -19,11 +19,10 @@ if TYPE_CHECKING:
     from brain.knowledge.evaluation import Case
     from brain.knowledge.sources import Source
     from gateway.app import App
-    from gateway.services.knowledge.documents import AddedDocument
+    from gateway.services.knowledge.reports import Document
     from storage.accounts.users import User
 
 commands = typer.Typer()
-_NOTES_SHOWN = 20
 _ASKED_AT_ONCE = 4
 _LITTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
@@ -65,7 +64,8 @@ def ingest(
                 try:
                     source, progress = source_at(name), partial(show, label)
                     added = await documents.add(app.db, app.library, user, assistant_id, source, base, progress)
-                    print(f"{label}: {await _outcome(app, user, added)}", flush=True)
+                    outcome = await _outcome(app, user, assistant, added, unchanged=added.unchanged)
+                    print(f"{label}: {outcome}", flush=True)
                 except Refusal as refusal:
                     failures += 1
                     print(f"{label}: failed. {refusal}", file=sys.stderr)
@@ -111,24 +111,40 @@ def _content(path: Path) -> bytes:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
 
 
-async def _outcome(app: "App", user: "User", document: "AddedDocument") -> str:
+async def _outcome(app: "App", user: "User", assistant: str, document: "Document", *, unchanged: bool = False) -> str:
     from gateway.services.knowledge import documents
+    from gateway.services.knowledge.wording import report_lines
 
     if document.status == "failed":
-        raise Refusal(f"{document.error_message}{' The version before it is still in use.' * bool(document.version)}")
-    if document.unchanged:
-        return f"unchanged (already known as “{document.title}”)"
-    report = await documents.get(app.db, user, document.id)
-    notes = [
-        f"Replaced an edit: {' '.join((edit.edited or 'the removal of ' + edit.original).split())[:100]}"
-        for edit in report.replaced_edits
-    ]
-    notes += report.skipped
-    if len(notes) > _NOTES_SHOWN:
-        notes[_NOTES_SHOWN:] = [f"{len(notes) - _NOTES_SHOWN:,} more: see GET /api/v1/documents/{document.id}"]
+        served = document.processed_at and f" The version of {document.processed_at:%Y-%m-%d} is still in use."
+        raise Refusal(f"{document.error_message}{served or ''}")
+    lines = list(report_lines(await documents.get(app.db, user, document.id), assistant))
+    if unchanged:
+        return "\n    ".join([f"unchanged (already known as “{document.title}”)", *lines])
     if app.library.embedder and not document.embedding_model:
-        notes.append("The embeddings API failed. It is searched by its words until `scapbot serve` has caught up.")
-    return "\n    ".join([f"ready, {document.chunk_count:,} chunks (version {document.version})", *notes])
+        lines.append("The embeddings API failed. It is searched by its words until `scapbot serve` has caught up.")
+    state = f"ready, {document.chunk_count:,} chunks (version {document.version})"
+    return "\n    ".join([state + ", but it needs a look" * bool(document.warnings), *lines])
+
+
+@commands.command()
+def answer(
+    assistant: AssistantName,
+    key: Annotated[str, typer.Argument(help="The question's key, which `ingest` prints with each choice.")],
+    choice: str,
+) -> None:
+    """Answer a question about a table's columns, or change the answer, and read its documents again."""
+    from config.validation import validated
+    from gateway.services.assistants.assistants import named
+    from gateway.services.knowledge.decisions import ColumnAnswer, answer_question
+
+    async def settle(app: "App") -> None:
+        user, assistant_id = await named(app.db, assistant)
+        given = validated(ColumnAnswer, {"key": key, "answer": choice})
+        for document in await answer_question(app.db, app.library, user, assistant_id, given, lambda _: None):
+            print(f"{document.title}: {await _outcome(app, user, assistant, document)}")
+
+    run(settle)
 
 
 @commands.command("eval")

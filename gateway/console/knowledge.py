@@ -18,7 +18,9 @@ pages = Pages("knowledge_page")
 @pages.get("/knowledge", needs="knowledge")
 async def listed(view: View, query: documents.DocumentFilter) -> web.Response:
     found = await documents.listed(view.app.db, view.user, view.assistant.id, query)
-    return view.render("knowledge/documents.html", documents=found, megabytes=MAX_FILE_BYTES >> 20)
+    return view.render(
+        "knowledge/documents.html", also_texts=["uploads"], documents=found, megabytes=MAX_FILE_BYTES >> 20
+    )
 
 
 @pages.get("/knowledge/documents/{document_id}", needs="knowledge")

@@ -83,6 +83,7 @@ def _common(call: PublicCall, subject: str, language: str) -> dict[str, Any]:
         "theme": theme if theme in ("light", "dark") else "auto",
         "t": partial(_text, subject, language),
         "explain": partial(_explain, language),
+        "explain_reading": partial(_explain_reading, language),
         "static": assets_with(tuple(call.app.modules)).url,
         "manifests": manifests(),
         "path": call.request.path,
@@ -96,9 +97,20 @@ def _text(subject: str, language: str, name: str, /, **values: object) -> str:
     return translate(name if "." in name else f"{subject}.{name}", language, **values)
 
 
+def _by_code(subject: str, language: str, message: str, code: str | None, /, **details: object) -> str:
+    """Refusals and readers' notes are written in English; those that staff meet have a Vietnamese text too."""
+    return texts_of(subject, language).get(code or "", "{message}").format(message=message, **details)
+
+
 def _explain(language: str, refusal: Refusal) -> str:
-    """Refusals are written in English; those that staff meet have a Vietnamese text too."""
-    return texts_of("refusals", language).get(refusal.code, "{message}").replace("{message}", str(refusal))
+    return _by_code("refusals", language, str(refusal), refusal.code)
+
+
+def _explain_reading(language: str, message: str, code: str | None, /, **details: object) -> str:
+    """In English the message itself names its page or sheet."""
+    text = _by_code("reading", language, message, code, **details)
+    place = details.get("url") or details.get("sheet")
+    return f"{place}: {text}" if place and text != message else text
 
 
 @cache

@@ -19,7 +19,9 @@ async def front(view: View) -> web.Response:
 async def checklist(view: View) -> web.Response:
     found = await documents.listed(view.app.db, view.user, view.assistant.id, documents.DocumentFilter(limit=200))
     connected = await view.app.platforms.listed(view.user, view.assistant.id)
-    return view.render("start.html", setup=await _checklist(view), documents=found.items, platforms=connected)
+    return view.render(
+        "start.html", also_texts=["uploads"], setup=await _checklist(view), documents=found.items, platforms=connected
+    )
 
 
 async def _checklist(view: View) -> setup.Setup:

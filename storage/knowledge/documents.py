@@ -13,7 +13,7 @@ _SELECT = """
     SELECT d.id, d.tenant_id, d.assistant_id, d.knowledge_base_id, d.title, d.source_type, d.source_url, d.file_path,
            d.mime_type, d.file_size, d.content_hash, d.version, d.incoming, d.status, d.error_message, d.processed_at,
            d.chunk_count, d.token_count, d.language, d.page_limit, d.refresh_hours, d.refresh_at, d.embedding_model,
-           d.embedding_dimensions, d.created_at, d.updated_at, d.metadata -> 'source' AS source,
+           d.embedding_dimensions, d.created_at, d.updated_at, d.error_code, d.metadata -> 'source' AS source,
            base.name AS knowledge_base, base.settings
     FROM documents d JOIN knowledge_bases base ON base.id = d.knowledge_base_id
 """
@@ -33,7 +33,32 @@ async def get(db: Queries, tenant_id: UUID, document_id: UUID) -> Row:
 async def report(db: Queries, document_id: UUID) -> dict[str, Any]:
     """The rows and pages that the served version skipped, the edits that it replaced, and how its tables were read."""
     metadata = await db.fetchval("SELECT metadata FROM documents WHERE id = $1", document_id) or {}
-    return {name: metadata.get(name, []) for name in ("skipped", "replaced_edits", "tables")}
+    return {name: metadata.get(name, []) for name in ("skipped", "notes", "replaced_edits", "tables")}
+
+
+async def renew_report(connection: Connection, document_id: UUID, parts: dict[str, Any]) -> None:
+    await connection.execute("UPDATE documents SET metadata = metadata || $2 WHERE id = $1", document_id, parts)
+
+
+async def brief_reports(db: Queries, document_ids: list[UUID]) -> dict[UUID, Row]:
+    """Each one's `tables`, and its `replaced_edit_count`."""
+    rows = await db.fetch(
+        """SELECT id, coalesce(metadata -> 'tables', '[]') AS tables,
+                  coalesce(jsonb_array_length(metadata -> 'replaced_edits'), 0) AS replaced_edit_count
+           FROM documents WHERE id = ANY ($1)""",
+        document_ids,
+    )
+    return {row["id"]: row for row in rows}
+
+
+async def with_question(db: Queries, assistant_id: UUID, key: str) -> list[Row]:
+    """Those that have this question about a table's columns, and files that are being read and so may yet."""
+    return await db.fetch(
+        _SELECT
+        + """WHERE d.assistant_id = $1 AND (d.metadata @> $2 OR (d.status = 'processing' AND d.incoming ? 'file_path'))
+             ORDER BY d.created_at""",
+        *(assistant_id, {"tables": [{"questions": [{"key": key}]}]}),
+    )
 
 
 async def of_assistant(
@@ -87,8 +112,8 @@ async def expect(connection: Connection, document_id: UUID, source: dict[str, An
     """Note a version that is yet to be read. It overtakes any other that is."""
     await connection.execute(
         """
-        UPDATE documents SET incoming = $2, status = 'pending', error_message = NULL, updated_at = now(),
-            source_url = $2::jsonb ->> 'url', page_limit = ($2 ->> 'page_limit')::int,
+        UPDATE documents SET incoming = $2, status = 'pending', error_message = NULL, error_code = NULL,
+            updated_at = now(), source_url = $2::jsonb ->> 'url', page_limit = ($2 ->> 'page_limit')::int,
             refresh_hours = ($2 ->> 'refresh_hours')::int,
             refresh_at = now() + nullif(($2 ->> 'refresh_hours')::int, 0) * interval '1 hour'
         WHERE id = $1
@@ -103,16 +128,15 @@ async def begin(db: Queries, document_id: UUID) -> Row | None:
     return await find(db, document_id)
 
 
-async def settle(connection: Connection, document_id: UUID, error: str | None = None) -> None:
+async def settle(connection: Connection, document_id: UUID, error: str | None = None, code: str | None = None) -> None:
     """Drop the incoming version. The one being served, if any, stays."""
     await connection.execute(
         """
-        UPDATE documents SET incoming = NULL, error_message = $2, updated_at = now(),
+        UPDATE documents SET incoming = NULL, error_message = $2, error_code = $3, updated_at = now(),
             status = CASE WHEN $2::text IS NULL THEN 'ready' ELSE 'failed' END
         WHERE id = $1
         """,
-        document_id,
-        error,
+        *(document_id, error, code),
     )
 
 

@@ -22,6 +22,13 @@ async def documents(visit: Visit) -> None:
     await visit(f"GET {ASSISTANT}/products", "of one document", params={"document_id": str(ready["document_id"])})
     await visit("POST /documents/{document_id}/refresh", on=ready)
     await visit("DELETE /documents/{document_id}", grows=True, on=ready)
+    older = await visit.read(File(f"{name} 1.csv", f"Tên,Giá,{name}\nÁo {name},350,x\n".encode()))
+    newer = {"document_id": await visit.read(File(f"{name} 2.csv", f"Tên,Giá,{name}\nÁo {name},390,x\n".encode()))}
+    choice = {"older_id": str(older), "action": "replace"}
+    (question,) = (await visit("POST /documents/{document_id}/overlaps", on=newer, grows=True, json=choice))[
+        "questions"
+    ]
+    await visit(f"POST {ASSISTANT}/column-answers", json={"key": question["key"], "answer": "1000"})
 
 
 async def answers(visit: Visit) -> None:

@@ -13,7 +13,8 @@
 //
 // Controls: name="a.b" nests and name="a[]" gathers a list. A checkbox gives true or false (in a list, its value), a
 // number field a number. data-type="number|json|lines|commas" converts, and data-empty="omit|null" says what a blank
-// is (a blank number is null). With files chosen, the form goes as multipart, once for each file.
+// is (a blank number is null). With files chosen, the form goes as multipart, once for each file,
+// and fires `api:uploaded` (detail: the answer) for each.
 //
 // Elsewhere: data-open="ID" and data-close for dialogs; data-copy; data-prefer="COOKIE";
 // data-poll on an element with an id refreshes it each second for as long as the server sends that attribute.
@@ -59,6 +60,7 @@ async function call(source, submitter) {
     form.append("file", file);
     try {
       answer = await api(method, path, form);
+      goesOn(source, "api:uploaded", answer);
     } catch (error) {
       error.message = `${file.name}: ${error.message}`;
       refusal ??= error;

@@ -14,7 +14,7 @@ from brain.studio.pack import read_pack, rows_of
 from brain.studio.problems import refusal
 from config.errors import Conflict, Refusal
 from config.selling import Selling
-from gateway.services.knowledge.documents import ChunkEdit
+from gateway.services.knowledge.reports import ChunkEdit
 from gateway.services.studio.project import Project, State, Undo, digest
 from gateway.services.studio.target import Target, items_of
 

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import sys
 
 from tests.brain.knowledge.shop import CATALOGUE, FAQ
@@ -16,9 +17,9 @@ async def test_ingest_and_eval_work_with_no_worker_running(start_gateway, tmp_pa
     shop, settings = await gateway.sign_up(), gateway.app.settings
     environment = {"SCAPBOT_HOME": str(settings.home), "SCAPBOT_DATABASE_URL": settings.database_url.get_secret_value()}
 
-    async def scapbot(command, path):
+    async def scapbot(command, *given):
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", "from gateway.cli import main; main()", command, shop.assistant_id, path),
+            *(sys.executable, "-c", "from gateway.cli import main; main()", command, shop.assistant_id, *given),
             env=os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
             cwd=tmp_path,
             stdout=asyncio.subprocess.PIPE,
@@ -35,6 +36,14 @@ async def test_ingest_and_eval_work_with_no_worker_running(start_gateway, tmp_pa
     assert status == 1 and errors.startswith("[4/4] empty.txt: failed.")
     assert "a/list.csv: ready, 3 chunks" in printed and "b/list.csv: ready, 2 chunks" in printed
     assert "c.csv: unchanged" in printed
+
+    (tmp_path / "hats.csv").write_text("Tên,Giá\nMũ len,95\nMũ cói,120\n", encoding="utf-8")
+    _, printed, _ = await scapbot("ingest", "hats.csv")
+    assert "needs a look Products: 2 · No price: 2 Columns: Tên = name, Giá = awaits your answer" in printed
+    [key] = re.findall(r"scapbot answer \S+ (\S+) 1000 # 95 → 95.000đ", printed)
+    assert "must be one of" in (await scapbot("answer", key, "10"))[2]
+    _, printed, _ = await scapbot("answer", key, "1000")
+    assert printed == "hats.csv: ready, 2 chunks (version 2) Products: 2 Columns: Tên = name, Giá = price"
 
     (tmp_path / "test.csv").write_text(QUESTIONS, encoding="utf-8")
     status, printed, _ = await scapbot("eval", "test.csv")

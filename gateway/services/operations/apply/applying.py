@@ -22,6 +22,8 @@ from gateway.services.access import shell_user
 from gateway.services.accounts import passwords, shops
 from gateway.services.assistants import assistants, selling
 from gateway.services.knowledge.documents import add as add_document
+from gateway.services.knowledge.documents import get as get_document
+from gateway.services.knowledge.wording import report_lines
 from gateway.services.operations.apply.file import AssistantEntry, PlatformEntry, ShopEntry, is_url, read_shops
 from gateway.services.operations.apply.ledger import Json, Ledger, Report
 from gateway.services.platforms.forms import NewPlatform, PlatformChanges
@@ -159,7 +161,7 @@ class _Shop:
             if last["digest"] == digest:
                 return None
             now = await documents.find(self._db, UUID(last["id"]))
-            if now is None or now["version"] != last["version"] or await documents.edits(self._db, now["id"]):
+            if now is None or now["content_hash"] != last["digest"] or await documents.edits(self._db, now["id"]):
                 return self._ledger.keep(path)
         self._report(f"read   {path}")
         if not self._dry_run:
@@ -168,7 +170,9 @@ class _Shop:
             )
             if document.error_message:
                 raise Refusal(document.error_message)
-            self._ledger.note(path, {"digest": digest, "id": str(document.id), "version": document.version})
+            self._ledger.note(path, {"digest": digest, "id": str(document.id)})
+            for line in report_lines(await get_document(self._db, self._user, document.id), str(assistant_id)):
+                self._report(f"       {line}")
         return None
 
     async def _platform(self, assistant_id: UUID, entry: PlatformEntry) -> None:

@@ -9,6 +9,7 @@ from config.errors import Unavailable
 from config.selling import Selling
 from gateway.services.assistants import assistants
 from tests.brain.studio.script import DETAILS, FILES, OPENING, PLAN, SHIPPING, changed, planning, writing
+from tests.gateway.console.page_text import page_text
 
 
 async def live(studio):
@@ -100,6 +101,7 @@ async def test_hand_edits_of_products_outlast_an_apply_that_changes_something_el
     [change] = (await built.difference())["changes"]
     [told] = [edit["override"] for edit in change["replaced_edits"]]
     assert (change["replaces_own"], told["field"], told["edited"], told["now"]) == (True, "price", "49000", "50000")
+    assert "(Hộp 6 cái) · Giá: đã sửa tay thành 49.000đ; bản mới ghi 50.000đ." in await page_text(shop, "/studio")
     await built.apply()
     assert (await sold())["Su kem"] == (50_000, 7)
     await built.undo()
