@@ -8,7 +8,18 @@ from brain.catalogue.variant import Variant
 
 Fields = dict[str, Any]  # as `Variant.as_json` gives them
 # Fields that only make sense together, each under the one that leads them.
-_LEADS = {"sale": "price", "former_price": "price", "always_in_stock": "stock", "options": "variant"}
+_LEADS = {
+    "sale": "price",
+    "former_price": "price",
+    "currency": "price",
+    "always_in_stock": "stock",
+    "options": "variant",
+}
+_NOT_COMPARED = ("former_price", "currency")  # a source that changes only these has not changed the price
+
+
+def fields_led_by(lead: str) -> list[str]:
+    return [lead, *(name for name in _LEADS if _LEADS[name] == lead)]
 
 
 class OverriddenEdit(NamedTuple):
@@ -58,9 +69,9 @@ class StoredVariant:
         before, now, mine = self.as_listed.as_json(), listed.as_json(), self.variant.as_json()
         source, merged, lost = dict(now), dict(now), []
         for lead in self.edited_fields:
-            names = [lead, *(name for name in _LEADS if _LEADS[name] == lead)]
+            names = fields_led_by(lead)
             was, new, own = (
-                [side.get(name) for name in names if name != "former_price"] for side in (before, now, mine)
+                [side.get(name) for name in names if name not in _NOT_COMPARED] for side in (before, now, mine)
             )
             if new == was or all(value is None for value in new):
                 merged |= {name: mine.get(name) for name in names}

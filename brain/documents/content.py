@@ -23,6 +23,8 @@ class Chunk:
     answer: str | None = None  # faq
     image_url: str | None = None  # faq: a size chart or bank QR that goes with the answer
     product: Variant | None = None
+    describes: str | None = None  # row: the name of the product whose long text it holds
+    variant_keys: list[str] = field(default_factory=list)  # of that product: it is searched while one is on sale
     url: str | None = None  # the page of a site that it came from
 
 

@@ -77,4 +77,4 @@ class LongTexts:
         room = max(self._size - count_tokens(name) - 1, self._size // 2)
         texts = [f"{name}\n{text[start:end]}" for start, end in split(text, room)]
         self._budget.spend(characters=sum(map(len, texts)))
-        return [replace(of, text=text, kind="row", product=None) for text in texts]
+        return [replace(of, text=text, kind="row", product=None, describes=product.name) for text in texts]

@@ -12,7 +12,7 @@ from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.knowledge.editing import own_document
 from brain.knowledge.preserve_edits import Edit
-from brain.knowledge.records import chunk_of, staged, staged_variant, stored_variant
+from brain.knowledge.records import chunk_of, staged, staged_variant, stored_variant, words_of
 from brain.knowledge.sources import require_room
 from brain.time_slices import time_sliced
 from config.errors import Conflict
@@ -92,7 +92,7 @@ async def append(connection: Connection, document: Row, stored: StoredVariant) -
     await _store(
         connection, document, stored, await chunks.next_place(connection, document["id"]), Chunk("", "product")
     )
-    await products.settle(connection, document["assistant_id"])
+    await products.settle(connection, document["assistant_id"], stored.key)
 
 
 async def edit(connection: Connection, document: Row, product_id: UUID, changes: dict[str, Any]) -> None:
@@ -115,7 +115,7 @@ async def _store(connection: Connection, document: Row, stored: StoredVariant, p
 
 
 async def _require_distinct(db: Queries, assistant_id: UUID, variant: Variant, own_id: UUID | None) -> None:
-    for other in map(stored_variant, await products.named(db, assistant_id, variant.name)):
+    for other in map(stored_variant, await products.named(db, assistant_id, words_of(variant.name))):
         if other.id != own_id and merging.is_same(variant, other.variant):
             raise Conflict(
                 f"The catalogue already has “{other.variant.title}”; edit that one.",

@@ -1,7 +1,7 @@
 """Chunks and variants to and from their stored rows."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import fields
 from hashlib import blake2b
 from typing import Any
@@ -24,6 +24,8 @@ from storage.knowledge.chunks import Staged
 _IN_METADATA = [
     field.name for field in fields(Chunk) if field.name not in ("text", "start_char", "end_char", "product")
 ]
+_MOST_DESCRIBED = 250  # variants that one passage follows
+_LONGEST_WORDS = 640  # characters; more might not fit in an index entry
 _IN_COLUMNS = ("name", "sku", "variant", "price", "stock", "image_url", "is_withdrawn")
 
 
@@ -57,7 +59,7 @@ def staged_variant(stored: StoredVariant) -> StagedVariant:
     name, sku, label, image_url = (
         text and storable_text(text) for text in (variant.name, variant.sku, variant.variant, variant.image_url)
     )
-    words = fold(" ".join(filter(None, (name, label, sku, variant.category and storable_text(variant.category)))))
+    words = words_of(name, label, sku, variant.category and storable_text(variant.category))
     return StagedVariant(
         *(stored.id, stored.key, name or "", sku, label, variant.price, variant.stock, image_url, variant.is_withdrawn),
         details=_json(details),
@@ -66,13 +68,23 @@ def staged_variant(stored: StoredVariant) -> StagedVariant:
     )
 
 
-def staged_version(document_id: UUID, chunks: list[Chunk], variants: Iterable[StoredVariant]) -> list[Staged]:
+def words_of(*texts: str | None) -> str:
+    """A line break sorts before a space, which keeps the variants of one product together."""
+    return "\n".join(" ".join(fold(text).split()) for text in texts if text)[:_LONGEST_WORDS]
+
+
+def staged_version(document_id: UUID, chunks: list[Chunk], variants: Sequence[StoredVariant]) -> list[Staged]:
     """A chunk's id follows from its text, so it is the same in each version that leaves the text alone.
 
     `variants` are what is stored for the chunks that are products, in their order.
     """
     seen, rows, stored = Counter[str](), [], iter(variants)
+    keys: dict[str, list[str]] = {chunk.describes: [] for chunk in chunks if chunk.describes}
+    for variant, one in zip((chunk.product for chunk in chunks if chunk.product), variants, strict=True):
+        if variant.name in keys and len(keys[variant.name]) < _MOST_DESCRIBED:
+            keys[variant.name].append(one.key)
     for place, chunk in enumerate(time_sliced(chunks)):
+        chunk.variant_keys = keys.get(chunk.describes or "", [])
         if chunk.product:
             chunk_id, chunk.product = (one := next(stored)).id, one.variant
         else:

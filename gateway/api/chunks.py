@@ -1,4 +1,4 @@
-"""What was read from documents: chunks and products, corrections to them, and search."""
+"""What was read from documents: chunks, corrections to them, and search."""
 
 from uuid import UUID
 
@@ -30,11 +30,6 @@ async def edit_chunk(call: Call, chunk_id: UUID, body: chunks.ChunkChanges) -> S
 @routes.delete("/chunks/{chunk_id}")
 async def remove_chunk(call: Call, chunk_id: UUID) -> None:
     await chunks.remove(call.app.db, call.app.library, call.user, chunk_id)
-
-
-@routes.get("/assistants/{assistant_id}/products")
-async def list_products(call: Call, assistant_id: UUID, query: chunks.ProductFilter) -> Page[chunks.ListedProduct]:
-    return await chunks.offered_products(call.app.db, call.user, assistant_id, query)
 
 
 @routes.post("/assistants/{assistant_id}/answers", needs=chunks.teach, status=201)

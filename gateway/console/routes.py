@@ -9,7 +9,19 @@ from aiohttp import web
 
 from config.errors import Refusal, Unauthorized
 from gateway.app import App
-from gateway.console import auth, dashboard, inbox, knowledge, operator, patterns, platforms, settings, start, studio
+from gateway.console import (
+    auth,
+    dashboard,
+    inbox,
+    knowledge,
+    operator,
+    patterns,
+    platforms,
+    products,
+    settings,
+    start,
+    studio,
+)
 from gateway.console.assets import assets_with
 from gateway.console.routing import Layout, Pages, open_view, render_public
 from gateway.services.assistants.assistants import Assistant
@@ -20,6 +32,7 @@ from storage.accounts.users import User
 # In the order of the menu, where modules follow the first. A phone's bar has four entries.
 _IN_MENU = {
     "inbox": inbox.pages,
+    "products": products.pages,
     "knowledge": knowledge.pages,
     "dashboard": dashboard.pages,
     "platforms": platforms.pages,

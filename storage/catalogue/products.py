@@ -12,6 +12,7 @@ from storage.db.database import Connection, Queries, Row, copy_in_slices
 VARIANT = (
     "p.name, p.sku, p.variant, p.price, p.stock, p.image_url, p.is_withdrawn, p.details::text, p.listed::text, p.key"
 )
+_MANY = 20_000
 IS_OFFERED = "p.is_current AND NOT p.is_withdrawn"
 _SELECT = f"SELECT p.id, p.document_id, p.assistant_id, p.is_current, {VARIANT} FROM products p "
 
@@ -46,11 +47,11 @@ async def offered(db: Queries, assistant_id: UUID, document_id: UUID | None, aft
     )
 
 
-async def named(db: Queries, assistant_id: UUID, name: str) -> list[Row]:
-    """The current variants that have this name, in any letter case."""
+async def named(db: Queries, assistant_id: UUID, words: str) -> list[Row]:
+    """The current variants whose name folds to these words. In theirs, a line break or nothing follows it."""
     return await db.fetch(
-        _SELECT + "WHERE p.assistant_id = $1 AND p.is_current AND lower(p.name) = lower($2)",
-        *(assistant_id, name),
+        _SELECT + "WHERE p.assistant_id = $1 AND p.is_current AND p.words >= $2 AND p.words < $2 || chr(11)",
+        *(assistant_id, words),
     )
 
 
@@ -97,22 +98,25 @@ async def store(connection: Connection, document: Row, variants: Sequence[Staged
             ON CONFLICT (id) DO UPDATE SET ({columns}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})""",
         *(document["tenant_id"], document["assistant_id"], document["id"]),
     )
+    if len(variants) > _MANY:  # or, until autovacuum comes, its page would be planned as if it had few
+        await connection.execute("ANALYZE (SKIP_LOCKED) products (assistant_id, document_id, is_current, is_withdrawn)")
 
 
-async def settle(connection: Connection, assistant_id: UUID) -> None:
-    """Makes each key current in the newest searched document that lists it, and in no other."""
+async def settle(connection: Connection, assistant_id: UUID, key: str | None = None) -> None:
+    """Makes each key, or the given one, current in the newest searched document that lists it, and in no other."""
     await connection.execute(
-        """WITH ranked AS (
+        f"""WITH ranked AS (
                SELECT d.id, row_number() OVER (ORDER BY d.content_changed_at DESC NULLS LAST, d.id) AS place
                FROM knowledge_bases base JOIN documents d ON d.knowledge_base_id = base.id
                WHERE base.assistant_id = $1 AND base.status = 'active'
            ), wrong AS (
                SELECT id FROM (
                    SELECT p.id, p.is_current, r.place = min(r.place) OVER (PARTITION BY p.key COLLATE "C") AS is_first
-                   FROM products p LEFT JOIN ranked r ON r.id = p.document_id WHERE p.assistant_id = $1) placed
+                   FROM products p LEFT JOIN ranked r ON r.id = p.document_id
+                   WHERE p.assistant_id = $1 AND {"p.key = $2" if key else "$2::text IS NULL"}) placed
                WHERE is_current <> coalesce(is_first, false))
            UPDATE products SET is_current = NOT is_current WHERE id = ANY (ARRAY(TABLE wrong))""",
-        assistant_id,
+        *(assistant_id, key),
     )
 
 

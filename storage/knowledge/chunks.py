@@ -123,6 +123,8 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
             "DELETE FROM document_chunks c WHERE document_id = $1 AND NOT EXISTS (SELECT FROM staged WHERE id = c.id)",
             document["id"],
         )
+    else:
+        await _count_staged(connection, document["id"])
     await connection.execute(
         """
         DELETE FROM document_embeddings WHERE assistant_id = $1 AND chunk_id = ANY(ARRAY(
@@ -145,7 +147,23 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
         """,
         *(document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"]),
     )
-    await _recount(connection, document["id"])
+    if only:
+        await _recount(connection, document["id"])
+
+
+async def _count_staged(connection: Connection, document_id: UUID) -> None:
+    """Adds what they will change to the document's totals, so that one edit does not read its every chunk."""
+    await connection.execute(
+        """
+        UPDATE documents d SET embedding_model = NULL, updated_at = now(), (chunk_count, token_count) = (
+            SELECT d.chunk_count + count(*) FILTER (WHERE s.token_count > 0) - count(*) FILTER (WHERE was > 0),
+                   d.token_count + coalesce(sum(s.token_count - coalesce(was, 0)), 0)
+            FROM (SELECT token_count, (SELECT token_count FROM document_chunks WHERE id = staged.id) AS was
+                  FROM staged) s)
+        WHERE id = $1
+        """,
+        document_id,
+    )
 
 
 async def delete(connection: Connection, document_id: UUID, chunk_ids: list[UUID]) -> None:

@@ -7,6 +7,12 @@ from uuid import UUID
 from storage.catalogue.products import IS_OFFERED, VARIANT
 from storage.db.database import Connection, Database, Row
 
+# A product's long description goes with the last of its variants.
+_DESCRIBES_OFFERED = f"""NOT c.metadata ? 'variant_keys' OR EXISTS (
+    SELECT FROM jsonb_array_elements_text(c.metadata -> 'variant_keys') described (key), LATERAL (
+        SELECT is_current, is_withdrawn FROM products WHERE assistant_id = $1 AND key = described.key OFFSET 0) p
+    WHERE {IS_OFFERED})"""
+
 
 @asynccontextmanager
 async def one_moment(db: Database) -> AsyncIterator[Connection]:
@@ -27,7 +33,8 @@ async def searchable(connection: Connection, assistant_id: UUID) -> list[Row]:
             SELECT array_agg(id) AS chunk_ids, array_agg(xmin) AS revisions
             FROM (SELECT c.id, coalesce(p.xmin, c.xmin) AS xmin
                   FROM document_chunks c LEFT JOIN products p ON p.id = c.id
-                  WHERE c.document_id = d.id AND (p.id IS NULL OR {IS_OFFERED}) ORDER BY chunk_index) ordered) c
+                  WHERE c.document_id = d.id AND CASE WHEN p.id IS NULL THEN {_DESCRIBES_OFFERED} ELSE {IS_OFFERED} END
+                  ORDER BY chunk_index) ordered) c
         WHERE base.assistant_id = $1 AND base.status = 'active' AND c.chunk_ids IS NOT NULL
         ORDER BY d.processed_at DESC, d.id
         """,

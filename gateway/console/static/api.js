@@ -9,7 +9,7 @@ export const t = (name, values = {}) => texts[name].replace(/\{(\w+)\}/g, (_, ke
 /** `message` is in the reader's language; `details` is the API's own error. */
 export class Refusal extends Error {
   constructor(details, status) {
-    super((refusals[details.code] ?? "{message}").replace("{message}", () => details.message));
+    super((refusals[details.code] ?? "{message}").replace(/\{(\w+)\}/g, (_, name) => details[name]));
     Object.assign(this, { details, status, code: details.code });
   }
 }

@@ -8,6 +8,7 @@
 //   data-then="/things/{id}"     goes there instead, with fields of the answer; "{url}" may leave the site; "stay" does nothing
 //   data-show="ID"               opens that dialog (or unhides that element), its [data-field="name"] filled from the answer
 //   data-auto                    submits whenever a control changes; also for a plain GET form of filters
+//   data-changed                 sends only the text controls that differ from what the page gave them, and hidden ones
 // A call that gives a sign-in (/login, /me/password, a visit) sets the cookie instead: follow it with data-then.
 // It fires `api:done` (detail: the answer) or `api:refused` (detail: the Refusal); cancel either to take over.
 //
@@ -33,10 +34,14 @@ function valueOf(control, isList) {
   return (CONVERT[kind] ?? String)(control.value);
 }
 
+// A control drops or respells the line breaks that it was given.
+const isUntouched = (control) => control.type !== "hidden" && control.value === control.defaultValue?.replace(control.type === "textarea" ? /\r/g : /[\r\n]/g, "");
+
 export function bodyOf(source, submitter) {
   const body = { ...JSON.parse(source.dataset.body ?? "{}"), ...JSON.parse(submitter?.dataset.body ?? "{}") };
   for (const control of source.elements ?? []) {
     if (!control.name || control.matches(":disabled, [type=file]") || (control.matches("button") && control !== submitter)) continue;
+    if (source.hasAttribute("data-changed") && isUntouched(control)) continue;
     const isList = control.name.endsWith("[]");
     const value = valueOf(control, isList);
     if (value === undefined && !isList) continue;

@@ -1,4 +1,4 @@
-"""What was read from documents: chunks and products, corrections to them, and search."""
+"""What was read from documents: chunks, corrections to them, and search."""
 
 from dataclasses import asdict
 from decimal import Decimal
@@ -10,17 +10,17 @@ from pydantic import BaseModel, Field, StringConstraints
 from brain.catalogue.describing import describe
 from brain.catalogue.variant import Quantity, Variant
 from brain.documents import content
-from brain.knowledge.editing import LONGEST_QUESTION, LONGEST_TEXT
+from brain.knowledge.editing import LONGEST_QUESTION, LONGEST_TEXT, checked_changes
 from brain.knowledge.library import Library
-from brain.knowledge.records import chunk_of, stored_variant, variant_of
+from brain.knowledge.records import chunk_of, stored_variant
 from config.assistant import Strict
 from config.errors import Refusal
 from gateway.services.access import requires
 from gateway.services.assistants.playground import Playground
+from gateway.services.catalogue import products
 from gateway.services.knowledge.documents import Line
 from gateway.services.paging import Page, Paging
 from storage.accounts.users import User
-from storage.catalogue import products
 from storage.db.database import Queries, Row
 from storage.knowledge import chunks
 
@@ -36,15 +36,6 @@ class ProductFields(BaseModel):
     price: int | float | None
     stock: int | float | None
     image_url: str | None
-
-
-class ListedProduct(ProductFields):
-    id: UUID = Field(description="Also that of its chunk.")
-    document_id: UUID
-
-
-class ProductFilter(Paging):
-    document_id: UUID | None = None
 
 
 class Content(BaseModel):
@@ -139,20 +130,17 @@ async def edit(db: Queries, library: Library, user: User, chunk_id: UUID, given:
     changes = given.model_dump(exclude_unset=True)
     if needed := [name for name in ("text", "questions", "answer", "name") if changes.get(name, "") is None]:
         raise Refusal(f"{needed[0]}: it cannot be null.")
-    await library.edit(user.tenant_id, chunk_id, changes)
+    chunk = chunk_of(await chunks.get(db, user.tenant_id, chunk_id))
+    if chunk.product:
+        await products.edit_as_chunk(db, library, user, chunk_id, checked_changes(chunk, changes))
+    else:
+        await library.edit(user.tenant_id, chunk_id, changes)
     return await get(db, user, chunk_id)
 
 
 @requires("knowledge")
 async def remove(db: Queries, library: Library, user: User, chunk_id: UUID) -> None:
     await library.edit(user.tenant_id, chunk_id, None)
-
-
-@requires()
-async def offered_products(db: Queries, user: User, assistant_id: UUID, query: ProductFilter) -> Page[ListedProduct]:
-    rows = await products.offered(db, assistant_id, query.document_id, query.place(UUID, UUID(int=0)), query.limit + 1)
-    found = [ListedProduct.model_validate({**row, **_product(variant_of(row).on(user.today))}) for row in rows]
-    return query.page(found, lambda product: product.id)
 
 
 @requires("knowledge")

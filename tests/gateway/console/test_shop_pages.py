@@ -15,10 +15,11 @@ from tests.gateway.console.filling import fill_history
 SETTINGS = ("assistant", "hours", "templates", "selling", "modules", "shop", "team", "connections", "account")
 LISTS = (
     *("/knowledge", "/knowledge/gaps", "/platforms", "/orders", "/patterns", "/dashboard"),
+    "/products",
     *("/operator", "/operator/patterns", "/settings/templates", "/settings/selling", "/settings/connections"),
 )
 FORMS = (
-    *("/knowledge/playground", "/knowledge/imports", "/patterns?layer=starters"),
+    *("/knowledge/playground", "/knowledge/imports", "/patterns?layer=starters", "/products/new"),
     *(f"/settings/{name}" for name in SETTINGS if f"/settings/{name}" not in LISTS),
     *(f"/platforms/new/{name}" for name in ADAPTERS),
 )
@@ -90,7 +91,7 @@ async def test_each_role_opens_just_its_own_pages_in_both_languages(start_gatewa
     assert await opened(await shop.invite("admin"), "vi") == {path for path in paths if "/operator" not in path}
     managers = await opened(await shop.invite("manager"), "vi")
     assert {"/knowledge", "/dashboard", "/platforms"} <= managers and "/settings/team" not in managers
-    agents = {path for path in paths if path.startswith(("/orders", "/settings/account"))}
+    agents = {path for path in paths if path.startswith(("/orders", "/settings/account"))} | {"/products"}
     assert await opened(await shop.invite("agent"), "vi") == agents
 
 

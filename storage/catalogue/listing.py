@@ -1,0 +1,123 @@
+"""Listing and searching an assistant's current variants, for its staff."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+from uuid import UUID
+
+from config.errors import NotFound
+from storage.catalogue.products import VARIANT
+from storage.db.database import FRESH_PLANS, Database, Queries, Row, transaction
+
+Show = Literal["all", "on_sale", "unpriced", "sold_out", "withdrawn", "edited"]
+Sort = Literal["id", "name"]
+Position = tuple[str, UUID]  # a row's `words` and `id`
+START: Position = ("", UUID(int=0))
+
+_SELECT = f"""
+    SELECT p.id, p.assistant_id, p.document_id, p.is_current, p.words, {VARIANT},
+           (SELECT source_type = 'manual' FROM documents WHERE id = p.document_id) AS is_by_hand
+    FROM products p"""
+_CATEGORY = """left(p.details ->> 'category', 200) COLLATE "C" """
+_HAS_CATEGORY = "p.assistant_id = $1 AND p.is_current AND p.details ? 'category'"
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    show: Show = "all"
+    words: Sequence[str] = ()  # folded; each must be somewhere in the variant's
+    category: str | None = None
+    document_id: UUID | None = None
+    today: date = date.min  # for `unpriced`: a sale price is a price on its days
+    used_up: Sequence[UUID] = ()  # for `sold_out`: those whose count orders have taken
+
+
+async def one(db: Queries, product_id: UUID) -> Row:
+    if (row := await db.fetchrow(f"{_SELECT} WHERE p.id = $1", product_id)) is None:
+        raise NotFound("There is no such product.")
+    return row
+
+
+async def page(
+    db: Database, assistant_id: UUID, selection: Selection, sort: Sort, after: Position, limit: int
+) -> list[Row]:
+    values: list[Any] = [assistant_id, limit]
+    conditions = _conditions(selection, values)
+    if sort == "name":
+        order = "p.words, p.id"
+        conditions.append(f"({order}) > ({_bound(values, after[0])}, {_bound(values, after[1])})")
+    else:
+        order = "p.id"
+        conditions.append(f"p.id > {_bound(values, after[1])}")
+    # The ids come first, so that a search that matches little reads the index alone.
+    ids = f"SELECT p.id FROM products p WHERE {' AND '.join(conditions)} ORDER BY {order} LIMIT $2"
+    async with transaction(db) as connection:
+        await connection.execute(FRESH_PLANS)  # the best index varies by filter
+        return await connection.fetch(f"{_SELECT} WHERE p.id = ANY (ARRAY({ids})) ORDER BY {order}", *values)
+
+
+def _bound(values: list[Any], value: Any) -> str:
+    values.append(value)
+    return f"${len(values)}"
+
+
+def _conditions(selection: Selection, values: list[Any]) -> list[str]:
+    conditions = ["p.assistant_id = $1", "p.is_current"]
+    if selection.show in ("on_sale", "unpriced", "sold_out"):
+        conditions.append("NOT p.is_withdrawn")
+    if selection.show == "unpriced":
+        today = _bound(values, selection.today.isoformat())
+        first, last = (f"coalesce(p.details #>> '{{sale,{place}}}', {today})" for place in (1, 2))
+        conditions.append(f"p.price IS NULL AND NOT (p.details ? 'sale' AND {today} BETWEEN {first} AND {last})")
+    elif selection.show == "sold_out":
+        conditions.append(f"(p.stock = 0 OR p.id = ANY ({_bound(values, selection.used_up)}::uuid[]))")
+    elif selection.show == "withdrawn":
+        conditions.append("p.is_withdrawn")
+    elif selection.show == "edited":
+        by_hand = "SELECT id FROM documents WHERE assistant_id = $1 AND source_type = 'manual'"
+        conditions.append(f"p.listed IS NOT NULL AND p.document_id <> ALL (ARRAY({by_hand}))")
+    if selection.category:
+        conditions.append(f"{_HAS_CATEGORY} AND {_CATEGORY} = left({_bound(values, selection.category)}, 200)")
+    if selection.document_id:
+        conditions.append(f"p.document_id = {_bound(values, selection.document_id)}")
+    # The longest word is likely the rarest, and spares the other comparisons.
+    for word in sorted(selection.words, key=len, reverse=True):
+        conditions.append(f"strpos(p.words, {_bound(values, word)}) > 0")
+    return conditions
+
+
+async def categories(db: Queries, assistant_id: UUID, limit: int) -> list[str]:
+    """Steps through the index from one to the next, so it costs the same however many variants each has."""
+    first = f"SELECT {_CATEGORY} FROM products p WHERE {_HAS_CATEGORY} {{}} ORDER BY 1 LIMIT 1"
+    rows = await db.fetch(
+        f"""WITH RECURSIVE found (name) AS (
+                ({first.format("")})
+                UNION ALL SELECT ({first.format(f"AND {_CATEGORY} > found.name")}) FROM found WHERE name IS NOT NULL)
+            SELECT name FROM found WHERE name IS NOT NULL LIMIT $2""",
+        *(assistant_id, limit),
+    )
+    return [row[0] for row in rows]
+
+
+async def sources(db: Queries, assistant_id: UUID) -> list[Row]:
+    """The documents that have variants."""
+    return await db.fetch(
+        """SELECT d.id, d.title, d.source_type FROM documents d,
+               LATERAL (SELECT FROM products WHERE document_id = d.id ORDER BY document_id LIMIT 1) one
+           WHERE d.assistant_id = $1 ORDER BY d.title, d.id""",
+        assistant_id,
+    )
+
+
+async def containing(db: Queries, assistant_id: UUID, pieces: list[str]) -> list[Row]:
+    """The current variants whose words have these in this order."""
+    pattern = "%" + "%".join(re.sub(r"[%_\\]", r"\\\g<0>", piece) for piece in pieces) + "%"
+    return await db.fetch(
+        f"{_SELECT} WHERE p.assistant_id = $1 AND p.is_current AND p.words LIKE $2", assistant_id, pattern
+    )
+
+
+async def with_parts(db: Queries, assistant_id: UUID) -> list[Row]:
+    return await db.fetch(f"{_SELECT} WHERE p.assistant_id = $1 AND p.is_current AND p.details ? 'parts'", assistant_id)
