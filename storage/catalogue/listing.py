@@ -16,6 +16,7 @@ Sort = Literal["id", "name"]
 Position = tuple[str, UUID]  # a row's `words` and `id`
 START: Position = ("", UUID(int=0))
 
+_NEXT_ROWS = 1000
 _SELECT = f"""
     SELECT p.id, p.assistant_id, p.document_id, p.is_current, p.words, {VARIANT},
            (SELECT source_type = 'manual' FROM documents WHERE id = p.document_id) AS is_by_hand
@@ -51,11 +52,25 @@ async def page(
     else:
         order = "p.id"
         conditions.append(f"p.id > {_bound(values, after[1])}")
-    # The ids come first, so that a search that matches little reads the index alone.
-    ids = f"SELECT p.id FROM products p WHERE {' AND '.join(conditions)} ORDER BY {order} LIMIT $2"
+    # The longest word is likely the rarest, and spares the other comparisons.
+    words = sorted(selection.words, key=len, reverse=True)
+    has_words = " AND ".join(f"strpos(p.words, {_bound(values, word)}) > 0" for word in words)
+    kept = f"SELECT p.id, p.words FROM products p WHERE {' AND '.join(conditions)}"
+    attempts = [f"({kept}) p"]
+    if words:
+        # Common words fill a page from the next rows in order. For rare ones, one pass in any order is quicker.
+        attempts = [
+            f"({kept} ORDER BY {order} LIMIT {_NEXT_ROWS}) p WHERE {has_words}",
+            f"({kept} AND {has_words} OFFSET 0) p",
+        ]
     async with transaction(db) as connection:
         await connection.execute(FRESH_PLANS)  # the best index varies by filter
-        return await connection.fetch(f"{_SELECT} WHERE p.id = ANY (ARRAY({ids})) ORDER BY {order}", *values)
+        for found in attempts:
+            ids = f"SELECT p.id FROM {found} ORDER BY {order} LIMIT $2"
+            rows = await connection.fetch(f"{_SELECT} WHERE p.id = ANY (ARRAY({ids})) ORDER BY {order}", *values)
+            if len(rows) == limit:
+                break
+    return rows
 
 
 def _bound(values: list[Any], value: Any) -> str:
@@ -82,9 +97,6 @@ def _conditions(selection: Selection, values: list[Any]) -> list[str]:
         conditions.append(f"{_HAS_CATEGORY} AND {_CATEGORY} = left({_bound(values, selection.category)}, 200)")
     if selection.document_id:
         conditions.append(f"p.document_id = {_bound(values, selection.document_id)}")
-    # The longest word is likely the rarest, and spares the other comparisons.
-    for word in sorted(selection.words, key=len, reverse=True):
-        conditions.append(f"strpos(p.words, {_bound(values, word)}) > 0")
     return conditions
 
 

@@ -33,7 +33,7 @@ async def clear_up(visit: Visit) -> None:
 CHAPTERS = (
     *(people.signing_in, people.team, people.shop, people.operator),
     *(talk.lists, talk.thread, talk.mishaps, talk.templates),
-    *(knowledge.documents, knowledge.answers, knowledge.gaps, knowledge.learning),
+    *(knowledge.documents, knowledge.products, knowledge.answers, knowledge.gaps, knowledge.learning),
     *(selling.rules, selling.orders, selling.deliveries),
     *(platforms.connecting, platforms.studio),
     *(clear_up, other_reads),

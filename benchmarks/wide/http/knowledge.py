@@ -31,6 +31,19 @@ async def documents(visit: Visit) -> None:
     await visit(f"POST {ASSISTANT}/column-answers", json={"key": question["key"], "answer": "1000"})
 
 
+async def products(visit: Visit) -> None:
+    added = await visit(f"POST {ASSISTANT}/products", json={"name": uuid4().hex, "price": "90k"})
+    await visit("GET page /products", "a search", grows=True, params={"search": added["name"]})
+    product = {"product_id": await visit.value("SELECT id FROM products WHERE listed IS NULL ORDER BY id LIMIT 1")}
+    await visit("PATCH /products/{product_id}", on=product, json={"price": "123.456"})
+    await visit("POST /products/{product_id}/revert", on=product, json={"fields": ["price"]})
+    await visit("POST /products/{product_id}/count", on={"product_id": added["id"]}, json={"stock": 5})
+    for name in ("POST /products/{product_id}/withdraw", "POST /products/{product_id}/restore"):
+        await visit(name, on=product)
+    for name in ("GET /products/{product_id}", "GET page /products/{product_id}", "GET page /products"):
+        await visit(name, on=product)
+
+
 async def answers(visit: Visit) -> None:
     """The first question after a change waits for the index, which is why those calls may grow."""
     prose, scale = visit.prose, visit.scale

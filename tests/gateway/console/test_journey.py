@@ -90,6 +90,8 @@ async def test_from_signing_up_to_the_first_revenue(start_gateway, open_console,
     await page.get_by_role("link", name="360.000đ").click()
     await page.locator("button[data-body*='completed']").click()
     await expect(page.locator("button[data-body*='completed']")).to_have_count(0)
+    if device is PHONE:
+        await page.locator(".rail > button.narrow").click()
     await page.get_by_role("link", name="Báo cáo").click()
     await expect(page.locator(".stat", has_text="Doanh thu").first).to_contain_text("360.000đ")
     assert await gateway.db.fetchval("SELECT array_agg(action) FROM ai_feedback") == ["edited"]
