@@ -13,9 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from phonenumbers import PhoneNumber
 
-# What staff may type into a form. It need not be real: they may know better, or be trying the product out.
-TYPED_PHONE = r"^\+?[0-9(][0-9 ().-]{5,24}$"
-
+_TYPED = re.compile(r"\(?\+?[0-9(][0-9 ().-]{5,24}")
 _NOT_DIGIT = re.compile(r"\D")
 _SPACING = re.compile(r"[ .()-]")
 _WITHOUT_PLUS = re.compile(r"(?:00)?(840?2?\d{9})")
@@ -84,6 +82,16 @@ def confirm_phone(claimed: str, text: str) -> str | None:
         if _ROUND_AMOUNT.fullmatch(compact) or not re.search(rf"(?<![\w#])(?<!\w-){spaced}(?!\w)", text):
             return None
     return normalize_phone(compact)
+
+
+def typed_phone(typed: str) -> str:
+    """Reads a form's field. The number need not be real: staff may know better, or be trying the product out."""
+    typed = "".join(sign for sign in unicodedata.normalize("NFKC", typed) if sign.isprintable()).strip()
+    if found := next((one for one in find_phones(typed) if one.end - one.start == len(typed)), None):
+        return found.number
+    if not _TYPED.fullmatch(typed) or len(_NOT_DIGIT.sub("", typed)) < 6 or _GROUPED_AMOUNT.fullmatch(typed):
+        raise ValueError("write a phone number, such as 0901 234 567")
+    return typed
 
 
 def normalize_phone(written: str) -> str:

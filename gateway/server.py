@@ -144,11 +144,15 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         refusal = Refusal("The request was cut short, or its encoding is broken.")
     except BAD_VALUES:
         refusal = Refusal("A value in the request cannot be stored or is out of range.")
-    except OUTAGES:
-        refusal = Unavailable("The database is away; try again shortly.")
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OUTAGES) and not isinstance(error, LookupError):  # a missing template is an OSError too
+            return _answer(Unavailable("The database is away; try again shortly."))
         resource = request.match_info.route.resource
         log.exception("%s %s failed.", request.method, resource.canonical if resource else "")
         refusal = Refusal("Something went wrong on our side; it has been logged.", code="internal")
         refusal.status = 500
+    return _answer(refusal)
+
+
+def _answer(refusal: Refusal) -> web.Response:
     return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)

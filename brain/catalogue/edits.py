@@ -12,6 +12,7 @@ _LEADS = {
     "sale": "price",
     "former_price": "price",
     "currency": "price",
+    "terms": "price",
     "always_in_stock": "stock",
     "options": "variant",
 }
@@ -54,6 +55,8 @@ class StoredVariant:
         before, follow = self.variant, dict[str, Any]()
         if "price" in changes and (changes["price"] != before.price or before.sale):
             follow |= {"sale": None, "former_price": None}
+        if before.price is None and changes.get("price") is not None:
+            follow["terms"] = []  # they stood in for the price, as "Liên hệ" does
         if changes.get("variant", before.variant) != before.variant:
             follow["options"] = {}
         after = replace(before, **follow | changes)

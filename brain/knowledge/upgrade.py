@@ -44,10 +44,15 @@ def _typed(rows: list[Row]) -> list[StoredVariant]:
     typed = []
     for row in rows:
         stored, now, original = variant_of(row), read.get(row["content"]), read.get(row["original_content"])
-        variant = replace(now or stored, **{name: getattr(stored, name) for name in _STORED}, is_withdrawn=False)
-        edited = [name for name in _STORED if now and original and getattr(now, name) != getattr(original, name)]
-        listed = {name: original.as_json().get(name) for name in edited if original}
-        typed.append(StoredVariant(row["id"], row["key"], variant, listed))
+        # An edit of the options did not always reach the text. A figure that is only read differently now is no edit.
+        edits = {
+            name: getattr(stored, name)
+            for name in (_STORED if original else ())
+            if getattr(now if now and name in ("price", "stock") else stored, name) != getattr(original, name)
+        }
+        kept = {name: getattr(stored, name) for name in _STORED if name not in edits}
+        listed = replace(original or now or stored, **kept, is_withdrawn=False)
+        typed.append(StoredVariant(row["id"], row["key"], listed).edited(edits))
     return typed
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from config.phones import TYPED_PHONE, confirm_phone, find_phones, has_phone_number, normalize_phone
+from config.phones import confirm_phone, find_phones, has_phone_number, normalize_phone, typed_phone
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None)
 mobiles = st.from_regex(r"0[35789][0-9]{8}", fullmatch=True)
@@ -82,9 +82,20 @@ def test_a_models_number_counts_only_if_the_customer_wrote_it_as_one(claimed, te
     assert confirm_phone(claimed, text) == number
 
 
-@pytest.mark.parametrize("typed", ["0000123456", "1900 1234", "(028) 3822-1234", "+1 415.555.0100"])
+@pytest.mark.parametrize("typed", ["0000123456", "1900 1234"])
 def test_staff_may_type_a_number_that_is_not_real(typed):
-    assert re.match(TYPED_PHONE, typed)
+    assert typed_phone(typed) == typed
+
+
+@pytest.mark.parametrize("typed", ["(+84) 901234567", "+84 901 234 567", "\u202a090\u00a0123\u00a04567\u202c"])
+def test_a_typed_number_is_kept_as_one_from_a_chat_is(typed):
+    assert typed_phone(typed) == "0901234567"
+
+
+@pytest.mark.parametrize("typed", ["1.500.000", "350.000", "(-----)", "1.....", "gọi sau"])
+def test_a_typed_price_is_no_number(typed):
+    with pytest.raises(ValueError, match="phone number"):
+        typed_phone(typed)
 
 
 @seeded

@@ -4,11 +4,11 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from brain.orders.draft import OrderDraft, OrderLine, Totals
 from config.assistant import Strict
-from config.phones import TYPED_PHONE
+from config.phones import typed_phone
 from config.selling import Code, Money
 from config.validation import Name
 from gateway.services.paging import Paging
@@ -24,7 +24,7 @@ def _none_if_blank(given: object) -> object:
 
 _Blank = BeforeValidator(_none_if_blank)
 Text = Annotated[Annotated[str, StringConstraints(max_length=1000)] | None, _Blank]
-Phone = Annotated[Annotated[str, StringConstraints(pattern=TYPED_PHONE)] | None, _Blank]
+Phone = Annotated[Annotated[str, StringConstraints(max_length=40), AfterValidator(typed_phone)] | None, _Blank]
 
 
 class Order(Totals):

@@ -100,7 +100,7 @@ async def test_the_archive_alone_fills_a_new_home(archive, tmp_path):
     assert (await scapbot(settings, "restore", path))[0] == 0
     assert all_files(settings.home) == files
     await assert_still_works(settings, *shop)
-    with pytest.raises(Refusal, match="in use"):
+    with pytest.raises(Refusal, match="already has a shop"):
         await restore(settings, path)
 
 
