@@ -17,6 +17,7 @@ class IndexEntry:
     title: str  # the document's
     chunk: Chunk
     revision: int | None = None  # of its row
+    key: str = ""  # its variant's, by which orders and stock know it
     # The chunk's own two follow the day's prices, and the stock that orders leave.
     stored_text: str = field(init=False)
     stored_product: Variant | None = field(init=False)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, count
 from typing import Any, TypeVar
 from uuid import UUID
@@ -111,6 +111,11 @@ class Index:
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    @cached_property
+    def variants(self) -> dict[str, IndexEntry]:
+        """By key."""
+        return {entry.key: entry for entry in self.entries if entry.key}
 
     def shared_instance(self, make: Callable[[], T]) -> T:
         """`make()`, made once and shared with the indexes that are built on this one."""

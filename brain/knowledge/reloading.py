@@ -43,4 +43,6 @@ def _compare(documents: list[Row], earlier: Index) -> tuple[list[IndexEntry | No
 def _entries(documents: list[Row], held: list[IndexEntry | None], rows: list[Row]) -> Iterator[IndexEntry]:
     fetched = {row["id"]: row for row in rows}
     for entry, (document_id, title, chunk_id, revision) in zip(held, _listed(documents), strict=True):
-        yield entry or IndexEntry(chunk_id, document_id, title, chunk_of(fetched[chunk_id]), revision)
+        yield entry or IndexEntry(
+            chunk_id, document_id, title, chunk_of(row := fetched[chunk_id]), revision, row["key"] or ""
+        )

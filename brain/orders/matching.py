@@ -1,36 +1,33 @@
 """Finding the catalogue's products: those that a model names, and those in a customer's own words."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
-from typing import NamedTuple
+from decimal import Decimal
 
 from brain.catalogue.variant import Variant
 from brain.knowledge.index import Index
 from brain.orders.draft import OrderLine
+from brain.orders.naming import Listing, naming_words, with_options, within
+from brain.orders.quantities import AskedQuantity, converted, measure_of, quantities_in
 from brain.text.words import typed_words
 from config.folding import fold
 
 _SEARCHED = 100
-_LABELS = frozenset({"size", "sz", "cỡ", "màu", "mau", "color", "colour"})
-_PIECES = re.compile(r"[,;\n+]| (?:và|va|với|thêm|and|plus) ", re.IGNORECASE)
+_PIECES = re.compile(
+    r"[;\n+]|(?<!\d),|,(?!\d{1,3} ?[^\W\d]{1,4}\b)| (?:và|va|với|thêm|and(?! a half)|plus) ", re.IGNORECASE
+)
 _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _COUNT = rf"([1-9]\d{{0,2}}|{'|'.join(_COUNTS)})"
-_UNITS = "cai|chiec|c|doi|bo|hop|chai|goi|ly|phan|sp|pcs|pieces?"
-_COUNTED = re.compile(rf"(?<!size )\b{_COUNT} ?(?:{_UNITS})\b|\b(?:x ?|sl |so luong |qty ){_COUNT}\b")
-_MEASURE = re.compile(r"(?<![a-z])(?:k?g|gram|ky|lang|m2?|met|ml|l|lit)$")
-_COUNT_BEFORE = re.compile(rf"(?<!size )\b{_COUNT}(?: ao| quan)?$")
+_COUNTED = re.compile(rf"\b(?:x ?|sl |so luong |qty ){_COUNT}\b")
+_COUNT_BEFORE = re.compile(rf"(?<!size )\b{_COUNT}(?: ao| quan| con| qua| trai)?$")
 
 
-class Listing(NamedTuple):
-    product: Variant
-
-    def line(self, quantity: int, currency: str) -> OrderLine:
-        product = self.product
-        price = None if doubts_about(product, currency) else product.price
-        return OrderLine(
-            name=product.name, variant=product.variant, sku=product.sku, quantity=quantity, unit_price=price
-        )
+def line_of(listing: Listing, asked: AskedQuantity, currency: str) -> OrderLine:
+    """A quantity that cannot be put in the variant's unit stays as it was said, and the line has no price."""
+    product, line = listing.product, OrderLine.of(listing.product, listing.key)
+    if (quantity := converted(asked, product.unit, product.title)) is None:
+        return line.model_copy(update={"quantity": asked.number, "unit": asked.unit, "unit_price": None})
+    price = None if doubts_about(product, currency) else product.price
+    return line.model_copy(update={"quantity": quantity, "unit_price": price})
 
 
 def doubts_about(variant: Variant, currency: str) -> list[str]:
@@ -39,23 +36,7 @@ def doubts_about(variant: Variant, currency: str) -> list[str]:
         return []
     if variant.currency not in (None, currency) or (currency == "VND" and price < 500):
         return [f"{price.normalize():f} {variant.currency or ''}".strip()]
-    return variant.terms + ([f"/{variant.unit}"] if variant.unit and _MEASURE.search(fold(variant.unit)) else [])
-
-
-def _words(text: str | None) -> list[str]:
-    return [word for word in typed_words(text or "") if word not in _LABELS]
-
-
-def _is_same(one: str, other: str) -> bool:
-    """Diacritics may be left out, but those that are typed must agree, wherever they sit."""
-    if one == other or fold(one) != fold(other):
-        return one == other
-    spellings = [sorted(unicodedata.normalize("NFD", word)) for word in (one, other)]
-    return one.isascii() or other.isascii() or spellings[0] == spellings[1]
-
-
-def _within(words: Sequence[str], others: Sequence[str]) -> bool:
-    return all(any(_is_same(word, other) for other in others) for word in words)
+    return variant.terms
 
 
 def _without_sku(words: list[str], product: Variant) -> list[str]:
@@ -70,35 +51,49 @@ def _without_sku(words: list[str], product: Variant) -> list[str]:
 def _listings(index: Index, text: str) -> list[Listing]:
     """In the catalogue's order."""
     hits = sorted(index.search(text, limit=_SEARCHED), key=lambda hit: index.places[hit.chunk_id])
-    return [Listing(hit.chunk.product) for hit in hits if hit.chunk.product]
+    return [
+        Listing(hit.chunk.product, index.entries[index.places[hit.chunk_id]].key, hit.chunk_id)
+        for hit in hits
+        if hit.chunk.product
+    ]
 
 
 def matches(index: Index, line: OrderLine) -> list[Listing]:
-    """The products that have every word of the line. Nothing is matched by likeness."""
-    asked = _words(f"{line.name} {line.variant or ''}")
+    """The line's own variant, or else those that have every word of it. Nothing is matched by likeness."""
+    if line.key:
+        entry = index.variants.get(line.key)
+        return [Listing(entry.chunk.product, entry.key, entry.chunk_id)] if entry and entry.chunk.product else []
+    asked = naming_words(f"{line.name} {line.variant or ''}")
     found = [
         one
         for one in (_listings(index, f"{line.name} {line.variant or ''} {line.sku or ''}") if asked else ())
-        if line.sku in (None, one.product.sku)
-        and _within(_without_sku(asked, one.product), _words(f"{one.product.name} {one.product.variant or ''}"))
+        if line.sku in (None, (product := one.product).sku)
+        and within(_without_sku(asked, product), naming_words(f"{product.title} {product.unit or ''}"))
     ]
-    # "Áo thun" is not "Áo thun polo", nor "Xanh" "Xanh rêu", where the catalogue has both.
-    for field in ("name", "variant"):
-        found = [one for one in found if _within(_words(getattr(one.product, field)), asked)] or found
-    return found
+    # "Áo thun" is not "Áo thun polo", where the catalogue has both.
+    asked += naming_words(line.unit)
+    found = [one for one in found if within(naming_words(one.product.name), asked)] or found
+    return with_options(_sold_by(found, line.unit), asked)
+
+
+def _sold_by(found: list[Listing], unit: str | None) -> list[Listing]:
+    """Lets the unit that a customer names choose between a bottle and a case."""
+    if not unit:
+        return found
+    fitting = [one for one in found if converted(AskedQuantity(Decimal(1), unit), one.product.unit, one.product.title)]
+    return [one for one in fitting if one.product.unit] or fitting or found
 
 
 def spot(index: Index, text: str, currency: str) -> list[OrderLine]:
     """A guess at what a customer's own words order, for staff to check."""
     listings, pieces = _listings(index, text), list[tuple[list[Listing], int, list[str]]]()
     for piece in _PIECES.split(text) if listings else ():
-        words = typed_words(piece)
-        named, start = _named(listings, words)
+        named, start = _named(listings, typed_words(piece))
         if named:
-            pieces.append((named, start, words))
+            pieces.append((named, start, [piece]))
         elif pieces:
-            pieces[-1][2].extend(words)
-    return [_guess(named, start, words, currency) for named, start, words in pieces]
+            pieces[-1][2].append(piece)
+    return [_guess(named, start, " ; ".join(texts), currency) for named, start, texts in pieces]
 
 
 def _named(listings: list[Listing], words: list[str]) -> tuple[list[Listing], int]:
@@ -117,17 +112,30 @@ def _named(listings: list[Listing], words: list[str]) -> tuple[list[Listing], in
 def _longest_run(name: list[str], words: list[str]) -> tuple[int, bool, int]:
     best = run = end = 0
     for place, word in enumerate(words, 1):
-        run = run + 1 if _within([word], name) else 0
+        run = run + 1 if within([word], name) else 0
         if run > best:
             best, end = run, place
     return best, 0 < len(name) <= best, end - best
 
 
-def _guess(named: list[Listing], start: int, words: list[str], currency: str) -> OrderLine:
-    count = _COUNTED.search(fold(" ".join(words))) or _COUNT_BEFORE.search(fold(" ".join(words[:start])))
-    quantity = int(_COUNTS.get(count[count.lastindex or 1], count[count.lastindex or 1])) if count else 1
-    shared = [sum(_within([word], words) for word in _words(one.product.variant)) for one in named]
+def _guess(named: list[Listing], start: int, text: str, currency: str) -> OrderLine:
+    words, asked = typed_words(text), _quantity_in(named, start, text)
+    named = _sold_by(named, asked.unit)
+    shared = [sum(within([word], words) for word in naming_words(one.product.variant)) for one in named]
     best = [one for one, score in zip(named, shared, strict=True) if score == max(shared)]
-    return (
-        best[0].line(quantity, currency) if len(best) == 1 else OrderLine(name=best[0].product.name, quantity=quantity)
-    )
+    if len(best) == 1:
+        return line_of(best[0], asked, currency)
+    return OrderLine(name=best[0].product.name, quantity=asked.number, unit=asked.unit)
+
+
+def _quantity_in(named: list[Listing], start: int, text: str) -> AskedQuantity:
+    """The "500g" of a pack, or the "3 chai" of a combo's name, is no quantity."""
+    products, words = [one.product for one in named], typed_words(text)
+    packs = [one for one in products if not measure_of(one.unit)]
+    own = [fold(f"{one.title} {one.unit or ''}").replace(" ", "") for one in packs]
+    for asked, said in quantities_in(text, (one.unit for one in products)):
+        is_own = re.compile(rf"(?<!\d){re.escape(fold(said).replace(' ', ''))}").search
+        if asked.number and not (len(packs) == len(products) and any(map(is_own, own))):
+            return asked
+    count = _COUNTED.search(fold(" ".join(words))) or _COUNT_BEFORE.search(fold(" ".join(words[:start])))
+    return AskedQuantity(Decimal(_COUNTS.get(count[1], count[1]) if count else 1))

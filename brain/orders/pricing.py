@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from functools import lru_cache
 
-from brain.orders.draft import OrderLine, Totals
+from brain.orders.draft import OrderLine, Totals, rounded
 from brain.text.words import WORD
 from config.folding import fold
 from config.selling import Promotion, Selling, Shipping, Zone
 
-_WITHOUT_CENTS = ("VND", "JPY", "KRW")
 _SHORT_PLACES = [
     (re.compile(rf"\b(?:{short})\b"), full)
     for short, full in {
@@ -55,15 +54,14 @@ def shipping_fee(shipping: Shipping, subtotal: Decimal, address: str | None) -> 
 
 def work_out(lines: Sequence[OrderLine], address: str | None, code: str | None, selling: Selling, day: date) -> Totals:
     """An order's totals. One promotion applies: that which saves the customer most."""
-    subtotal = sum((line.amount for line in lines), Decimal(0))
+    subtotal = sum((line.amount(selling.currency) for line in lines), Decimal(0))
     fee = shipping_fee(selling.shipping, subtotal, address)
-    cent = Decimal(1 if selling.currency in _WITHOUT_CENTS else "0.01")
     offers: list[tuple[Decimal, Decimal | None, str | None]] = [(Decimal(0), fee, None)]
     for promotion in selling.promotions:
-        covered = [line.amount for line in lines if _covers(promotion, line)]
+        covered = [line.amount(selling.currency) for line in lines if _covers(promotion, line)]
         if covered and promotion.runs_on(day) and promotion.code in (None, code) and subtotal >= promotion.min_subtotal:
             base = sum(covered, Decimal(0))
-            cut = (base * (promotion.percent or 0) / 100).quantize(cent, ROUND_HALF_UP) + (promotion.amount or 0)
+            cut = rounded(base * (promotion.percent or 0) / 100, selling.currency) + (promotion.amount or 0)
             cut = min(cut, base, promotion.max_discount or base)
             offers.append((cut, Decimal(0) if promotion.free_shipping else fee, promotion.name))
     discount, fee, name = min(offers, key=lambda offer: ((offer[1] or 0) - offer[0], offer[1] is None))

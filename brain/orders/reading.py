@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from typing import Any, Literal
 
 from brain.llm.answers import schema_of, text_of
 from brain.orders.draft import OrderLine
+from brain.orders.quantities import AskedQuantity, read_quantity
 from brain.text.phrases import Phrases, clauses
 from config.lexicons import lexicon
 
@@ -23,11 +25,12 @@ messages order something, or go on with the draft order in <customer>. Otherwise
 just read back, as it stands; "cancel" if they give up the whole draft; else "none". Asking about a product is not \
 ordering it, and changing the last_order of their profile is for staff.
 - items: every item of the order as it now stands, each with product and variant in the catalogue's own words, and \
-quantity. The variant is null until the customer has chosen one.
+quantity as the customer says it, with any unit and without free ones ("2", "3 chai", "nửa ký"). \
+The variant is null until the customer has chosen one.
 - phone: the recipient's, if the new messages give one; else null."""
 
 _TEXT_OR_NULL = {"type": ["string", "null"]}
-_ITEM = schema_of(product={"type": "string"}, variant=_TEXT_OR_NULL, quantity={"type": "integer"})
+_ITEM = schema_of(product={"type": "string"}, variant=_TEXT_OR_NULL, quantity={"type": "string"})
 _STEPS = ("none", "change", "confirm", "cancel")
 MEMBER = schema_of(
     step={"type": "string", "enum": list(_STEPS)}, items={"type": "array", "items": _ITEM}, phone=_TEXT_OR_NULL
@@ -60,11 +63,12 @@ def read_intent(given: Any) -> OrderIntent:
     lines = []
     for item in given["items"][: MAX_LINES + 1] if isinstance(given.get("items"), list) else ():
         item = item if isinstance(item, dict) else {}
-        name, variant, count = text_of(item.get("product")), text_of(item.get("variant")), str(item.get("quantity"))
-        if count != "0":
+        name, variant = text_of(item.get("product"))[:200], text_of(item.get("variant"))[:100]
+        asked = read_quantity(str(item.get("quantity"))[:60])
+        if not asked or asked.number:
             # An item that cannot be read stays in, with no quantity, so that no order is read back without it.
-            quantity = int(float(count)) if re.fullmatch(r"[0-9]{1,6}(?:\.0)?", count) else 0
-            lines.append(OrderLine(name=name[:200], variant=variant[:100] or None, quantity=quantity))
+            number, unit = asked or AskedQuantity(Decimal(0))
+            lines.append(OrderLine(name=name, variant=variant or None, quantity=number, unit=unit))
     return OrderIntent(given["step"], lines, text_of(given.get("phone")))
 
 

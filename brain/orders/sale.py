@@ -5,6 +5,8 @@ from datetime import date, datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from brain.catalogue.variant import Quantity
+from brain.orders.naming import Listing
 from brain.orders.wording import OrderWording
 from config.selling import Selling
 
@@ -15,7 +17,8 @@ class Sale:
     zone: ZoneInfo  # the shop's, in which promotions begin and end
     is_on: bool = True
     until: datetime | None = None  # when the module expires
-    available: dict[UUID, int] = field(default_factory=dict)  # by chunk, of the products that orders have drawn on
+    available: dict[UUID, Quantity] = field(default_factory=dict)  # by chunk, of those that orders have drawn on
+    withdrawn: list[Listing] = field(default_factory=list)  # those that are a part or a gift, which no index holds
     loaded: int = 0  # rises with each load in this process
     _terms: tuple[date, str] | None = None
 

@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from brain.orders.draft import OrderDraft, OrderLine, Totals
+from brain.orders.quantities import written_quantity
 from config.selling import Promotion, Selling
 from config.texts import translate
 
@@ -22,10 +23,12 @@ class OrderWording:
         return f"{amount:,.{0 if amount == int(amount) else 2}f} {self._selling.currency}"
 
     def bill(self, lines: Sequence[OrderLine], totals: Totals) -> str:
-        rows = [
-            f"• {line.title}: {line.quantity} × {self.money(line.unit_price or Decimal(0))} = {self.money(line.amount)}"
-            for line in lines
-        ]
+        rows = []
+        for line in lines:
+            price = self.money(line.unit_price or Decimal(0)) + (f"/{line.unit}" if line.is_measured else "")
+            amount = self.money(line.amount(self._selling.currency))
+            rows.append(f"• {line.title}: {line.written_quantity(self._language)} × {price} = {amount}")
+            rows += [f"  • {gift}" for gift in self._free_goods(line)]
         if len(lines) > 1:
             rows.append(self.translate("subtotal", amount=self.money(totals.subtotal)))
         if totals.discount:
@@ -37,8 +40,25 @@ class OrderWording:
             [*rows, self.translate("shipping", fee=fee), self.translate("total", amount=self.money(totals.total))]
         )
 
-    def read_back(self, draft: OrderDraft, totals: Totals) -> str:
-        bill = self.bill(draft.lines, totals)
+    def goods(self, lines: Sequence[OrderLine]) -> str:
+        """Lists all that is to be packed, without prices."""
+        paid = [f"{line.written_quantity(self._language)} × {line.title}" for line in lines]
+        return "; ".join(paid + [gift for line in lines for gift in self._free_goods(line)])
+
+    def _free_goods(self, line: OrderLine) -> list[str]:
+        return [
+            self.translate("gift", quantity=gift.written_quantity(self._language), product=gift.name)
+            for gift in line.free_goods
+        ]
+
+    def shortage(self, product: str, left: Decimal, unit: str | None) -> str:
+        if not left:
+            return self.translate("sold_out", product=product)
+        count = written_quantity(left, unit, self._language)
+        return self.translate("only_left_of_unit" if unit else "only_left", product=product, count=count)
+
+    def read_back(self, draft: OrderDraft, totals: Totals, *, lacks_gifts: bool) -> str:
+        bill = self.bill(draft.lines, totals) + (f"\n{self.translate('lacks_gifts')}" if lacks_gifts else "")
         return self.translate("read_back", bill=bill, name=draft.name, phone=draft.phone, address=draft.address)
 
     def shipping_rules(self) -> str:

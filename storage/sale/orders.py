@@ -15,8 +15,9 @@ Json = dict[str, Any]
 
 _ORDERS = """
     SELECT o.*, (
-        SELECT jsonb_agg(jsonb_build_object('name', name, 'variant', variant, 'sku', sku, 'quantity', quantity,
-                                            'unit_price', unit_price::text) ORDER BY position)
+        SELECT jsonb_agg(jsonb_build_object(
+            'name', name, 'variant', variant, 'sku', sku, 'key', key, 'quantity', quantity::text, 'unit', unit,
+            'unit_price', unit_price::text, 'free_quantity', free_quantity::text, 'gifts', gifts) ORDER BY position)
         FROM order_lines WHERE order_id = o.id) AS lines
     FROM orders o"""
 _EDITABLE = """name, phone, address, note, tracking_number, subtotal, discount, shipping_fee, total, promotion,
@@ -146,18 +147,23 @@ async def rewrite(connection: Connection, order_id: UUID, changes: Json) -> None
 async def set_lines(connection: Connection, order_id: UUID, lines: list[Json]) -> None:
     await connection.execute("DELETE FROM order_lines WHERE order_id = $1", order_id)
     await connection.execute(
-        """INSERT INTO order_lines
-               (order_id, position, assistant_id, name, variant, sku, quantity, unit_price, is_reserved)
-           SELECT o.id, l.ordinality, o.assistant_id, l.name, l.variant, l.sku, l.quantity, l.unit_price,
-                  o.status = 'created'
+        """INSERT INTO order_lines (order_id, position, assistant_id, name, variant, sku, key, quantity, unit,
+                                    unit_price, free_quantity, gifts, recipe)
+           SELECT o.id, l.ordinality, o.assistant_id, l.name, l.variant, l.sku, l.key, trim_scale(l.quantity), l.unit,
+                  l.unit_price, trim_scale(l.free_quantity), l.gifts, l.recipe
            FROM orders o, jsonb_populate_recordset(NULL::order_lines, $2) WITH ORDINALITY l WHERE o.id = $1""",
         *(order_id, lines),
     )
 
 
+async def recipes(db: Queries, order_id: UUID) -> list[Json]:
+    rows = await db.fetch("SELECT recipe FROM order_lines WHERE order_id = $1 ORDER BY position", order_id)
+    return [row[0] for row in rows]
+
+
 async def set_status(connection: Connection, order_ids: Sequence[UUID], status: str) -> None:
     await connection.execute(
-        """WITH released AS (UPDATE order_lines SET is_reserved = false WHERE order_id = ANY ($1) AND is_reserved)
+        """WITH released AS (UPDATE order_draws SET is_reserved = false WHERE order_id = ANY ($1) AND is_reserved)
            UPDATE orders SET status = $2, version = version + 1, updated_at = now(),
                              completed_at = CASE $2 WHEN 'completed' THEN now() ELSE completed_at END
            WHERE id = ANY ($1)""",

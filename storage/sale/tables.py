@@ -25,4 +25,4 @@ async def _anonymise(connection: Connection, contacts: list[UUID]) -> None:
 
 
 ORDERS = ShopTable("orders", anonymise=_anonymise)
-TABLES = (ORDERS, ShopTable("order_lines"), ShopTable("stock_ledger"))
+TABLES = (ORDERS, ShopTable("order_lines"), ShopTable("order_draws"), ShopTable("stock_ledger"))

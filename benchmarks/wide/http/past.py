@@ -47,8 +47,10 @@ SELECT order_id, tenant_id, assistant_id, id, contact_id,
        '09' || to_char(n, 'FM00000000'), left(answer, 60), 'VN' || n * 7919, 'VND', price, 0, price, '{}',
        'customer', last_message_at
 FROM bought JOIN exchanges USING (n);
-INSERT INTO order_lines (order_id, position, assistant_id, name, sku, quantity, unit_price, is_reserved)
-SELECT order_id, 1, assistant_id, name, sku, 1, price, standing = 'created' FROM bought;
+INSERT INTO order_lines (order_id, position, assistant_id, name, sku, key, quantity, unit_price)
+SELECT order_id, 1, assistant_id, name, sku, product_key(sku, name, NULL), 1, price FROM bought;
+INSERT INTO order_draws
+SELECT order_id, assistant_id, product_key(sku, name, NULL), 1, standing = 'created' FROM bought;
 INSERT INTO stock_ledger
 SELECT assistant_id, product_key(sku, name, NULL), 9000, count(*) FILTER (WHERE standing = 'completed')
 FROM bought GROUP BY 1, 2;

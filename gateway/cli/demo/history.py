@@ -132,5 +132,5 @@ class SampleHistory:
         order |= {"name": chat.contact["name"], "phone": phone, "address": address, "created_at": chat.now}
         order |= {"updated_at": ended, "completed_at": ended if status == "completed" else None}
         self._rows["orders"].append(order)
-        place = {"order_id": order["id"], "position": 1, "assistant_id": order["assistant_id"], "is_reserved": False}
+        place = {"order_id": order["id"], "position": 1, "assistant_id": order["assistant_id"]}
         self._rows["order_lines"].append(product.model_dump(mode="json") | place)

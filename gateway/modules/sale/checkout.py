@@ -1,22 +1,24 @@
 """Placing the order that a customer confirms in a conversation."""
 
 from datetime import UTC, datetime
+from decimal import Decimal
 from uuid import UUID
 
 from adapters.events import Json
-from brain.knowledge.records import variant_of
 from brain.orders.draft import DETAILS, OrderDraft
-from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
+from brain.orders.recipes import Allotment
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
 from config.errors import Conflict, Refusal
+from config.validation import validated
 from gateway.modules.sale import orders
+from gateway.modules.sale.forms import GivenLine
+from gateway.modules.sale.lines import LinePlanner, draw
 from gateway.modules.sale.rules import sale_of
 from gateway.services.module_hooks import CheckoutResult, ConfirmedOrder
 from storage.db.database import Connection, transaction
 from storage.sale import orders as stored
-from storage.sale import stock
 
 _SENT = {"sent", "delivered", "read"}
 
@@ -34,15 +36,15 @@ async def check_out(connection: Connection, confirmed: ConfirmedOrder) -> Checko
                 return CheckoutResult("superseded")
             if await stored.has_written_since(connection, confirmed.conversation_id, confirmed.through_seq):
                 return CheckoutResult("unconfirmed")
-            fields = await _priced(connection, draft, sale, confirmed.assistant_id)
-            order = await orders.place(connection, conversation, sale, draft.lines, fields)
+            allotment, fields = await _priced(connection, draft, sale, confirmed.assistant_id)
+            order = await orders.place(connection, conversation, sale, allotment, fields)
     except Refusal as refusal:
         if refusal.code == "out_of_stock":
-            product, left = refusal.details["product"], refusal.details["available"]
-            reply = wording.translate("only_left" if left else "sold_out", product=product, count=left)
-            return CheckoutResult("refused", reply)
+            product, left, unit = (refusal.details[name] for name in ("product", "available", "unit"))
+            return CheckoutResult("refused", wording.shortage(product, Decimal(str(left)), unit))
         return CheckoutResult("refused", wording.translate("not_placed"), for_staff=str(refusal))
-    return CheckoutResult("placed", wording.translate("placed", code=order.code, amount=wording.money(order.total)))
+    amount, goods = wording.money(order.total), wording.goods(order.lines)
+    return CheckoutResult("placed", wording.translate("placed", code=order.code, amount=amount, goods=goods))
 
 
 async def _was_sent(connection: Connection, confirmed: ConfirmedOrder) -> bool:
@@ -56,15 +58,17 @@ def _is_as_read_back(draft: OrderDraft, kept: Json | None) -> bool:
     return now is not None and (now.id, now.read_back, now.terms) == (draft.id, draft.read_back, draft.terms)
 
 
-async def _priced(connection: Connection, draft: OrderDraft, sale: Sale, assistant_id: UUID) -> Json:
-    """The order's fields, if the catalogue and the rules still give what was read back."""
-    changed = Conflict("A price changed as the customer confirmed the order.")
-    for line in draft.lines:
-        listed = await stock.product(connection, assistant_id, dict(line, product_id=None))
-        variant = listed and variant_of(listed).on(sale.day(datetime.now(UTC)))
-        if not variant or variant.price != line.unit_price or doubts_about(variant, sale.selling.currency):
-            raise changed
-    totals = work_out(draft.lines, draft.address, draft.promotion_code, sale.selling, sale.day(datetime.now(UTC)))
-    if totals != draft.totals:
-        raise changed
-    return draft.model_dump(include={"id", "note", "promotion_code", *DETAILS}) | dict(totals, confirmed_by="customer")
+async def _priced(connection: Connection, draft: OrderDraft, sale: Sale, assistant_id: UUID) -> tuple[Allotment, Json]:
+    """The order's lines and fields, if the catalogue and the rules still give what was read back."""
+    day = sale.day(datetime.now(UTC))
+    given = [
+        validated(GivenLine, line.model_dump(include={"key", "quantity", "unit"}), "lines.") for line in draft.lines
+    ]
+    planned = await LinePlanner(connection, assistant_id, sale.selling.currency, day).plan(given)
+    allotment = await draw(connection, assistant_id, planned, {})
+    lines = [line for line, _ in allotment.lines]
+    totals = work_out(lines, draft.address, draft.promotion_code, sale.selling, day)
+    if totals != draft.totals or [line.terms for line in lines] != [line.terms for line in draft.lines]:
+        raise Conflict("A price or a gift changed as the customer confirmed the order.")
+    fields = draft.model_dump(include={"id", "note", "promotion_code", *DETAILS})
+    return allotment, fields | dict(totals, confirmed_by="customer")

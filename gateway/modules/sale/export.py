@@ -8,8 +8,9 @@ from decimal import Decimal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from brain.orders.draft import products_in
+from brain.orders.wording import OrderWording
 from config.phones import grouped_digits
+from config.selling import Selling
 from config.shop import ShopSettings
 from config.texts import translate
 from gateway.modules.sale.forms import Order, OrderFilter
@@ -73,8 +74,8 @@ def _row(order: Order, shop: ShopSettings, point: str) -> list[str]:
         as_text(order.name),
         as_phone(order.phone),
         as_text(order.address),
-        as_text(products_in(order.lines)),
-        str(sum(line.quantity for line in order.lines)),
+        as_text(OrderWording(Selling(), shop.language).goods(order.lines)),
+        number(sum((line.quantity for line in order.lines), Decimal(0))),
         *map(number, (order.subtotal, order.discount, order.shipping_fee, order.total)),
         order.currency,
         *map(as_text, (order.promotion, order.tracking_number, order.note)),

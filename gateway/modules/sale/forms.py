@@ -1,15 +1,16 @@
 """An order as it is shown, and what staff give to make or correct one."""
 
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from brain.orders.draft import OrderDraft, OrderLine, Totals
+from brain.orders.draft import Gift, OrderDraft, OrderLine, Totals
 from config.assistant import Strict
 from config.phones import typed_phone
-from config.selling import Code, Money
+from config.selling import Code, Money, Number
 from config.validation import Name
 from gateway.services.paging import Paging
 from storage.sale.tables import ORDERS
@@ -54,14 +55,18 @@ class ConversationDraft(OrderDraft):
 
 
 class GivenLine(Strict):
-    """A product of the catalogue, by its id or by its name, variant and SKU; or anything else, with a price."""
+    """A product of the catalogue, by its id, its key or its name, variant and SKU; or anything else, with a price."""
 
     product_id: UUID | None = None
     name: Text = None
     variant: Text = None
     sku: Text = None
-    quantity: int = Field(1, ge=1, le=1_000_000)
+    key: Text = None
+    quantity: Number = Field(Decimal(1), gt=0, le=1_000_000, decimal_places=3, description="What is paid for.")
+    unit: Text = Field(None, description="Left out: the variant's. Another weight, volume or length is converted.")
     unit_price: Money | None = Field(None, description="Left out: the price that it had, or else the catalogue's.")
+    free_quantity: Number | None = Field(None, description="Ignored, so that an order's lines can be sent back.")
+    gifts: list[Gift] | None = Field(None, max_length=500, description="Ignored too: both come from the catalogue.")
 
 
 class OrderFields(Strict):

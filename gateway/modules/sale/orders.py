@@ -9,10 +9,9 @@ from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID, uuid4
 
-from brain.knowledge.records import variant_of
 from brain.orders.draft import DETAILS, LASTS, OrderDraft, OrderLine
-from brain.orders.matching import doubts_about
 from brain.orders.pricing import work_out
+from brain.orders.recipes import Allotment, Draws, PlannedLine
 from brain.orders.sale import Sale
 from config.errors import Conflict, Forbidden, NotFound, Refusal
 from config.selling import MAX_MONEY, Selling
@@ -29,6 +28,7 @@ from gateway.modules.sale.forms import (
     OrderId,
     OrderQuery,
 )
+from gateway.modules.sale.lines import LinePlanner, draw, planned_lines, save
 from gateway.modules.sale.profile import refresh_profiles
 from gateway.modules.sale.rules import sale_of
 from gateway.services.access import requires
@@ -106,19 +106,19 @@ async def create(db: Database, user: User, conversation_id: UUID, new: NewOrder)
             lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
         if not lines:
             raise Refusal("lines: give at least one.")
-        settled = await _settled(
-            connection, conversation["assistant_id"], lines, [], sale.selling.currency, sale.day(datetime.now(UTC))
-        )
-        fields = given | _amounts(settled, given, sale.selling, sale.day(datetime.now(UTC)))
+        day = sale.day(datetime.now(UTC))
+        planner = LinePlanner(connection, conversation["assistant_id"], sale.selling.currency, day)
+        planned = await planner.plan(lines, are_customers=not new.lines)
+        fields = given | _amounts([line for line, _ in planned], given, sale.selling, day)
         fields |= {"id": new.id or uuid4(), "created_by": user.id, "confirmed_by": "staff"}
-        return await place(connection, conversation, sale, settled, fields)
+        allotment = await draw(connection, conversation["assistant_id"], planned, {})
+        return await place(connection, conversation, sale, allotment, fields)
 
 
-async def place(connection: Connection, conversation: Row, sale: Sale, lines: list[OrderLine], fields: Json) -> Order:
-    """The caller holds the conversation's lock."""
+async def place(connection: Connection, conversation: Row, sale: Sale, allotment: Allotment, fields: Json) -> Order:
+    """The caller holds the locks of the conversation and the stock."""
     if not sale.is_active(datetime.now(UTC)):
         raise Forbidden("This assistant does not have the module 'sale'; activate it first.", code="module_inactive")
-    await _draw(connection, conversation["assistant_id"], _counted(lines), is_sold=False)
     order: Json = {"set_by_staff": [], **fields}
     order |= {name: conversation[name] for name in ("tenant_id", "assistant_id", "contact_id")}
     order |= {"conversation_id": conversation["id"], "currency": sale.selling.currency}
@@ -126,7 +126,7 @@ async def place(connection: Connection, conversation: Row, sale: Sale, lines: li
     while not await stored.add(connection, order | {"code": _new_code()}):
         if await stored.find(connection, order["id"]):
             raise Conflict("id: it is taken.")
-    await stored.set_lines(connection, order["id"], _counted(lines))
+    await save(connection, order["id"], allotment)
     await stored.drop_draft(connection, conversation["id"])
     return (await _announce(connection, [order["id"]], sale, "created"))[0]
 
@@ -142,21 +142,20 @@ async def correct(db: Database, user: User, order_id: OrderId, changes: OrderCha
             raise Conflict(f"The order is {order.status}, and can no longer be changed.", code="order_closed")
         if changes.version not in (None, order.version):
             raise Conflict("The order has changed meanwhile; look at it again.", code="order_changed")
-        lines = order.lines
-        if changes.lines:
-            lines = await _settled(
-                connection, order.assistant_id, changes.lines, order.lines, order.currency, sale.day(datetime.now(UTC))
-            )
+        allotment = await _redrawn(connection, row, changes.lines, sale) if changes.lines else None
+        lines = [line for line, _ in allotment.lines] if allotment else order.lines
         before = dict(order) | {name: None for name in _ADJUSTABLE if name not in row["set_by_staff"]}
         given = changes.model_dump(exclude_unset=True, exclude={"version"}) | {"lines": lines}
         if not (given := {name: value for name, value in given.items() if value != before[name]}):
             return order
         if given.keys() & _PRICED_BY:
             given |= _amounts(lines, before | given, Selling(**row["rules"]), sale.day(order.created_at))
-        if given.pop("lines", None):
-            difference = _counted(lines) + _counted(order.lines, -1)
-            await _draw(connection, order.assistant_id, difference, is_sold=order.status == "completed")
-            await stored.set_lines(connection, order_id, _counted(lines))
+        if given.pop("lines", None) and allotment:
+            if order.status == "completed":
+                await stock.sell(
+                    connection, order.assistant_id, _less(allotment.draws, await stock.draws(connection, [order_id]))
+                )
+            await save(connection, order_id, allotment)
         await stored.rewrite(connection, order_id, given)
         return (await _announce(connection, [order_id], sale, "updated"))[0]
 
@@ -195,13 +194,10 @@ async def advance_all(db: Database, order_ids: Sequence[UUID], status: str) -> d
 async def _move(connection: Connection, orders: list[Order], status: str) -> list[Order]:
     """They are locked, and all one assistant's."""
     assistant_id, order_ids = orders[0].assistant_id, [order.id for order in orders]
-    sold = [
-        line
-        for order in orders
-        for line in _counted(order.lines, (status == "completed") - (order.status == "completed"))
-    ]
-    await stock.lock(connection, assistant_id, sold)
-    await stock.sell(connection, assistant_id, sold)
+    taken = await stock.draws(connection, order_ids)
+    was_sold = await stock.draws(connection, [order.id for order in orders if order.status == "completed"])
+    await stock.lock(connection, assistant_id, taken)
+    await stock.sell(connection, assistant_id, _less(taken if status == "completed" else {}, was_sold))
     await stored.set_status(connection, order_ids, status)
     return await _announce(connection, order_ids, await sale_of(connection, assistant_id), status)
 
@@ -222,29 +218,20 @@ def _new_code() -> str:
     return f"DH{''.join(secrets.choice(_LETTERS) for _ in range(3))}{secrets.randbelow(10_000):04}"
 
 
-def _counted(lines: Sequence[OrderLine], sign: int = 1) -> list[Json]:
-    return [dict(line) | {"quantity": sign * line.quantity} for line in lines]
+def _less(draws: Draws, others: Draws) -> Draws:
+    return {key: draws.get(key, Decimal(0)) - others.get(key, 0) for key in draws | others}
 
 
-async def _settled(
-    db: Queries, assistant_id: UUID, given: list[GivenLine], before: list[OrderLine], currency: str, day: date
-) -> list[OrderLine]:
-    lines = []
-    for number, one in enumerate(given):
-        listed = await stock.product(db, assistant_id, dict(one))
-        if not (listed or one.name):
-            raise NotFound(f"lines.{number}: there is no such product.")
-        name, variant, sku = ((listed or dict(one))[field] for field in ("name", "variant", "sku"))
-        prices = [one.unit_price, *(old.unit_price for old in before if (old.name, old.variant) == (name, variant))]
-        price = next((price for price in prices if price is not None), None)
-        if price is None and listed:
-            price = (sold := variant_of(listed).on(day)).price
-            if doubts := doubts_about(sold, currency):
-                raise Refusal(f"lines.{number}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
-        if price is None:
-            raise Refusal(f"lines.{number}: choose one product of the catalogue that has a price, or give unit_price.")
-        lines.append(OrderLine(name=name, variant=variant, sku=sku, quantity=one.quantity, unit_price=round(price, 2)))
-    return lines
+async def _redrawn(connection: Connection, order: Row, given: list[GivenLine], sale: Sale) -> Allotment:
+    """A line that the order has keeps its price, parts and offers. A new price alone adds no gift."""
+
+    def earning(lines: list[PlannedLine]) -> list[object]:
+        return [(line.key, line.quantity, bool(line.unit_price)) for line, _ in lines]
+
+    before, day = await planned_lines(connection, order), sale.day(datetime.now(UTC))
+    planned = await LinePlanner(connection, order["assistant_id"], order["currency"], day, before).plan(given)
+    held = await stock.draws(connection, [order["id"]])
+    return await draw(connection, order["assistant_id"], planned, held, adds_gifts=earning(planned) != earning(before))
 
 
 def _amounts(lines: list[OrderLine], given: Json, selling: Selling, day: date) -> Json:
@@ -259,15 +246,6 @@ def _amounts(lines: list[OrderLine], given: Json, selling: Selling, day: date) -
     if max(total, amounts["subtotal"]) >= MAX_MONEY:
         raise Refusal(f"lines: an order must come to less than {MAX_MONEY:,}.")
     return amounts | {"total": total, "set_by_staff": list(own)}
-
-
-async def _draw(connection: Connection, assistant_id: UUID, lines: list[Json], *, is_sold: bool) -> None:
-    await stock.lock(connection, assistant_id, lines)
-    for short in await stock.shortages(connection, assistant_id, lines):
-        product, left = OrderLine(name=short["name"], variant=short["variant"]).title, max(0, short["available"])
-        raise Conflict(f"{product}: only {left} more in stock.", code="out_of_stock", product=product, available=left)
-    if is_sold:
-        await stock.sell(connection, assistant_id, lines)
 
 
 async def _announce(connection: Connection, order_ids: list[UUID], sale: Sale, event: str) -> list[Order]:

@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 from brain.orders.sale import Sale
 from config.selling import SELLING_MODULE, Selling
 from config.shop import ShopSettings
+from gateway.modules.sale.lines import listing_of
 from storage.assistants import modules
 from storage.db.database import Queries, Row
-from storage.sale import stock
+from storage.sale import stock, variants
 
 
 def _sale(row: Row) -> Sale:
@@ -26,5 +27,6 @@ async def sale_of(db: Queries, assistant_id: UUID) -> Sale:
 async def load_with_stock(db: Queries, assistant_id: UUID) -> Sale:
     sale = await sale_of(db, assistant_id)
     sale.loaded = monotonic_ns()
-    sale.available = await stock.available(db, assistant_id)
+    sale.available = dict(await stock.available(db, assistant_id))
+    sale.withdrawn = list(map(listing_of, await variants.withdrawn_components(db, assistant_id)))
     return sale

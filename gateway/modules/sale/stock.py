@@ -5,6 +5,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from config.assistant import Strict
+from config.selling import Number
 from gateway.services.access import require_owned, requires
 from gateway.services.paging import Page, Paging
 from storage.accounts.users import User
@@ -19,10 +20,10 @@ class StockLevel(BaseModel):
     name: str
     variant: str | None
     sku: str | None
-    counted: int = Field(description="What the catalogue says.")
-    reserved: int
-    sold: int = Field(description="Since that count, less what came back.")
-    available: int
+    counted: Number = Field(description="What the catalogue says.")
+    reserved: Number
+    sold: Number = Field(description="Since that count, less what came back.")
+    available: Number
 
 
 class Recount(Strict):

@@ -35,6 +35,7 @@ class ProductFields(BaseModel):
     variant: str | None
     price: int | float | None
     stock: int | float | None
+    unit: str | None = Field(description="What the price and the stock are for.")
     image_url: str | None
 
 

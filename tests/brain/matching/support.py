@@ -23,7 +23,9 @@ def product(name, price, *, variant=None, stock=5, sku=None, currency="VND", ima
 
 
 def shop(*chunks):
-    return Index(IndexEntry(uuid4(), uuid4(), "Shop", chunk) for chunk in chunks)
+    return Index(
+        IndexEntry(uuid4(), uuid4(), "Shop", chunk, key=uuid4().hex if chunk.product else "") for chunk in chunks
+    )
 
 
 async def draft(index, *messages, history=(), templates=(), config=None, **turn_input):

@@ -27,6 +27,7 @@ EXPECTED = json.loads(gzip.decompress((FOLDER / "expected.json.gz").read_bytes()
 READ_BACK = {
     "schema_migrations": "SELECT * FROM schema_migrations WHERE name < '0010'",
     "install_facts": "SELECT * FROM install_facts WHERE name NOT LIKE 'routines%'",
+    "order_lines": "SELECT l.*, d.is_reserved FROM order_lines l JOIN order_draws d USING (order_id, key)",
 }
 # Rows that an upgrade is meant to replace.
 REPLACED = {"install_facts": lambda row: row["name"] == "routines"}

@@ -5,29 +5,54 @@ import { api, element, t } from "./api.js";
 const MOST_PAGES = 10; // of 200 products; any other is found by typing its name or SKU in full
 const titleOf = (product) => (product.variant ? `${product.name} (${product.variant})` : product.name);
 const written = (price) => price?.toLocaleString(document.documentElement.lang) ?? "";
-let known = new Map(); // a line's fields, and its price, by its title
+let known = new Map(); // a line's fields, price and unit, by its title
 
-function addLine(form, line) {
-  const name = element("input", { required: true, ariaLabel: t("product"), value: line ? titleOf(line) : "", autocomplete: "off" });
-  const quantity = element("input", { type: "number", required: true, min: 1, ariaLabel: t("quantity"), value: line?.quantity ?? 1 });
-  const price = element("input", { type: "number", min: 0, step: "any", ariaLabel: t("price"), placeholder: written(line?.unit_price) });
+/** Gives the title under which it is known, which also tells it from another of the same name. */
+function remember(product, fields, price) {
+  const title = titleOf(product);
+  const label = known.has(title) ? `${title} · ${[product.unit, product.sku ?? written(price)].filter(Boolean).join(" · ")}` : title;
+  known.set(label, { fields, price, unit: product.unit });
+  return label;
+}
+
+function describe({ children: [name, , unit, price] }) {
+  unit.textContent = known.get(name.value)?.unit ?? "";
+  price.placeholder = written(known.get(name.value)?.price);
+}
+
+function addLine(form, title = "", count = 1) {
+  const name = element("input", { required: true, ariaLabel: t("product"), value: title, autocomplete: "off" });
+  const quantity = element("input", { type: "number", required: true, min: 0, step: "any", ariaLabel: t("quantity"), value: count });
+  const price = element("input", { type: "number", min: 0, step: "any", ariaLabel: t("price") });
   const remove = element("button", { type: "button", className: "quiet square", ariaLabel: t("remove") }, "×");
-  const row = element("div", { className: "order-line" }, name, quantity, price, remove);
+  const row = element("div", { className: "order-line" }, name, quantity, element("span", { className: "muted small" }), price, remove);
   name.setAttribute("list", "products");
-  name.oninput = () => (price.placeholder = written(known.get(name.value)?.price));
+  name.oninput = () => describe(row);
   remove.onclick = () => (row.remove(), gather(form));
   form.querySelector(".lines").append(row);
-  return name;
+  describe(row);
+  return row;
 }
 
 /** Into data-body, which the form is sent with. A price left blank is the catalogue's. */
 function gather(form) {
-  const lines = [...form.querySelectorAll(".lines .order-line")].map(({ children: [name, quantity, price] }) => ({
+  const lines = [...form.querySelectorAll(".lines .order-line")].map(({ children: [name, quantity, , price] }) => ({
     ...(known.get(name.value)?.fields ?? { name: name.value }),
     quantity: Number(quantity.value),
+    unit: known.get(name.value)?.unit,
     unit_price: price.value === "" ? null : Number(price.value),
   }));
   form.dataset.body = JSON.stringify({ id: form.orderId, lines });
+}
+
+/** A draft keeps "2 con" of what is sold by the kg as it was said, and staff must give the quantity. */
+function askAgain(row, product) {
+  const [name, quantity] = row.children;
+  const line = known.get(name.value);
+  if (!line || (line.unit ?? null) === (product.unit ?? null)) return;
+  Object.assign(quantity, { placeholder: `${quantity.value} ${line.unit ?? ""}`, value: "" });
+  Object.assign(line, { unit: product.unit, price: product.price });
+  describe(row);
 }
 
 function newId() {
@@ -39,16 +64,17 @@ async function prepare(form) {
   const draft = JSON.parse(form.dataset.draft || "null");
   const lines = draft?.lines ?? [];
   form.orderId = draft?.id ?? newId();
-  known = new Map(lines.map(({ name, variant, sku, unit_price }) => [titleOf({ name, variant }), { fields: { name, variant, sku }, price: unit_price }]));
+  known = new Map();
   form.querySelector(".lines").replaceChildren();
-  for (const line of lines.length ? lines : [null]) addLine(form, line);
+  const rows = lines.map(({ name, variant, sku, key }, at) => addLine(form, remember(lines[at], { name, variant, sku, key }, lines[at].unit_price), lines[at].quantity));
+  if (!rows.length) addLine(form);
   gather(form);
   for (let cursor = "", page = 0; cursor !== null && page < MOST_PAGES; page++) {
     const { items, next } = await api("GET", `${form.dataset.products}?limit=200${cursor && `&cursor=${cursor}`}`);
     for (const product of items) {
-      const taken = known.get(titleOf(product));
-      if (taken && taken.fields.sku === product.sku) continue;
-      known.set(taken ? `${titleOf(product)} · ${product.sku ?? product.price}` : titleOf(product), { fields: { product_id: product.id }, price: product.price });
+      const at = lines.findIndex((line) => line.key && titleOf(line) === titleOf(product) && line.sku === product.sku);
+      if (at >= 0 && lines[at].unit_price === null) askAgain(rows[at], product);
+      else if (at < 0 || lines[at].unit !== product.unit) remember(product, { product_id: product.id }, product.price);
     }
     cursor = next;
   }
@@ -60,5 +86,5 @@ const orderForm = () => document.querySelector("#order form");
 document.addEventListener("input", ({ target }) => target.closest("#order") && gather(orderForm()));
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-open=order]")) prepare(orderForm()).catch(() => {}); // products can still be typed
-  if (target.closest("[data-add-line]")) addLine(orderForm()).focus();
+  if (target.closest("[data-add-line]")) addLine(orderForm()).firstChild.focus();
 });
