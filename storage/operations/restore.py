@@ -125,7 +125,9 @@ async def _make_tables(connection: PlainConnection, manifest: BackupManifest) ->
 async def _require_empty(connection: Connection) -> None:
     present = await schema.tables(connection)
     if present and ("tenants" not in present or await connection.fetchval("SELECT EXISTS (SELECT FROM tenants)")):
-        raise Conflict("This database already has a shop; restore into an empty home or database.")
+        raise Conflict(
+            "This database already has a shop, or another program's tables; restore into an empty home or database."
+        )
 
 
 async def _load(connection: PlainConnection, path: Path, placer: "Placer", foreign: set[str]) -> None:
