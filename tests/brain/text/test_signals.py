@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.text.signals import INTENTS, read_signals
+from brain.text.phrases import clauses
+from brain.text.signals import INTENTS, courtesy_of, read_signals
 from config.lexicons import lexicon
 from tests.datasets import DATA
 
@@ -151,3 +152,46 @@ def test_their_look_alikes_still_are(text):
 def test_a_bare_name_counts_only_before_a_phone_number():
     assert read_signals(["Lấy 2 áo. Tên Lan, 0901 234 567"]).facts["name"] == "Lan"
     assert "name" not in read_signals(["Tên sản phẩm, giá và size ạ"]).facts
+
+
+@pytest.mark.parametrize(
+    ("courtesy", "texts"),
+    [
+        ("thanks", "camon shop nhiuu|tks e nhaa|tkss b|cảm ơnn nhìu nhaaa|thankiu sốp|okii cam on nhieu nhe|thankss"),
+        ("thanks", "cảm ơn shop, hàng đẹp lắm|dạ e cám ơn ạa, để e xem thêm"),
+        ("bye", "bai baii|ok để mình suy nghĩ thêm nha|co gi minh nhan lai sau nhe|chúc shop đắt hàng|good night"),
+        ("agreed", "okk|okiee shop|uki nhaa|dạa vângg"),
+        ("greeting", "helloo|shop oii|aloo"),
+        (None, "shop ơi nhiêu vậy|shop oi nhiuu|ok lấy 2 nhaa|camon, con size M k|tks, thêm 3|ok váy"),
+    ],
+)
+def test_courtesies_in_chat_spelling(courtesy, texts):
+    assert [text for text in texts.split("|") if courtesy_of(clauses(text)) != courtesy] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("dia chi 10 Vo Van Tan", "dia chi 10 vo van tan", "25 vo van hat q9", "giao ve 7 bo tay, xa vo ly, ha nam"),
+        *("Vo Van Nam 0901234567", "vo van nam, 0901234567", "minh ten vo van an", "12/3 vo van van"),
+        *("ship ve duong vo van bich", "nhà mình ở 5 Chợ Rách, Ba Bể", "goi cho anh Vo Van nhe", "o ngu hanh son"),
+    ],
+)
+def test_a_name_or_an_address_is_no_complaint(text):
+    assert read_signals([text]).sentiment > -0.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("dia chi 10 Vo Van Tan ma giao nham, that vong", "lam an vo van", "Shop Lua Dao", "Lam An Vo Van"),
+        *("size 40 bi loi roi", "2 cai bi rach het", "dia chi 10 le loi, lam an vo van", "Thất Vọng Quá Đi"),
+    ],
+)
+def test_a_complaint_beside_one_still_is(text):
+    assert read_signals([text]).intent == "complaint"
+
+
+@pytest.mark.parametrize("text", ["có ảnh người thật mặc không", "mua váy đi gặp người yêu", "is it human hair?"])
+def test_other_talk_of_people_asks_for_none(text):
+    assert not read_signals([text]).asks_for_person
