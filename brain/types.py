@@ -14,10 +14,10 @@ from config.assistant import AiModeConfig, AssistantConfig
 
 Json = dict[str, Any]
 
-# `unknown` calls staff and leaves the assistant answering. Every other reason pauses it.
 HandoffReason = Literal[
     "unknown", "unsure_twice", "requested", "negative", "failed_check", "reply_cap", "model_failure"
 ]
+PAUSING_REASONS = frozenset({"requested", "negative", "reply_cap"})  # the others call staff, and the assistant goes on
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,9 @@ class TurnInput:
     now: datetime
     staff_will_choose: bool = False  # nothing is sent: offer three different suggestions
     ai_mode: AiModeConfig = field(default_factory=AiModeConfig)
-    unsure_before: bool = False  # the last turn ended in `unknown`
+    unsure_before: bool = False  # the last turn had no answer
+    called_at: datetime | None = None  # when staff were called, if they have not come yet
+    reminded_at: datetime | None = None  # when the reminder was sent, if it is the assistant's last message
     replies_this_hour: int = 0
     summaries: list[tuple[UUID, str]] = field(default_factory=list)  # of older messages, oldest first
     pinned: dict[str, str] = field(default_factory=dict)  # name, phone, address, size, order, notes
@@ -93,8 +95,9 @@ class Context:
 
 @dataclass(slots=True)
 class Decision:
-    reply: str  # for the customer: the answer or, on a hand-over, the word that a person will follow
+    reply: str  # for the customer: the answer or, on a hand-over, the word that a person will follow, if one is due
     handoff: HandoffReason | None = None
+    is_answer: bool = False  # on a hand-over: the reply does answer, and leaves only the rest to staff
     suggestions: list[str] = field(default_factory=list)  # for staff, best first; never the hand-over notice
     patterns: dict[str, str] = field(default_factory=dict)  # the `intent:strategy` of each suggestion, by its text
     flag: str | None = None  # a warning for staff on the suggestions, such as the figure that has no source

@@ -1,15 +1,20 @@
 """When a person takes over, and what the customer is told."""
 
+from datetime import timedelta
 from functools import lru_cache
 
 from brain.text.phrases import Phrases, Phrasing, Word, clauses
-from brain.types import HandoffReason, TurnInput
+from brain.types import PAUSING_REASONS, HandoffReason, TurnInput
 from config.texts import translate
 
 _UNREADABLE = ("image", "audio", "video", "file")
 # "Gặp người yêu" is a date, and no request for a person.
 _OTHER_PEOPLE = ("yêu", "nhà", "thân", "quen", "lớn", "ta", "cũ", "giao hàng")
-_NOTICES = {"unknown": "unknown", "negative": "negative"}
+_NOTICES = {"requested": "person", "reply_cap": "person", "negative": "negative"}
+_WEIGHTS = {None: 0, "unknown": 1, "unsure_twice": 2, "failed_check": 3, "model_failure": 3}
+_PAUSING_WEIGHT = 4
+CALL_LASTS = timedelta(hours=12)  # a customer who comes back after that is not left to a call that staff missed
+REMIND_AFTER = timedelta(minutes=5)
 
 
 @lru_cache(maxsize=2048)
@@ -55,12 +60,33 @@ def unsure(turn_input: TurnInput) -> HandoffReason:
     return "unsure_twice" if turn_input.unsure_before else "unknown"
 
 
+def outweighs(reason: HandoffReason, standing: HandoffReason | None) -> bool:
+    return _WEIGHTS.get(reason, _PAUSING_WEIGHT) > _WEIGHTS.get(standing, _PAUSING_WEIGHT)
+
+
+def is_call_open(turn_input: TurnInput) -> bool:
+    return turn_input.called_at is not None and turn_input.now - turn_input.called_at < CALL_LASTS
+
+
+def calls_staff(turn_input: TurnInput, reason: HandoffReason) -> bool:
+    """Whether this hand-over alerts staff, or only joins the call that is open."""
+    return reason in PAUSING_REASONS or not is_call_open(turn_input)
+
+
 def notice(turn_input: TurnInput, reason: HandoffReason, language: str) -> str:
-    return _with_hours(turn_input, _NOTICES.get(reason, "person"), language)
+    """What the customer gets in place of an answer: the holding notice, then a reminder, then nothing for a while."""
+    if calls_staff(turn_input, reason):
+        return _with_hours(turn_input, _NOTICES.get(reason, "unknown"), language)
+    if turn_input.reminded_at and turn_input.now - turn_input.reminded_at < REMIND_AFTER:
+        return ""
+    return _with_hours(turn_input, "reminder", language)
 
 
 def follow_up_notice(turn_input: TurnInput, language: str) -> str:
-    """What the customer is told after a reply that leaves something to staff."""
+    """What the customer is told after a reply that leaves something to staff. It is said once in a call."""
+    words = translate("handoff.follow_up", language)
+    if is_call_open(turn_input) and any(words in message.text for message in turn_input.history):
+        return ""
     return _with_hours(turn_input, "follow_up", language)
 
 

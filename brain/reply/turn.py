@@ -13,7 +13,7 @@ from brain.reply import handoff
 from brain.reply.context_pack import ContextPack
 from brain.reply.prompt import ModelAnswer
 from brain.text.phrases import clauses
-from brain.text.signals import courtesy_of, read_signals
+from brain.text.signals import COMPLAINT_BELOW, courtesy_of, read_signals
 from brain.text.words import WORD
 from brain.types import Citation, Decision, HandoffReason, Message, TurnInput
 from config.folding import fold
@@ -87,13 +87,14 @@ class Turn:
 
     def hand_over(self, reason: HandoffReason) -> None:
         """Marks the turn for staff. The first reason that pauses the assistant stands."""
-        if self.decision.handoff in (None, "unknown"):
-            self.decision.handoff = reason
+        if handoff.outweighs(reason, self.decision.handoff):
+            self.decision.handoff, self.decision.is_answer = reason, False
             self.decision.reply = handoff.notice(self.turn_input, reason, self.decision.language)
 
     def take_draft(self, draft: KeylessAnswer) -> None:
         self.decision.suggestions = draft.suggestions
         self.decision.sources = _sources(draft.hits)
+        self._heed_customer()
         self._settle(draft.reply, draft.confidence, draft.image_url, needs_staff=draft.incomplete)
         if draft.reply and self.decision.reply.startswith(draft.reply):
             self.decision.template_ids = draft.template_ids
@@ -104,8 +105,7 @@ class Turn:
         """`unsupported_claims` holds the figures and promises without a source, for each of the answer's replies."""
         decision = self.decision
         passages = dict(enumerate(pack.hits, 1))
-        decision.intent = answer.intent or decision.intent
-        decision.sentiment = decision.sentiment if answer.sentiment is None else answer.sentiment
+        self._take_reading(answer)
         decision.topic = answer.topic
         decision.facts = self._confirmed(answer.facts, pack) | decision.facts
         decision.sources = _sources(passages[number] for number in dict.fromkeys(answer.sources) if number in passages)
@@ -124,7 +124,11 @@ class Turn:
         self._settle(next(iter(answer.replies), None), answer.confidence, image, needs_staff=answer.needs_staff)
 
     def take_failure(self, error: ModelError, draft: KeylessAnswer) -> None:
-        """Staff still get what could be found without the model."""
+        """Staff get what was found without the model. Once they are called, the customer gets it, if it is clear."""
+        is_clear = draft.reply and draft.confidence >= max(CLEAR, self.config.confidence_threshold)
+        if is_clear and handoff.is_call_open(self.turn_input):
+            self.take_draft(draft)
+            return
         self._offer(draft)
         self.decision.sources = _sources(draft.hits)
         self.decision.flag = translate("handoff.flag_model", self.config.language, cause=error)
@@ -152,11 +156,22 @@ class Turn:
         decision.patterns = steering.arrange(self.lineup, draft.suggestions, decision.language, is_clear=is_clear)
         decision.suggestions = list(decision.patterns)
 
+    def _take_reading(self, answer: ModelAnswer) -> None:
+        """Takes the model's intent and sentiment. It may add a complaint or a request for a person, never undo one."""
+        decision, ours = self.decision, self.signals
+        if answer.intent == "human" or ours.intent not in ("human", "complaint"):
+            decision.intent = answer.intent or ours.intent
+        if answer.sentiment is not None:
+            is_unhappy = ours.sentiment < COMPLAINT_BELOW or handoff.is_upset(self.turn_input, ours.sentiment)
+            decision.sentiment = min(ours.sentiment, answer.sentiment) if is_unhappy else answer.sentiment
+
     def _heed_customer(self) -> None:
         if self.decision.intent == "human":
             self.hand_over("requested")
         elif handoff.is_upset(self.turn_input, self.decision.sentiment):
             self.hand_over("negative")
+        elif self.signals.asks_for_person:
+            self.hand_over("requested")
 
     def _leave_to_staff(self, why: str) -> None:
         self.decision.flag = translate(f"handoff.flag_{why}", self.config.language)
@@ -170,8 +185,8 @@ class Turn:
         elif not decision.handoff:
             decision.reply, decision.image_url = reply, image_url
             if needs_staff:
-                decision.handoff = "unknown"
-                decision.reply += "\n\n" + handoff.follow_up_notice(self.turn_input, decision.language)
+                decision.handoff, decision.is_answer = "unknown", True
+                decision.reply = f"{reply}\n\n{handoff.follow_up_notice(self.turn_input, decision.language)}".strip()
 
     def _confirmed(self, facts: dict[str, str], pack: ContextPack) -> dict[str, str]:
         """Only what the customer wrote is pinned. An order may also use the shop's names for its products."""

@@ -213,14 +213,38 @@ async def typists(db: Queries, conversation_id: UUID, apart_from: UUID) -> list[
     return [row["name"] for row in rows]
 
 
-async def open_suggestions(db: Queries, conversation_id: UUID) -> list[Row]:
-    """The newest decision, if it left a choice that staff have neither made nor written past."""
+async def open_decisions(db: Queries, conversation_id: UUID) -> list[Row]:
+    """What waits for staff, newest first: the questions that were handed over, and the newest choice of suggestions.
+
+    Sending a suggestion settles only its own question, and the others stay while that pause lasts. A reply that staff
+    wrote themselves settles all before it. Rejecting leaves the question, with no suggestions.
+    """
     return await db.fetch(
-        """SELECT * FROM (SELECT * FROM ai_suggestions WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT 1) s
-           WHERE NOT auto_sent AND suggestions <> '[]'
-             AND NOT EXISTS (SELECT FROM ai_feedback WHERE suggestion_id = s.id)
-             AND NOT EXISTS (SELECT FROM messages WHERE conversation_id = $1 AND sender_type = 'agent'
-                               AND created_at BETWEEN s.trigger_message_time AND now())""",
+        """SELECT s.id, s.trigger_message_id, s.auto_sent, s.handoff_reason, s.flag, s.intent, s.confidence, s.sources,
+                  s.model_used, s.generation_ms, s.created_at, s.seen_at,
+                  CASE WHEN f.id IS NULL THEN s.suggestions ELSE '[]' END AS suggestions, coalesce((
+                      SELECT string_agg(left(content, 500), E'\\n' ORDER BY seq) FROM (
+                          SELECT seq, content FROM messages
+                          WHERE conversation_id = $1 AND needs_answer AND handled_by IS DISTINCT FROM 'command'
+                            AND created_at BETWEEN coalesce(s.after, '-infinity') AND s.trigger_message_time
+                            AND (id = s.trigger_message_id OR created_at IS DISTINCT FROM s.after)
+                          ORDER BY seq DESC LIMIT 5) burst), '') AS question
+           FROM conversations c, (
+               SELECT *, lag(trigger_message_time) OVER in_order AS after, lead(id) OVER in_order IS NULL AS is_newest
+               FROM (SELECT * FROM ai_suggestions WHERE conversation_id = $1 ORDER BY created_at DESC LIMIT 200) recent
+               WINDOW in_order AS (ORDER BY created_at)) s
+           LEFT JOIN ai_feedback f ON f.suggestion_id = s.id
+           WHERE c.id = $1 AND NOT s.auto_sent AND coalesce(f.action = 'rejected', true)
+             AND (s.is_newest AND s.suggestions <> '[]' AND f.id IS NULL
+                  OR s.handoff_reason IS NOT NULL
+                     AND s.created_at >= coalesce(c.handoff_at, CASE WHEN c.paused_until > now() THEN c.called_at END))
+             AND NOT EXISTS (
+                 SELECT FROM messages m WHERE conversation_id = $1 AND sender_type = 'agent'
+                   AND created_at BETWEEN s.trigger_message_time AND now()
+                   AND NOT EXISTS (SELECT FROM ai_suggestions o JOIN ai_feedback sent ON sent.suggestion_id = o.id
+                                   WHERE o.conversation_id = $1 AND sent.action IN ('accepted', 'edited')
+                                     AND sent.created_at = m.created_at))
+           ORDER BY s.created_at DESC LIMIT 20""",
         conversation_id,
     )
 

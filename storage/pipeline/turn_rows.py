@@ -44,6 +44,8 @@ class ClaimedTurn:
     more_before: datetime | None
     is_read_back_in_flight: bool
     unsure: bool
+    called_at: datetime | None  # None unless the customer waits for a person
+    reminded_at: datetime | None
     replies_sent: int
     replies_this_hour: int
     customer_wrote_at: datetime | None
@@ -91,6 +93,8 @@ class FinishedTurn(TypedDict, total=False):
     suggestions: list[str]
     handoff: str
     is_notice: bool
+    calls_staff: bool  # even if the customer already waits for them
+    pauses: bool
     flag: str
     intent: str
     topic: str | None

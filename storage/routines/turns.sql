@@ -3,7 +3,8 @@ DROP TYPE IF EXISTS claimed_turn, finished_turn CASCADE;
 CREATE TYPE claimed_turn AS (
     conversation_id uuid, lease uuid, tenant_id uuid, assistant_id uuid, platform_id uuid, contact_id uuid,
     customer_id text, user_id uuid, thread text, attempts integer, due_seq integer, through_seq integer,
-    more_before timestamptz, is_read_back_in_flight boolean, unsure boolean, replies_sent integer,
+    more_before timestamptz, is_read_back_in_flight boolean, unsure boolean,
+    called_at timestamptz, reminded_at timestamptz, replies_sent integer,
     replies_this_hour integer, customer_wrote_at timestamptz, reply_context jsonb, referral jsonb, name text,
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
     knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, unanswered jsonb,
@@ -63,7 +64,8 @@ BEGIN
            CASE WHEN c.order_draft IS NOT NULL AND t.quiet_until > now() - interval '2s' THEN (
                SELECT count(*) > 0 FROM outbox o WHERE o.conversation_id = c.id AND o.lease IS NOT NULL
                   AND c.order_draft -> 'read_back' ? o.message_id::text) ELSE false END,
-           c.unsure, c.ai_handled_count + c.human_handled_count,
+           c.unsure, CASE WHEN c.handoff_at IS NOT NULL THEN greatest(c.called_at, c.handoff_at) END, c.reminded_at,
+           c.ai_handled_count + c.human_handled_count,
            (SELECT coalesce(sum(replies_in_hour), 0)::integer FROM conversations
             WHERE contact_id = k.id AND hour_started_at > now() - interval '1 hour'),
            c.customer_wrote_at, c.reply_context, c.referral, k.name, k.language, k.customer_profile, k.pinned_facts,
@@ -113,7 +115,8 @@ CREATE TYPE finished_turn AS (
     trigger_seq integer, trigger_id uuid, trigger_time timestamptz,
     plan text, -- 'reply', 'suggest', 'command' or 'nothing'
     order_draft jsonb, -- in an array, so that [null] can drop it
-    parts jsonb, suggestions jsonb, handoff text, is_notice boolean, flag text, intent text, topic text,
+    parts jsonb, suggestions jsonb, handoff text, is_notice boolean, calls_staff boolean, pauses boolean,
+    flag text, intent text, topic text,
     sentiment numeric, emotions jsonb, confidence numeric, language text, sources jsonb, question text, knowledge_version bigint,
     model text, generation_ms integer, contact_changes jsonb,
     context_id uuid, context text, context_tokens integer, message_ids uuid[], summary_ids uuid[], chunk_ids uuid[],
@@ -194,8 +197,9 @@ BEGIN
             last_message_at = CASE WHEN size > 0 THEN now() ELSE last_message_at END,
             last_message_preview =
                 CASE WHEN size > 0 THEN left(f.parts -> -1 ->> 'content', 160) ELSE last_message_preview END,
-            ai_mode_active = size > 0, ai_handled_count = ai_handled_count + sign(size),
-            unsure = size > 0 AND (f.is_notice AND f.handoff = 'unknown') IS TRUE,
+            ai_mode_active = f.plan = 'reply', ai_handled_count = ai_handled_count + sign(size),
+            unsure = f.plan = 'reply' AND (f.is_notice AND f.handoff IN ('unknown', 'unsure_twice')) IS TRUE,
+            reminded_at = CASE WHEN size = 0 THEN reminded_at WHEN f.is_notice AND NOT f.calls_staff THEN now() END,
             replies_in_hour =
                 sign(size) + CASE WHEN hour_started_at > now() - interval '1 hour' THEN replies_in_hour ELSE 0 END,
             hour_started_at =
@@ -208,7 +212,7 @@ BEGIN
         WHERE id = f.conversation_id;
 
         IF f.plan = 'reply' AND f.handoff IS NOT NULL THEN
-            PERFORM hand_over(f.conversation_id, f.handoff, f.question);
+            PERFORM hand_over(f);
         END IF;
         IF f.template_ids IS NOT NULL AND f.plan = 'reply' THEN
             templates_sent := templates_sent || f.template_ids;
@@ -247,25 +251,30 @@ BEGIN
     RETURN verdicts;
 END $$;
 
--- Calls staff. Any reason but one unknown question also pauses the assistant.
-CREATE OR REPLACE FUNCTION hand_over(conversation uuid, reason text, question text) RETURNS void
-LANGUAGE plpgsql AS $$
+-- Leaves the conversation waiting for staff, and alerts them unless the turn only joins a call that is open.
+CREATE OR REPLACE FUNCTION hand_over(f finished_turn) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    IF NOT f.calls_staff AND (SELECT handoff_at IS NOT NULL FROM conversations WHERE id = f.conversation_id) THEN
+        -- A customer who still waits after a pause has run out waits for the graver reason.
+        UPDATE conversations SET handoff_reason = f.handoff
+        WHERE id = f.conversation_id AND handoff_reason NOT IN ('requested', 'negative', 'reply_cap');
+        RETURN;
+    END IF;
     WITH handed AS (
         UPDATE conversations c SET
-            handoff_reason = reason, handoff_at = coalesce(handoff_at, now()),
-            paused_until = CASE reason WHEN 'unknown' THEN paused_until ELSE pause_end(assistant_id) END,
+            handoff_reason = f.handoff, handoff_at = coalesce(handoff_at, now()), called_at = now(),
+            paused_until = CASE WHEN f.pauses THEN pause_end(assistant_id) ELSE paused_until END,
             assigned_to = coalesce(assigned_to, (
                 SELECT u.id FROM platforms p JOIN users u ON u.tenant_id = p.tenant_id AND u.status = 'active'
                 WHERE p.id = c.platform_id AND p.ai_mode_config -> 'auto_assign' = 'true'
                 ORDER BY (SELECT count(*) FROM conversations WHERE handoff_at IS NOT NULL AND assigned_to = u.id),
                          u.role = 'agent' DESC, u.created_at
                 LIMIT 1))
-        WHERE id = conversation RETURNING tenant_id, platform_id
+        WHERE id = f.conversation_id RETURNING tenant_id, platform_id
     )
     INSERT INTO alerts (tenant_id, kind, platform_id, conversation_id, detail)
-    SELECT tenant_id, 'handoff', platform_id, conversation, question FROM handed;
-    PERFORM queue_handoff_webhooks(conversation, reason, question);
+    SELECT tenant_id, 'handoff', platform_id, f.conversation_id, f.question FROM handed;
+    PERFORM queue_handoff_webhooks(f.conversation_id, f.handoff, f.question);
 END $$;
 
 -- What was decided and from what: enough to answer "why did it say that?".

@@ -155,6 +155,6 @@ on("click", (form, { target }) => {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-edit]");
   if (!button || !composer()) return;
-  const edited = { id: button.closest(".thread").dataset.suggestion, index: Number(button.dataset.edit) };
+  const edited = { id: button.closest("[data-suggestion]").dataset.suggestion, index: Number(button.dataset.edit) };
   write(composer(), { edited, text: button.parentElement.querySelector("p").textContent });
 });

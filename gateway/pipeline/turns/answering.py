@@ -77,7 +77,7 @@ class Answerer:
         decision = await self._decide(turn, turn_input, connection)
         self.usage_tracker.count(assistant.tenant_id, decision.usage)
 
-        parts = await self._parts(connection, rules, decision) if will_send else []
+        parts = await self._parts(connection, rules, decision) if will_send and decision.reply else []
         return TurnOutcome(
             decided_row(turn, turn_input, decision, parts, rules),
             vector=decision.query_vector[1] if decision.query_vector else None,

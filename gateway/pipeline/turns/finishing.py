@@ -53,7 +53,7 @@ def _apply(result: CheckoutResult, outcome: TurnOutcome, rules: Rules) -> None:
     if result.reply:
         row |= {"parts": compose(rules, result.reply), "suggestions": [result.reply]}
     if result.for_staff:
-        row |= {"handoff": "unknown", "question": result.for_staff, "is_notice": True}
+        row |= {"handoff": "unknown", "question": result.for_staff, "is_notice": True, "calls_staff": True}
     if result.status == "superseded":
         row |= {"plan": "suggest", "suggestions": [], "order_draft": None}
     elif result.status == "placed":

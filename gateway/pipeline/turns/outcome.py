@@ -6,7 +6,8 @@ from uuid import uuid4
 from adapters.common.text import without_markdown
 from adapters.outgoing import Rules
 from brain.learning.layers import key_of
-from brain.types import Decision, TurnInput
+from brain.reply.handoff import calls_staff
+from brain.types import PAUSING_REASONS, Decision, TurnInput
 from config.patterns import DIRECT
 from gateway.services.module_hooks import ConfirmedOrder, Ordering
 from storage.pipeline.outbox import ReplyPart
@@ -49,7 +50,7 @@ def row_of(turn: ClaimedTurn, plan: TurnPlan) -> FinishedTurn:
 def decided_row(
     turn: ClaimedTurn, turn_input: TurnInput, decision: Decision, parts: list[ReplyPart], rules: Rules
 ) -> FinishedTurn:
-    """Gives the row of a turn that the brain decided. `parts` is empty if staff will choose."""
+    """Gives the row of a turn that the brain decided. `parts` is empty if nothing is to be sent."""
     suggestions = decision.suggestions or ([] if decision.handoff else [decision.reply])
     direct = key_of(decision.intent, DIRECT)
     row = row_of(turn, "suggest" if turn_input.staff_will_choose else "reply")
@@ -73,13 +74,13 @@ def decided_row(
         "generation_ms": decision.generation_ms,
     }
     if decision.handoff:
-        question = " ".join(message.content for message in turn.unanswered)[:500]
-        # A confident answer can still leave something to staff, such as an order to place.
-        is_answer = (
-            decision.handoff == "unknown"
-            and 0 < turn_input.assistant.config.confidence_threshold <= decision.confidence
-        )
-        row |= {"handoff": decision.handoff, "question": question, "is_notice": not is_answer}
+        row |= {
+            "handoff": decision.handoff,
+            "question": " ".join(message.content for message in turn.unanswered)[:500],
+            "is_notice": not decision.is_answer,
+            "calls_staff": calls_staff(turn_input, decision.handoff),
+            "pauses": decision.handoff in PAUSING_REASONS,
+        }
     if decision.template_ids:
         row["template_ids"] = decision.template_ids
     if decision.flag:

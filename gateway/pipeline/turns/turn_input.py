@@ -25,6 +25,8 @@ def input_of(
         staff_will_choose=staff_will_choose,
         ai_mode=ai_mode,
         unsure_before=turn.unsure,
+        called_at=turn.called_at,
+        reminded_at=turn.reminded_at,
         replies_this_hour=turn.replies_this_hour,
         summaries=[(UUID(summary_id), text) for summary_id, text in turn.summaries or ()],
         pinned=turn.pinned_facts,

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from config.assistant import AiModeConfig, AssistantConfig, Strict
 from config.errors import NotFound
 from gateway.services.access import requires
-from gateway.services.inbox.suggestions import Suggestion, note_seen
+from gateway.services.inbox.suggestions import OpenQuestion, Suggestion, note_seen
 from gateway.services.inbox.tags import Tag
 from gateway.services.messages.send_rule import may_send
 from gateway.services.platforms.connections import Connections
@@ -81,7 +81,8 @@ class ConversationState(BaseModel):
     """What is going on in a conversation now."""
 
     typing: list[str] = Field(description="Colleagues' names.")
-    suggestion: Suggestion | None = Field(description="What waits for staff's choice.")
+    suggestion: Suggestion | None = Field(description="The newest that waits for staff's choice.")
+    questions: list[OpenQuestion] = Field(description="All that waits for staff's answer, newest first.")
     can_reply: bool = Field(description="False once the platform is disconnected.")
     reply_until: datetime | None = Field(description="When the platform's window closes for staff, if it has one.")
     takes_templates: bool = Field(description="Whether an approved template may be sent, also outside the window.")
@@ -135,9 +136,11 @@ async def state(db: Queries, connections: Connections, user: User, conversation_
     connection = await connections.get(row["platform_id"])
     rules = connection.adapter.rules(row["thread"]) if connection else None
     window = (rules.staff_window or rules.window) if rules else None
+    questions = [OpenQuestion(**one) for one in await inbox.open_decisions(db, conversation_id)]
     return ConversationState(
         typing=await inbox.typists(db, conversation_id, user.id),
-        suggestion=next((Suggestion(**one) for one in await inbox.open_suggestions(db, conversation_id)), None),
+        suggestion=next((question for question in questions if question.suggestions), None),
+        questions=questions,
         can_reply=connection is not None,
         reply_until=row["customer_wrote_at"] + window if window and row["customer_wrote_at"] else None,
         takes_templates=bool(rules and rules.templates),
@@ -148,7 +151,8 @@ async def state(db: Queries, connections: Connections, user: User, conversation_
 async def mark_read(db: Database, user: User, conversation_id: UUID, through_seq: int | None) -> None:
     async with transaction(db) as connection:
         await inbox.mark_read(connection, conversation_id, through_seq)
-        await note_seen(connection, await inbox.open_suggestions(connection, conversation_id))
+        waiting = await inbox.open_decisions(connection, conversation_id)
+        await note_seen(connection, (one for one in waiting if one["suggestions"]))
 
 
 @requires()

@@ -30,6 +30,10 @@ class Suggestion(BaseModel):
     created_at: datetime
 
 
+class OpenQuestion(Suggestion):
+    question: str = Field(description="What the customer wrote.")
+
+
 class DecisionRecord(Suggestion):
     context: dict[str, Any] | None = Field(description="What went into the prompt.")
 

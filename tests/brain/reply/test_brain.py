@@ -100,6 +100,7 @@ async def test_rules_decide_without_calling_the_model(shop, model):
     assert (await shop.ask("phí ship bao nhiêu", "cho minh gap nhan vien")).handoff == "requested"
     assert (await shop.ask("shop nghi gi ve chinh tri", config=forbidden)).handoff == "unknown"
     assert (await shop.ask(Message("customer", "còn mẫu này không", "image"))).handoff == "unknown"
+    assert (await shop.ask(Message("customer", "hàng bị lỗi, thất vọng quá", "image"))).handoff == "negative"
     assert (await shop.ask(Message("customer", "", "audio", media_text="Cho tôi gặp người"))).handoff == "requested"
     assert (await shop.ask("Chào shop", config={"greeting_message": "Mây chào bạn!"})).reply == "Mây chào bạn!"
     capped = await shop.ask("phí ship bao nhiêu", replies_this_hour=30)
@@ -129,8 +130,8 @@ async def test_what_the_model_notices_hands_over(shop, model):
     model.default = Answer(forbidden=True)
     assert (await shop.ask("bầu cho ai")).handoff is None, "this shop forbids nothing"
     model.default = Answer(sentiment=-0.7)
-    assert (await shop.ask("chán quá")).handoff == "negative"
-    assert (await shop.ask("chán quá", ai_mode=AiModeConfig(escalate_threshold=-0.8))).handoff is None
+    assert (await shop.ask("thôi khỏi")).handoff == "negative"
+    assert (await shop.ask("thôi khỏi", ai_mode=AiModeConfig(escalate_threshold=-0.8))).handoff is None
     assert (await shop.ask("chán quá", ai_mode=AiModeConfig(escalate_on_negative_sentiment=False))).handoff is None
 
 
@@ -148,7 +149,7 @@ async def test_a_failing_model_hands_over_and_shows_the_customer_nothing_of_it(s
     for step in (Failure(401, message=f"Bad key {KEY}"), Content(None, refusal="No"), Content('{"reply": "Dạ"}')):
         model.default = step
         decision = await shop.ask("phí ship bao nhiêu")
-        assert (decision.handoff, decision.reply) == ("model_failure", translate("handoff.person", "vi"))
+        assert (decision.handoff, decision.reply) == ("model_failure", translate("handoff.unknown", "vi"))
         assert decision.suggestions[0] == SHIPPING
         assert KEY not in repr(decision) + caplog.text
 

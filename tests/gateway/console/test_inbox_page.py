@@ -1,3 +1,4 @@
+import re
 import struct
 import zlib
 
@@ -5,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.emulators.base import eventually
+from tests.emulators.model import Answer
 from tests.gateway.console.browsing import DESKTOP, PHONE
 from tests.harness import FAQ, form, say
 
@@ -168,3 +170,23 @@ async def test_whoever_has_an_erased_conversation_open_is_taken_back_to_the_inbo
     await desk.shop.delete(f"/contacts/{conversation['contact']['id']}")
     await console.page.wait_for_url("**/inbox")
     await expect(console.page.locator(".inbox")).to_be_visible()
+
+
+@pytest.mark.parametrize(("device", "language"), [(DESKTOP, "en"), (PHONE, "vi")], ids=["desktop", "phone"])
+async def test_unanswered_questions_stay_after_a_later_answer(model_desk, open_console, device, language):
+    model_desk.model.will(Answer("Dạ có gói quà ạ", confidence=0.3), Answer(""), Answer("Dạ 5.000đ ạ"))
+    asked = ["Có gói quà không?", f"Có khắc tên không? {MARKUP}", "Thiệp bao nhiêu?"]
+    for text in (*asked, OPENING):
+        await model_desk.say(text)
+        await model_desk.gateway.settle()
+    console = await open_console(model_desk.shop, await thread_of(model_desk), device=device, language=language)
+    page = console.page
+    await expect(page.locator(".asked")).to_contain_text(asked)
+    await console.check(f"questions-{language}")
+
+    await page.locator("summary.asked").click()
+    await page.locator(".offer details [data-edit]").click()
+    await page.locator("#composer textarea").fill("Dạ có, miễn phí ạ")
+    await page.locator("#composer button.primary").click()
+    await expect(page.locator(".asked")).to_have_text([re.compile("khắc tên"), re.compile("Thiệp")])
+    assert (await model_desk.all_received())[-1] == "Dạ có, miễn phí ạ"

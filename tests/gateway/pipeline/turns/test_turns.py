@@ -100,21 +100,6 @@ async def test_the_assistant_comes_back_by_itself_and_answers_nothing_old(desk):
     assert await desk.all_received() == [FAQ[SHIPPING], "Có em đây", FAQ[HOURS]]
 
 
-async def test_one_unknown_question_calls_staff_and_two_in_a_row_hand_over(desk):
-    notice = await desk.ask(UNKNOWN)
-    conversation = await desk.conversation()
-    assert (conversation["handoff_reason"], conversation["ai_mode_active"]) == ("unknown", True)
-    assert await desk.ask(SHIPPING) == FAQ[SHIPPING]
-    assert await desk.ask(UNKNOWN) == notice
-    assert (await desk.conversation())["ai_mode_active"]
-
-    await desk.ask("Thế còn tủ lạnh?")
-    conversation = await desk.conversation()
-    assert (conversation["handoff_reason"], conversation["ai_mode_active"]) == ("unsure_twice", False)
-    await desk.say(SHIPPING)
-    assert len(await desk.all_received()) == 4
-
-
 async def test_an_old_request_for_a_person_does_not_hand_over_again(model_desk):
     await model_desk.ask("cho minh gap nhan vien")
     conversation = await model_desk.conversation()

@@ -1,0 +1,6 @@
+ALTER TABLE conversations
+    ADD called_at timestamptz, -- when staff were last alerted; handoff_at is when the customer began to wait
+    ADD reminded_at timestamptz; -- set while the assistant's last message is the reminder that staff have the questions
+
+-- It now takes the whole turn.
+DROP FUNCTION IF EXISTS hand_over(uuid, text, text);
