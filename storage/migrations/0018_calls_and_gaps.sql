@@ -4,3 +4,6 @@ ALTER TABLE conversations
 
 -- It now takes the whole turn.
 DROP FUNCTION IF EXISTS hand_over(uuid, text, text);
+
+-- An approved gap opens again when knowledge no longer answers the question as it was taught.
+ALTER TABLE gaps ADD taught_question text;
