@@ -18,6 +18,7 @@ from gateway.pipeline.inbound.spool import Spool
 from gateway.services.accounts.operator import Tenants
 from gateway.services.accounts.rate_limits import AuthRateLimiter
 from gateway.services.assistants.playground import Playground
+from gateway.services.assistants.price_conflicts import PriceConflicts
 from gateway.services.assistants.profiles import AssistantProfiles
 from gateway.services.assistants.setup import ModelChecker
 from gateway.services.assistants.usage import UsageTracker
@@ -70,11 +71,13 @@ class App:
         self.platforms = Platforms(db, vault, signals, connections, self.address)
         self.oauth = PlatformSignIn(db, vault, services, self.platforms)
         self.playground = Playground(db, self.profiles, self.brain, self.library, self.usage_tracker)
+        self.price_conflicts = PriceConflicts(db, self.profiles, self.brain)
         self.model_check = ModelChecker(db, settings, self.brain)
         self.messages = MessageReader(db, files, self.signer, self.address)
-        self.replies = Replies(db, files, signals, connections, self.messages)
+        self.replies = Replies(db, files, signals, connections, self.messages, self.price_conflicts)
         self.alerts = Alerts(db, settings, signals, connections)
-        self.gaps = GapReview(db, settings, self.library, GapChecker(db, self.profiles, self.brain, self.usage_tracker))
+        gap_checker = GapChecker(db, self.profiles, self.brain, self.usage_tracker)
+        self.gaps = GapReview(db, settings, self.library, gap_checker, self.price_conflicts)
         self.shop_data = ShopData(db, files, signals, self.platforms, shop_tables(modules))
         self.studio = Studio(
             db, settings, files, self.signer, self.library, self.platforms, self.profiles, self.usage_tracker

@@ -35,7 +35,7 @@ _DENIED_AFTER = re.compile(
 _TICK = re.compile("([☑✓☐✗]) ?")
 _TICK_AFTER = re.compile("^(.{1,100}): ([☑✓☐✗])$", re.MULTILINE)
 _LOOKALIKE = re.compile(r"\b(?:báo|đợi|cô|tăng|tầng|cần)\b", re.I)  # of bao, đổi, có, tặng and can, once folded
-_WRAPPED = re.compile(r"\n(?<=[^\n]{60}[\w,]\n)(?=[^\W\dA-ZĐ])(?![^\n:]{1,30}:)")
+WRAPPED = re.compile(r"\n(?<=[^\n]{60}[\w,]\n)(?=[^\W\dA-ZĐ])(?![^\n:]{1,30}:)")
 _ASKING = re.compile(rf"\w (?:khong|ko|k|chua|ha)(?: {POLITE})*\W*$")
 _UNSURE = re.compile(
     r"\b(?:(?:kiem tra|check|hoi|xac nhan)(?: lai| giup)?(?: \w+)? (?:xem|coi|ve)|whether"
@@ -77,7 +77,7 @@ class Clause:
 
 
 def clauses_of(text: str) -> Iterator[Clause]:
-    written = _WRAPPED.sub(" ", unicodedata.normalize("NFC", text).replace("*", ""))
+    written = WRAPPED.sub(" ", unicodedata.normalize("NFC", text).replace("*", ""))
     folded = fold(written)
     written = written if len(written) == len(folded) else folded
     for sentence in _SENTENCE.finditer(folded):

@@ -26,7 +26,7 @@ _FREE = (
     r"|(?:khong|ko) (?:mat|tinh|ton|thu) (?:them )?(?:phi|tien)|no (?:extra |additional )?(?:cost|charge)"
 )
 _SHIP = r"(?:ship\w*|giao(?: hang)?|van chuyen|delivery|postage)"
-_FREE_SHIPPING = (
+FREE_SHIPPING = (
     rf"free ?ship\w*|(?:{_FREE}|mien)(?: phi| tien| standard)? {_SHIP}|(?<!thong )bao ship(?! sau)"
     rf"|(?:{_SHIP}|deliver)(?: (?:hang|tan noi|tan nha|hoan toan|duoc|la|se|is|will be|it|to you|at"
     rf"|for))*:? (?:{_FREE})"
@@ -55,8 +55,8 @@ def _offer(thing: str) -> str:
 # For each promise: how a reply makes it, and what in a source or a question speaks of it.
 _WORDINGS = {
     "free_shipping": (
-        _FREE_SHIPPING,
-        rf"{_FREE_SHIPPING}|{_SHIP}: 0(?![.,]?\d)|{_SHIP} (?:is )?included"
+        FREE_SHIPPING,
+        rf"{FREE_SHIPPING}|{_SHIP}: 0(?![.,]?\d)|{_SHIP} (?:is )?included"
         rf"|(?:gom|includ\w+|(?:shop|tiem) (?:se )?(?:chiu|ho tro|tra)|va chiu toan bo|we (?:pay|cover))"
         rf" (?:\w+ ){{0,3}}{_SHIP}",
     ),
@@ -103,7 +103,7 @@ _YES = re.compile(rf"\W*(?:da\W+)?(?:co|duoc|yes|sure|of course)(?: {POLITE})*\W
 _ONLY_POLITE = re.compile(rf"(?:\W*\b{POLITE}\b)*\W*")
 _SHORT_QUESTION = 80
 _ASKED_FOR = re.compile(
-    rf"\b(?:(?P<free_shipping>{_FREE_SHIPPING})|(?P<refund>hoan tien|refund)|(?P<returns>doi tra|returns?)"
+    rf"\b(?:(?P<free_shipping>{FREE_SHIPPING})|(?P<refund>hoan tien|refund)|(?P<returns>doi tra|returns?)"
     rf"|(?P<warranty>bao hanh|warranty)|(?P<cod>{_COD})|(?P<instalments>{_INSTALMENTS}))\b"
 )
 _AGREEING = re.compile(r"\b(?:co|duoc|vang|neu|ok|yes|sure|of course|if)\b")
@@ -277,14 +277,14 @@ def _grants_in(text: str) -> list[GrantedTerm]:
 
 
 def _granted_by(name: str, words: str, clause: Clause, heading: str, passage: str) -> Iterator[GrantedTerm]:
-    if name != "free_shipping" and not (name == "free" and re.search(_FREE_SHIPPING, clause.text)):
+    if name != "free_shipping" and not (name == "free" and re.search(FREE_SHIPPING, clause.text)):
         yield GrantedTerm(name, f"{heading} {clause.sentence}")
     is_free_of_charge = name == "free" and re.fullmatch(rf"{_FREE}|0 ?d", words)
     is_of_shipping = _ABOUT_SHIPPING.search(clause.text) or _is_of_shipping(clause, passage)
     if name == "free_shipping" or (is_free_of_charge and is_of_shipping):
         # In "miễn phí ship, cho đơn từ 500k" the condition has a clause of its own.
-        scope = clause.text if _things(re.sub(_FREE_SHIPPING, "", clause.text)) else clause.sentence
-        is_for_returns = bool(_ABOUT_RETURNS.search(clause.sentence)) and not re.search(_FREE_SHIPPING, clause.text)
+        scope = clause.text if _things(re.sub(FREE_SHIPPING, "", clause.text)) else clause.sentence
+        is_for_returns = bool(_ABOUT_RETURNS.search(clause.sentence)) and not re.search(FREE_SHIPPING, clause.text)
         yield GrantedTerm("free_shipping", clause.sentence, _minimum(read_figures(scope)), is_for_returns)
 
 

@@ -8,9 +8,9 @@ from brain.text.words import WORD
 
 Role = Literal["off", "fee", "threshold", "ceiling", "deposit", "tax", "content", "shop", "elapsed"]
 
-_OFF = "giam|bot|tru|tiet kiem|khuyen mai|uu dai|chiet khau|voucher|coupon|sale|discount|save|off"
+OFF = "giam|bot|tru|tiet kiem|khuyen mai|uu dai|chiet khau|voucher|coupon|sale|discount|save|off"
 _PERCENT_CUES: dict[Role, str] = {
-    "off": _OFF,
+    "off": OFF,
     "deposit": "coc|tra truoc|thanh toan truoc|deposit|upfront",
     "tax": "vat|thue|phu thu|phu phi|tax|surcharge",
     "content": "cotton|polyester|spandex|linen|silk|wool|chat lieu|thanh phan|chinh hang|nguyen chat|tu nhien|material",

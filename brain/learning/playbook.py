@@ -69,6 +69,14 @@ class Playbook:
         lifts = await patterns.verified_lifts(db, assistant_id) if config.learning else {}
         return cls(found, lifts, explores=config.learning)
 
+    @property
+    def patterns(self) -> list[Pattern]:
+        return list(self._found.values())
+
+    def with_patterns(self, changed: list[Pattern]) -> "Playbook":
+        found = self._found | {pattern.pattern_key: pattern for pattern in changed}
+        return Playbook(found, self._lifts, explores=self._explores)
+
     def line_up(self, intent: str, text: str, turn_name: str | None) -> Lineup:
         """The same for the same turn. One with no name, as in the playground, never explores."""
         if intent not in self._ranked:

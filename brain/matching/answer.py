@@ -1,13 +1,15 @@
 """One turn without a model: the shop's own words on a clear match, and suggestions for staff otherwise."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
+from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, Hit, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Family
+from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
 from brain.matching.matchers import Matchers, matchers_of
 from brain.matching.quoting import quote
@@ -31,6 +33,8 @@ _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
 _FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
 _COURTESY = 0.95
 _WORTH_SUGGESTING = 0.15
+
+AsTold = Callable[[UUID, Chunk], Chunk | None]  # a chunk with today's prices, or None if it is held back
 
 
 @dataclass(slots=True)
@@ -59,10 +63,15 @@ def _hit(source: IndexEntry, score: float) -> Hit:
 
 
 async def answer_keyless(
-    turn_input: TurnInput, signals: TextSignals, index: Index, findings: Findings, templates: Sequence[ReplyTemplate]
+    turn_input: TurnInput,
+    signals: TextSignals,
+    index: Index,
+    findings: Findings,
+    templates: Sequence[ReplyTemplate],
+    as_told: AsTold = lambda _, chunk: chunk,
 ) -> KeylessAnswer:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
-    turn = _Turn(turn_input, signals, index, await matchers_of(index), templates)
+    turn = _Turn(turn_input, signals, index, await matchers_of(index), templates, as_told)
     draft = turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
@@ -89,11 +98,13 @@ class _Turn:
         index: Index,
         matchers: Matchers,
         templates: Sequence[ReplyTemplate],
+        as_told: AsTold,
     ) -> None:
         self._input = turn_input
         self._index = index
         self._matchers = matchers
         self._templates = templates
+        self._as_told = as_told
         self._language = signals.language or turn_input.profile.get("language") or turn_input.assistant.config.language
         self._values = {**turn_input.pinned, **signals.facts}
         self._values.pop("notes", None)  # staff's own
@@ -176,14 +187,21 @@ class _Turn:
             matches = self._matchers.faq.match(corrected)
         return [
             _Answer(
-                match.entry.answer,
+                (chunk.answer or "").strip(),
                 match.confidence,
-                [_hit(match.entry.source, match.evidence.likeness)],
-                match.entry.source.chunk.image_url,
+                [replace(_hit(match.entry.source, match.evidence.likeness), chunk=chunk)],
+                chunk.image_url,
                 for_staff=bool(match.evidence.conflict),
             )
             for match in matches[:3]
+            if (chunk := self._told(match.entry))
         ]
+
+    def _told(self, entry: FaqEntry) -> Chunk | None:
+        """Chunks that share an answer may be about different products, whose prices have since parted."""
+        first, *others = (self._as_told(source.chunk_id, source.chunk) for source in entry.sources)
+        answer = first and (first.answer or "").strip()
+        return first if all(other and (other.answer or "").strip() == answer for other in others) else None
 
     def _subject(self) -> Family | None:
         told = self._input

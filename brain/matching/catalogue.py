@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, takewhile
@@ -23,7 +23,7 @@ _LONGEST_QUESTION = 300  # characters; a longer message asks more than a price
 _FOLLOW_UP_REACH = 8  # messages
 _ASKABLE = frozenset({"price", "stock", "size", "colour", "ask_amount"})
 _SKU_LEADS = frozenset({"ma", "sku", "code"})
-_MODEL_WORDS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "air", "se", "combo", "set"})
+MODEL_WORDS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "air", "se", "combo", "set"})
 _GARMENTS = frozenset({"ao", "quan"})  # "sơ mi" is "áo sơ mi"
 _VARIANT_LABELS = frozenset({"size", "mau", "color", "colour"})
 _NOT_ITS_PRICE = frozenset({"phi", "cuoc", "don", "fee", "fees", "charge"})
@@ -43,8 +43,8 @@ class CatalogueItem:
 
     @classmethod
     def of(cls, source: IndexEntry, product: Variant) -> "CatalogueItem":
-        code = "".join([word.plain for word in _words(product.sku or "")])
-        return cls(source, _option_words(product.variant or ""), _name_words(product.name), code)
+        code = "".join([word.plain for word in words_in(product.sku or "")])
+        return cls(source, option_words(product.variant or ""), name_words(product.name), code)
 
     @property
     def product(self) -> Variant:
@@ -78,25 +78,25 @@ class _Mention:
     is_likely: bool = True  # more than one stray word of the name, as "hóa đơn" has of "Đầm hoa"
 
 
-def _words(text: str) -> list[Word]:
+def words_in(text: str) -> list[Word]:
     return [word for part in clauses(text) for word in part.words]
 
 
 @lru_cache(maxsize=1024)  # variants share their names, and products their options
-def _name_words(name: str) -> tuple[Word, ...]:
-    return tuple(_stemmed(_words(name)))
+def name_words(name: str) -> tuple[Word, ...]:
+    return tuple(stemmed(words_in(name)))
 
 
 @lru_cache(maxsize=1024)
-def _option_words(label: str) -> list[Word]:
-    return _stemmed([word for word in _words(label) if word.plain not in _VARIANT_LABELS])
+def option_words(label: str) -> list[Word]:
+    return stemmed([word for word in words_in(label) if word.plain not in _VARIANT_LABELS])
 
 
-def _stemmed(words: list[Word]) -> list[Word]:
+def stemmed(words: list[Word]) -> list[Word]:
     return [word if word.marks else Word(stem(word.plain), 0) for word in words]
 
 
-def _among(word: Word, listed: Iterable[Word]) -> bool:
+def among(word: Word, listed: Iterable[Word]) -> bool:
     return any(word.may_be(other) for other in listed)
 
 
@@ -170,7 +170,7 @@ class Catalogue:
         by_sku = self._by_sku(typed)
         if by_sku and not every:
             return by_sku
-        words = _stemmed(typed)
+        words = stemmed(typed)
         shared = Counter(chain.from_iterable(self._named.get(plain, ()) for plain in {word.plain for word in words}))
         nearest = heapq.nlargest(_CANDIDATES, shared, key=lambda family: (shared[family], -len(family.name)))
         mentions = [mention for family in nearest if (mention := _by_name(family, words)).places]
@@ -206,26 +206,33 @@ def _by_name(family: Family, words: list[Word]) -> _Mention:
         if named := next((listed for listed in family.name if word.may_be(listed)), None):
             run.setdefault(named, place)
             best = run if len(run) > len(best) else best
-        elif not _among(word, family.variant_words):
+        elif not among(word, family.variant_words):
             run = {}
     omitted = [word.plain for word in family.name if word not in best]
     if not omitted:
         return _Mention(family, set(best.values()), True)
     # Part of a name will do if it says what the thing is: "iPhone 15" is neither its case nor the Pro.
-    vietnamese = any(word.marks for word in family.name)
-    head = family.name[0 if vietnamese else -1]
-    certain = (
-        len(best) >= 2
-        and (head in best or (head.plain in _GARMENTS and family.name[1] in best))
-        and not any(plain in _MODEL_WORDS or any(map(str.isdigit, plain)) for plain in omitted)
+    certain = says_what_it_is(family.name, best) and not any(
+        plain in MODEL_WORDS or any(map(str.isdigit, plain)) for plain in omitted
     )
-    return _Mention(family, set(best.values()), certain, whole=False, is_likely=len(best) > 1 or head in best)
+    is_likely = len(best) > 1 or _head(family.name) in best
+    return _Mention(family, set(best.values()), certain, whole=False, is_likely=is_likely)
+
+
+def _head(name: Sequence[Word]) -> Word:
+    return name[0 if any(word.marks for word in name) else -1]  # first in Vietnamese, last in English
+
+
+def says_what_it_is(name: Sequence[Word], said: Collection[Word]) -> bool:
+    """Whether two or more words of a name include the one for the kind of thing."""
+    head = _head(name)
+    return len(said) >= 2 and (head in said or (head.plain in _GARMENTS and name[1] in said))
 
 
 def _variant_places(mention: _Mention, parts: list[Phrasing]) -> set[int]:
-    words = _stemmed([word for part in parts for word in part.words])
+    words = stemmed([word for part in parts for word in part.words])
     listed = [*mention.family.variant_words, *(mention.family.name if mention.item else ())]
-    return {place for place, word in enumerate(words) if place not in mention.places and _among(word, listed)}
+    return {place for place, word in enumerate(words) if place not in mention.places and among(word, listed)}
 
 
 def _rest(parts: list[Phrasing], used: set[int], text: str) -> Question:
@@ -237,11 +244,11 @@ def _rest(parts: list[Phrasing], used: set[int], text: str) -> Question:
 
 def _offer(mention: _Mention, parts: list[Phrasing], text: str) -> Offer:
     family = mention.family
-    words = _stemmed([word for part in parts for word in part.words])
+    words = stemmed([word for part in parts for word in part.words])
     places = _variant_places(mention, parts)
-    wanted = [words[place] for place in places if not _among(words[place], family.name if mention.item else ())]
+    wanted = [words[place] for place in places if not among(words[place], family.name if mention.item else ())]
     offered = [mention.item] if mention.item else family.items
-    items = [item for item in offered if all(_among(word, item.variant) for word in wanted)]
+    items = [item for item in offered if all(among(word, item.variant) for word in wanted)]
     if not items:
         return Offer(offered, False)
     rest = _rest(parts, mention.places | places, text)
@@ -272,7 +279,7 @@ def _answers(items: list[CatalogueItem], rest: Question, wanted: list[Word], pro
     variants = " ".join(item.product.variant or "" for item in items)
     if "colour" in rest.labels and not variant_named and not _has_colour(variants):
         return False
-    if "size" in rest.labels and not any(_SIZE.fullmatch(word.plain) for word in _words(variants)):
+    if "size" in rest.labels and not any(_SIZE.fullmatch(word.plain) for word in words_in(variants)):
         return False
     return not _lacks_stock(items) and (product_named or variant_named or bool(rest.labels or plains & {"con"}))
 

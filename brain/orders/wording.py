@@ -73,9 +73,9 @@ class OrderWording:
     def promotions(self, day: date, *, on_shipping: bool = False) -> str:
         """Describes the promotions that run on that day."""
         running = [one for one in self._selling.promotions if one.advertised and one.runs_on(day)]
-        return "\n".join(self._promotion(one) for one in running if one.free_shipping or not on_shipping)
+        return "\n".join(self.promotion(one) for one in running if one.free_shipping or not on_shipping)
 
-    def _promotion(self, one: Promotion) -> str:
+    def promotion(self, one: Promotion) -> str:
         cut = f"{one.percent.normalize():f}%" if one.percent else one.amount and self.money(one.amount)
         terms = [
             cut and self.translate("off", amount=cut),

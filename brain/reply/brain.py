@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import chain, zip_longest
-from uuid import UUID
 
 from brain.knowledge.hits import Findings, Hit
 from brain.knowledge.index import Index
@@ -20,15 +19,17 @@ from brain.llm.usage import Usage, embedding_usage
 from brain.matching.answer import KeylessAnswer, answer_keyless
 from brain.orders import reading
 from brain.orders.live_catalogue import LiveCatalogue
+from brain.prices.guard import PriceGuard
+from brain.prices.guard_cache import guard_of
 from brain.reply import prompt
 from brain.reply.context_pack import ContextPack, build_pack
 from brain.reply.order_taker import OrderTaker
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn
+from brain.reply.unruled_offers import mention_unruled_offers
 from brain.types import AssistantProfile, Decision, Message, TurnInput
 from config.settings import Settings
-from storage.assistants import templates
 from storage.db.database import Database
 from storage.pipeline import recall
 
@@ -36,7 +37,6 @@ log = logging.getLogger(__name__)
 
 MAX_PASSAGES = 8
 _LONGEST_QUESTION = 1000
-_TEMPLATES_CACHED = 2000  # assistants
 _REMEDIES = {
     Fault.BAD_KEY: "Check SCAPBOT_LLM_API_KEY.",
     Fault.OUT_OF_CREDIT: "Add credit at the provider.",
@@ -57,7 +57,6 @@ class Brain:
         self._chat = chat = ChatModel(client, settings) if client else None
         self._describer = Describer(client, chat, settings) if client and chat else None
         self._tracer = configured_tracer()
-        self._templates: dict[UUID, tuple[int, list[templates.ReplyTemplate]]] = {}
 
     async def close(self) -> None:
         if self._client:
@@ -69,9 +68,11 @@ class Brain:
         """Decides one turn. A model's failure is a hand-over, never an exception."""
         started = time.time_ns()
         chat = None if turn_input.assistant.budget_spent else self._chat
-        turn = Turn(turn_input)
+        index = await self.index_of(assistant := turn_input.assistant, turn_input.now)
+        prices = await guard_of(self._db, index, assistant, turn_input.now)
+        told = prices.assistant(assistant)
+        turn = Turn(turn_input if told is assistant else replace(turn_input, assistant=told), prices)
         turn.apply_rules(keyless=chat is None)
-        index = await self.index_of(turn_input.assistant, turn_input.now)
         taker = OrderTaker.of(turn, index)
         if turn_input.assistant.lookups:
             await turn.look_up()
@@ -81,6 +82,8 @@ class Brain:
             turn.take_draft(await self._draft(turn, await self._search(turn, embed=False), taker))
         elif not turn.greet():
             await self._consult(chat, turn, taker)
+        if turn.decision.order:
+            await mention_unruled_offers(turn, assistant)
         turn.decision.generation_ms = max(0, time.time_ns() - started) // 10**6
         if self._tracer:
             self._tracer.record(turn_input, turn.decision, started)
@@ -92,6 +95,13 @@ class Brain:
         if assistant.sale:
             index.shared_instance(LiveCatalogue).follow(index, assistant.sale, now)
         return index
+
+    async def prices_of(self, assistant: AssistantProfile, now: datetime, *, of_files: bool = False) -> PriceGuard:
+        """Gives its texts as customers are told them. With `of_files`, it may lack the newest taught answers."""
+        index = await (
+            self._library.indexes.index_of_files(assistant.id) if of_files else self.index_of(assistant, now)
+        )
+        return await guard_of(self._db, index, assistant, now)
 
     async def summarise(self, assistant: AssistantProfile, messages: list[Message], earlier: str | None) -> Summary:
         """Summarises older messages. It is extractive in keyless mode, and when the model fails."""
@@ -180,7 +190,8 @@ class Brain:
         # The assistant's earlier words are no source, but they lead back to passages that still are.
         assistant, asked = turn.turn_input.assistant, [*earlier, replies[0][:_LONGEST_QUESTION]]
         found = await self._library.find(assistant.id, assistant.knowledge_version, asked, limit=2, embed=False)
-        return list(map(turn.allowed_sources(pack, chain(*found.hits)).unsupported_claims, replies))
+        more = chain(*await turn.prices.hits(found.hits))
+        return list(map(turn.allowed_sources(pack, more).unsupported_claims, replies))
 
     async def _search(self, turn: Turn, *, embed: bool) -> Findings:
         """The whole burst comes last, and so gives the vector; its messages may each ask something else."""
@@ -195,7 +206,7 @@ class Brain:
             turn_input.pinned.get("order"),
             *(message.text for message in turn_input.history[-2:]),
         ]
-        return await self._library.find(
+        findings = await self._library.find(
             assistant.id,
             assistant.knowledge_version,
             [question[:_LONGEST_QUESTION] for question in questions],
@@ -203,6 +214,8 @@ class Brain:
             limit=6,
             embed=embed,
         )
+        findings.hits = await turn.prices.hits(findings.hits)
+        return findings
 
     async def _recall(self, turn: Turn) -> list[recall.Exchange]:
         turn_input, vector = turn.turn_input, turn.decision.query_vector
@@ -217,13 +230,8 @@ class Brain:
             return KeylessAnswer(turn.looked_up, 1, [turn.looked_up])
         assistant = turn.turn_input.assistant
         index = await self.index_of(assistant, turn.turn_input.now)
-        cached = self._templates.pop(assistant.id, None)
-        if cached is None or cached[0] != assistant.knowledge_version:
-            cached = assistant.knowledge_version, await templates.for_assistant(self._db, assistant.id)
-        self._templates[assistant.id] = cached
-        if len(self._templates) > _TEMPLATES_CACHED:
-            del self._templates[next(iter(self._templates))]
-        draft = await answer_keyless(turn.turn_input, turn.signals, index, findings, cached[1])
+        prices = turn.prices
+        draft = await answer_keyless(turn.turn_input, turn.signals, index, findings, prices.templates, prices.chunk)
         return taker.add_to(draft) if taker else draft
 
 

@@ -9,6 +9,7 @@ from brain.learning import steering
 from brain.llm.errors import ModelError
 from brain.matching.answer import KeylessAnswer
 from brain.matching.evidence import CLEAR
+from brain.prices.guard import PriceGuard
 from brain.reply import handoff
 from brain.reply.context_pack import ContextPack
 from brain.reply.prompt import ModelAnswer
@@ -34,8 +35,8 @@ def _ends_of(text: str) -> str:
 
 
 class Turn:
-    def __init__(self, turn_input: TurnInput) -> None:
-        self.turn_input = turn_input
+    def __init__(self, turn_input: TurnInput, prices: PriceGuard) -> None:
+        self.turn_input, self.prices = turn_input, prices
         self.config = config = turn_input.assistant.config
         self.text = _ends_of("\n".join(map(words_of, turn_input.unanswered)))
         self.signals = signals = read_signals([self.text])
@@ -140,7 +141,7 @@ class Turn:
         pinned = turn_input.pinned | self.signals.facts
         shop_words = [self.config.system_prompt, self.config.greeting_message, pinned.pop("notes", None)]
         shop_words += [*self.order_words, self.looked_up]
-        shop_words += [_ends_of(message.text) for message in pack.history if message.role == "staff"]
+        shop_words += self.prices.staff_words(pack.history, _ends_of)
         customer_words = [_ends_of(words_of(message)) for message in pack.history if message.role == "customer"]
         recent = [_ends_of(words_of(message)) for message in reversed(pack.history[-_TALK:])]
         return Sources(

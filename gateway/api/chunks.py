@@ -33,9 +33,12 @@ async def remove_chunk(call: Call, chunk_id: UUID) -> None:
 
 
 @routes.post("/assistants/{assistant_id}/answers", needs=chunks.teach, status=201)
-async def teach(call: Call, assistant_id: UUID, body: chunks.Lesson) -> StoredChunk:
+async def teach(call: Call, assistant_id: UUID, body: chunks.Lesson) -> chunks.TaughtChunk:
     """Add one FAQ answer at once. Teaching the same question again replaces its answer."""
-    return await chunks.teach(call.app.db, call.app.library, call.user, assistant_id, body.question, body.answer)
+    app = call.app
+    return await chunks.teach(
+        app.db, app.library, app.price_conflicts, call.user, assistant_id, body.question, body.answer
+    )
 
 
 @routes.post("/assistants/{assistant_id}/search")

@@ -135,7 +135,9 @@ async def delete_note(call: Call, note_id: UUID) -> None:
 @routes.get("/conversations/{conversation_id}/templates")
 async def list_filled_templates(call: Call, conversation_id: UUID, query: Paging) -> Page[replies.FilledTemplate]:
     """The assistant's templates, with this customer's details in their variables."""
-    return query.slice(await replies.filled_templates(call.app.db, call.user, conversation_id))
+    return query.slice(
+        await replies.filled_templates(call.app.db, call.app.price_conflicts, call.user, conversation_id)
+    )
 
 
 @routes.get("/suggestions/{suggestion_id}")

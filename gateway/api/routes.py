@@ -29,6 +29,7 @@ from gateway.api import (
     modules,
     operator,
     platforms,
+    price_conflicts,
     privacy,
     products,
     sessions,
@@ -69,6 +70,7 @@ ROUTES: list[Route] = [
         modules,
         webhooks,
         gaps,
+        price_conflicts,
         imports,
     )
     for route in module.routes

@@ -22,8 +22,9 @@ async def teach(caller: Caller, argument: str) -> str:
     question, answer = pair
     app, user = caller.app, caller.user
     platform = await app.platforms.get(user, caller.connection.id)
-    await chunks.teach(app.db, app.library, user, platform.assistant_id, question, answer)
-    return caller.translate("taught", question=question, answer=answer)
+    taught = await chunks.teach(app.db, app.library, app.price_conflicts, user, platform.assistant_id, question, answer)
+    done = caller.translate("taught", question=question, answer=answer)
+    return f"{done}\n\n{taught.price_warning.message[user.language]}" if taught.price_warning else done
 
 
 async def stats_today(caller: Caller, _: str) -> str:

@@ -17,6 +17,7 @@ from gateway.console import (
     operator,
     patterns,
     platforms,
+    price_conflicts,
     products,
     settings,
     start,
@@ -41,7 +42,7 @@ _IN_MENU = {
     "settings": settings.pages,
     "operator": operator.pages,
 }
-PAGES = [*auth.pages, *start.pages, *(page for pages in _IN_MENU.values() for page in pages)]
+PAGES = [*auth.pages, *start.pages, *price_conflicts.pages, *(page for pages in _IN_MENU.values() for page in pages)]
 _MENU = [pages.link(f"/{name}", f"console.{name}", name) for name, pages in _IN_MENU.items()]
 
 

@@ -47,6 +47,14 @@ async def offered(db: Queries, assistant_id: UUID, document_id: UUID | None, aft
     )
 
 
+async def withdrawn(db: Queries, assistant_id: UUID) -> list[Row]:
+    """The `id`, `name`, `sku` and `variant` of each."""
+    return await db.fetch(
+        "SELECT id, name, sku, variant FROM products WHERE assistant_id = $1 AND is_current AND is_withdrawn",
+        assistant_id,
+    )
+
+
 async def named(db: Queries, assistant_id: UUID, words: str) -> list[Row]:
     """The current variants whose name folds to these words. In theirs, a line break or nothing follows it."""
     return await db.fetch(

@@ -68,8 +68,8 @@ class Playground:
     ) -> list[Hit]:
         """Counted against the shop's budget, and by words alone once that is spent."""
         assistant = await self.profiles.current(assistant_id)
-        await self.brain.index_of(assistant, datetime.now(UTC))  # so that its hits have the prices of now
+        prices = await self.brain.prices_of(assistant, datetime.now(UTC))
         version, embed = assistant.knowledge_version, not assistant.budget_spent
         found = await self.library.find(assistant_id, version, [question], context=context, limit=limit, embed=embed)
         self.usage_tracker.count(assistant.tenant_id, self.library.usage(found))
-        return found.hits[0]
+        return (await prices.hits(found.hits))[0]

@@ -11,6 +11,7 @@ from brain.matching.templates import fill
 from config.assistant import Phrase, Strict
 from config.errors import Conflict, Refusal
 from gateway.services.access import require_owned, requires
+from gateway.services.assistants.price_conflicts import PriceConflicts
 from gateway.services.assistants.templates import image as template_image
 from gateway.services.inbox.messages import ConversationMessage, MessageReader
 from gateway.services.messages.files import FileContent, store_outbound_file
@@ -55,12 +56,14 @@ class FilledTemplate(BaseModel):
 
 
 @requires()
-async def filled_templates(db: Queries, user: User, conversation_id: UUID) -> list[FilledTemplate]:
+async def filled_templates(
+    db: Queries, prices: PriceConflicts, user: User, conversation_id: UUID
+) -> list[FilledTemplate]:
     conversation = await conversations.get(db, conversation_id)
     contact, shop = conversation["contact"], (await tenants.get(db, user.tenant_id))["name"]
     known = {name: contact[name] for name in ("name", "phone", "email")} | contact["pinned_facts"]
     known |= {"customer_name": known["name"], "shop": shop, "shop_name": shop, "notes": ""}  # notes are staff's own
-    filled = [(one, *fill(one, known)) for one in await templates.for_assistant(db, conversation["assistant_id"])]
+    filled = [(one, *fill(one, known)) for one in await prices.templates(user, conversation["assistant_id"])]
     return [
         FilledTemplate(id=one.id, name=one.name, text=text, is_complete=is_complete, has_image=bool(one.image))
         for one, text, is_complete in filled
@@ -74,6 +77,7 @@ class Replies:
     signals: Signals
     connections: Connections
     messages: MessageReader
+    prices: PriceConflicts
 
     @requires()
     async def send(
@@ -93,7 +97,7 @@ class Replies:
         if template_id := reply.template_id or reply.image_of:
             await require_owned(self.db, user, "template_id", template_id)
         else:  # one that is sent word for word is known without its id
-            filled = await filled_templates(self.db, user, conversation_id)
+            filled = await filled_templates(self.db, self.prices, user, conversation_id)
             template_id = next((one.id for one in filled if one.text == reply.text.strip()), None)
         parts = await self._parts(await conversations.get(self.db, conversation_id), reply, file)
         async with transaction(self.db) as db:

@@ -17,6 +17,7 @@ from config.assistant import Strict
 from config.errors import Refusal
 from gateway.services.access import requires
 from gateway.services.assistants.playground import Playground
+from gateway.services.assistants.price_conflicts import PriceConflicts, PriceWarning
 from gateway.services.catalogue import products
 from gateway.services.knowledge.documents import Line
 from gateway.services.paging import Page, Paging
@@ -58,6 +59,10 @@ class StoredChunk(Content):
     chunk_index: int
     token_count: int
     original_text: str | None = Field(description="What the file said, if the chunk has been edited in place.")
+
+
+class TaughtChunk(StoredChunk):
+    price_warning: PriceWarning | None
 
 
 class ChunkChanges(Strict):
@@ -146,9 +151,10 @@ async def remove(db: Queries, library: Library, user: User, chunk_id: UUID) -> N
 
 @requires("knowledge")
 async def teach(
-    db: Queries, library: Library, user: User, assistant_id: UUID, question: str, answer: str
-) -> StoredChunk:
-    return await get(db, user, await library.teach(assistant_id, user.tenant_id, question, answer))
+    db: Queries, library: Library, prices: PriceConflicts, user: User, assistant_id: UUID, question: str, answer: str
+) -> TaughtChunk:
+    chunk = await get(db, user, await library.teach(assistant_id, user.tenant_id, question, answer))
+    return TaughtChunk(**dict(chunk), price_warning=await prices.warning(user, assistant_id, chunk.questions, answer))
 
 
 async def search(playground: Playground, user: User, assistant_id: UUID, wanted: Search) -> list[Found]:

@@ -15,6 +15,7 @@ from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.settings import Settings
 from gateway.services.access import requires
+from gateway.services.assistants.price_conflicts import PriceConflicts, PriceWarning
 from gateway.services.learning.gaps.checking import GapChecker, digest
 from gateway.services.learning.gaps.collecting import group_some, proposals
 from gateway.services.paging import Page, Paging
@@ -55,6 +56,7 @@ class Taught(BaseModel):
     question: str
     wordings: list[str]
     answer: str
+    price_warning: PriceWarning | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,7 @@ class GapReview:
     settings: Settings
     library: Library
     checker: GapChecker
+    prices: PriceConflicts
 
     @requires("knowledge")
     async def ranked(self, user: User, assistant_id: UUID, query: GapQuery) -> Page[Gap]:
@@ -109,7 +112,8 @@ class GapReview:
         chunk_id = await self.library.teach(
             gap["assistant_id"], gap["tenant_id"], question, answer, wordings, close_gap
         )
-        return Taught(chunk_id=chunk_id, question=question, wordings=wordings, answer=answer)
+        warning = await self.prices.warning(user, gap["assistant_id"], [question, *wordings], answer)
+        return Taught(chunk_id=chunk_id, question=question, wordings=wordings, answer=answer, price_warning=warning)
 
     @requires("knowledge")
     async def dismiss(self, user: User, gap_id: UUID) -> None:
