@@ -1,8 +1,9 @@
 """One turn without a model: the shop's own words on a clear match, and suggestions for staff otherwise."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from uuid import UUID
 
 from brain.documents.content import Chunk
@@ -15,6 +16,7 @@ from brain.matching.matchers import Matchers, matchers_of
 from brain.matching.quoting import quote
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos
+from brain.text.money import find_amounts
 from brain.text.phrases import clauses
 from brain.text.questions import read_question
 from brain.text.signals import TextSignals, courtesy_of, read_signals
@@ -88,6 +90,11 @@ def _is_question(text: str) -> bool:
     if "?" in text or _QUESTION_WORDS.intersection(words[-3:]) or _QUESTION_OPENERS.intersection(words[:1]):
         return True
     return bool(read_question(text).asks)
+
+
+def _has_other_prices(answer: str, listed: Set[Decimal | None]) -> bool:
+    amounts = {amount.value for amount in find_amounts(answer)}
+    return bool(amounts) and amounts.isdisjoint(listed)
 
 
 class _Turn:
@@ -166,6 +173,15 @@ class _Turn:
     def _best(self, text: str) -> _Answer | None:
         from_faq = self._from_faq(text)
         from_catalogue = self._from_catalogue(text)
+        if listed := {
+            hit.chunk.product.price
+            for one in from_catalogue
+            if not one.for_staff
+            for hit in one.hits
+            if hit.chunk.product
+        } - {None}:
+            # However its text is worded, an answer with other figures does not outrank the catalogue's own.
+            from_faq = [one for one in from_faq if not _has_other_prices(one.text, listed)]
         intent = read_signals([text]).intent if self._templates else "other"
         filled = match_templates(text, intent, self._templates, self._values)
         answers = [

@@ -9,7 +9,7 @@ from brain.orders.pricing import zone_of
 from brain.prices.conflict import Subject, TextConflict
 from brain.prices.stated_terms import StatedFee, StatedOffer, labels_in
 from config.folding import fold
-from config.selling import MAX_MONEY, Promotion, Selling, Zone
+from config.selling import Promotion, Selling, Zone
 
 _PLACE = re.compile(
     r"(?i:(?:nội|ngoại|noi|ngoai) (?:thành|thanh)|miền (?:bắc|trung|nam))(?: [A-ZĐ][\w.]*\w)*"
@@ -57,7 +57,7 @@ def _fee(stated: StatedFee, found: TextConflict, selling: Selling) -> TextConfli
     if is_waived or any(stated.low <= fee <= stated.high for fee in charged):
         return None
     found = replace(found, reason="other_rule" if zone or shipping.fee is not None else "no_rule")
-    if stated.high >= MAX_MONEY or stated.high != round(stated.high, 2):
+    if stated.high != round(stated.high, 2):
         return found
     if zone:
         zones = [one.model_copy(update={"fee": stated.high}) if one is zone else one for one in shipping.zones]

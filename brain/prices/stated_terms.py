@@ -39,6 +39,9 @@ _CODE = re.compile(
 _BY_COUNT = re.compile(r"\b(?:tu|tren|mua|buy|from|over) \d{1,3} (?!k\b|nghin|ngan|trieu|tr\b|d\b|thang\b)[a-z]")
 _UP_TO = re.compile(r"\b(?:den|toi|up to) $")
 
+_UNDER = re.compile(r"\b(?:duoi|under|below) $")
+_FREE_FROM = re.compile(r"\b(?:mien phi|free)\b[^\d,;]*\b(?:tu|tren|over|above|from|at|reaches) $")
+_HIGHEST_FEE = 2_000_000
 _LONGEST_NAME = 60
 
 
@@ -73,19 +76,26 @@ def stated_terms(
     asked = [labels_in(question) for question in questions[:20]]
     is_special = bool(asked) and all("special" in labels for labels in asked)
     is_wholesale = bool(asked) and all("wholesale" in labels for labels in asked)
-    is_on_shipping = any(_SHIPPING.search(fold(question)) for question in questions[:20])
-    has_threshold = any(amount.figure.role == "threshold" for one in sentences for amount in one.amounts)
+    is_on_shipping = any("shipping" in labels for labels in asked)
+    has_threshold = any(_is_threshold(amount) for one in sentences for amount in one.amounts)
+    is_in_shipping_list = is_in_special_list = False
     for place, sentence in enumerate(sentences):
         folded = fold(sentence.text)
-        if not (sentence.figures or _FREE.search(folded) or _FREE_SHIPPING.search(folded)) or folded.endswith("?"):
+        if sentence.opens_paragraph:
+            is_in_shipping_list = is_in_special_list = False
+        if folded.endswith(":"):
+            heading = labels_in(sentence.text)
+            is_in_shipping_list, is_in_special_list = is_in_shipping_list or "shipping" in heading, "special" in heading
+        is_question = folded.endswith("?") and not CLAUSE_BREAK.search(folded)
+        if is_question or not (sentence.figures or _FREE.search(folded) or _FREE_SHIPPING.search(folded)):
             continue
         before = "" if sentence.opens_paragraph else sentences[place - 1].text
         period = _period(sentences, place, questions, day)
-        if not is_special:
-            is_continued = is_on_shipping or (before.endswith(":") and bool(_SHIPPING.search(fold(before))))
+        if not (is_special or is_in_special_list):
+            is_continued = is_on_shipping or is_in_shipping_list
             yield from _fees(sentence, before, priced, period[1], is_on_shipping=is_continued)
             yield from _free_shipping(
-                sentence, priced, period, is_on_shipping=is_on_shipping, has_threshold=has_threshold
+                sentence, priced, period, is_on_shipping=is_continued, has_threshold=has_threshold
             )
         if not (is_wholesale or "wholesale" in labels_in(sentence.text) or _BY_COUNT.search(folded)):
             yield from _reductions(sentence, questions, period, names)
@@ -115,7 +125,9 @@ def _fees(
     low, is_in_list = None, False
     for amount in sentence.amounts:
         figure = amount.figure
-        if figure.role not in ("fee", None) or id(amount) in priced:
+        if figure.role not in ("fee", None) or id(amount) in priced or figure.value > _HIGHEST_FEE:
+            continue
+        if _is_threshold(amount) or _UNDER.search(figure.lead):
             continue
         if low is None and _RANGE.fullmatch(amount.tail) and amount is not sentence.amounts[-1]:
             low = amount
@@ -124,14 +136,15 @@ def _fees(
         lead, tail = _own_words(first, is_last=False)[0], _own_words(amount, is_last=amount is sentence.amounts[-1])[1]
         if "\n" in first.lead:  # a row names its place in another cell
             lead = first.lead
-        said, own = _FREE_SHIPPING.sub("", fold(first.lead)), fold(f"{lead} {tail}")
-        names_shipping = bool(_SHIPPING.search(said + fold(tail)))
+        said, own = f"{first.lead} {tail}", fold(f"{lead} {tail}")
+        names_shipping = "shipping" in labels_in(said) and bool(_SHIPPING.search(_FREE_SHIPPING.sub("", fold(said))))
         is_placed = bool(_AREA.search(own) or re.search(r"(?<=\w )[A-ZĐ]|^\W*[A-ZĐ]\w* ?[A-ZĐ]", f"{lead} {tail}"))
         is_bare = not re.sub(r"\b(?:da|la|chi|a|nhe|nha|it|is|s|its|only)\b|\W", "", fold(lead))
+        is_listed = lead.rstrip().endswith(":") and sentence.text.lstrip()[:1] in "-+•*"
         is_fee = (names_shipping and (_CHARGE.search(own) or is_placed or is_bare)) or (
-            (is_in_list or is_on_shipping) and (is_placed or is_bare or _CHARGE.search(own))
+            (is_in_list or is_on_shipping) and (is_placed or is_bare or is_listed or _CHARGE.search(own))
         )
-        context = f"{first.lead} {tail}" if names_shipping or is_in_list else f"{before} {first.lead} {tail}"
+        context = said if names_shipping or is_in_list else f"{before} {said}"
         if "special" in labels_in(context) or re.match(r" ?/ ?k[mg]", amount.tail):
             is_in_list = is_on_shipping = False
         elif is_fee and not _GOODS.search(fold(lead).rpartition("phi")[2].rpartition("ship")[2]):
@@ -139,12 +152,17 @@ def _fees(
             yield StatedFee(sentence, first.figure.values[0], figure.values[0], figure.key, f"{lead} {tail}", ends_on)
 
 
+def _is_threshold(amount: StatedAmount) -> bool:
+    """Not the bound in "đơn dưới 500k ship 30k", which promises nothing free."""
+    lead = amount.figure.lead
+    return not _UNDER.search(lead) and (amount.figure.role == "threshold" or bool(_FREE_FROM.search(lead)))
+
+
 def _free_shipping(
     sentence: Sentence, priced: set[int], period: Period, *, is_on_shipping: bool, has_threshold: bool
 ) -> Iterator[StatedFee | StatedOffer]:
-    thresholds = [one.figure for one in sentence.amounts if one.figure.role == "threshold" and id(one) not in priced]
-    # "Đơn dưới 500k ship 30k" gives the bound of a fee, and promises nothing free.
-    thresholds = [one for one in thresholds if not one.lead.endswith(("duoi ", "under "))]
+    thresholds = [one.figure for one in sentence.amounts if _is_threshold(one) and id(one) not in priced]
+    is_on_shipping = is_on_shipping or "shipping" in labels_in(sentence.text)
     cue = _FREE if is_on_shipping and thresholds and not _FREE_SHIPPING.search(fold(sentence.text)) else _FREE_SHIPPING
     for clause in clauses_of(sentence.text):
         if not ((found := cue.search(clause.text)) and _is_granted(clause, *found.span())):

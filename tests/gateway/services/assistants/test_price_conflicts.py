@@ -83,6 +83,13 @@ async def test_the_catalogue_answers_for_what_is_held_back(store):
     assert ("350.000đ" in reply, "370.000đ" in reply, "330" in reply) == (True, True, False)
 
 
+async def test_the_catalogue_outranks_an_answer_whose_price_was_not_recognised(store):
+    await teach(store, "nón cói giá bao nhiêu", "Dạ nón cói đan tay 80k ạ")
+    assert await conflicts(store) == []
+    reply = await told(store, "nón cói giá bao nhiêu")
+    assert ("90.000đ" in reply, "80k" in reply) == (True, False)
+
+
 async def test_a_dated_sale_is_followed_with_no_change_to_what_is_stored(store):
     header = "Tên sản phẩm,Giá,Giá khuyến mãi,Ngày bắt đầu,Ngày kết thúc"
     await add(store, "coats.csv", f"{header}\nÁo khoác dù,490.000đ,390.000đ,2099-03-01,2099-03-02\n")
