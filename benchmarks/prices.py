@@ -26,12 +26,13 @@ from tests.datasets import DATA
 from tests.datasets.claims import cases
 from tests.datasets.keyless import ASSISTANT, load_shops
 
+DAY = date(2027, 1, 4)
 KINDS = ["Áo khoác", "Áo thun", "Áo sơ mi", "Quần jean", "Váy", "Đầm", "Túi", "Nón"]
 TRAITS = ["dù", "linen", "lụa", "kaki", "len", "nỉ", "denim", "hoa", "sọc", "trơn"]
 
 
 def checker(variants: list[Variant]) -> PriceChecker:
-    return PriceChecker(ProductNames(NamedVariant(uuid4(), one) for one in variants), Selling(), date.today())
+    return PriceChecker(ProductNames(NamedVariant(uuid4(), one) for one in variants), Selling(), DAY)
 
 
 def quality() -> None:
@@ -74,7 +75,7 @@ async def speed(size: int, answers: int) -> None:
     started = time.process_time()
     found = ProductNames(variants)
     print(f"Reading {size:,} variants' names: {time.process_time() - started:.2f} s of CPU")
-    guard, pauses = PriceGuard(PriceChecker(found, Selling(), date.today()), entries, []), [0.0]
+    guard, pauses = PriceGuard(PriceChecker(found, Selling(), DAY), entries, []), [0.0]
     started, scan = time.process_time(), asyncio.create_task(guard.conflicts(ASSISTANT))
     while not scan.done():
         asleep = time.process_time()

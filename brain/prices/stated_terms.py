@@ -41,6 +41,7 @@ _UP_TO = re.compile(r"\b(?:den|toi|up to) $")
 
 _UNDER = re.compile(r"\b(?:duoi|under|below) $")
 _FREE_FROM = re.compile(r"\b(?:mien phi|free)\b[^\d,;]*\b(?:tu|tren|over|above|from|at|reaches) $")
+_BY_DISTANCE = re.compile(r"(?<![a-z])km\b")
 _HIGHEST_FEE = 2_000_000
 _LONGEST_NAME = 60
 
@@ -145,7 +146,7 @@ def _fees(
             (is_in_list or is_on_shipping) and (is_placed or is_bare or is_listed or _CHARGE.search(own))
         )
         context = said if names_shipping or is_in_list else f"{before} {said}"
-        if "special" in labels_in(context) or re.match(r" ?/ ?k[mg]", amount.tail):
+        if "special" in labels_in(context) or _BY_DISTANCE.search(f"{lead} {tail}"):
             is_in_list = is_on_shipping = False
         elif is_fee and not _GOODS.search(fold(lead).rpartition("phi")[2].rpartition("ship")[2]):
             is_in_list = True

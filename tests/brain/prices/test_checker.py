@@ -163,6 +163,7 @@ def test_what_cannot_be_rewritten_is_held_back(question, text, reason):
         ("", "Shop tặng 500k cho giáo viên ở Hà Nội. Mỗi cuộc gọi mất phí 15k."),
         ("Phí ship", "Giao hỏa tốc:\nĐặt trước 15:00.\nPhí dịch vụ: 60k."),
         ("Giao hàng", "Đơn từ 900k được gói quà miễn phí."),
+        ("", "Phí ship 5k/km."),
         ("", "Hủy đơn bị trừ 10% tiền cọc."),
     ],
 )
@@ -202,6 +203,7 @@ def test_only_the_sentence_at_fault_is_left_out():
         ("", "Shipping is 25,000 VND.", "other_rule"),
         ("", "Phí ship:\n- Đơn nhỏ:\n+ Hải đảo: 70k", "other_rule"),
         ("", "Shipping is 30k or free over 300k.", "other_rule"),
+        ("", "Khuyến mãi freeship đơn từ 300k.", "other_rule"),
         ("", "Freeship cho đơn từ 300k.", "other_rule"),
         ("", "Shop miễn phí ship toàn quốc.", "other_rule"),
         ("", "Shop đang giảm 20% toàn bộ sản phẩm.", "other_rule"),

@@ -31,6 +31,7 @@ async def test_each_conflict_is_shown_and_can_be_mended(start_gateway, open_cons
         await button(dialog, "console.save").click()
         await expect(page.locator("#toasts .warn")).to_contain_text("Dạ 90.000đ ạ")
         await console.check(f"conflict-notice-{language}")
+        await page.goto("/products")
         await page.get_by_role("link", name=translate("prices.notice", language, count=3)).click()
         await page.locator("#following summary").click()
         await console.check(f"conflicts-{language}")
