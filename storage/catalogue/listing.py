@@ -64,7 +64,8 @@ async def page(
             f"({kept} AND {has_words} OFFSET 0) p",
         ]
     async with transaction(db) as connection:
-        await connection.execute(FRESH_PLANS)  # the best index varies by filter
+        # The best index varies by filter. A pass over the narrow index beats one over the rows, once they are vacuumed.
+        await connection.execute(f"{FRESH_PLANS}; SET LOCAL random_page_cost = 1.1")
         for found in attempts:
             ids = f"SELECT p.id FROM {found} ORDER BY {order} LIMIT $2"
             rows = await connection.fetch(f"{_SELECT} WHERE p.id = ANY (ARRAY({ids})) ORDER BY {order}", *values)

@@ -92,7 +92,7 @@ async def fill(store):
     return {
         "all": "/products",
         "unpriced": f"/products?show=unpriced&document={document['id']}",
-        "paged": "/products?show=on_sale&limit=2&category=Áo&document=",
+        "paged": "/products?show=on_sale&limit=1&category=Áo&document=",
         "no-match": "/products?search=zzz",
         "edited": await catalogue.at("AT-D"),
         "withdrawn": await catalogue.at("AT-T"),
