@@ -1,6 +1,5 @@
 """Listing and searching an assistant's current variants, for its staff."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -124,13 +123,8 @@ async def sources(db: Queries, assistant_id: UUID) -> list[Row]:
     )
 
 
-async def containing(db: Queries, assistant_id: UUID, pieces: list[str]) -> list[Row]:
-    """The current variants whose words have these in this order."""
-    pattern = "%" + "%".join(re.sub(r"[%_\\]", r"\\\g<0>", piece) for piece in pieces) + "%"
+async def with_components(db: Queries, assistant_id: UUID) -> list[Row]:
+    """The variants that have parts or gifts."""
     return await db.fetch(
-        f"{_SELECT} WHERE p.assistant_id = $1 AND p.is_current AND p.words LIKE $2", assistant_id, pattern
+        _SELECT + " WHERE p.assistant_id = $1 AND p.is_current AND p.details ?| '{parts,gifts}'", assistant_id
     )
-
-
-async def with_parts(db: Queries, assistant_id: UUID) -> list[Row]:
-    return await db.fetch(f"{_SELECT} WHERE p.assistant_id = $1 AND p.is_current AND p.details ? 'parts'", assistant_id)

@@ -14,7 +14,7 @@ from benchmarks.wide.http.visit import Visit
 from brain.knowledge.sources import File, Text
 from brain.text.signals import INTENTS
 from config.settings import Settings
-from gateway.services.accounts import sessions
+from gateway.services.accounts import shops
 from gateway.services.assistants.assistants import NewAssistant
 from gateway.services.inbox.lists import index_quiet_conversations
 from storage.db.database import open_database, transaction
@@ -72,7 +72,7 @@ async def _set_up(visit: Visit, shop: Shop) -> None:
     async with transaction(visit.bookcase.db) as connection:
         for number in range(OTHER_SHOPS * scale):
             email = f"shop{number}@example.com"
-            await sessions.add_shop(connection, prose.words(3), email, email, None, NewAssistant(name="Trợ lý"))
+            await shops.add(connection, prose.words(3), email, email, None, NewAssistant(name="Trợ lý"))
 
 
 async def _live(visit: Visit, shop: Shop, user_id: UUID) -> None:

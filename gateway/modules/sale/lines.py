@@ -7,25 +7,20 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
-from brain.knowledge.records import variant_of
 from brain.orders.draft import OrderLine
 from brain.orders.matching import doubts_about
 from brain.orders.naming import Listing, NameDirectory, all_words, naming_words, offered_first, with_options, within
 from brain.orders.quantities import AskedQuantity, converted, written_quantity
 from brain.orders.recipes import Allotment, Draws, PlannedLine, Recipe, allot, recipe_of, shortages
 from config.errors import Conflict, NotFound, Refusal
-from config.folding import fold
 from gateway.modules.sale.forms import GivenLine
+from gateway.services.catalogue.parts import directory_for, listing_of
 from storage.db.database import Connection, Queries, Row
 from storage.sale import orders as stored
 from storage.sale import stock, variants
 
 _RECIPE = TypeAdapter(Recipe)
 _SHOWN_CHOICES = 12
-
-
-def listing_of(row: Row) -> Listing:
-    return Listing(variant_of(row), row["key"], row["id"])
 
 
 class LinePlanner:
@@ -118,8 +113,7 @@ class LinePlanner:
         return with_options(found, words)
 
     async def _directory(self, text: str) -> NameDirectory:
-        words = [fold(word) for word in naming_words(text)]
-        return NameDirectory(map(listing_of, await variants.like(self._db, self._assistant_id, text, words)))
+        return await directory_for(self._db, self._assistant_id, text)
 
     async def _recipe(self, listing: Listing) -> Recipe:
         waiting = [name for name, _ in listing.product.parts + listing.product.gifts]

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from brain.orders.sale import Sale
 from config.selling import SELLING_MODULE, Selling
 from config.shop import ShopSettings
-from gateway.modules.sale.lines import listing_of
+from gateway.services.catalogue.parts import listing_of
 from storage.assistants import modules
 from storage.db.database import Queries, Row
 from storage.sale import stock, variants

@@ -7,6 +7,7 @@ from brain.catalogue.variant import BuyGet, Component, Quantity, quantity_of
 from brain.documents import descriptions
 from brain.documents.cells import count_in, grams_in
 from brain.documents.terms import buy_get_in
+from brain.orders.quantities import measure_of
 from brain.text.money import find_amounts, parse_price
 from config.errors import Refusal
 from config.folding import fold
@@ -65,7 +66,7 @@ def read_count(entry: Entry, unit: str | None) -> Quantity:
     count = _typed_count(entry, unit) if isinstance(entry, str) else Decimal(str(entry))
     if count > MAX_COUNT:
         raise Refusal("stock: It is over a billion. Check the number of zeros.", code="count_too_high")
-    if count != round(count, 3 if is_measure(unit) else 0):
+    if count != round(count, 3 if measure_of(unit) else 0):
         raise Refusal(
             "stock: It must be a whole number, unless the unit is a measure such as kg, which takes three decimals.",
             code="count_fraction",
@@ -78,7 +79,7 @@ def _typed_count(text: str, unit: str | None) -> Decimal:
     number = found["number"] if found and fold(found["unit"] or unit or "") == fold(unit or "") else ""
     if re.fullmatch(r"\d+|\d+[.,](?:\d\d?|\d{4,})|0[.,]\d+", number):
         return Decimal(number.replace(",", "."))
-    if is_measure(unit) and _ONE_SEPARATOR.fullmatch(number):
+    if measure_of(unit) and _ONE_SEPARATOR.fullmatch(number):
         raise Refusal(
             "stock: It could be thousands or a fraction. Write it as 1250 or as 1.25.", code="count_ambiguous"
         )
@@ -86,10 +87,6 @@ def _typed_count(text: str, unit: str | None) -> Decimal:
     if (count := count_in(number, None if _ONE_SEPARATOR.fullmatch(number) else "kg")) is None:
         raise Refusal("stock: It is not a number in the product's unit. Write it as 12 or 1200.", code="count_unclear")
     return Decimal(count)
-
-
-def is_measure(unit: str | None) -> bool:
-    return count_in("0.5", unit) != 0
 
 
 def read_grams(entry: Entry) -> int:

@@ -1,88 +1,101 @@
-"""A combo's parts: each names one variant, which may be withdrawn, and none leads back to the combo."""
+"""A combo's parts: each names one variant, as orders will read it, and none leads back to the combo."""
 
 from uuid import UUID
 
-from brain.catalogue.edits import StoredVariant
 from brain.catalogue.variant import Component, Variant
 from brain.knowledge import products
-from brain.knowledge.records import stored_variant
+from brain.knowledge.records import variant_of
+from brain.orders.naming import Listing, NameDirectory, naming_words
+from brain.orders.quantities import measure_of
 from config.errors import Refusal
-from config.folding import fold_label
-from gateway.services.catalogue.entries import is_measure
+from config.folding import fold
 from storage.catalogue import listing
-from storage.db.database import Connection, Database
+from storage.db.database import Connection, Queries, Row
 from storage.knowledge import documents
+from storage.sale import variants
+
+_COMPONENTS = ("parts", "gifts")
 
 
-def _is_named(variant: Variant, name: str) -> bool:
-    return _is_sku(variant, name) or fold_label(name) == fold_label(variant.title)
+def listing_of(row: Row) -> Listing:
+    return Listing(variant_of(row), row["key"], row["id"])
 
 
-def _is_sku(variant: Variant, name: str) -> bool:
-    return name.lower() == (variant.sku or "").lower()
+async def directory_for(db: Queries, assistant_id: UUID, text: str) -> NameDirectory:
+    """Holds every variant that the text may name."""
+    words = [fold(word) for word in naming_words(text)]
+    return NameDirectory(map(listing_of, await variants.like(db, assistant_id, text, words)))
 
 
-async def _named(db: Database, assistant_id: UUID, name: str) -> list[StoredVariant]:
-    rows = await listing.containing(db, assistant_id, fold_label(name).split() or [name])
-    found = [one for one in map(stored_variant, rows) if _is_named(one.variant, name)]
-    return [one for one in found if name.lower() == one.variant.title.lower()] or found  # accents settle a tie
+async def _named(db: Queries, assistant_id: UUID, name: str) -> list[Listing]:
+    return (await directory_for(db, assistant_id, name)).named(name)
 
 
-async def checked(
-    db: Database, assistant_id: UUID, combo: Variant, own_id: UUID | None, parts: list[Component]
-) -> list[Component]:
+async def checked(db: Queries, assistant_id: UUID, own_id: UUID | None, parts: list[Component]) -> list[Component]:
     """Gives the parts as the catalogue spells them."""
     spelled: dict[UUID, Component] = {}
-    combos = list(map(stored_variant, await listing.with_parts(db, assistant_id))) if parts else []
     for name, quantity in parts:
-        found = await _named(db, assistant_id, name)
-        if _is_named(combo, name) or any(one.id == own_id or _holds(one, combo, combos) for one in found):
-            raise Refusal(f"parts: “{name}” is this product, or has it as a part.", code="part_cycle", part=name)
-        if not found:
+        if not (found := await _named(db, assistant_id, name)):
             raise Refusal(
                 f"parts: No product is called “{name}”. Give its SKU, or its name with its option.",
                 code="part_unknown",
                 part=name,
             )
         if len(found) > 1:
-            raise Refusal(f"parts: Several products are called “{name}”.", code="part_ambiguous", part=name)
-        part = found[0].variant
-        if quantity != int(quantity) and not is_measure(part.unit):
+            raise Refusal(
+                f"parts: “{name}” fits several variants. Add its option or unit, or give its SKU.",
+                code="part_ambiguous",
+                part=name,
+            )
+        (part,) = found
+        if own_id and await _leads_to(db, assistant_id, part, own_id):
+            raise Refusal(f"parts: “{name}” is this product, or has it as a part.", code="part_cycle", part=name)
+        if quantity != int(quantity) and not measure_of(part.product.unit):
             raise Refusal(f"parts: “{name}” is counted in whole numbers.", code="part_fraction", part=name)
-        earlier = spelled.get(found[0].id, Component("", 0)).quantity
-        spelled[found[0].id] = Component(_spelling(part, by_sku=_is_sku(part, name)), earlier + quantity)
+        spelling = _spelling(name, part.product, part.product)
+        if spelling.lower() != name.lower() and await _named(db, assistant_id, spelling) != found:
+            spelling = name  # its unit was what told it apart
+        spelled[part.id] = Component(spelling, quantity + spelled.get(part.id, Component("", 0)).quantity)
     return list(spelled.values())
 
 
-def _spelling(variant: Variant, *, by_sku: bool) -> str:
-    return variant.sku if by_sku and variant.sku else variant.title
+def _spelling(name: str, was: Variant, now: Variant) -> str:
+    return now.sku if now.sku and name.lower() == (was.sku or "").lower() else now.title
 
 
-def _holds(outer: StoredVariant, inner: Variant, combos: list[StoredVariant]) -> bool:
-    seen, waiting = {outer.id}, list(outer.variant.parts)
-    while waiting:
-        name = waiting.pop().name
-        if _is_named(inner, name):
-            return True
-        for one in combos:
-            if one.id not in seen and _is_named(one.variant, name):
-                seen.add(one.id)
-                waiting += one.variant.parts
-    return False
+async def _leads_to(db: Queries, assistant_id: UUID, part: Listing, product_id: UUID) -> bool:
+    reached, seen = [part], set[str]()
+    for one in reached:
+        for name in {name for name, _ in one.product.parts} - seen:
+            seen.add(name)
+            found = await _named(db, assistant_id, name)
+            reached += found if len(found) == 1 else []
+    return any(one.id == product_id for one in reached)
 
 
-async def follow_renaming(
-    connection: Connection, tenant_id: UUID, assistant_id: UUID, before: Variant, after: Variant
-) -> None:
-    """Keeps the combos that name a variant drawing on it."""
-    for row in await listing.with_parts(connection, assistant_id):
-        parts = stored_variant(row).variant.parts
-        renamed = [
-            part._replace(name=_spelling(after, by_sku=_is_sku(before, part.name)))
-            if _is_named(before, part.name) and not _is_named(after, part.name)
-            else part
-            for part in parts
-        ]
-        if renamed != parts:
+async def respellings(db: Queries, assistant_id: UUID, before: Listing, after: Variant) -> dict[str, str]:
+    """For a variant that is about to be renamed: the names that combos and gifts know it by, each with its new one."""
+    if (before.product.title, before.product.sku) == (after.title, after.sku):
+        return {}
+    old, new = NameDirectory([before]), NameDirectory([before._replace(product=after)])
+    bundles = map(variant_of, await listing.with_components(db, assistant_id))
+    return {
+        name: _spelling(name, before.product, after)
+        for name in {name for bundle in bundles for name, _ in bundle.parts + bundle.gifts}
+        if old.all_named(name)
+        and not new.all_named(name)
+        and [one.id for one in await _named(db, assistant_id, name)] == [before.id]
+    }
+
+
+async def respell(connection: Connection, tenant_id: UUID, assistant_id: UUID, names: dict[str, str]) -> None:
+    for row in await listing.with_components(connection, assistant_id) if names else ():
+        bundle = variant_of(row)
+        changes = {
+            field: [Component(names.get(name, name), quantity) for name, quantity in getattr(bundle, field)]
+            for field in _COMPONENTS
+            if any(name in names for name, _ in getattr(bundle, field))
+        }
+        if changes:
             document = await documents.get(connection, tenant_id, row["document_id"])
-            await products.edit(connection, document, row["id"], {"parts": renamed})
+            await products.edit(connection, document, row["id"], changes)

@@ -146,11 +146,10 @@ async def _change(
     db: Queries, library: Library, user: User, row: Row, changes: dict[str, Any], *, is_new_count: bool = False
 ) -> ListedProduct:
     product_id, assistant_id, before = row["id"], row["assistant_id"], variant_of(row)
-    after = replace(before, **changes)
+    renamed = await parts.respellings(db, assistant_id, parts.listing_of(row), replace(before, **changes))
 
     async def along_with(connection: Connection) -> None:
-        if (before.title, before.sku) != (after.title, after.sku):
-            await parts.follow_renaming(connection, user.tenant_id, assistant_id, before, after)
+        await parts.respell(connection, user.tenant_id, assistant_id, renamed)
         if is_new_count:
             await stock.recount(connection, assistant_id, [product_id])
         await modules.touch(connection, assistant_id)
@@ -202,5 +201,5 @@ async def _read(
         attributes = before.attributes | {description_label(after): text and entries.read_description(text)}
         changes["attributes"] = {label: value for label, value in attributes.items() if value}
     if "parts" in changes:
-        changes["parts"] = await parts.checked(db, assistant_id, after, product_id, after.parts)
+        changes["parts"] = await parts.checked(db, assistant_id, product_id, after.parts)
     return changes

@@ -192,7 +192,7 @@ async def test_parts_name_variants_that_exist_and_never_lead_back(catalogue):
         ("Thùng", "part_cycle"),
         ("AT-D", "part_cycle"),
         ("Quần", "part_unknown"),
-        ("Áo thun", "part_unknown"),
+        ("Áo thun", "part_ambiguous"),
         ("0,5 x AT-P", "part_fraction"),
     ]:
         assert (await shop.patch(black, {"parts": [part]}, expect=400))["error"]["code"] == code, part
@@ -243,3 +243,11 @@ async def test_a_long_description_is_found_only_while_a_variant_is_on_sale(catal
     assert not await is_found()
     await shop.post(f"{red}/restore")
     assert await is_found()
+
+
+async def test_a_combo_added_by_hand_draws_on_a_part_that_was_then_renamed(store):
+    catalogue = Catalogue(store.shop)
+    combo = await catalogue.add("Bộ đi biển", price="600k", parts=["2 x áo sơ mi linen trắng M"])
+    await store.shop.patch(path := await catalogue.at("SM-M"), {"name": "Áo đũi"})
+    await store.order(await store.conversation(), lines=[{"product_id": combo["id"], "quantity": 2}])
+    assert (await store.shop.get(path))["reserved"] == 4
