@@ -24,6 +24,7 @@ class Pattern:
     wording: dict[str, str] = field(default_factory=dict)  # by language
     intents: list[str] = field(default_factory=list)
     keywords: list[str] = field(default_factory=list)
+    trade: tuple[str, ...] = ()  # the phrases that show a shop to be in its trade; none if it suits any shop
     example_responses: list[str] = field(default_factory=list)
     avoid_patterns: list[str] = field(default_factory=list)
     is_pinned: bool = False
@@ -81,6 +82,7 @@ def _inherited(row: Row, language: str) -> Pattern:
         wording={code: intern(text) for code, text in data["wording"].items()},
         intents=data["intents"],
         keywords=data["keywords"],
+        trade=tuple(data.get("trade", ())),
     )
 
 
@@ -99,6 +101,8 @@ def _laid_over(below: Pattern, row: Row, language: str, data: dict[str, Any]) ->
         **{name: data[name] for name in ("evidence", "example_responses", "avoid_patterns") if data.get(name)},
         **row["edits"],
     }
+    if row["is_pinned"] or row["edits"]:  # the owner has made it the shop's own
+        changes["trade"] = ()
     if "wording" in changes:  # the owner writes in the shop's language
         changes["wording"] = below.wording | {text_language(language): changes["wording"]}
     return replace(below, **changes)

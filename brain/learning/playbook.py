@@ -4,9 +4,13 @@ import math
 import random
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from uuid import UUID
 
+from brain.knowledge.index import Index
 from brain.learning.layers import Pattern, direct_answer, key_of, parts_of, resolve
+from brain.learning.trades import Trade, is_in_trade
+from brain.text.phrases import Phrases, clauses
 from brain.text.words import WORD
 from config.assistant import AssistantConfig
 from config.folding import fold
@@ -52,12 +56,28 @@ def spaced(text: str) -> str:
     return f" {' '.join(WORD.findall(fold(text)))} "
 
 
+@lru_cache(maxsize=2048)
+def _phrases(keywords: tuple[str, ...]) -> Phrases:
+    return Phrases({"keyword": keywords})
+
+
+def _is_cued(play: Play, text: str, folded: str) -> bool:
+    """Diacritics must agree, and one syllable needs its own: "đâu" and "dau" are not "đau". `folded` is `spaced`."""
+    found = [word for word, cue in zip(play.pattern.keywords, play.cues, strict=True) if cue in folded]
+    if not found or any(map(str.isascii, found)):
+        return bool(found)
+    return any(not match.guessed for part in clauses(text) for match in _phrases(tuple(found)).scan(part))
+
+
 class Playbook:
     def __init__(self, found: dict[str, Pattern], lifts: dict[str, float], *, explores: bool) -> None:
         self._found, self._lifts, self._explores = found, lifts, explores
         style = found.get(STYLE)
         self._style = style if style and style.is_active else None
         self._ranked: dict[str, tuple[list[Play], Play, bool]] = {}
+        self._trades = {pattern.trade for pattern in found.values() if pattern.trade}
+        self._own_trades: frozenset[Trade] = frozenset()
+        self._trades_read_from: tuple[str, int] | None = None
 
     @classmethod
     def empty(cls) -> "Playbook":
@@ -77,15 +97,23 @@ class Playbook:
         found = self._found | {pattern.pattern_key: pattern for pattern in changed}
         return Playbook(found, self._lifts, explores=self._explores)
 
-    def line_up(self, intent: str, text: str, turn_name: str | None) -> Lineup:
+    def trades_of(self, about_shop: str, index: Index) -> frozenset[Trade]:
+        """Those of its patterns' trades that the shop is in. They are read again when its knowledge changes."""
+        if self._trades and self._trades_read_from != (about_shop, index.generation):
+            self._own_trades = frozenset(trade for trade in self._trades if is_in_trade(trade, about_shop, index))
+            self._trades_read_from = about_shop, index.generation
+        return self._own_trades
+
+    def line_up(self, intent: str, text: str, turn_name: str | None, trades: frozenset[Trade] = frozenset()) -> Lineup:
         """The same for the same turn. One with no name, as in the playground, never explores."""
         if intent not in self._ranked:
             self._ranked[intent] = self._rank(intent)
         plays, direct, has_cues = self._ranked[intent]
         if has_cues:
-            written = spaced(text[-_KEYWORDS_WITHIN:])
-            plays = [play for play in plays if not play.cues or any(map(written.__contains__, play.cues))]
-        plays = plays or [direct]
+            written = text[-_KEYWORDS_WITHIN:]
+            folded = spaced(written)
+            plays = [play for play in plays if not play.cues or _is_cued(play, written, folded)]
+        plays = [play for play in plays if not play.pattern.trade or play.pattern.trade in trades] or [direct]
         if self._explores and turn_name and not plays[0].pattern.is_pinned:
             seed = zlib.crc32(turn_name.encode())
             if seed < EXPLORING * 2**32:

@@ -71,7 +71,7 @@ class Brain:
         index = await self.index_of(assistant := turn_input.assistant, turn_input.now)
         prices = await guard_of(self._db, index, assistant, turn_input.now)
         told = prices.assistant(assistant)
-        turn = Turn(turn_input if told is assistant else replace(turn_input, assistant=told), prices)
+        turn = Turn(turn_input if told is assistant else replace(turn_input, assistant=told), prices, index)
         turn.apply_rules(keyless=chat is None)
         taker = OrderTaker.of(turn, index)
         if turn_input.assistant.lookups:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from brain.grounding.sources import Sources, image_of
 from brain.knowledge.hits import Hit
+from brain.knowledge.index import Index
 from brain.learning import steering
 from brain.llm.errors import ModelError
 from brain.matching.answer import KeylessAnswer
@@ -35,12 +36,14 @@ def _ends_of(text: str) -> str:
 
 
 class Turn:
-    def __init__(self, turn_input: TurnInput, prices: PriceGuard) -> None:
+    def __init__(self, turn_input: TurnInput, prices: PriceGuard, index: Index) -> None:
         self.turn_input, self.prices = turn_input, prices
         self.config = config = turn_input.assistant.config
         self.text = _ends_of("\n".join(map(words_of, turn_input.unanswered)))
         self.signals = signals = read_signals([self.text])
-        self.lineup = turn_input.assistant.playbook.line_up(signals.intent, self.text, turn_input.turn_name)
+        playbook = turn_input.assistant.playbook
+        trades = playbook.trades_of(f"{turn_input.assistant.shop_name}\n{config.system_prompt or ''}", index)
+        self.lineup = playbook.line_up(signals.intent, self.text, turn_input.turn_name, trades)
         language = signals.language or turn_input.profile.get("language") or config.language
         self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
         self.looked_up = ""  # what modules know of this customer

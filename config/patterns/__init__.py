@@ -1,6 +1,7 @@
 """The patterns that an assistant starts with: `global.toml`, and one file of any name for each industry.
 
 An industry's file begins with `industry = "ID"`, and may have a `[default_config]` table of assistant settings.
+Its `[trades]` table names the trades within it, each with the phrases that show a shop to be in that trade.
 A pattern says how to answer, never what is true: no price, stock, policy, duration or promise of any shop.
 """
 
@@ -34,6 +35,7 @@ class Starter(Strict):
     keywords: list[Sentence] = Field(
         [], description="If given, the customer must also have written one, in whole words."
     )
+    trade: str | None = Field(None, description="Of the file's `trades`. If given, only such a shop uses it.")
     strategy: Bilingual = Field(description="An instruction to the model, and what the owner reads.")
     wording: Bilingual = Field(description="A whole message with no blanks, which staff can send as it is.")
 
@@ -41,6 +43,7 @@ class Starter(Strict):
 class StarterFile(Strict):
     industry: str | None = None
     default_config: dict[str, Any] = {}
+    trades: dict[str, Annotated[list[Sentence], Field(min_length=1)]] = {}
     patterns: list[Starter] = Field([], description="Until there is evidence, an earlier one ranks higher.")
 
     @field_validator("default_config")
@@ -54,6 +57,12 @@ class StarterFile(Strict):
         keys = [DIRECT, STYLE, *(pattern.key for pattern in self.patterns)]
         if taken := sorted({key for key in keys if keys.count(key) > 1}):
             raise ValueError(f"keys are repeated or reserved: {', '.join(taken)}")
+        return self
+
+    @model_validator(mode="after")
+    def _lists_its_trades(self) -> Self:
+        if unknown := sorted({pattern.trade for pattern in self.patterns if pattern.trade} - self.trades.keys()):
+            raise ValueError(f"trades are not listed: {', '.join(unknown)}")
         return self
 
 

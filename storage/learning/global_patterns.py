@@ -25,7 +25,8 @@ async def store_starters(connection: Connection, digest: str, files: dict[str | 
             "industry": industry,
             "type": starter.type,
             "key": starter.key,
-            "data": {**starter.model_dump(exclude={"type", "key"}), "position": position},
+            "data": starter.model_dump(exclude={"type", "key"})
+            | {"position": position, "trade": file.trades.get(starter.trade or "", [])},
         }
         for industry, file in files.items()
         for position, starter in enumerate(file.patterns)

@@ -34,3 +34,8 @@ def test_no_two_are_alike(part, language):
 
 def test_no_wording_holds_a_figure_or_a_promise():
     assert [text for one in ALL for text in (one.wording.vi, one.wording.en) if CLAIM.search(text)] == []
+
+
+def test_no_industrys_pattern_applies_to_every_message_whose_intent_is_not_known():
+    of_industries = [pattern for industry in INDUSTRIES for pattern in FILES[industry].patterns]
+    assert [one.key for one in of_industries if "other" in one.intents and not one.keywords] == []

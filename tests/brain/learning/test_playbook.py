@@ -44,6 +44,12 @@ def test_keywords_are_whole_words_with_or_without_accents():
     assert "price:c" not in [play.key for play in book.line_up("price", "đặt quần", None).plays]
 
 
+@pytest.mark.parametrize(("text", "applies"), [("có đau không", True), ("tới đâu rồi", False), ("toi dau roi", False)])
+def test_a_keyword_is_not_another_word_with_the_same_letters(text, applies):
+    plays = playbook(c={"keywords": ["đau"]}).line_up("price", text, None).plays
+    assert ("price:c" in [play.key for play in plays]) is applies
+
+
 def test_wording_goes_before_an_unclear_answer_only_once_it_has_earned_that_and_never_before_a_clear_one():
     def arranged(book, is_clear):
         return list(steering.arrange(book.line_up("price", "", None), ["x", "y", "z"], "vi", is_clear=is_clear))
