@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from brain.learning.names import Names
+from brain.learning.names import Names, introductions
 from brain.text.facts import stated_facts
 from brain.text.words import WORD
 from config.folding import fold
@@ -35,7 +35,8 @@ class DetailFinder:
         written = list(written)
         stated = [stated_facts(text) for text in written]
         details = [*details, *(facts["address"] for facts in stated if "address" in facts)]
-        self.names = Names([*names, *(facts["name"] for facts in stated if "name" in facts)])
+        introduced = [name for text in written for _, name in introductions(text)]
+        self.names = Names([*names, *introduced, *(facts["name"] for facts in stated if "name" in facts)])
         self._references = {
             _reference_key(text[start:end])
             for text in (*details, *written)
@@ -50,6 +51,8 @@ class DetailFinder:
         is_theirs = not by_staff or bool(_THE_CUSTOMERS.search(folded))
         may_be_theirs = is_theirs or not _THE_SHOPS.search(folded)
         yield from (found.span() for found in _ORDER.finditer(folded))
+        if not by_staff:
+            yield from (span for span, _ in introductions(sentence))
         # A row of sizes can look like a disguised number, so from staff that takes more to count.
         for spans, counts in ((_reference_spans(sentence), may_be_theirs), (_phone_spans(sentence), is_theirs)):
             yield from (span for span in spans if counts or _reference_key(sentence[slice(*span)]) in self._references)

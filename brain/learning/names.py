@@ -1,15 +1,41 @@
 """Finding people's names in a sentence: those on record, and any that a title or a call gives away."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from brain.text.words import WORD
-from config.folding import fold
+from config.folding import align_for_folding, fold
 
 _TITLES = frozenset({"anh", "chị", "chi", "em", "cô", "chú", "bác", "bạn", "ông", "bà", "bé"})
 _SALUTATIONS = frozenset({"chào", "chao", "hi", "hello", "dear", "mr", "mrs", "ms", "thanks"})
 _MAYBE_TITLES = frozenset(map(fold, _TITLES)) | {"a", "c", "e"}  # "ban" may be "bán", so only a known name goes
 _NO_NAMES = _MAYBE_TITLES | _SALUTATIONS | {"shop", "i", "da", "oi"}
+_INTRODUCING = re.compile(r"\b(?:(?:minh|mk|em|e|toi|anh|chi) (?:ten la|ten|la)|my name is|i am|i'?m|this is) ")
+_NAME_ENDS = re.compile(r"(?: (?:day|nhe|nha|a|ne))*(?:[,.!]|$)|(?= (?:cho|muon|sdt|shop)\b)")
+_SIGNING = re.compile(r"(?:^|(?<=[,.!?] ))(?:(?:em|chi|anh|minh) )?([a-z]+) (?:day|here)(?: (?:a|nhe|nha))?(?=[,.!]|$)")
+_KINDS_OF_PEOPLE = frozenset({"nam", "nu", "ctv", "vip", "pregnant", "vegan", "new", "gi", "ai"})
+
+
+def introductions(text: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """Where writers say who they are, and the name. "Mình là Hương" is one; "mình là sinh viên" is not."""
+    text = align_for_folding(text)
+    folded = fold(text)
+    for lead in _INTRODUCING.finditer(folded):
+        end = lead.end()
+        for word in list(WORD.finditer(text, end, end + 40))[:4]:
+            if word.start() > end + 1 or text[end : word.start()].strip():
+                break
+            if not word[0].istitle():
+                is_lone_word = end == lead.end() and word[0].isalpha() and _NAME_ENDS.match(folded, word.end())
+                end = word.end() if is_lone_word and fold(word[0]) not in _KINDS_OF_PEOPLE else end
+                break
+            end = word.end()
+        if end > lead.end():
+            yield (lead.start(), end), text[lead.end() : end]
+    for signed in _SIGNING.finditer(folded):
+        if (name := text[slice(*signed.span(1))]).istitle() and signed[1] not in _NO_NAMES:
+            yield signed.span(), name
 
 
 class Names:

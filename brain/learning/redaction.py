@@ -18,6 +18,10 @@ def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(unicodedata.normalize("NFC", text)) if (sentence := part.strip())]
 
 
+def clauses_of(text: str) -> list[str]:
+    return [clause for sentence in sentences(text) for clause in _CLAUSE_END.split(sentence)]
+
+
 class Redactor:
     """Removes one customer's details. `names` and `details` are those on record; `written` is what they wrote."""
 

@@ -82,7 +82,7 @@ async def file(
 
 async def ranking(db: Queries, assistant_id: UUID, statuses: list[str]) -> list[Row]:
     return await db.fetch(
-        """SELECT g.id, g.status, g.checked_version, g.passages, g.is_answered_by_model, q.*
+        """SELECT g.id, g.status, g.checked_version, g.passages, g.is_answered_by_model, g.taught_question, q.*
            FROM gaps g, LATERAL (SELECT count(*) AS count, count(DISTINCT conversation_id) AS conversations,
                                         max(message_time) AS last_asked_at
                                  FROM gap_questions WHERE gap_id = g.id) q
@@ -115,8 +115,9 @@ async def get(db: Queries, gap_id: UUID) -> Row | None:
 
 async def note_checked(db: Queries, version: int, answered: dict[UUID, bool]) -> None:
     await db.executemany(
-        """UPDATE gaps SET checked_version = $2, status = CASE WHEN $3 THEN 'answered' ELSE 'open' END
-           WHERE id = $1 AND status IN ('open', 'answered')""",
+        """UPDATE gaps SET checked_version = $2, taught_question = CASE WHEN $3 THEN taught_question END,
+               status = CASE WHEN NOT $3 THEN 'open' WHEN status = 'approved' THEN status ELSE 'answered' END
+           WHERE id = $1 AND status <> 'dismissed'""",
         [(gap_id, version, is_answered) for gap_id, is_answered in sorted(answered.items())],
     )
 
@@ -136,8 +137,11 @@ async def note_shown(db: Queries, digests: dict[UUID, str]) -> None:
     )
 
 
-async def set_status(db: Queries, gap_id: UUID, status: str) -> None:
-    await db.execute("UPDATE gaps SET status = $2, checked_version = NULL WHERE id = $1", gap_id, status)
+async def set_status(db: Queries, gap_id: UUID, status: str, taught_question: str | None = None) -> None:
+    await db.execute(
+        "UPDATE gaps SET status = $2, checked_version = NULL, taught_question = $3 WHERE id = $1",
+        *(gap_id, status, taught_question),
+    )
 
 
 async def prune(db: Queries) -> None:

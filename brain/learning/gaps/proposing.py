@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from brain.learning.gaps.generalising import GapKind, general_question, kind_of
 from brain.learning.gaps.grouping import is_question
 from brain.learning.redaction import Redactor
 from brain.text.phrases import clauses
@@ -51,6 +52,7 @@ class GapExchange:
 class Proposal:
     questions: list[str]  # the commonest first
     answers: list[str]  # the likeliest first
+    kind: GapKind = "faq"
 
 
 def propose(exchanges: list[GapExchange]) -> Proposal:
@@ -60,14 +62,18 @@ def propose(exchanges: list[GapExchange]) -> Proposal:
     replies: dict[bool, list[str]] = {False: [], True: []}
     for exchange in exchanges:
         redactor = exchange.redactor()
-        if spoken := tuple(syllables(question := redactor.question(exchange.question, is_question))):
-            counts[spoken] += 1
-            wordings[spoken] = max(wordings.get(spoken, ""), question, key=_care)
+        if not (spoken := tuple(syllables(question := general_question(exchange.question, redactor)))):
+            continue
+        counts[spoken] += 1
+        wordings[spoken] = max(wordings.get(spoken, ""), question, key=_care)
         reply, is_shared = exchange.reply()
         if syllables(answer := redactor.answer(reply)):
             replies[is_shared].append(answer)
     ranked = sorted(counts, key=lambda spoken: (wordings[spoken].isascii(), -counts[spoken]))
-    return Proposal([wordings[spoken] for spoken in ranked[:_WORDINGS]], _likeliest(replies[False] or replies[True]))
+    questions = [wordings[spoken] for spoken in ranked[:_WORDINGS]]
+    if questions and kind_of(questions[0]) == "catalogue":
+        return Proposal(questions[:1], [], "catalogue")
+    return Proposal(questions, _likeliest(replies[False] or replies[True]))
 
 
 def _says_something(text: str) -> bool:

@@ -1,6 +1,8 @@
 from itertools import product
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from brain.learning.gaps import grouping
 from brain.learning.gaps.grouping import Groups, terms_of
@@ -59,3 +61,64 @@ def test_the_proposal_is_the_newest_of_the_usual_replies():
     exchanges = [GapExchange("co goi qua k", [("agent", "Chờ em xíu ạ"), ("agent", reply)]) for reply in replies]
     proposal = propose([*exchanges, GapExchange("Có gói quà không?")])
     assert (proposal.questions, proposal.answers[0]) == (["Có gói quà không?"], "Dạ phí gói quà 20k ạ")
+
+
+def proposed(text, reply="Dạ có ạ"):
+    return propose([GapExchange(text, [("agent", reply)])])
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Chào shop! Có gói quà không ạ? Mình là Hương", "Có gói quà không ạ?"),
+        ("Shop ơi cho mình hỏi có gói quà không, cảm ơn shop", "Có gói quà không"),
+        ("chao shop minh la huong cho hoi co goi qua ko sdt 0901234567 cam on", "co goi qua ko"),
+        ("Em là Nguyễn Thu Hà, bên mình có gói quà không?", "bên mình có gói quà không?"),
+        ("Hương đây ạ. Có gói quà không?", "Có gói quà không?"),
+        ("Hi, I'm Anna. Do you offer gift wrapping? Thanks!", "Do you offer gift wrapping?"),
+        ("Mình là sinh viên, có được giảm giá không?", None),
+        ("Mình đang bầu, dùng retinol được không?", None),
+        ("Cháo gà có hành không?", None),
+        ("Tết này shop có mở cửa không?", None),
+        ("Is it possible to pay by card?", None),
+    ],
+)
+def test_a_question_is_made_general(text, question):
+    assert proposed(text).questions == [question or text]
+
+
+def test_a_name_that_was_given_leaves_the_answer_too():
+    assert proposed("Có gói quà không? Mình là Hương", "Dạ có nhé Hương.").answers == ["Dạ có nhé."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("cái này còn không?", "ao nay giat may dc k", "Mẫu đó có bền không?", "còn size M không", "bao nhiêu vậy"),
+        *("Thế còn tủ lạnh?", "mình cao 1m60 nặng 50kg mặc size gì", "Is this waterproof?", "how much is it"),
+        *("con hang ko b", "màu đen còn k", "xin giá ạ"),
+    ],
+)
+def test_what_only_its_chat_explains_is_not_proposed(text):
+    assert proposed(text).questions == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        ("catalogue", "Máy giặt giá bao nhiêu?|noi chien philips bn|bỉm merries còn không|Khi nào son dưỡng về hàng?"),
+        ("catalogue", "How much is the linen shirt?|Are the blue mugs in stock?|Váy hoa có size L không?"),
+        ("faq", "Phí ship bao nhiêu?|Gói quà bao nhiêu tiền?|Mua bao nhiêu thì được freeship?|How much is shipping?"),
+        ("faq", "Shop còn tuyển người không?|Bảo hành bao nhiêu tháng?|co phong cho gia dinh khong"),
+        ("faq", "Đang cho con bú uống collagen được không?|Shop còn chi nhánh nào không?|Ship mất bao lâu?"),
+    ],
+)
+def test_a_products_price_or_stock_gets_no_proposed_answer(kind, texts):
+    made = {text: proposed(text) for text in texts.split("|")}
+    assert [text for text, one in made.items() if (one.kind, bool(one.answers)) != (kind, kind == "faq")] == []
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.text(max_size=12) | st.sampled_from(["chào shop", "mình là", "Lan", "cảm ơn", "gói quà", "?"])))
+def test_any_text_gives_a_question_with_words_or_none(pieces):
+    assert all(question.strip(" ,;") == question != "" for question in proposed(" ".join(pieces)).questions)

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from uuid import UUID
 
+from brain.learning.gaps.generalising import general_question
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
 from brain.learning.gaps.proposing import GapExchange, Proposal, propose
 from brain.time_slices import time_sliced
@@ -43,7 +44,7 @@ def _sorted(groups: Groups, rows: list[Row]) -> tuple[dict[UUID, list[str]], dic
     for row in time_sliced(rows):
         if not (row["is_trigger"] or is_question(row["question"])):
             continue
-        question = _exchange(row).redactor().question(row["question"], is_question)
+        question = general_question(row["question"], _exchange(row).redactor())
         if terms := terms_of(question, is_trigger=row["is_trigger"]):
             gap_id, is_new = groups.place(terms)
             gap_of[row["message_id"]] = gap_id

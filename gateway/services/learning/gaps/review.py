@@ -10,6 +10,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from brain.knowledge.library import Library
+from brain.learning.gaps.generalising import GapKind
 from brain.learning.gaps.proposing import Proposal
 from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
@@ -26,6 +27,7 @@ from storage.learning import gaps
 
 Listed = Literal["open", "dismissed"]
 _FEWEST_AT_ONCE = 20
+_MAY_BE_OPEN = ["open", "answered", "approved"]  # the last two, if the knowledge that closed them has gone
 
 
 class GapQuery(Paging):
@@ -37,6 +39,7 @@ class Gap(BaseModel):
     count: int = Field(description="How often it was asked.")
     conversations: int
     last_asked_at: datetime
+    kind: GapKind = Field(description="`catalogue` asks a product's price or stock, and proposes no answer.")
     question: str
     wordings: list[str] = Field(description="Other ways in which it was asked.")
     answer: str | None = Field(description="Proposed from what staff replied; null if they never did.")
@@ -82,6 +85,7 @@ class GapReview:
         listed = [
             Gap(
                 **row,
+                kind=proposal.kind,
                 question=proposal.questions[0],
                 wordings=proposal.questions[1:],
                 answer=next(iter(proposal.answers), None),
@@ -104,11 +108,13 @@ class GapReview:
             approval.question or proposal.questions[0],
             approval.answer or next(iter(proposal.answers), None),
         )
+        if answer is None and proposal.kind == "catalogue":
+            raise Refusal("answer: this asks a price or stock, which belongs in the catalogue. Add the product there.")
         if answer is None:
             raise Refusal("answer: staff have not replied to this question, so give the answer.")
         usual = proposal.questions[1:] if question == proposal.questions[0] else []
         wordings = [text for text in (usual if approval.wordings is None else approval.wordings) if text.strip()]
-        close_gap = partial(gaps.set_status, gap_id=gap_id, status="approved")
+        close_gap = partial(gaps.set_status, gap_id=gap_id, status="approved", taught_question=question)
         chunk_id = await self.library.teach(
             gap["assistant_id"], gap["tenant_id"], question, answer, wordings, close_gap
         )
@@ -130,13 +136,15 @@ class GapReview:
         """Gaps are held against changed knowledge only as far down the list as someone reads."""
         assistant = await self.checker.profiles.current(assistant_id)
         version, has_model = assistant.knowledge_version, self.settings.has_model
-        rows = await gaps.ranking(self.db, assistant_id, ["open", "answered"] if status == "open" else [status])
+        rows = await gaps.ranking(self.db, assistant_id, _MAY_BE_OPEN if status == "open" else [status])
         rows = [row for row in rows if row["status"] == status or row["checked_version"] != version]
         for start in range(0, len(rows), at_once):
             made = await proposals(self.db, [row["id"] for row in rows[start : start + at_once]])
             batch = [(row, made[row["id"]]) for row in rows[start : start + at_once] if row["id"] in made]
             answered = {
-                row["id"]: await self.checker.is_answered(assistant, row, proposal.questions[0])
+                row["id"]: await self.checker.is_answered(
+                    assistant, row, row["taught_question"] or proposal.questions[0]
+                )
                 for row, proposal in batch
                 if status == "open" and row["checked_version"] != version
             }

@@ -77,3 +77,30 @@ async def test_a_gap_leaves_when_the_model_can_answer_from_prose(model_desk):
     calls = len(model_desk.model.calls())
     await model_desk.shop.teach({"Wifi?": "Mật khẩu ở quầy."})
     assert (await listed(model_desk), len(model_desk.model.calls())) == ([], calls)
+
+
+async def test_an_edited_gap_is_taught_and_returns_when_its_answer_is_deleted(desk):
+    await asked(desk, "Chào shop! Có gói quà không? Mình là Hương")
+    (gap,) = await listed(desk)
+    assert (gap["kind"], gap["question"]) == ("faq", "Có gói quà không?")
+    edited = {"question": "Có đóng hộp để biếu không?", "answer": "Dạ có ạ."}
+    taught = await desk.shop.post(f"/gaps/{gap['id']}/approve", edited)
+    assert await desk.ask(edited["question"]) == "Dạ có ạ."
+    await desk.shop.teach({"Wifi?": "Mật khẩu ở quầy."})
+    assert await listed(desk) == []
+    await desk.shop.post(f"/gaps/{gap['id']}/approve", edited, expect=409)
+
+    await desk.shop.delete(f"/chunks/{taught['chunk_id']}")
+    assert [(one["id"], one["question"]) for one in await listed(desk)] == [(gap["id"], gap["question"])]
+    await desk.shop.post(f"/gaps/{gap['id']}/approve", {"answer": "Dạ có ạ."})
+    assert await listed(desk) == []
+
+
+async def test_stock_and_prices_are_left_to_the_catalogue(desk):
+    for text in ("cái này còn không?", "Nồi chiên Philips giá bao nhiêu?"):
+        await desk.shop.reply(await asked(desk, text), "Dạ hết rồi ạ")
+    (gap,) = await listed(desk)
+    assert (gap["kind"], gap["question"], gap["answer"]) == ("catalogue", "Nồi chiên Philips giá bao nhiêu?", None)
+    await desk.shop.post(f"/gaps/{gap['id']}/approve", expect=400)
+    await desk.shop.upload("Tên sản phẩm,Giá\nNồi chiên Philips,1990000\n".encode(), "hang.csv")
+    assert await listed(desk) == []
