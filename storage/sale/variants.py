@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from config.folding import fold
 from storage.catalogue.products import VARIANT
 from storage.db.database import Queries, Row
 
@@ -26,10 +27,12 @@ async def like(db: Queries, assistant_id: UUID, text: str, words: list[str]) -> 
     patterns = [f"%{word}%" for word in words]
     return await db.fetch(
         _CURRENT
-        + """(lower(p.sku) = lower($2) OR (p.words LIKE ALL ($3) OR p.words LIKE ALL ($4)) AND length(p.name) <= $5)
+        + """(lower(p.sku) = lower($2) OR (p.words LIKE ALL ($3) OR p.words LIKE ALL ($4)) AND length(p.name) <= $5
+              -- The text holds the whole name, so also its start. Without this, "Khăn 1" would read all with a 1.
+              AND strpos($6, coalesce(substring(p.words FROM '^[a-z]{1,4}'), '')) > 0)
              ORDER BY p.words, p.id""",
         *(assistant_id, text, patterns[1:] or patterns or [""], patterns[:-1] or patterns or [""]),
-        len(text) + _PUNCTUATION,
+        *(len(text) + _PUNCTUATION, fold(text)),
     )
 
 
