@@ -16,6 +16,9 @@ Position = tuple[str, UUID]  # a row's `words` and `id`
 START: Position = ("", UUID(int=0))
 
 _NEXT_ROWS = 1000
+# A pass over the narrow index beats one over the rows, but only once they are vacuumed.
+_PREFER_INDEX = """SELECT set_config('random_page_cost', '1.1', true) FROM pg_class
+    WHERE oid = 'products'::regclass AND relallvisible > 0.9 * relpages"""
 _SELECT = f"""
     SELECT p.id, p.assistant_id, p.document_id, p.is_current, p.words, {VARIANT},
            (SELECT source_type = 'manual' FROM documents WHERE id = p.document_id) AS is_by_hand
@@ -63,8 +66,7 @@ async def page(
             f"({kept} AND {has_words} OFFSET 0) p",
         ]
     async with transaction(db) as connection:
-        # The best index varies by filter. A pass over the narrow index beats one over the rows, once they are vacuumed.
-        await connection.execute(f"{FRESH_PLANS}; SET LOCAL random_page_cost = 1.1")
+        await connection.execute(f"{FRESH_PLANS}; {_PREFER_INDEX}")  # the best index varies by filter
         for found in attempts:
             ids = f"SELECT p.id FROM {found} ORDER BY {order} LIMIT $2"
             rows = await connection.fetch(f"{_SELECT} WHERE p.id = ANY (ARRAY({ids})) ORDER BY {order}", *values)
