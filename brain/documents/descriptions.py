@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from brain.documents.content import Chunk
 from brain.documents.document import clean
@@ -24,6 +25,7 @@ _PRIVATE = re.compile(r"\b(?:sỉ|vốn|gi[áa] (?:nh[ậa]p|von|si|buôn)|cost|
 _SENTENCE = re.compile(r"(?<=[.!?;] )|(?<=\n)")
 
 
+@lru_cache(maxsize=256)  # a product's variants repeat its description
 def plain(text: str) -> str:
     """Without markup, and without the sentences that name a price: only the price columns may give one."""
     if ("<" in text or "&" in text) and _MARKUP.search(text):

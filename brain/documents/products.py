@@ -123,9 +123,9 @@ class ProductReader:
         if at in self._lists and (parts := self._parts(product, text, at)):
             product.parts = parts
             return ""
-        if _MAY_OFFER.search(text):
+        if _may_offer(text):
             text = self._take_offers(product, text, None if at not in self._notes else False)
-        if product.price and (term := terms.term_in(text) or (text is not cell and terms.tax_in(cell))):
+        if product.price and (term := terms.term_in(text) or (text != cell and terms.tax_in(cell))):
             product.terms.append(term)
         return text
 
@@ -168,6 +168,11 @@ class ProductReader:
     @cached_property
     def _names(self) -> set[str]:
         return set(map(fold_label, self._columns.cells(self._columns.of(Role.NAME)[0])))
+
+
+@lru_cache(maxsize=256)
+def _may_offer(text: str) -> bool:
+    return bool(_MAY_OFFER.search(text))
 
 
 @lru_cache(maxsize=4096)

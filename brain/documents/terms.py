@@ -62,6 +62,7 @@ def qualifies_price(header: str) -> bool:
     return bool(_QUALIFIER.search(_TAX_INCLUDED.sub("", fold(header))))
 
 
+@lru_cache(maxsize=256)
 def term_in(note: str) -> str | None:
     """The sentence of a note because of which the price times a quantity may not be what is owed."""
     if not _MAY_BE_TERM.search(note):

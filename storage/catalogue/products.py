@@ -38,15 +38,6 @@ async def get(db: Queries, product_id: UUID) -> Row:
     return row
 
 
-async def offered(db: Queries, assistant_id: UUID, document_id: UUID | None, after: UUID, limit: int) -> list[Row]:
-    return await db.fetch(
-        _SELECT
-        + f"WHERE p.assistant_id = $1 AND {IS_OFFERED} AND ($2::uuid IS NULL OR p.document_id = $2) AND p.id > $3"
-        " ORDER BY p.id LIMIT $4",
-        *(assistant_id, document_id, after, limit),
-    )
-
-
 async def withdrawn(db: Queries, assistant_id: UUID) -> list[Row]:
     """The `id`, `name`, `sku` and `variant` of each."""
     return await db.fetch(

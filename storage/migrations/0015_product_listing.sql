@@ -9,4 +9,3 @@ CREATE INDEX products_edited ON products (assistant_id, words, id) WHERE is_curr
 -- Cut short, since an index entry is limited and a file's cell is not.
 CREATE INDEX products_by_category ON products (assistant_id, (left(details ->> 'category', 200) COLLATE "C"))
     WHERE is_current AND details ? 'category';
-CREATE INDEX products_with_parts ON products (assistant_id) WHERE is_current AND details ? 'parts';

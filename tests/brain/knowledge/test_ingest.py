@@ -2,7 +2,6 @@
 import asyncio
 import unicodedata
 from decimal import Decimal
-from uuid import UUID
 
 import pytest
 from aiohttp import web
@@ -11,7 +10,6 @@ from brain.knowledge import sources
 from brain.knowledge.records import chunk_of
 from brain.knowledge.sources import File, Link, Text
 from config.errors import Refusal
-from storage.catalogue import products
 from storage.knowledge import bases, documents
 from tests.brain.knowledge.shop import CATALOGUE, FAQ, open_shop  # noqa: F401
 from tests.emulators.base import listen
@@ -32,7 +30,7 @@ async def test_a_version_replaces_the_old_and_a_failed_one_does_not(open_shop, s
     second = await shop.add(unicodedata.normalize("NFD", "bảng giá.csv"), "\n".join([header, rows[2], rows[0]]))
     assert (second.document["id"], second.document["version"]) == (first.document["id"], 2)
     assert "399.000" in (await shop.texts("quan jean"))[0]
-    offered = await products.offered(shop.db, shop.id, None, UUID(int=0), 10)
+    offered = await shop.chunks(second)
     assert {row["sku"]: row["price"] for row in offered} == {"QJ-001": 399_000, "AT-001": 150_000}
 
     failed = await shop.add("bảng giá.csv", "")
