@@ -118,7 +118,8 @@ def role_of(header: str) -> Role | None:
     for wording in (spaced, re.sub(r"\(.*|\[.*| / .*", "", spaced, flags=re.DOTALL)):
         if found := _ROLE.fullmatch(fold_label(wording)):
             return Role[str(found.lastgroup)]
-    return None
+    is_variant = "/" in header and any(role_of(part) is Role.VARIANT for part in header.split("/"))  # "Size/Loại"
+    return Role.VARIANT if is_variant else None
 
 
 class Detail(Enum):

@@ -6,7 +6,7 @@ from brain.catalogue.variant import Variant
 
 
 def tell_apart(variants: list[Variant]) -> None:
-    """Labels the bottle and the case by their units, and rows at different prices by what else differs."""
+    """Labels the bottle and the case by their units, and rows with different prices, counts or SKUs by what else differs."""
     groups: dict[tuple[str, str | None], list[Variant]] = {}
     for one in variants:
         groups.setdefault((one.name, one.variant), []).append(one)
@@ -23,7 +23,7 @@ def tell_apart(variants: list[Variant]) -> None:
 def _differences(group: list[Variant]) -> Iterator[tuple[str, list[str]]]:
     if len({one.unit for one in group}) > 1:
         yield "ĐVT", [(one.unit or "").capitalize() for one in group]
-    if len({one.price for one in group}) > 1:
+    if len({(one.price, one.stock, one.sku) for one in group}) > 1:
         columns = {name: [one.attributes.get(name, "") for one in group] for name in group[0].attributes}
         for name, values in (*columns.items(), ("Nhóm", [one.category or "" for one in group])):
             if len(set(values)) == len(group) and all(0 < len(value) <= 30 for value in values):

@@ -9,11 +9,14 @@ from uuid import UUID
 from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, Hit, IndexEntry
 from brain.knowledge.index import Index
-from brain.matching.catalogue import Family
+from brain.matching.basket import basket_total
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
 from brain.matching.matchers import Matchers, matchers_of
-from brain.matching.quoting import quote
+from brain.matching.offer import (
+    MOST_PRODUCTS
+)
+from brain.matching.quoting import OfferWording
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos
 from brain.text.money import find_amounts
@@ -21,7 +24,7 @@ from brain.text.phrases import clauses
 from brain.text.questions import read_question
 from brain.text.signals import TextSignals, courtesy_of, read_signals
 from brain.text.words import syllables
-from brain.types import TurnInput
+from brain.types import Message, TurnInput
 from config.texts import translate
 from storage.assistants.templates import ReplyTemplate
 
@@ -35,6 +38,7 @@ _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
 _FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
 _COURTESY = 0.95
 _WORTH_SUGGESTING = 0.15
+_ELSEWHERE = Message("customer", "", "image")  # a history after which nothing is a follow-up
 
 AsTold = Callable[[UUID, Chunk], Chunk | None]  # a chunk with today's prices, or None if it is held back
 
@@ -49,6 +53,12 @@ class KeylessAnswer:
     incomplete: bool = False  # the reply leaves part of the burst unanswered: send it, and call staff too
     template_ids: list[UUID] = field(default_factory=list)
 
+    @property
+    def is_from_catalogue(self) -> bool:
+        return (
+            self.confidence >= _FROM_CATALOGUE and not self.incomplete and any(hit.chunk.product for hit in self.hits)
+        )
+
 
 @dataclass(slots=True)
 class _Answer:
@@ -58,6 +68,7 @@ class _Answer:
     image_url: str | None = None
     for_staff: bool = False  # never sent, however low the assistant's threshold
     template_id: UUID | None = None
+    needs_staff: bool = False  # it leaves part of the question
 
 
 def _hit(source: IndexEntry, score: float) -> Hit:
@@ -141,7 +152,7 @@ class _Turn:
             confidence=round(min(answer.confidence for answer in answers), 2),
             hits=list({hit.chunk_id: hit for answer in answers for hit in answer.hits}.values()),
             image_url=next((answer.image_url for answer in answers if answer.image_url), None),
-            incomplete=incomplete or self._has_media,
+            incomplete=incomplete or self._has_media or any(answer.needs_staff for answer in answers),
             template_ids=list({answer.template_id for answer in answers if answer.template_id}),
         )
 
@@ -219,26 +230,25 @@ class _Turn:
         answer = first and (first.answer or "").strip()
         return first if all(other and (other.answer or "").strip() == answer for other in others) else None
 
-    def _subject(self) -> Family | None:
-        told = self._input
-        return self._matchers.catalogue.subject(told.history, told.referral) if self._may_follow_up else None
-
     def _from_catalogue(self, text: str) -> list[_Answer]:
-        answers = []
-        for offer in self._matchers.catalogue.offers(text, self._subject):
-            if any(item.product.price or item.product.in_stock is not None for item in offer.items):
-                reply, whole = quote(offer.items, self._language)
-                images = {item.product.image_url for item in offer.items} - {None}
-                answers.append(
-                    _Answer(
-                        reply,
-                        _FROM_CATALOGUE if offer.clear and whole else UNCLEAR / 2,
-                        [_hit(item.source, 1) for item in offer.items[:12]],
-                        images.pop() if len(images) == 1 else None,
-                        for_staff=not (offer.clear and whole),
-                    )
-                )
-        return answers
+        told = self._input
+        history, referral = (told.history, told.referral) if self._may_follow_up else ([_ELSEWHERE], None)
+        if (offer := self._matchers.catalogue.look_up(text, history, referral)) is None:
+            return []
+        items = [item for product in offer.products[:MOST_PRODUCTS] for item in product]
+        images = {item.product.image_url for item in items} - {None}
+        is_sure = offer.kind in ("found", "sold_out", "extreme", "basket") and not offer.needs_staff
+        if offer.kind == "basket":
+            words = basket_total(offer, text, self._index, told, self._language)
+        answer = _Answer(
+            (offer.kind == "basket" and words) or OfferWording(offer, self._language).text(),
+            (_FROM_CATALOGUE if is_sure else CLEAR) if offer.is_clear else UNCLEAR / 2,
+            [_hit(item.source, 1) for item in items[:12]],
+            images.pop() if len(images) == 1 and len(offer.products) == 1 else None,
+            for_staff=not offer.is_clear,
+            needs_staff=offer.needs_staff or (offer.kind == "basket" and not words),
+        )
+        return [answer]
 
     def _courtesy(self, text: str) -> list[_Answer]:
         if (own := self._from_faq(text)) and own[0].confidence >= SAME:

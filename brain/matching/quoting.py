@@ -1,48 +1,136 @@
-"""Catalogue rows, put into words."""
+"""What was looked up in the catalogue, put into words."""
 
-from brain.catalogue.describing import written_price
-from brain.matching.catalogue import CatalogueItem
+from collections import Counter
+from collections.abc import Iterable
+
+from brain.catalogue.describing import written_amount, written_price
+from brain.catalogue.variant import Variant
+from brain.matching.offer import (
+    MOST_PRODUCTS,
+    Offer,
+    Product
+)
 from config.texts import translate
 
-MOST_LINES = 12
+_MOST_LINES = 12  # of one product
+_MOST_CATEGORIES = 15
+_LONGEST_ATTRIBUTE = 200
 
 
-def quote(items: list[CatalogueItem], language: str) -> tuple[str, bool]:
-    """The reply, and whether it holds every row. Variants with the same price and stock share a line."""
-    lines: dict[str, list[str]] = {}
-    for item in items:
-        variants = lines.setdefault(_details(item, language), [])
-        if item.product.variant and item.product.variant not in variants:
-            variants.append(item.product.variant)
-    name = items[0].product.name
-    whole = len(lines) <= MOST_LINES and all(len(variants) <= MOST_LINES for variants in lines.values())
-    shown = [(_listed(variants[:MOST_LINES]), details) for details, variants in lines.items()][:MOST_LINES]
-    if len(shown) == 1:
-        listed, details = shown[0]
-        return translate(
-            "keyless.product", language, product=f"{name} ({listed})" if listed else name, details=details
-        ), whole
-    listing = "\n".join(f"• {listed or name}: {details}" for listed, details in shown)
-    return translate("keyless.variants", language, product=name, lines=listing), whole
+class OfferWording:
+    def __init__(self, offer: Offer, language: str) -> None:
+        self._offer, self._language = offer, language
+
+    def text(self) -> str:
+        offer, products = self._offer, self._offer.products
+        if offer.kind == "which":
+            return self._say("which")
+        if offer.kind == "overview" and (overview := self._overview()):
+            return overview
+        if offer.kind == "sold_out":
+            told = (
+                self._product(products[0]) if len(products) == 1 else self._say("products", lines=self._lines(products))
+            )
+            return f"{told}\n{self._say('instead', lines=self._lines(offer.instead))}" if offer.instead else told
+        if offer.kind in ("nearest", "over_budget"):
+            return self._say(offer.kind, lines=self._lines(products))
+        if offer.kind == "extreme":
+            return self._say("cheapest" if "cheapest" in offer.asks else "dearest", lines=self._lines(products))
+        if len(products) == 1:
+            return self._product(products[0])
+        if len(products) <= MOST_PRODUCTS:
+            return self._say("products", lines=self._lines(products))
+        variants = [item.product for product in products for item in product]
+        prices = self._price_range(variants)
+        return self._say("many", count=len(products), prices=f", {prices}" * bool(prices), lines=self._lines(products))
+
+    def _say(self, name: str, /, **values: object) -> str:
+        return translate(f"keyless.{name}", self._language, **values)
+
+    def _overview(self) -> str | None:
+        counts = Counter(product[0].product.category for product in self._offer.products)
+        names = [name for name, _ in counts.most_common(_MOST_CATEGORIES) if name]
+        if len(names) < 2 or len(self._offer.products) <= MOST_PRODUCTS:
+            return None
+        return self._say("overview", categories=", ".join(names) + "…" * (len(counts) > len(names)))
+
+    def _product(self, product: Product) -> str:
+        name, groups = product[0].product.name, self._groups(product)
+        if len(groups) == 1:
+            [(details, labels)] = groups.items()
+            told = self._say("product", product=f"{name} ({_listed(labels)})" if labels else name, details=details)
+        else:
+            lines = [f"• {_listed(labels) or name}: {details}" for details, labels in groups.items()]
+            told = self._say(
+                "variants", product=name, lines="\n".join(lines[:_MOST_LINES] + ["…"] * (len(lines) > _MOST_LINES))
+            )
+        return "\n".join([told, *self._attributes(product)])
+
+    def _lines(self, products: list[Product]) -> str:
+        """Among several products, one with many variants gets only its range of prices."""
+        lines = []
+        for product in products[:MOST_PRODUCTS]:
+            name, groups = product[0].product.name, self._groups(product)
+            labels = [label for listed in groups.values() for label in listed]
+            if len(products) == 1 or len(labels) <= 3:
+                titles = {
+                    details: f"{name} ({_listed(listed)})" if listed else name for details, listed in groups.items()
+                }
+                lines += [f"• {title}: {details}" for details, title in titles.items()][:_MOST_LINES]
+            else:
+                variants = [item.product for item in product]
+                state = True if any(one.in_stock for one in variants) else variants[0].in_stock
+                lines.append(f"• {name}: {', '.join(filter(None, (self._price_range(variants), self._stock(state))))}")
+            lines += [f"  {line}" for line in self._attributes(product)]
+        return "\n".join(lines)
+
+    def _groups(self, product: Product) -> dict[str, list[str]]:
+        """Variants with the same price and stock share a line."""
+        groups: dict[str, list[str]] = {}
+        for item in product:
+            labels = groups.setdefault(self._details(item.product), [])
+            if item.product.variant and item.product.variant not in labels:
+                labels.append(item.product.variant)
+        return groups
+
+    def _attributes(self, product: Product) -> list[str]:
+        """Only those that all its variants here share."""
+        first, *rest = (item.product.attributes for item in product)
+        return [
+            f"{label}: {text[:_LONGEST_ATTRIBUTE]}{'…' * (len(text) > _LONGEST_ATTRIBUTE)}"
+            for label, text in first.items()
+            if label in self._offer.attributes and all(other.get(label) == text for other in rest)
+        ]
+
+    def _details(self, variant: Variant) -> str:
+        price = written_price(variant)
+        details = [self._say("price", amount=price) if price else self._say("no_price"), self._stock(variant.in_stock)]
+        if variant.buy_get:
+            details.append(translate("catalogue.buy_get", self._language, **variant.buy_get._asdict()))
+        if variant.gifts:
+            details.append(self._say("gifts", gifts=", ".join(gift.name for gift in variant.gifts)))
+        return ", ".join(filter(None, details))
+
+    def _stock(self, in_stock: bool | None) -> str:
+        return "" if in_stock is None else self._say("in_stock" if in_stock else "sold_out")
+
+    def _price_range(self, variants: Iterable[Variant]) -> str:
+        priced = [one for one in variants if one.price is not None]
+        if len(written := {written_price(one) for one in priced[:1000]}) == 1:
+            return self._say("price", amount=written.pop())
+        if len({one.currency for one in priced}) != 1 or any(one.terms for one in priced):
+            return ""
+        prices = [one.price or 0 for one in priced]
+        low, high = (written_amount(price, priced[0].currency) for price in (min(prices), max(prices)))
+        return self._say("price_range", low=low, high=high)
 
 
 def _listed(variants: list[str]) -> str:
     """Names a colour once for all its sizes: "Trắng / S, M; Đen / M"."""
     groups: dict[str, list[str]] = {}
-    for variant in variants:
+    for variant in variants[: 4 * _MOST_LINES]:
         shared, slash, last = variant.rpartition(" / ")
         groups.setdefault(shared + slash, []).append(last)
-    return "; ".join(shared + ", ".join(lasts) for shared, lasts in groups.items())
-
-
-def _details(item: CatalogueItem, language: str) -> str:
-    variant, details = item.product, []
-    if price := written_price(variant):
-        details.append(translate("keyless.price", language, amount=price))
-    if variant.in_stock is not None:
-        details.append(translate("keyless.in_stock" if variant.in_stock else "keyless.sold_out", language))
-    if variant.buy_get:
-        details.append(translate("catalogue.buy_get", language, **variant.buy_get._asdict()))
-    if variant.gifts:
-        details.append(translate("keyless.gifts", language, gifts=", ".join(gift.name for gift in variant.gifts)))
-    return ", ".join(details)
+    return "; ".join(shared + ", ".join(lasts) for shared, lasts in groups.items()) + "…" * (
+        len(variants) > 4 * _MOST_LINES
+    )

@@ -90,6 +90,7 @@ class OrderDraft(BaseModel):
     promotion_code: str | None = None
     totals: Totals | None = Field(None, description="Null until every line has a price.")
     read_back: list[UUID] = Field([], description="The messages that asked the customer to confirm just this.")
+    is_guess: bool = Field(False, description="Keyless mode was unsure of its lines, so only staff go on with it.")
     changed_at: datetime
 
     @classmethod

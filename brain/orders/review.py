@@ -26,6 +26,7 @@ class Review:
     prompt: str | None  # a question or the read-back; None if only staff can go on
     is_ready: bool = False  # the prompt is the read-back
     knows_any: bool = True  # of the products
+    has_questions: bool = False  # the prompt is about the goods: a choice, or a shortage
 
 
 def review(draft: OrderDraft, index: Index, selling: Selling, day: date, wording: OrderWording) -> Review:
@@ -61,7 +62,7 @@ def review(draft: OrderDraft, index: Index, selling: Selling, day: date, wording
     if None in questions or not 0 < len(lines) <= MAX_LINES or (totals and totals.subtotal >= MAX_MONEY / 2):
         return Review(draft, None, knows_any=knows_any)
     if questions or totals is None:
-        return Review(draft, "\n".join(dict.fromkeys(filter(None, questions))))
+        return Review(draft, "\n".join(dict.fromkeys(filter(None, questions))), has_questions=True)
     if missing := [wording.translate(detail) for detail in DETAILS if not getattr(draft, detail)]:
         return Review(draft, wording.translate("ask_details", details=", ".join(missing)))
     return Review(draft, wording.read_back(draft, totals, lacks_gifts=allotment.lacks_gifts), is_ready=True)

@@ -22,13 +22,17 @@ class OrderWording:
             return f"{amount:,.0f}đ".replace(",", ".")
         return f"{amount:,.{0 if amount == int(amount) else 2}f} {self._selling.currency}"
 
-    def bill(self, lines: Sequence[OrderLine], totals: Totals) -> str:
+    def priced(self, lines: Sequence[OrderLine]) -> str:
         rows = []
         for line in lines:
             price = self.money(line.unit_price or Decimal(0)) + (f"/{line.unit}" if line.is_measured else "")
             amount = self.money(line.amount(self._selling.currency))
             rows.append(f"• {line.title}: {line.written_quantity(self._language)} × {price} = {amount}")
             rows += [f"  • {gift}" for gift in self._free_goods(line)]
+        return "\n".join(rows)
+
+    def bill(self, lines: Sequence[OrderLine], totals: Totals) -> str:
+        rows = [self.priced(lines)] * bool(lines)
         if len(lines) > 1:
             rows.append(self.translate("subtotal", amount=self.money(totals.subtotal)))
         if totals.discount:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from brain.catalogue.variant import Variant
-from brain.matching.catalogue import MODEL_WORDS, among, name_words, says_what_it_is, stemmed
+from brain.prices.name_words import MODEL_WORDS, among, name_words, says_what_it_is, stemmed
 from brain.text.phrases import Word
 from brain.text.terms import code
 from brain.time_slices import time_sliced

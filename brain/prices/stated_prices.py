@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from brain.matching.catalogue import among, name_words, stemmed
+from brain.prices.name_words import among, name_words, stemmed
 from brain.prices.names import NamedVariant, ProductMention, ProductNames
 from brain.prices.sentences import Sentence, StatedAmount
 from brain.prices.wording import PLAIN, Wording

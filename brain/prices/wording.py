@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from brain.matching.catalogue import among, name_words, option_words, stemmed
+from brain.prices.name_words import among, name_words, option_words, stemmed
 from brain.prices.names import NamedVariant, ProductMention, ProductNames
 from brain.prices.sentences import CLAUSE_BREAK, phrases
 from brain.text.phrases import Phrasing, Word, clauses

@@ -17,6 +17,7 @@ from brain.llm.errors import Fault, ModelError
 from brain.llm.media import Describer
 from brain.llm.usage import Usage, embedding_usage
 from brain.matching.answer import KeylessAnswer, answer_keyless
+from brain.matching.matchers import matchers_of
 from brain.orders import reading
 from brain.orders.live_catalogue import LiveCatalogue
 from brain.prices.guard import PriceGuard
@@ -232,7 +233,7 @@ class Brain:
         index = await self.index_of(assistant, turn.turn_input.now)
         prices = turn.prices
         draft = await answer_keyless(turn.turn_input, turn.signals, index, findings, prices.templates, prices.chunk)
-        return taker.add_to(draft) if taker else draft
+        return taker.add_to(draft, (await matchers_of(index)).catalogue) if taker else draft
 
 
 def _merged(findings: Findings) -> list[Hit]:

@@ -8,14 +8,15 @@ from typing import Any
 from brain.knowledge.hits import Hit
 from brain.knowledge.index import Index
 from brain.matching import answer as keyless
+from brain.matching.catalogue import Catalogue
 from brain.orders import reading
 from brain.orders.draft import DETAILS, OrderDraft, OrderLine, OrderStep, products_in
-from brain.orders.matching import spot
 from brain.orders.pricing import place_words
 from brain.orders.review import Review, review
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
 from brain.reply.context_pack import ContextPack
+from brain.reply.keyless_order import asks_only_the_fee, read_keyless_order
 from brain.reply.prompt import ModelAnswer
 from brain.reply.turn import Turn
 from brain.text.money import find_amounts
@@ -109,16 +110,36 @@ class OrderTaker:
         if any(claims):
             turn.decision.flag = translate("orders.flag_claim", turn.config.language)
 
-    def add_to(self, keyless_draft: keyless.KeylessAnswer) -> keyless.KeylessAnswer:
-        """With no model: quote the shop's rules, and prefill a draft for staff."""
+    def add_to(self, keyless_draft: keyless.KeylessAnswer, catalogue: Catalogue) -> keyless.KeylessAnswer:
+        """With no model: carries the order on where every word is understood, and else prefills a draft for staff."""
+        turn, turn_input, standing = self._turn, self._input, self._standing
+        if standing and turn.signals.intent == "cancel_order" and not reading.asks_something(turn.text):
+            turn.decision.order = OrderStep(None)
+            return keyless.KeylessAnswer(reply := self._wording.translate("dropped"), _FROM_RULES, [reply])
+        if turn.signals.intent in ("order_status", "cancel_order") or len(turn.text) > _LONGEST_READ:
+            return keyless_draft
+        lines = standing.draft.lines if standing else []
+        said = read_keyless_order(turn_input, turn.text, catalogue, lines, self._sale)
+        if not said.lines or not (said.is_ordering or said.details or said.has_code):
+            return self._with_terms(keyless_draft)
+        if said.is_ambiguous and keyless_draft.confidence >= turn.config.confidence_threshold:
+            return keyless_draft  # it lists the products to choose from
+        reviewed = self._checked(self._amended(said.lines[: reading.MAX_LINES], said.details))
+        if said.is_ordering and not said.is_sure and reading.asks_something(turn.text) and not said.details:
+            return self._with_terms(keyless_draft)
+        was_guess = bool(standing and standing.draft.is_guess)
+        reviewed.draft.is_guess = was_guess or (not said.is_sure and said.lines != lines)
+        if said.is_sure and not was_guess and reviewed.prompt and not turn.decision.handoff:
+            reply = self._keep(reviewed, is_agreed=False)
+            if not (reviewed.is_ready or reviewed.has_questions or reviewed.draft.lines == lines):
+                reply = f"{self._wording.translate('noted', goods=self._wording.priced(reviewed.draft.lines))}\n{reply}"
+            turn.decision.intent = "place_order"
+            return keyless.KeylessAnswer(reply, _FROM_RULES, [reply])
         keyless_draft = self._with_terms(keyless_draft)
-        draft = self._prefilled()
-        if draft and not (self._standing and draft.terms == self._standing.draft.terms):
-            self._turn.decision.order = OrderStep(draft)
-            self._turn.decision.flag = self._turn.decision.flag or translate(
-                "orders.flag_draft", self._turn.config.language
-            )
-            keyless_draft.incomplete |= bool(draft.phone)
+        if not (standing and reviewed.draft.terms == standing.draft.terms):
+            turn.decision.order = OrderStep(reviewed.draft)
+            turn.decision.flag = turn.decision.flag or translate("orders.flag_draft", turn.config.language)
+            keyless_draft.incomplete |= bool(reviewed.draft.phone)
         return keyless_draft
 
     def _review(self, draft: OrderDraft) -> Review:
@@ -155,12 +176,17 @@ class OrderTaker:
         standing = self._standing
         if not standing and (order_intent.step != "change" or not order_intent.lines):
             return None
-        reviewed = self._review(self._amended(order_intent.lines, self._as_written(facts, order_intent.phone)))
+        reviewed = self._checked(self._amended(order_intent.lines, self._as_written(facts, order_intent.phone)))
+        reviewed.draft.is_guess = False
         if standing and order_intent.step == "none" and reviewed.draft.terms == standing.draft.terms:
             return None
+        return reviewed if standing or reviewed.knows_any else None
+
+    def _checked(self, draft: OrderDraft) -> Review:
+        reviewed = self._review(draft)
         if self._has_recent_order() and products_in(reviewed.draft.lines) == self._last_order["products"]:
             reviewed.prompt, reviewed.is_ready = None, False  # more likely a change to that order than a second one
-        return reviewed if standing or reviewed.knows_any else None
+        return reviewed
 
     def _recent_words(self) -> list[str]:
         """The customer's, newest first."""
@@ -202,29 +228,15 @@ class OrderTaker:
         claim = reading.claim_of_order(reply) or ""
         return claim if is_ordering or not any(claim in hit.chunk.text for hit in pack.hits) else ""
 
-    def _prefilled(self) -> OrderDraft | None:
-        signals = self._turn.signals
-        is_ordering = signals.intent == "place_order" or "phone" in signals.facts or "address" in signals.facts
-        if not (is_ordering or (self._standing and signals.facts)) or signals.intent in (
-            "order_status",
-            "cancel_order",
-        ):
-            return None
-        texts = self._recent_words()[: 1 if self._standing or self._has_recent_order() else None]
-        texts[0] = texts[0].replace(signals.facts.get("address", "\0"), ",")[:_LONGEST_READ]
-        spotted = next(filter(None, (spot(self._index, text, self._sale.selling.currency) for text in texts)), [])
-        kept = self._standing.draft.lines if self._standing else []
-        lines = [line for line in kept if all(line.name != new.name for new in spotted)] + spotted
-        return self._review(self._amended(lines[: reading.MAX_LINES], {})).draft if lines else None
-
     def _with_terms(self, draft: keyless.KeylessAnswer) -> keyless.KeylessAnswer:
-        if self._turn.signals.intent not in ("shipping", "promotion") or len(self._turn.text) > _LONGEST_READ:
+        if self._turn.signals.intent not in ("shipping", "promotion") or draft.is_from_catalogue:
             return draft
         text = place_words(self._turn.text)
         for zone in self._sale.selling.shipping.zones:
             for place in filter(None, map(place_words, [zone.name, *zone.places])):
                 text = re.sub(rf"\b{place}\b", "", text)
         subject, is_all = reading.terms_asked(text)
+        is_all |= subject == "shipping" and asks_only_the_fee(self._turn.text)
         terms = self._wording.promotions(self._sale.day(self._input.now), on_shipping=subject == "shipping")
         if subject == "shipping":
             terms = (rules := self._wording.shipping_rules()) and f"{rules}\n{terms}".strip()

@@ -41,8 +41,12 @@ def _syllable(typed: str) -> Word:
     return Word(fold(typed), sum({_MARK_BITS.get(part, 0) for part in unicodedata.normalize("NFD", typed)}))
 
 
+def word_of(typed: str) -> Word:
+    return _syllable(typed) if len(typed) <= _LONGEST_SYLLABLE else Word(fold(typed), 0)
+
+
 def _read(text: str) -> list[Word]:
-    return [_syllable(typed) if len(typed) <= _LONGEST_SYLLABLE else Word(fold(typed), 0) for typed in words(text)]
+    return list(map(word_of, words(text)))
 
 
 def without_apostrophes(text: str) -> str:

@@ -1,0 +1,168 @@
+"""The words of a shop's products, and the ways in which customers shorten or misspell them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
+
+from brain.text.phrases import Word, without_apostrophes, word_of
+from brain.text.terms import is_vietnamese, term, typo_variants
+from config.lexicons import lexicon
+
+_TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
+_REPEATED_X = re.compile(r"\b([2-5])xl\b")
+# Each unit as it may be typed after a number, folded.
+UNITS = {
+    typed: unit
+    for unit, spellings in {
+        "g": "g gr gram gam", "kg": "kg ky ki kilo", "ml": "ml", "l": "l lit", "w": "w", "hp": "hp ngua",
+        "inch": "inch in inh", "gb": "gb", "tb": "tb", "cm": "cm", "p": "p phan", "mah": "mah", "btu": "btu",
+        "thang": "thang th month", "tuoi": "tuoi year",
+    }.items()
+    for typed in spellings.split()
+}  # fmt: skip
+_LONGEST_INITIALS = 4
+
+
+@lru_cache(maxsize=2**15)
+def _word(token: str) -> Word:
+    if token[0].isdigit():
+        return Word(re.sub(r"^0+(?=\d)", "", token.replace(",", ".")), 0)
+    word = word_of(token)
+    return word if word.marks else Word(term(word.plain), 0)
+
+
+def tokens_of(text: str) -> list[str]:
+    """Letters and digits part, so that "ip15" and "IP 15" are alike."""
+    text = without_apostrophes(unicodedata.normalize("NFKC", text).lower())
+    return _TOKEN.findall(_REPEATED_X.sub(lambda size: "x" * int(size[1]) + "l", text) if "xl" in text else text)
+
+
+def words_of(tokens: Iterable[str]) -> list[Word]:
+    """A number and its unit make one word, such as "900g"."""
+    words: list[Word] = []
+    for word in map(_word, tokens):
+        unit = "kg" if word.plain == "can" and word.marks else UNITS.get(word.plain)  # "cân", but not a jerrycan
+        if words and unit and words[-1].plain[-1].isdigit() and words[-1].plain[0].isdigit():
+            words[-1] = Word(words[-1].plain + unit, 0)
+        else:
+            words.append(word)
+    return words
+
+
+@cache
+def _synonyms() -> list[list[Word]]:
+    return [[word for one in group for word in words_of([one])] for group in lexicon("shopping", "synonyms").values()]
+
+
+@lru_cache(maxsize=4096)
+def synonyms_of(word: Word) -> list[Word]:
+    groups = (
+        group for group in _synonyms() if any(word == one or (not word.marks and word.may_be(one)) for one in group)
+    )
+    return [one for group in groups for one in group if one.plain != word.plain]
+
+
+def measure_of(word: Word) -> tuple[float, str] | None:
+    """Gives 900 and "g" for "900g", and no unit for a bare number."""
+    found = re.fullmatch(r"([\d.]+)([a-z]*)", word.plain) if word.plain[0].isdigit() else None
+    return (float(found[1]), found[2]) if found else None
+
+
+def is_foreign(word: Word) -> bool:
+    """Whether it is spelled as no Vietnamese syllable is, like most brands."""
+    return len(word.plain) > 2 and word.plain.isalpha() and not word.marks and not is_vietnamese(word.plain)
+
+
+def fits(typed: Word, listed: Word) -> bool:
+    """Diacritics may be left out, and so may a number's unit."""
+    return typed.may_be(listed) or (typed.plain[-1].isdigit() and listed.plain.rstrip("abcghiklmnoptuw") == typed.plain)
+
+
+def place_of(phrase: list[Word], words: list[Word]) -> int:
+    """Where the words have that phrase; -1 if nowhere."""
+    starts = range(len(words) - len(phrase) + 1)
+    return next((at for at in starts if all(map(fits, phrase, words[at : at + len(phrase)]))), -1)
+
+
+class ProductWords:
+    """Numbers each distinct text, and knows which of them hold a word."""
+
+    def __init__(self, earlier: "ProductWords | None" = None) -> None:
+        self.texts: list[list[Word]] = [[]]
+        self._numbers: dict[str, int] = {"": 0}
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._read = (earlier._numbers, earlier.texts) if earlier else ({}, [])
+
+    def number(self, text: str) -> int:
+        if (number := self._numbers.get(text)) is None:
+            number = self._numbers[text] = len(self.texts)
+            known = self._read[0].get(text)
+            self.texts.append(words := self._read[1][known] if known else words_of(tokens_of(text)))
+            for plain, _ in words:
+                self._holders[plain].append(number)
+                if plain[0].isdigit() and not plain[-1].isdigit():
+                    self._holders[plain.rstrip("abcghiklmnoptuw")].append(number)
+        return number
+
+    def number_of(self, text: str) -> int:
+        return self._numbers.get(text, -1)
+
+    def finish(self) -> None:
+        """Lets go of the earlier one."""
+        self._read = {}, []
+
+    def holders(self, word: Word) -> list[int]:
+        found = self._holders.get(word.plain, [])
+        if not word.marks or not found:
+            return found
+        return [number for number in found if self._spells(number, word)]
+
+    def has(self, word: Word) -> bool:
+        return any(not word.marks or self._spells(number, word) for number in self._holders.get(word.plain, ()))
+
+    def _spells(self, number: int, word: Word) -> bool:
+        """A text that was typed with no diacritics at all may mean any."""
+        return word in self.texts[number] or not any(marks for _, marks in self.texts[number])
+
+    def with_phrase(self, phrase: list[Word]) -> Iterable[int]:
+        rarest = min((self._holders.get(word.plain, []) for word in phrase), key=len)
+        return (number for number in rarest if place_of(phrase, self.texts[number]) >= 0)
+
+    def has_phrase(self, phrase: list[Word]) -> bool:
+        return any(self.with_phrase(phrase))
+
+    def meant_by(self, word: Word) -> list[Word]:
+        """The shop's words for one that it does not use: initials, two run together, the start of one, or a slip."""
+        plain = word.plain
+        if not plain.isalpha() or word.marks & ~256 or is_vietnamese(plain) or not 2 <= len(plain) <= 24:
+            return []
+        if spelled := self._initials.get(plain):
+            return list(max(spelled, key=spelled.__getitem__))
+        for cut in range(2, len(plain) - 1):
+            for rest in (plain[cut:], plain[cut + 1 :] if plain[cut] == "n" else ""):  # "locknlock"
+                if rest and self.has_phrase(halves := [_word(plain[:cut]), _word(rest)]):
+                    return halves
+        near = [known for known in self._foreign if known.startswith(plain)] if plain != "xl" else []
+        if not near and len(plain) >= 4:
+            slips = {term(slip) for slip in typo_variants(plain)}
+            near = [known for known in self._foreign if known in slips]
+        return [Word(near[0], 0)] if len(near) == 1 else []
+
+    @cached_property
+    def _foreign(self) -> list[str]:
+        return [plain for plain in self._holders if len(plain) > 3 and is_foreign(Word(plain, 0))]
+
+    @cached_property
+    def _initials(self) -> dict[str, dict[tuple[Word, ...], int]]:
+        """Of the words that names and categories begin with, with how often each does."""
+        openings: dict[tuple[Word, ...], int] = defaultdict(int)
+        for words in self.texts:
+            openings[tuple(words[:_LONGEST_INITIALS])] += 1
+        found: dict[str, dict[tuple[Word, ...], int]] = defaultdict(lambda: defaultdict(int))
+        for opening, count in openings.items():
+            for length in range(2, len(opening) + 1):
+                if all(word.plain.isalpha() for word in opening[:length]):
+                    found["".join(word.plain[0] for word in opening[:length])][opening[:length]] += count
+        return dict(found)

@@ -1,0 +1,232 @@
+"""Looks one question up: a price, stock, a budget, the range, a comparison or a sum."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+
+from brain.catalogue.product_words import is_foreign, measure_of, place_of, tokens_of, words_of
+from brain.catalogue.resolver import Candidates, Mask, Resolver
+from brain.matching.judging import Judge
+from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
+from brain.matching.offer import (
+    ASKS_ORDER,
+    ASKS_PRICE,
+    MOST_PRODUCTS,
+    CatalogueItem,
+    Offer,
+    Product,
+    by_size,
+    is_on_hand,
+    price_of,
+    products_of
+)
+from brain.matching.product_question import ProductQuestion, Segment
+from brain.text.questions import read_question
+
+_NEAREST = 3
+_ABOUT = Decimal("0.25")  # how far from "about" a price may be, if several are that near
+_COLUMN_SUBJECTS = frozenset({"warranty", "origin", "material", "expiry"})
+
+
+def _only_says_what_it_is(found: Candidates, items: list[CatalogueItem]) -> bool:
+    """Whether the missing words are the "tủ lạnh" before "Aqua T219", whose row does not say what it is."""
+    if not (found.missing and found.matched) or found.missing[-1].place > found.matched[0].place:
+        return False
+    is_model = any(measure_of(clue.word) for clue in found.matched) and any(
+        is_foreign(one.word) for one in found.matched
+    )
+    opening = words_of(tokens_of(items[0].product.name))[:1]
+    is_plain = not any(is_foreign(clue.word) for clue in found.missing)
+    return is_model and is_plain and opening == [found.matched[0].word]
+
+
+class LookUp:
+    def __init__(
+        self, resolver: Resolver[CatalogueItem], question: ProductQuestion, subject: Subject | None, has_moved: bool
+    ) -> None:
+        self._resolver, self._question, self._subject, self._has_moved = resolver, question, subject, has_moved
+        self._asks = question.asks
+        self._mentions, self._others = mentions_in(question, resolver, subject)
+        self._columns: set[str] = set()  # the attributes that it asks for by name
+
+    def offer(self) -> Offer | None:
+        mentions = self._mentions or self._unnamed()
+        if not mentions:
+            return self._without_products()
+        for mention in mentions:
+            self._take_columns(mention)
+        if "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
+            if any(word.plain in ("nua", "them") for word in mentions[0].words):  # "thêm cái này nữa thì tổng?"
+                mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]
+        if self._is_basket(mentions):
+            offer = self._basket(mentions)
+        elif len(mentions) > 1:
+            offer = self._several(mentions)
+        else:
+            offer = self._one(mentions[0])
+        offer.asks, offer.attributes = self._asks, offer.attributes | self._columns
+        Judge(self._resolver, self._question, mentions, self._others, offer).judge(has_columns=bool(self._columns))
+        offer.subject = self._subject_of(offer, mentions)
+        return offer
+
+    def _unnamed(self) -> list[Mention]:
+        """A question that names nothing is of the last subject, or of the whole shop if it has a budget."""
+        question, subject, resolver = self._question, self._subject, self._resolver
+        quantity = next((segment.quantity for segment in question.segments if segment.quantity), None)
+        clues = [clue for segment in question.segments for clue in segment.clues]
+        is_bare = self._asks <= {"amount", "price", "total", "have", "follow"} and not question.budget
+        if subject and (subject.is_fresh or not is_bare or quantity):
+            return [follow_up(question, resolver, subject)]
+        if question.budget or self._asks & {"cheapest", "dearest"} or (clues and self._asks & {"range"}):
+            found = resolver.resolve(clues)
+            if not found.missing and (found.attributes or not any(s.needed for s in question.segments)):
+                self._others = []
+                return [Mention(found, None, self._asks, [])]
+        return []
+
+    def _without_products(self) -> Offer | None:
+        segments = self._question.segments
+        names_something = any(not self._resolver.is_option(clue) for one in self._others for clue in one.needed)
+        if names_something or self._has_moved or self._question.has_other_sum or any(one.subjects for one in segments):
+            return None
+        if self._asks & {"range"} and not self._asks & {"advice", "take", "other"}:
+            return Offer("overview", products_of(self._resolver.items))
+        return Offer("which") if self._asks & {"price", "amount", "stock", "options"} else None
+
+    def _take_columns(self, mention: Mention) -> None:
+        """ "Xuất xứ" or "công suất" asks for that column, where the products have one."""
+        items = self._resolver.chosen(mention.found.mask)[:50]
+        labels = dict.fromkeys(label for item in items for label in item.product.attributes)
+        for segment in self._question.segments:
+            if unit := segment.unit_asked:
+                self._take_measure(items, unit, segment)
+            for label in labels:
+                words = words_of(tokens_of(label))
+                is_asked = segment.subjects & _COLUMN_SUBJECTS & read_question(label).labels
+                if is_asked or (len(words) > 1 and place_of(words, segment.words) >= 0):
+                    self._columns.add(label)
+                    mention.found.missing = [one for one in mention.found.missing if place_of([one.word], words) < 0]
+                    segment.subjects -= {*_COLUMN_SUBJECTS, "ask_time", "ask_place"}
+                    self._others = [one for one in self._others if one is not segment]
+
+    def _take_measure(self, items: list[CatalogueItem], unit: str, segment: Segment) -> None:
+        """ "Mấy lít" is answered by the title or the column that has such a figure."""
+
+        def has_it(text: str) -> bool:
+            return any((measure_of(word) or (0, ""))[1] == unit for word in words_of(tokens_of(text)))
+
+        labels = {label for item in items for label, text in item.product.attributes.items() if has_it(text)}
+        if all(has_it(item.product.title) for item in items):
+            self._columns.add("")
+        elif labels:
+            self._columns |= labels
+        else:
+            segment.subjects.add("measure")
+
+    def _is_basket(self, mentions: list[Mention]) -> bool:
+        if not self._asks & {*ASKS_PRICE, "stock"} or self._asks & {"compare", *ASKS_ORDER}:
+            return False
+        counts = [mention.quantity or 1 for mention in mentions]
+        return max(counts) > 1 or (len(mentions) > 1 and ("total" in self._asks or all(m.quantity for m in mentions)))
+
+    def _basket(self, mentions: list[Mention]) -> Offer:
+        lines = [by_size(self._resolver.chosen(mention.found.mask), mention.asks) for mention in mentions]
+        lines = [[item for item in items if is_on_hand(item)] or items for items in lines]
+        is_priced = all(len({(item.product.name, item.product.price) for item in items}) == 1 for items in lines)
+        if not is_priced or any(mention.found.missing for mention in mentions):
+            return self._several(mentions) if len(mentions) > 1 else self._one(mentions[0])
+        return Offer("basket", lines, quantities=[mention.quantity or 1 for mention in mentions])
+
+    def _several(self, mentions: list[Mention]) -> Offer:
+        each = [by_size(self._resolver.chosen(mention.found.mask), mention.asks) for mention in mentions]
+        room = max(MOST_PRODUCTS // len(each), 1)
+        shown = [item for items in each for product in products_of(items)[:room] for item in product]
+        offer = Offer("nearest" if any(one.found.missing for one in mentions) else "found")
+        offer.products = products_of({item.place: item for item in shown}.values())
+        if self._asks & ASKS_ORDER:
+            offer.products.sort(key=lambda product: min(map(price_of, product)))
+        if "compare" in self._asks:
+            offer.attributes = {label for item in shown for label in item.product.attributes}
+        return offer
+
+    def _one(self, mention: Mention) -> Offer:
+        found, resolver, asks = mention.found, self._resolver, self._asks
+        items = resolver.chosen(found.mask)
+        if _only_says_what_it_is(found, items):
+            found.missing = []
+        if mention.is_follow_up and asks & {"other", "cheaper", "dearer"} and len(products_of(items)) == 1:
+            return self._others_than(found, items)
+        if mention.is_follow_up and asks & {"cheaper", "dearer"}:  # of those just listed
+            asks |= {"cheapest" if "cheaper" in asks else "dearest"}
+        items = by_size(items, asks)
+        offer = Offer("nearest" if found.missing else "found", attributes=set(found.attributes))
+        if self._question.budget or asks & {"cheapest", "dearest"}:
+            return self._by_price(offer, items)
+        if found.missing and len(products_of(items)) == 1 and not any(map(is_on_hand, items)):
+            items = resolver.chosen(resolver.with_siblings(found.mask))
+        offer.products = sorted(products_of(items), key=lambda product: not any(map(is_on_hand, product)))
+        if not found.missing and not any(map(is_on_hand, items)):
+            offer.kind, offer.instead = "sold_out", self._in_stock_near(found.mask, items)
+        return offer
+
+    def _by_price(self, offer: Offer, items: list[CatalogueItem]) -> Offer:
+        budget = self._question.budget
+        priced = [item for item in items if item.product.price is not None]
+        priced = sorted([item for item in priced if is_on_hand(item)] or priced, key=price_of)
+        if len({item.product.currency for item in priced}) != 1:
+            return Offer("found", products_of(items), is_clear=False)
+        within = [item for item in priced if not budget or budget.allows(price_of(item))]
+        if budget and not within:
+            nearest = sorted(priced, key=lambda item: budget.distance(price_of(item)))
+            return Offer("over_budget", products_of(nearest)[:_NEAREST], attributes=offer.attributes)
+        if self._asks & {"cheapest", "dearest"}:
+            end = price_of(within[0 if "cheapest" in self._asks else -1])
+            offer.kind = "extreme" if offer.kind == "found" else offer.kind
+            within = [item for item in within if price_of(item) == end]
+        elif budget and budget.about:
+            within.sort(key=lambda item: budget.distance(price_of(item)))
+            near = [item for item in within if budget.distance(price_of(item)) <= budget.about * _ABOUT]
+            if not near:
+                return Offer("over_budget", products_of(within)[:_NEAREST], attributes=offer.attributes)
+            within = near
+        elif budget and budget.low is None and len(products_of(within)) > MOST_PRODUCTS:
+            within.reverse()  # of many that the money buys, the best come first
+        offer.products = products_of(within)
+        return offer
+
+    def _others_than(self, found: Candidates, items: list[CatalogueItem]) -> Offer:
+        resolver, asks = self._resolver, self._asks
+        options = [replace(clue, is_optional=True) for clue in found.matched if clue.is_option]
+        rest = resolver.of_same_kind(found.mask) & ~resolver.with_siblings(found.mask)
+        others = resolver.chosen(resolver.resolve(options, rest).mask)
+        others = [item for item in others if is_on_hand(item) and item.product.price]
+        low, high = min(map(price_of, items)), max(map(price_of, items))
+        if "cheaper" in asks:
+            others = [item for item in others if price_of(item) < low]
+        elif "dearer" in asks:
+            others = [item for item in others if price_of(item) > high]
+        if not others:
+            return Offer("found", products_of(items), is_clear=False)
+        if self._question.budget:
+            return self._by_price(Offer("found"), others)
+        return Offer("found", products_of(sorted(others, key=lambda item: abs(price_of(item) - low))))
+
+    def _in_stock_near(self, mask: Mask, items: list[CatalogueItem]) -> list[Product]:
+        """The product's other variants or, if it has none left, the nearest in price of its kind."""
+        resolver = self._resolver
+        if siblings := list(filter(is_on_hand, resolver.chosen(resolver.with_siblings(mask)))):
+            return products_of(siblings)[:_NEAREST]
+        others = [item for item in resolver.chosen(resolver.of_same_kind(mask)) if is_on_hand(item) and price_of(item)]
+        label = items[0].product.variant
+        others = [item for item in others if item.product.variant == label] or others
+        return products_of(sorted(others, key=lambda item: abs(price_of(item) - price_of(items[0]))))[:2]
+
+    def _subject_of(self, offer: Offer, mentions: list[Mention]) -> Subject:
+        listed = []
+        for product in (offer.instead or offer.products)[:MOST_PRODUCTS]:
+            listed.append(mask := np.zeros(len(self._resolver.items), bool))
+            mask[[item.place for item in product]] = True
+        is_narrowed = offer.kind != "sold_out" and (len(offer.products) <= MOST_PRODUCTS or len(mentions) > 1)
+        mask = np.logical_or.reduce(listed) if listed and is_narrowed else mentions[0].found.mask
+        return Subject(mentions[0].found.matched if len(mentions) == 1 else [], mask, listed, offer.quantities)

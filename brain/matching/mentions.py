@@ -1,0 +1,152 @@
+"""Which products a question speaks of, given those that the conversation was about."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from brain.catalogue.product_words import is_foreign, measure_of
+from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
+from brain.matching.product_question import ProductQuestion, Segment
+from brain.text.phrases import Word
+
+
+@dataclass(slots=True)
+class Mention:
+    found: Candidates
+    quantity: int | None
+    asks: set[str]
+    words: list[Word]
+    is_follow_up: bool = False
+
+
+@dataclass(slots=True)
+class Subject:
+    """What the last question about goods came to."""
+
+    clues: list[Clue]
+    mask: Mask
+    listed: list[Mask]  # each product of its answer, in order
+    quantities: list[int] = field(default_factory=list)  # of each, if the answer added them up
+    is_fresh: bool = True  # nothing else has been spoken of since
+
+
+def mentions_in(
+    question: ProductQuestion, resolver: Resolver[Any], subject: Subject | None
+) -> tuple[list[Mention], list[Segment]]:
+    """Gives the products, and the segments that have words of substance but name none."""
+    mentions: list[Mention] = []
+    others: list[Segment] = []
+    goes_on = "add" in question.asks  # "lấy chai to, thêm 2 gói khăn"
+    for segment in question.segments:
+        last = mentions[-1] if mentions else None
+        if segment.by_sku is not None:
+            found = resolver.resolve(segment.clues, segment.by_sku)
+            found.is_whole = found.is_telling = True
+            mentions.append(Mention(found, segment.quantity, segment.asks, segment.words))
+        elif not segment.needed:
+            if last:
+                last.quantity, last.asks = last.quantity or segment.quantity, last.asks | segment.asks
+                last.words = last.words + segment.words
+            elif subject and goes_on and (segment.quantity or segment.asks & {"bigger", "smaller"}):
+                mentions.append(follow_up(replace(question, segments=[segment]), resolver, subject))
+        elif last and (joined := _joined(resolver, last, segment)):
+            mentions[-1] = joined
+        elif mention := _alone(resolver, segment, _as_subject(last) if last else subject):
+            mentions.append(mention)
+        else:
+            others.append(segment)
+    if len(mentions) > 1:
+        _share_details(resolver, mentions)
+    return mentions, others
+
+
+def follow_up(question: ProductQuestion, resolver: Resolver[Any], subject: Subject) -> Mention:
+    """Gives the subject, for a question that names nothing."""
+    mask, segments, asks = subject.mask, question.segments, question.asks
+    if question.ordinal and abs(question.ordinal) <= len(subject.listed):
+        mask = subject.listed[question.ordinal - (question.ordinal > 0)]
+    elif asks & {"options", "bigger", "smaller"}:
+        mask = resolver.with_siblings(mask)
+    found = resolver.resolve([clue for segment in segments for clue in segment.clues], mask)
+    if not any(not clue.is_optional for clue in found.matched):
+        found.matched = subject.clues
+    found.is_telling = True
+    quantity = next((segment.quantity for segment in segments if segment.quantity), None)
+    return Mention(found, quantity, asks, [word for segment in segments for word in segment.words], is_follow_up=True)
+
+
+def _as_subject(mention: Mention) -> Subject:
+    return Subject(mention.found.matched, mention.found.mask, [])
+
+
+def _joined(resolver: Resolver[Any], last: Mention, segment: Segment) -> Mention | None:
+    """Gives one mention for "áo polo, màu đen"."""
+    if (last.quantity and segment.quantity) or "add" in segment.asks or last.found.missing:
+        return None
+    found = resolver.resolve([*last.found.matched, *segment.clues], last.found.mask)
+    if found.missing or (resolver.resolve(segment.clues).has_head and last.found.has_head):
+        return None
+    found.attributes |= last.found.attributes
+    found.is_telling |= last.found.is_telling
+    return replace(
+        last,
+        found=found,
+        quantity=last.quantity or segment.quantity,
+        asks=last.asks | segment.asks,
+        words=last.words + segment.words,
+    )
+
+
+def _alone(resolver: Resolver[Any], segment: Segment, subject: Subject | None) -> Mention | None:
+    found = resolver.resolve(segment.clues)
+    if (
+        subject
+        and not (found.is_whole and not found.missing)
+        and (followed := _followed(resolver, segment, found, subject))
+    ):
+        return Mention(followed, segment.quantity, segment.asks, segment.words, is_follow_up=True)
+    return (
+        Mention(found, segment.quantity, segment.asks, segment.words) if found.is_telling and _is_near(found) else None
+    )
+
+
+def _is_near(found: Candidates) -> bool:
+    """One syllable of "máy rửa bát" is too little to offer other machines for."""
+    named = [clue for clue in found.matched if not clue.is_option]
+    lost = [
+        clue for clue in found.missing if not clue.is_option and not is_foreign(clue.word) and not measure_of(clue.word)
+    ]
+    if not named:
+        return False
+    is_cut = any(clue.place == named[0].place + 1 or clue.place == named[0].place - 1 for clue in lost)
+    return not is_cut or found.has_phrase or len(named) > 2 or any(is_foreign(clue.word) for clue in named)
+
+
+def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subject: Subject) -> Candidates | None:
+    """Gives what "còn màu đen không" or "Moony thì sao" means after the subject. Earlier details hold if they can."""
+    earlier = [replace(clue, is_optional=True, place=clue.place + 10_000) for clue in subject.clues]
+    products = resolver.with_siblings(subject.mask)
+    within = resolver.resolve(segment.clues, products)
+    is_options = all(resolver.is_option(clue) or measure_of(clue.word) for clue in segment.needed)
+    if not within.missing or (is_options and not alone.has_head and any(clue.is_option for clue in within.missing)):
+        found = resolver.resolve([*segment.clues, *earlier], products)
+    elif (
+        not alone.has_head
+        and not alone.missing
+        and (resolver.with_siblings(alone.mask) & resolver.of_same_kind(subject.mask)).any()
+    ):
+        found = resolver.resolve([*segment.clues, *earlier], resolver.of_same_kind(subject.mask))
+    elif is_options and not alone.has_head:
+        found = within
+    else:
+        return None
+    found.is_telling = True
+    return found
+
+
+def _share_details(resolver: Resolver[Any], mentions: list[Mention]) -> None:
+    """In "Merries với Bobby size M", the size is said of both."""
+    last = mentions[-1]
+    options = [replace(clue, is_optional=True) for clue in last.found.matched if clue.is_option]
+    for mention in mentions[:-1]:
+        if options and not mention.quantity and not any(clue.is_option for clue in mention.found.matched):
+            mention.found.mask = resolver.resolve(options, mention.found.mask).mask
