@@ -24,16 +24,22 @@ _SLANG = [
     (re.compile(r"\b(\d{1,2}) ?(?:triệu|trieu|tr) (\d)\b(?! ?(?:c[áa]i|chi[ếe]c|h[ộo]p|b[ộo]))"), r"\1tr\2"),
 ]
 _BARE = re.compile(r"(?<![\w.,])[1-9]\d0(?![\w.,%])(?! ?(?:k?g|gr|ml|l|lit|w|cm|mieng|vien|to|cai)\b)")
-_MOST = r"duoi|(?:khong|ko|k) (?:qua|toi|den|vuot)|chua (?:toi|den)|toi da|max|(?:it|re|thap|nho) hon|<=?|under|below|less than|up to|within"
+_MOST = (
+    r"duoi|(?:khong|ko|k) (?:qua|toi|den|vuot)|chua (?:toi|den)|toi da|max|(?:it|re|thap|nho) hon|<=?"
+    r"|under|below|less than|up to|within"
+)
 _LEAST = r"tren|tu|hon|it nhat|toi thieu|>=?|over|above|more than|from|at least"
 _ABOUT = r"tam|khoang|co|chung|loanh quanh|quanh|ngan sach|tai chinh|budget(?: is| of)?|around|about|~"
 _BEFORE = re.compile(
-    rf"(?:\b(?:{_ABOUT}|gia|tien|muc|trong) )*(?<![a-z])(?:(?P<most>{_MOST})|(?P<least>{_LEAST})|(?P<about>{_ABOUT}|between))"
+    rf"(?:\b(?:{_ABOUT}|gia|tien|muc|trong) )*(?<![a-z])"
+    rf"(?:(?P<most>{_MOST})|(?P<least>{_LEAST})|(?P<about>{_ABOUT}|between))"
     r"(?: (?:gia|tien|la|chi|khoang|tam|co))* ?$"
 )
 _AFTER = re.compile(
-    r" ?(?:(?P<most>(?:do|tro|quay) (?:lai|xuong|ve|dau)|hat xuong|or less|or under|max)|(?P<least>(?:do|tro) (?:len|di)|or more|\+))(?![a-z])"
+    r" ?(?:(?P<most>(?:do|tro|quay) (?:lai|xuong|ve|dau)|hat xuong|or less|or under|max)"
+    r"|(?P<least>(?:do|tro) (?:len|di)|or more|\+))(?![a-z])"
 )
+_SPACED_RANGE = re.compile(r"(?<!size )(?<!so )\b(\d{1,2}) (\d{1,2}) ?tr")  # "tầm 5 6 triệu"
 _LINK = re.compile(r" ?(?:[-–—~]|den|toi|to|and|va|den duoi) ?| ")
 
 
@@ -78,9 +84,12 @@ def take_budget(text: str) -> tuple[Budget | None, bool, str]:
         low, (value, _, end) = value, sums[1]
     elif len(sums) > 1:
         return None, True, text
-    elif (first := re.search(r"\b(\d{1,3}) $", folded[:start])) and (last := re.match(r"\d+", folded[start:])):
-        if 0 < int(last[0]) - int(first[1]) <= max(2, int(first[1])):  # "tầm 5 6 triệu"
-            low, start = value / int(last[0]) * int(first[1]), first.start()
+    elif (
+        (pair := _SPACED_RANGE.search(folded, 0, end))
+        and pair.start(2) == start
+        and 0 < int(pair[2]) - int(pair[1]) <= 2
+    ):
+        low, start = value / int(pair[2]) * int(pair[1]), pair.start()
     before, after = _BEFORE.search(folded, 0, start), _AFTER.match(folded, end)
     rest = f"{text[: before.start() if before else start]} {text[after.end() if after else end :]}"
     if low is not None:

@@ -93,13 +93,14 @@ class ProductWords:
         self.texts: list[list[Word]] = [[]]
         self._numbers: dict[str, int] = {"": 0}
         self._holders: dict[str, list[int]] = defaultdict(list)
-        self._read = (earlier._numbers, earlier.texts) if earlier else ({}, [])
+        self._earlier = earlier
 
     def number(self, text: str) -> int:
         if (number := self._numbers.get(text)) is None:
             number = self._numbers[text] = len(self.texts)
-            known = self._read[0].get(text)
-            self.texts.append(words := self._read[1][known] if known else words_of(tokens_of(text)))
+            earlier = self._earlier
+            is_read = earlier is not None and (known := earlier.number_of(text)) > 0
+            self.texts.append(words := earlier.texts[known] if earlier and is_read else words_of(tokens_of(text)))
             for plain, _ in words:
                 self._holders[plain].append(number)
                 if plain[0].isdigit() and not plain[-1].isdigit():
@@ -111,7 +112,7 @@ class ProductWords:
 
     def finish(self) -> None:
         """Lets go of the earlier one."""
-        self._read = {}, []
+        self._earlier = None
 
     def holders(self, word: Word) -> list[int]:
         found = self._holders.get(word.plain, [])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -242,9 +243,7 @@ class Resolver(Generic[Item]):
             or prefer(by_name | self._holding(kinds, [_CATEGORY]))
             or prefer(self._holding(starting, [_CATEGORY]))
         )
-        for one, other in (
-            pair for phrase in phrases_of(found.matched) for pair in zip(phrase, phrase[1:], strict=False)
-        ):
+        for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
             # Only a Vietnamese compound is sure to keep its order.
             together = self._holding(self.words.with_phrase([one.word, other.word]), [_NAME, _OPTIONS, _CATEGORY])
             is_compound = all(word.plain.isalpha() and not is_foreign(word) for word in (one.word, other.word))

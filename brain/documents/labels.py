@@ -6,7 +6,7 @@ from brain.catalogue.variant import Variant
 
 
 def tell_apart(variants: list[Variant]) -> None:
-    """Labels the bottle and the case by their units, and rows with different prices, counts or SKUs by what else differs."""
+    """Labels the bottle and the case by their units, and other rows of one name by the column that differs."""
     groups: dict[tuple[str, str | None], list[Variant]] = {}
     for one in variants:
         groups.setdefault((one.name, one.variant), []).append(one)

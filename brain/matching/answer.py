@@ -13,9 +13,7 @@ from brain.matching.basket import basket_total
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
 from brain.matching.matchers import Matchers, matchers_of
-from brain.matching.offer import (
-    MOST_PRODUCTS
-)
+from brain.matching.offer import MOST_PRODUCTS
 from brain.matching.quoting import OfferWording
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos

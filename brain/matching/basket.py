@@ -3,9 +3,7 @@
 from decimal import Decimal
 
 from brain.knowledge.index import Index
-from brain.matching.offer import (
-    Offer
-)
+from brain.matching.offer import Offer
 from brain.orders.draft import OrderDraft, OrderLine
 from brain.orders.pricing import zone_of
 from brain.orders.review import review

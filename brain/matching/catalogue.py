@@ -8,12 +8,7 @@ from brain.catalogue.resolver import Resolver
 from brain.knowledge.hits import IndexEntry
 from brain.matching.look_up import LookUp
 from brain.matching.mentions import Subject
-from brain.matching.offer import (
-    ASKS_PRICE,
-    CatalogueItem,
-    Offer,
-    products_of
-)
+from brain.matching.offer import ASKS_PRICE, CatalogueItem, Offer, products_of
 from brain.matching.product_question import read_product_question
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of
@@ -54,7 +49,9 @@ class Catalogue:
                 offer = LookUp(
                     self.resolver, question, subject and replace(subject, is_fresh=not has_moved), has_moved
                 ).offer()
-                has_moved = not (offer and (offer.subject or offer.kind == "which"))
+                if offer and not (offer.is_clear or offer.asks & {"take", "add", "instead"}):
+                    offer = None
+                has_moved = offer is None
                 if offer and offer.subject:
                     subject = offer.subject
                 elif question.asks & {"have", "range", *ASKS_PRICE} and not any(s.subjects for s in question.segments):

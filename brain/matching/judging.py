@@ -49,8 +49,8 @@ class Judge:
             any(abs(clue.place - place) == 1 for clue in phrase for place in self._named)
             for phrase in phrases_of(strange)
         ]
-        are_stray = missing == strange and not any(is_beside) and self._is_explicit and len(strange) <= _MOST_STRAY
-        if not missing or are_stray:
+        are_stray = missing == strange and not any(is_beside) and len(strange) <= _MOST_STRAY * self._is_explicit
+        if are_stray and any(mention.found.missing for mention in self._mentions):
             offer.kind = "found" if offer.kind == "nearest" else offer.kind
         elif strange:
             is_wanted = self._is_explicit or bool(self._asks & {"have", "range", "amount"})

@@ -19,10 +19,12 @@ from brain.matching.offer import (
     by_size,
     is_on_hand,
     price_of,
-    products_of
+    products_of,
 )
 from brain.matching.product_question import ProductQuestion, Segment
+from brain.text.phrases import Word, word_of
 from brain.text.questions import read_question
+from config.lexicons import lexicon
 
 _NEAREST = 3
 _ABOUT = Decimal("0.25")  # how far from "about" a price may be, if several are that near
@@ -37,8 +39,26 @@ def _only_says_what_it_is(found: Candidates, items: list[CatalogueItem]) -> bool
         is_foreign(one.word) for one in found.matched
     )
     opening = words_of(tokens_of(items[0].product.name))[:1]
-    is_plain = not any(is_foreign(clue.word) for clue in found.missing)
+    is_plain = not any(is_foreign(clue.word) or _is_turning(clue.word) for clue in found.missing)
     return is_model and is_plain and opening == [found.matched[0].word]
+
+
+def _is_turning(word: Word) -> bool:
+    return any(word.may_be(word_of(listed)) for listed in lexicon("shopping", "turning")["words"] if " " not in listed)
+
+
+def _is_another_thing(found: Candidates, items: list[CatalogueItem]) -> bool:
+    """Whether all that was found is the Pro, or the case, of what was asked for."""
+    said = [clue.word for clue in found.matched]
+
+    def differs(item: CatalogueItem) -> bool:
+        name = words_of(tokens_of(item.product.name))
+        if name and name[0].marks and _is_turning(name[0]) and place_of(said[:1], name[:1]) < 0:
+            return True
+        after = name[place_of(said[-1:], name) + 1 :][:1] if said[-1].plain.isdigit() else []
+        return any(word.plain in lexicon("shopping", "names")["models"] for word in after)
+
+    return bool(said) and not found.is_whole and all(map(differs, items))
 
 
 class LookUp:
@@ -56,9 +76,9 @@ class LookUp:
             return self._without_products()
         for mention in mentions:
             self._take_columns(mention)
-        if "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
-            if any(word.plain in ("nua", "them") for word in mentions[0].words):  # "thêm cái này nữa thì tổng?"
-                mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]
+        is_more = any(word.plain in ("nua", "them") for word in mentions[0].words)  # "cái này nữa thì tổng bao nhiêu?"
+        if is_more and "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
+            mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]
         if self._is_basket(mentions):
             offer = self._basket(mentions)
         elif len(mentions) > 1:
@@ -76,6 +96,8 @@ class LookUp:
         quantity = next((segment.quantity for segment in question.segments if segment.quantity), None)
         clues = [clue for segment in question.segments for clue in segment.clues]
         is_bare = self._asks <= {"amount", "price", "total", "have", "follow"} and not question.budget
+        if self._may_name_another():
+            return []
         if subject and (subject.is_fresh or not is_bare or quantity):
             return [follow_up(question, resolver, subject)]
         if question.budget or self._asks & {"cheapest", "dearest"} or (clues and self._asks & {"range"}):
@@ -84,6 +106,13 @@ class LookUp:
                 self._others = []
                 return [Mention(found, None, self._asks, [])]
         return []
+
+    def _may_name_another(self) -> bool:
+        opening = [word for segment in self._question.segments[:1] for word in segment.words[:2]]
+        opening = opening[1:] if opening[:1] == [Word("co", 0)] else opening[:1]
+        hidden = lexicon("shopping", "names")["hidden"]
+        is_hidden = any(word.plain in hidden and not word.marks for word in opening)
+        return is_hidden and not self._asks & {"take", "other", "options", "follow", *ASKS_ORDER}
 
     def _without_products(self) -> Offer | None:
         segments = self._question.segments
@@ -160,13 +189,14 @@ class LookUp:
         if mention.is_follow_up and asks & {"cheaper", "dearer"}:  # of those just listed
             asks |= {"cheapest" if "cheaper" in asks else "dearest"}
         items = by_size(items, asks)
-        offer = Offer("nearest" if found.missing else "found", attributes=set(found.attributes))
+        is_near = bool(found.missing) or (not mention.is_follow_up and _is_another_thing(found, items))
+        offer = Offer("nearest" if is_near else "found", attributes=set(found.attributes))
         if self._question.budget or asks & {"cheapest", "dearest"}:
             return self._by_price(offer, items)
         if found.missing and len(products_of(items)) == 1 and not any(map(is_on_hand, items)):
             items = resolver.chosen(resolver.with_siblings(found.mask))
         offer.products = sorted(products_of(items), key=lambda product: not any(map(is_on_hand, product)))
-        if not found.missing and not any(map(is_on_hand, items)):
+        if not is_near and not any(map(is_on_hand, items)):
             offer.kind, offer.instead = "sold_out", self._in_stock_near(found.mask, items)
         return offer
 

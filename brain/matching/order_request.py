@@ -7,15 +7,13 @@ from brain.catalogue.product_words import tokens_of, words_of
 from brain.catalogue.resolver import Candidates, Clue
 from brain.matching.catalogue import Catalogue
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
-from brain.matching.offer import (
-    CatalogueItem,
-    by_size
-)
+from brain.matching.offer import CatalogueItem, by_size
 from brain.matching.product_question import ProductQuestion, read_product_question
 from brain.orders.draft import OrderLine
 from brain.orders.matching import line_of
 from brain.orders.naming import Listing
 from brain.orders.quantities import AskedQuantity, measure_of, quantities_in
+from config.folding import fold
 
 _ORDERING = frozenset({"take", "add", "instead"})
 _HARMLESS = _ORDERING | {"bigger", "smaller"}
@@ -24,6 +22,7 @@ _OF_DELIVERY = ("ship", "place.", "order", "buy")
 
 @dataclass(slots=True)
 class OrderRequest:
+    text: str
     lines: list[OrderLine] = field(default_factory=list)  # the whole draft, as it would then stand
     is_ordering: bool = False  # the words order or change something
     is_sure: bool = True  # every word was understood; otherwise the lines are a guess for staff
@@ -47,10 +46,11 @@ def read_order(
         and (has_count or question.ordinal or (asks & _ORDERING and not standing))
     ):
         mentions = [follow_up(question, resolver, subject)]
-    if subject and subject.quantities and asks & _ORDERING and all(one.is_follow_up for one in mentions):
-        if not any(segment.quantity not in (None, len(subject.listed)) for segment in question.segments):
-            mentions, others = _as_added_up(subject), [one for one in others if len(one.needed) > 1]
-    request = OrderRequest(list(standing))
+    counts = {segment.quantity for segment in question.segments}
+    is_as_said = bool(asks & _ORDERING) and all(one.is_follow_up for one in mentions)
+    if subject and subject.quantities and is_as_said and counts <= {None, len(subject.listed)}:
+        mentions, others = _as_added_up(subject), [one for one in others if len(one.needed) > 1]
+    request = OrderRequest(text, list(standing))
     is_choice = bool(last and mentions and all(one.is_follow_up for one in mentions))
     is_asking = bool(asks - _HARMLESS) or any(segment.is_question for segment in question.segments)
     request.is_ordering = bool(mentions) and bool(asks & _ORDERING or ((has_count or is_choice) and not is_asking))
@@ -87,10 +87,12 @@ def _apply(
     if not items:
         request.is_sure = False
         return
-    asked, missing = _quantity(mention, items)
+    asked, missing = _quantity(mention, items, request.text)
     name = items[0].product.name
-    request.is_ambiguous |= any(item.product.name != name for item in items)
-    request.is_sure &= not (missing or request.is_ambiguous)
+    if any(item.product.name != name for item in items):
+        request.is_sure, request.is_ambiguous = False, True
+        return
+    request.is_sure &= not missing
     same = [line for line in standing if line.name == name and line in request.lines]
     replaced = None
     if "add" in mention.asks:
@@ -107,15 +109,17 @@ def _apply(
     request.lines = [line if one is replaced else one for one in request.lines] if replaced else [*request.lines, line]
 
 
-def _quantity(mention: Mention, items: list[CatalogueItem]) -> tuple[AskedQuantity | None, list[Clue]]:
+def _quantity(mention: Mention, items: list[CatalogueItem], text: str) -> tuple[AskedQuantity | None, list[Clue]]:
     """Gives it, and the words that are still not understood."""
     missing, units = mention.found.missing, {item.product.unit for item in items}
     said = " ".join(word.plain for word in mention.words)
+    typed = {fold(token): token for token in tokens_of(text)}
     for asked, words in quantities_in(said, units):
         is_weighed = all(map(measure_of, units))
-        if asked.number and (is_weighed or asked.number == mention.quantity):
-            own = words_of(tokens_of(words))
-            return asked, [clue for clue in missing if not any(clue.word.plain == word.plain for word in own)]
+        own = {word.plain for word in words_of(tokens_of(words))}
+        rest = [clue for clue in missing if clue.word.plain not in own]
+        if asked.number and (is_weighed or asked.number == mention.quantity or rest != missing):
+            return asked._replace(unit=typed.get(asked.unit or "", asked.unit)), rest
     return (AskedQuantity(Decimal(mention.quantity)) if mention.quantity else None), missing
 
 
@@ -123,7 +127,7 @@ def _line(items: list[CatalogueItem], asked: AskedQuantity, currency: str) -> Or
     first = items[0]
     if len(items) == 1:
         return line_of(Listing(first.product, first.source.key, first.source.chunk_id), asked, currency)
-    labels = [(item.product.variant or "").split(" / ") for item in items if item.product.name == first.product.name]
+    labels = [(item.product.variant or "").split(" / ") for item in items]
     shared = " / ".join(part for part in labels[0] if all(part in other for other in labels))
     line = OrderLine(name=first.product.name, variant=shared or None, quantity=asked.number)
     return line.model_copy(update={"unit": asked.unit})

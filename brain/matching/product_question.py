@@ -13,7 +13,7 @@ from brain.text.phrases import Phrases, Phrasing, Word
 from brain.text.words import spelled_in_place
 from config.lexicons import lexicon
 
-_CLAUSE_END = re.compile(r"[?!;\n+&]|[.,:](?!\d)")
+_CLAUSE_END = re.compile(r"[?!;\n+&]|(?<!\d)[.,:]|[.,:](?!\d)")
 _LONGEST_SKU = 6  # words
 _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _ORDINALS = {"nhat": 1, "hai": 2, "ba": 3, "tu": 4, "nam": 5, "dau": 1, "cuoi": -1}
@@ -197,7 +197,11 @@ class _Clause:
         is_first = not segment.needed and segment.by_sku is None and (self._is_free(at + 1) or at + 1 in self._labels)
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
         is_counted = self._has_label(at + 1, "pack") or self._words[at + 1 : at + 2] == [Word("c", 0)]
-        return count if not is_named and (is_counted or (is_first and word.plain.isdigit())) else None
+        return (
+            count
+            if not is_named and (is_counted or (is_first and (word.plain.isdigit() or self._opens(at + 1))))
+            else None
+        )
 
     def segments(self) -> list[Segment]:
         segments = [Segment()]

@@ -5,11 +5,7 @@ from collections.abc import Iterable
 
 from brain.catalogue.describing import written_amount, written_price
 from brain.catalogue.variant import Variant
-from brain.matching.offer import (
-    MOST_PRODUCTS,
-    Offer,
-    Product
-)
+from brain.matching.offer import MOST_PRODUCTS, Offer, Product
 from config.texts import translate
 
 _MOST_LINES = 12  # of one product

@@ -21,6 +21,7 @@ from brain.reply.prompt import ModelAnswer
 from brain.reply.turn import Turn
 from brain.text.money import find_amounts
 from brain.types import TurnInput
+from config.folding import fold
 from config.phones import confirm_phone
 from config.texts import translate
 
@@ -28,6 +29,7 @@ _RECENT = 8  # messages in which products, details and a promotion's code are lo
 _LONGEST = {"name": 60, "address": 300}
 _LONGEST_READ = 1000  # characters of one message
 _SAME_ORDER_WITHIN = timedelta(days=1)
+_ENDS_AS_QUESTION = re.compile(r"\?|\b(?:khong|ko|k|chu|sao|nao)(?: \w+)?\W*$(?<! nua)")
 _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charged by
 
 
@@ -113,7 +115,7 @@ class OrderTaker:
     def add_to(self, keyless_draft: keyless.KeylessAnswer, catalogue: Catalogue) -> keyless.KeylessAnswer:
         """With no model: carries the order on where every word is understood, and else prefills a draft for staff."""
         turn, turn_input, standing = self._turn, self._input, self._standing
-        if standing and turn.signals.intent == "cancel_order" and not reading.asks_something(turn.text):
+        if standing and turn.signals.intent == "cancel_order" and not _ENDS_AS_QUESTION.search(fold(turn.text)):
             turn.decision.order = OrderStep(None)
             return keyless.KeylessAnswer(reply := self._wording.translate("dropped"), _FROM_RULES, [reply])
         if turn.signals.intent in ("order_status", "cancel_order") or len(turn.text) > _LONGEST_READ:

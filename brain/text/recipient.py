@@ -14,7 +14,8 @@ _LABEL = (
 _PLACE = r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"
 _COUNTED = r"cai|chiec|bo|doi|hop|chai|lon|goi|bich|thung|kg|ky|g|c|k|ngay|gio|h|thang|tuoi|lit|size"
 _ADDRESS = re.compile(
-    rf"(?:^|(?<=[,.;:\n|] )|(?<=[\n|,;]))(?:(?:{_PLACE}) \w|\d{{1,5}}[a-z]?(?:/\d{{1,5}}[a-z]?){{0,3}},? (?!(?:{_COUNTED})\b)[a-z])"
+    rf"(?:^|(?<=[,.;:\n|] )|(?<=[\n|,;]))(?:(?:{_PLACE}) \w"
+    rf"|\d{{1,5}}[a-z]?(?:/\d{{1,5}}[a-z]?){{0,3}},? (?!(?:{_COUNTED})\b)[a-z])"
     r"(?:[^\n|.?!]|\.(?! )|(?<=\b[pq])\.|(?<=\btp)\.)+"
 )
 _DISTRICT = re.compile(
@@ -25,8 +26,8 @@ _POLITE_END = re.compile(r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nhe shop|
 _SELF = re.compile(r"(?:minh|em|e|anh|chi|toi)(?: la)? (?=\w)")
 _NO_NAME = frozenset(
     {"lay", "mua", "dat", "chot", "ok", "oke", "shop", "size", "mau", "cai", "khong", "ko", "nhe", "nha", "giup", "cho"}
-    | {"goi", "ship", "giao", "a", "da", "vang", "roi", "day", "nay", "them", "doi", "thoi", "minh", "em", "toi", "cua", "la"}
-)  # fmt: skip
+    | {"goi", "ship", "giao", "a", "da", "vang", "roi", "day", "nay", "them", "doi", "thoi", "em", "toi", "cua", "la"}
+)
 
 
 def take_recipient(text: str, *, is_awaited: bool) -> tuple[dict[str, str], str]:

@@ -84,7 +84,7 @@ async def test_the_matchers_follow_each_change():
     assert [match.entry.answer for match in second.faq.match("phí ship")] == ["40k"]
     third = await matchers_of(Index([hours, faq(["Có chỗ đậu xe không?"], "8h")], earlier=index))
     assert third.faq.match("có chỗ đậu xe không")[0].entry.answer == "8h"
-    assert second.catalogue.offers("áo thun", lambda: None) and not third.catalogue.offers("áo thun", lambda: None)
+    assert second.catalogue.look_up("áo thun") and not third.catalogue.look_up("áo thun")
 
 
 def test_stock_is_followed_across_indexes_that_share_a_product():

@@ -8,6 +8,8 @@ from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, IndexEntry
 from brain.knowledge.index import Index
 from brain.matching.answer import answer_keyless
+from brain.matching.catalogue import Catalogue
+from brain.matching.order_request import read_order
 from brain.text.signals import read_signals
 from brain.types import AssistantProfile, Message, TurnInput
 from config.assistant import AssistantConfig
@@ -41,3 +43,8 @@ async def sent(index, *messages, **turn_input):
     """What the customer gets under the default threshold."""
     drafted = await draft(index, *messages, **turn_input)
     return drafted.reply if drafted.confidence >= AssistantConfig().confidence_threshold else None
+
+
+def ordered(index, text, standing=()):
+    catalogue = Catalogue([entry for entry in index.entries if entry.chunk.product])
+    return read_order(text, catalogue, None, list(standing), "VND")

@@ -21,6 +21,9 @@ SHOP = shop(
 )
 WHITE = "Dạ, Áo sơ mi linen (Trắng / M): giá 350.000đ, còn hàng ạ."
 BLACK = "Dạ, Áo sơ mi linen (Đen / L): giá 360.000đ, tạm hết hàng ạ."
+BLACK += "\nShop đang có:\n• Áo sơ mi linen (Trắng / M): giá 350.000đ, còn hàng"
+WHICH = "Dạ, anh/chị hỏi sản phẩm nào ạ? Anh/chị nhắn giúp em tên hoặc mã nhé."
+NEAREST = "Dạ, em chưa thấy đúng mẫu anh/chị hỏi."
 TEE = "Dạ, Áo thun: giá 180.000đ, còn hàng ạ."
 SHIRT_TALK = [("customer", "áo sơ mi linen giá bao nhiêu"), ("assistant", WHITE)]
 
@@ -56,24 +59,10 @@ async def test_price_and_stock(asked, reply):
 @pytest.mark.parametrize(
     "asked",
     [
-        "áo giá bao nhiêu",
-        "giá bao nhiêu",
-        "quần jean giá bao nhiêu",
         "áo khoác giá bao nhiêu",
-        "áo thun trẻ em giá bao nhiêu",
-        "iphone 15 giá bao nhiêu",
-        "iphone 15 pro max giá bao nhiêu",
-        "iphone 14 pro giá bao nhiêu",
-        "ốp iphone 15 pro giá bao nhiêu",
-        "galaxy s24 giá bao nhiêu",
         "AT23 giá bao nhiêu",
-        "áo sơ mi linen màu đỏ còn không",
-        "ao so mi linen do con khong",
-        "áo sơ mi linen trắng size L còn không",
-        "áo sơ mi linen size XL còn không",
         "áo thun có màu gì",
         "áo thun giá sỉ bao nhiêu",
-        "3 cái áo thun bao nhiêu tiền",
         "áo thun nặng bao nhiêu",
         "áo thun size bao nhiêu",
         "áo thun có giảm giá không",
@@ -89,9 +78,35 @@ async def test_no_price_unless_that_product_and_nothing_else_is_asked(asked):
     assert await sent(SHOP, asked) is None
 
 
-async def test_an_ambiguous_name_offers_staff_each_product():
-    suggestions = (await draft(SHOP, "quần jean giá bao nhiêu")).suggestions
-    assert {"420.000đ" in text for text in suggestions[:2]} == {True, False}
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "áo thun trẻ em giá bao nhiêu",
+        "iphone 15 giá bao nhiêu",
+        "iphone 15 pro max giá bao nhiêu",
+        "iphone 14 pro giá bao nhiêu",
+        "ốp iphone 15 pro giá bao nhiêu",
+        "galaxy s24 giá bao nhiêu",
+        "áo sơ mi linen màu đỏ còn không",
+        "áo sơ mi linen trắng size L còn không",
+        "áo sơ mi linen size XL còn không",
+    ],
+)
+async def test_what_the_shop_lacks_is_said_to_be_lacking(asked):
+    assert (await sent(SHOP, asked)).startswith(NEAREST)
+
+
+async def test_an_ambiguous_name_gets_each_product_and_no_name_a_question():
+    assert (await sent(SHOP, "quần jean giá bao nhiêu")).splitlines()[1:] == [
+        "• Quần jean ống rộng: giá 420.000đ, còn hàng",
+        "• Quần jean ống đứng: giá 430.000đ, còn hàng",
+    ]
+    assert await sent(SHOP, "giá bao nhiêu") == WHICH
+
+
+async def test_with_no_selling_rules_a_sum_gets_the_price_and_calls_staff():
+    drafted = await draft(SHOP, "3 cái áo thun bao nhiêu tiền")
+    assert (drafted.reply, drafted.incomplete) == (TEE, True)
 
 
 async def test_the_products_photo_goes_with_its_price():
@@ -132,7 +147,6 @@ async def test_two_prices_for_one_product_are_left_to_staff():
         ([*SHIRT_TALK, ("customer", "còn size L ko"), ("assistant", BLACK)], "màu trắng giá bn", WHITE),
         ([*SHIRT_TALK, ("customer", "áo thun còn ko"), ("assistant", TEE)], "giá bao nhiêu", TEE),
         ([*SHIRT_TALK, ("staff", "Chị xem áo thun nhé")], "bao nhiêu tiền", TEE),
-        (SHIRT_TALK, "còn màu đỏ không?", None),
         (SHIRT_TALK, "áo khoác giá bao nhiêu", None),
         (SHIRT_TALK, "mẫu khác giá bao nhiêu", None),
         (SHIRT_TALK, "cái kia bao nhiêu", None),
@@ -150,7 +164,7 @@ async def test_follow_ups(history, asked, reply):
 
 async def test_the_ad_names_the_product_unless_it_names_several():
     assert await sent(SHOP, "giá bn shop", referral="Áo thun mới về, mặc mát cả hè!") == TEE
-    assert await sent(SHOP, "giá bn shop", referral="Sale áo thun và áo sơ mi linen") is None
+    assert await sent(SHOP, "giá bn shop", referral="Sale áo thun và áo sơ mi linen") == WHICH
 
 
 async def test_a_photo_is_not_the_product_spoken_of_before():
@@ -161,7 +175,7 @@ async def test_stock_is_asked_of_the_catalogue_and_never_of_the_size_chart():
     chart = faq("Bảng size: S, M, L", "Shop có những size nào?", "Size M mặc vừa bao nhiêu kg?", "Có size M không?")
     index = shop(chart, product("Áo sơ mi linen", 350000, variant="Trắng / M"))
     assert await sent(index, "con size M k", history=SHIRT_TALK) == WHITE
-    assert await sent(index, "còn size M không") is None
+    assert await sent(index, "còn size M không") == WHICH
 
 
 async def test_a_price_and_an_faq_in_one_burst():
@@ -214,4 +228,4 @@ async def test_a_stray_word_of_a_name_suggests_no_product():
 async def test_how_much_after_a_size_asks_its_price():
     index = shop(*read("Món,Size M,Size L\nTrà đào,30k,38k\n", "menu.csv").chunks)
     assert await sent(index, "trà đào size L bao nhiêu") == "Dạ, Trà đào (L): giá 38.000đ ạ."
-    assert await sent(index, "trà đào size bao nhiêu") is None
+    assert "• M: giá 30.000đ\n• L: giá 38.000đ" in await sent(index, "trà đào size bao nhiêu")

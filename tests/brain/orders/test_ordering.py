@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from brain.grounding.sources import Sources
 from brain.orders import reading
 from brain.orders.draft import OrderDraft, OrderLine
-from brain.orders.matching import matches, spot
+from brain.orders.matching import matches
 from brain.orders.pricing import work_out, zone_of
 from brain.orders.review import review
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
 from config.selling import Selling
 from tests.brain.documents.samples import read
-from tests.brain.matching.support import shop
+from tests.brain.matching.support import ordered, shop
 
 DAY = date(2027, 1, 15)
 ZONES = [
@@ -78,7 +78,7 @@ def test_a_product_is_matched_by_every_word_or_not_at_all(index, name, variant, 
     ],
 )
 def test_products_are_spotted_in_a_customers_words(index, text, lines):
-    assert [(line.sku, line.quantity) for line in spot(index, text, "VND")] == lines
+    assert [(line.sku, line.quantity) for line in ordered(index, text).lines] == lines
 
 
 @pytest.mark.parametrize(

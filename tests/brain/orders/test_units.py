@@ -12,14 +12,13 @@ from brain.documents.content import Chunk
 from brain.orders import reading
 from brain.orders.draft import OrderDraft
 from brain.orders.live_catalogue import LiveCatalogue
-from brain.orders.matching import spot
 from brain.orders.quantities import converted, quantities_in, read_quantity, written_quantity
 from brain.orders.review import review
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
 from config.selling import Selling
 from tests.brain.documents.samples import read
-from tests.brain.matching.support import shop
+from tests.brain.matching.support import ordered, shop
 
 SEEDED = settings(derandomize=True, max_examples=200, deadline=None)
 
@@ -151,7 +150,7 @@ def test_a_price_by_weight_is_charged_only_for_a_weight(table):
     ],
 )
 def test_quantities_are_spotted_with_their_units(index, text, lines):
-    assert [(one.written_quantity("en"), bool(one.unit_price)) for one in spot(index, text, "VND")] == lines
+    assert [(one.written_quantity("en"), bool(one.unit_price)) for one in ordered(index, text).lines] == lines
 
 
 def test_combos_show_the_stock_of_their_parts():
