@@ -9,6 +9,7 @@ from brain.text.phrases import Word
 from config.folding import fold
 
 _DENIALS = frozenset({"khong", "ko", "k", "chua", "tranh", "tru", "no", "not", "without", "except"})
+_BRAND_LABEL = re.compile(r"thuong hieu|nhan hieu|hang(?: sx| san xuat)?|brand|vendor|make")
 _PART = re.compile(r"[.;!\n](?!\d)")
 _NUMBER = r"\d+(?:[.,]\d)?"
 _UNIT = r"kg|thang|th|m|tuoi|y"
@@ -25,6 +26,15 @@ _SCALES = {
     "tuoi": ("age", 12),
     "y": ("age", 12),
 }
+
+
+def brand_of(variant: Variant) -> str:
+    return next((value for label, value in variant.attributes.items() if _is_brand(label)), "")
+
+
+@lru_cache(maxsize=1024)
+def _is_brand(label: str) -> bool:
+    return bool(_BRAND_LABEL.fullmatch(fold(label)))
 
 
 @lru_cache(maxsize=4096)

@@ -73,7 +73,11 @@ def with_figures(text: str) -> str:
 def take_budget(text: str) -> tuple[Budget | None, bool, str]:
     """Gives the budget, whether the text has a sum that is none, and the text without it. See `with_figures`."""
     folded = fold(text)
-    sums = [(one.value, one.start, one.end) for one in find_amounts(text)]
+    sums = [
+        (one.value, one.start, one.end)
+        for one in find_amounts(text)
+        if not text[one.start : one.end].isdigit() or one.value >= 100_000 or _BEFORE.search(folded, 0, one.start)
+    ]  # a bare "12000" is more likely a model
     if not sums:  # "dưới 500" is in thousands
         bare = (one for one in _BARE.finditer(folded) if _BEFORE.search(folded, 0, one.start()))
         sums = [(Decimal(one[0]) * 1000, one.start(), one.end()) for one in bare]
@@ -95,6 +99,8 @@ def take_budget(text: str) -> tuple[Budget | None, bool, str]:
     if low is not None:
         return Budget(low, value), False, rest
     side = (after and after.lastgroup) or (before and before.lastgroup)
+    if before and before["about"] == "co" and re.search(r"\b(?:mua|du)\b", folded[end:]):
+        side = "most"  # "có 1tr5 thì mua được gì"
     if side is None and folded[:end].endswith(" k") and value < 100_000:  # "còn size 38 k" asks, and names no sum
         return None, False, f"{text[: end - 1]}không{text[end:]}"
     if side is None:

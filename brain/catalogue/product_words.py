@@ -11,6 +11,7 @@ from brain.text.terms import is_vietnamese, term, typo_variants
 from config.lexicons import lexicon
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
+_INCHES = re.compile(r"(?<=\d)[\"”]")
 _REPEATED_X = re.compile(r"\b([2-5])xl\b")
 # Each unit as it may be typed after a number, folded.
 UNITS = {
@@ -30,12 +31,14 @@ def _word(token: str) -> Word:
     if token[0].isdigit():
         return Word(re.sub(r"^0+(?=\d)", "", token.replace(",", ".")), 0)
     word = word_of(token)
-    return word if word.marks else Word(term(word.plain), 0)
+    is_marked = word.marks and (is_vietnamese(word.plain) or len(word.plain) < 4)  # "Avène" is "avene"
+    return word if is_marked else Word(term(word.plain), 0)
 
 
 def tokens_of(text: str) -> list[str]:
     """Letters and digits part, so that "ip15" and "IP 15" are alike."""
     text = without_apostrophes(unicodedata.normalize("NFKC", text).lower())
+    text = _INCHES.sub("inch", text) if '"' in text or "”" in text else text
     return _TOKEN.findall(_REPEATED_X.sub(lambda size: "x" * int(size[1]) + "l", text) if "xl" in text else text)
 
 
@@ -54,6 +57,17 @@ def words_of(tokens: Iterable[str]) -> list[Word]:
 @cache
 def _synonyms() -> list[list[Word]]:
     return [[word for one in group for word in words_of([one])] for group in lexicon("shopping", "synonyms").values()]
+
+
+@cache
+def alike_phrases() -> list[list[list[Word]]]:
+    return [[words_of(one.split()) for one in group] for group in lexicon("shopping", "alike_phrases").values()]
+
+
+def initials_of(words: list[Word]) -> Word | None:
+    """Gives "mg" for "máy giặt", unless that could be a word."""
+    initials = "".join(word.plain[0] for word in words)
+    return Word(initials, 0) if initials.isalpha() and not is_vietnamese(initials) else None
 
 
 @lru_cache(maxsize=4096)
@@ -116,6 +130,10 @@ class ProductWords:
 
     def holders(self, word: Word) -> list[int]:
         found = self._holders.get(word.plain, [])
+        if not (found or word.marks) and len(word.plain) == 3 and word.plain.isalpha():  # "bio" starts several brands
+            return [
+                number for known in self._foreign if known.startswith(word.plain) for number in self._holders[known]
+            ]
         if not word.marks or not found:
             return found
         return [number for number in found if self._spells(number, word)]

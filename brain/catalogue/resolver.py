@@ -3,23 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.catalogue.attributes import describing_attribute, in_range
-from brain.catalogue.product_words import ProductWords, fits, is_foreign, measure_of, place_of, synonyms_of
+from brain.catalogue.attributes import brand_of, describing_attribute, in_range
+from brain.catalogue.product_words import ProductWords, fits, initials_of, is_foreign, measure_of, place_of, synonyms_of
 from brain.catalogue.variant import Variant
 from brain.text.phrases import Word
 from brain.text.terms import code, is_vietnamese
-from config.folding import fold
 
 Mask = NDArray[np.bool_]  # by variant
 _NAME, _OPTIONS, _CATEGORY, _BRAND, _UNIT = range(5)
-_BRAND_LABEL = re.compile(r"thuong hieu|nhan hieu|hang(?: sx| san xuat)?|brand|vendor|make")
 _SEVERAL = re.compile(r"[-–&,/+]| (?:và|and) ")
 _MOST_READ = 3000  # candidates whose attributes are looked through
 
@@ -55,11 +52,6 @@ class Candidates:
     is_telling: bool = False  # they are more than a syllable that any sentence might share with a name
 
 
-@lru_cache(maxsize=1024)
-def _is_brand(label: str) -> bool:
-    return bool(_BRAND_LABEL.fullmatch(fold(label)))
-
-
 def phrases_of(clues: Iterable[Clue]) -> list[list[Clue]]:
     phrases: list[list[Clue]] = []
     for clue in clues:
@@ -68,6 +60,23 @@ def phrases_of(clues: Iterable[Clue]) -> list[list[Clue]]:
         else:
             phrases.append([clue])
     return phrases
+
+
+def _runs(clues: Iterable[Clue]) -> list[list[Clue]]:
+    """Two or three Vietnamese syllables in a row, which may be one word."""
+    runs = (
+        phrase[at : at + size]
+        for phrase in phrases_of(clues)
+        for size in (2, 3)
+        for at in range(len(phrase) - size + 1)
+    )
+    return [run for run in runs if all(is_vietnamese(clue.word.plain) for clue in run)]
+
+
+def _says_no_other(name: list[Word], phrase: list[Word]) -> bool:
+    """Under "Bình sữa - ti", "Bình Pigeon" is a "bình sữa"; under "Máy giặt - sấy", "Máy sấy" is no "máy giặt"."""
+    rest = name[1:] if name and fits(phrase[0], name[0]) else name
+    return bool(rest) and len(rest[0].plain) > 3 and is_foreign(rest[0])
 
 
 class Resolver(Generic[Item]):
@@ -79,8 +88,7 @@ class Resolver(Generic[Item]):
         number, texts = self.words.number, list[int]()
         for item in items:
             one = item.product
-            brand = next((value for label, value in one.attributes.items() if _is_brand(label)), "")
-            texts += map(number, (one.name, one.variant or "", one.category or "", brand, one.unit or ""))
+            texts += map(number, (one.name, one.variant or "", one.category or "", brand_of(one), one.unit or ""))
             if one.sku:
                 self._skus.setdefault(code(one.sku), []).append(len(self.items))
             self.items.append(item)
@@ -88,6 +96,10 @@ class Resolver(Generic[Item]):
                 self._mixed.add(texts[-3])
         self.words.finish()
         self._texts = np.array(texts, np.int32).reshape(-1, 5).T.copy()  # by field, then by variant
+        for name, category in np.unique(self._texts[[_NAME, _CATEGORY]], axis=1).T[:_MOST_READ].tolist():
+            opening, kind = self.words.texts[name][:1], self.words.texts[category]
+            if len(kind) == 2 and opening == kind[1:] and kind[1] not in synonyms_of(kind[0]):
+                self._mixed.add(category)  # "Giày dép"
         self._openers = {
             self.words.texts[at][0]
             for at in np.unique(self._texts[[_NAME, _CATEGORY]]).tolist()
@@ -158,15 +170,19 @@ class Resolver(Generic[Item]):
     def resolve(self, clues: Sequence[Clue], within: Mask | None = None) -> Candidates:
         """Keeps the variants that have every word or, failing that, the most."""
         within = self.everything() if within is None else within
+        found = self._resolve(clues, within, self._mixed)
+        if found.missing and self._mixed and not (loose := self._resolve(clues, within, set())).missing:
+            return loose  # "giày nữ", where only the category "Giày dép" says that sandals are shoes
+        return found
+
+    def _resolve(self, clues: Sequence[Clue], within: Mask, ignored: set[int]) -> Candidates:
         needed = [clue for clue in clues if not clue.is_optional]
-        masks = {clue: self._having(clue, within) for clue in clues}
-        for phrase in phrases_of(needed):  # the shop may write "CV" for "chân váy"
-            for length in (2, 3):
-                initials = "".join(clue.word.plain[0] for clue in phrase[:length])
-                if len(phrase) >= length and initials.isalpha() and not is_vietnamese(initials):
-                    shortened = self._holding(self._starting([Word(initials, 0)]), [_NAME]) & within
-                    masks |= {clue: masks[clue] | shortened for clue in phrase[:length]}
+        masks = {clue: self._having(clue, within, ignored) for clue in clues}
         score = np.zeros(len(within), np.float32)
+        for run in _runs(needed):
+            together = self._having_phrase([clue.word for clue in run]) & within
+            masks |= {clue: masks[clue] | together for clue in run}
+            score += together * 0.3
         for rank, clue in enumerate(needed):
             # What the thing is comes first in Vietnamese, and a colour or a size matters least.
             weight = 0.7 if measure_of(clue.word) else 1 + 0.2 / (rank + 1) + 0.05 * is_foreign(clue.word)
@@ -185,13 +201,26 @@ class Resolver(Generic[Item]):
         self._keep_closest(found)
         return found
 
-    def _having(self, clue: Clue, within: Mask) -> Mask:
+    def _having(self, clue: Clue, within: Mask, ignored: set[int]) -> Mask:
         holders = self.words.holders(clue.word)
         for synonym in synonyms_of(clue.word) if clue.word.marks or not holders or is_foreign(clue.word) else ():
             holders = holders + self.words.holders(synonym)
         if clue.is_option and (as_option := self._holding(holders, [_OPTIONS]) & within).any():
             return as_option | (self._holding(holders, [_NAME]) & within)
-        return self._holding(holders, [_NAME, _OPTIONS, _CATEGORY, _BRAND, _UNIT]) & within
+        kinds = [at for at in holders if at not in ignored]
+        named = self._holding(holders, [_NAME, _OPTIONS, _BRAND, _UNIT]) | self._holding(kinds, [_CATEGORY])
+        return (named if named.any() else self._holding(holders, [_CATEGORY])) & within
+
+    def _having_phrase(self, phrase: list[Word]) -> Mask:
+        """Those that have it, or its initials. A category of several kinds counts where the name says no other."""
+        texts = list(self.words.with_phrase(phrase))
+        initials = self.words.holders(short) if (short := initials_of(phrase)) else []
+        mask = self._holding(texts + initials, [_NAME]) | self._holding(texts, [_OPTIONS])
+        mask |= self._holding([at for at in texts if at not in self._mixed], [_CATEGORY])
+        if (mixed := self._holding([at for at in texts if at in self._mixed], [_CATEGORY])).any():
+            names = np.unique(self._texts[_NAME][mixed])[:_MOST_READ].tolist()
+            mask |= mixed & self._holding([at for at in names if _says_no_other(self.words.texts[at], phrase)], [_NAME])
+        return mask
 
     def _holding(self, texts: Iterable[int], fields: list[int]) -> Mask:
         held = np.zeros(len(self.words.texts), bool)
@@ -235,19 +264,22 @@ class Resolver(Generic[Item]):
             return bool(narrowed.any())
 
         head = next((clue.word for clue in found.matched if not clue.is_optional), words[0])
-        starting = [at for word in {words[0], head, *synonyms_of(head)} for at in self._starting([word])]
-        by_name, kinds = self._holding(starting, [_NAME]), [at for at in starting if at not in self._mixed]
+        runs = [[clue.word for clue in run] for run in _runs(found.matched)]
+        for run in runs:
+            found.has_phrase |= prefer(self._having_phrase(run))
+        for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
+            together = self._holding(self.words.with_phrase([one.word, other.word]), [_NAME, _OPTIONS])
+            found.has_phrase |= bool((together & found.mask).any())
+        heads = {words[0], head, *synonyms_of(head), *(initials_of(run) for run in runs if run[0] == head)}
+        starting = [at for word in heads if word for at in self._starting([word])]
+        kinds = [at for at in starting if at not in self._mixed]
         is_all = [at for at in kinds if all(place_of([word], self.words.texts[at]) >= 0 for word in words)]
         found.has_head = (
             prefer(self._holding(is_all, [_CATEGORY]))
-            or prefer(by_name | self._holding(kinds, [_CATEGORY]))
+            or prefer(self._holding(starting, [_NAME]) | self._holding(kinds, [_CATEGORY]))
             or prefer(self._holding(starting, [_CATEGORY]))
         )
-        for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
-            # Only a Vietnamese compound is sure to keep its order.
-            together = self._holding(self.words.with_phrase([one.word, other.word]), [_NAME, _OPTIONS, _CATEGORY])
-            is_compound = all(word.plain.isalpha() and not is_foreign(word) for word in (one.word, other.word))
-            found.has_phrase |= prefer(together) if is_compound else bool((together & found.mask).any())
+        prefer(self._holding([at for word in words for at in self._starting([word])], [_UNIT]))
         for column in (_NAME, _OPTIONS):
             present = np.unique(self._texts[column][found.mask])[:_MOST_READ].tolist()
             whole = [

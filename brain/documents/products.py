@@ -26,6 +26,7 @@ _STATES: dict[State, tuple[str, str]] = {
 }
 _ANY_STATE = re.compile("|".join(f"(?P<{state}>{full})" for state, (full, _) in _STATES.items()))
 _STATUS = re.compile("|".join(f"(?P<{state}>{full}|{short})" for state, (full, short) in _STATES.items()))
+_STATE_WITH_REMARK = re.compile(r"[^,(]{2,24}(?=,| \()")
 _NO = frozenset({"0", "khong", "ko", "no", "false", "n"})
 _YES = frozenset({"1", "co", "yes", "true", "y", "x"})
 _COMBO = re.compile(r"\b(?:combo|set|bộ|bundle|kit)\b", re.IGNORECASE)
@@ -93,6 +94,12 @@ class ProductReader:
             if 0 < len(cells[at]) < 25 and (state := _state(cells[at], at in self._statuses)):
                 states.add(state)
                 cells[at] = ""
+            elif (
+                at in self._statuses
+                and (lead := _STATE_WITH_REMARK.match(cells[at]))
+                and (state := _state(lead[0], True))
+            ):
+                states.add(state)  # "Tạm hết, sắp về"
         for at, meaning in self._flags:
             if flag(cells[at]) in _NO:
                 states.add("withdrawn" if meaning is Detail.ON_SALE else "sold_out")

@@ -52,12 +52,26 @@ class Judge:
         are_stray = missing == strange and not any(is_beside) and len(strange) <= _MOST_STRAY * self._is_explicit
         if are_stray and any(mention.found.missing for mention in self._mentions):
             offer.kind = "found" if offer.kind == "nearest" else offer.kind
+        elif missing and self._is_named_anyhow(missing, strange):
+            offer.kind = "found" if offer.kind == "nearest" else offer.kind
+            offer.is_clear &= self._is_explicit or "amount" in self._asks
+            offer.needs_staff |= not self._question.is_english
         elif strange:
             is_wanted = self._is_explicit or bool(self._asks & {"have", "range", "amount"})
             offer.is_clear &= all(is_beside) and len(strange) <= _MOST_LACKING and is_wanted and not self._is_follow_up
             offer.needs_staff = True
         if missing and not are_stray and offer.kind == "over_budget":
             offer.is_clear = False  # the shop may well have what was meant, at that price
+
+    def _is_named_anyhow(self, missing: list[Clue], strange: list[Clue]) -> bool:
+        """Whether a brand and a kind name one product, and the rest only describes it in words that the shop lacks."""
+        matched = self._mentions[0].found.matched
+        if len(self._offer.products) != 1 or self._is_follow_up or not any(is_foreign(clue.word) for clue in matched):
+            return False
+        if self._question.is_english:  # its nouns cannot match a Vietnamese catalogue
+            return not self._variants[0].name.isascii() and all(is_foreign(clue.word) for clue in missing)
+        is_after_the_kind = len(matched) > 2 and missing[0].place > matched[1].place
+        return missing == strange and is_after_the_kind and len(missing) <= _MOST_LACKING
 
     def _is_detail(self, clue: Clue) -> bool:
         if clue.is_option or is_foreign(clue.word) or len(clue.word.plain) == 1 or self._resolver.is_option(clue):

@@ -189,6 +189,9 @@ class LookUp:
         if mention.is_follow_up and asks & {"cheaper", "dearer"}:  # of those just listed
             asks |= {"cheapest" if "cheaper" in asks else "dearest"}
         items = by_size(items, asks)
+        is_resized = mention.is_follow_up and bool(asks & {"bigger", "smaller"}) and not asks & {"take", "stock"}
+        if is_resized and self._subject and [one.place for one in items] == self._subject.mask.nonzero()[0].tolist():
+            return Offer("found", products_of(items), is_clear=False)  # it has no other size
         is_near = bool(found.missing) or (not mention.is_follow_up and _is_another_thing(found, items))
         offer = Offer("nearest" if is_near else "found", attributes=set(found.attributes))
         if self._question.budget or asks & {"cheapest", "dearest"}:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from brain.catalogue.product_words import is_foreign, measure_of
 from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
 from brain.matching.product_question import ProductQuestion, Segment
 from brain.text.phrases import Word
+from brain.text.terms import is_vietnamese
 
 
 @dataclass(slots=True)
@@ -35,6 +38,12 @@ def mentions_in(
     """Gives the products, and the segments that have words of substance but name none."""
     mentions: list[Mention] = []
     others: list[Segment] = []
+    if subject and question.ordinal and abs(question.ordinal) <= len(subject.listed):
+        chosen = subject.listed[question.ordinal - (question.ordinal > 0)]
+        subject = Subject([], chosen, [chosen])
+        found = resolver.resolve([clue for segment in question.segments for clue in segment.clues], chosen)
+        found.is_telling = True
+        return [replace(follow_up(replace(question, ordinal=None), resolver, subject), found=found)], []
     goes_on = "add" in question.asks  # "lấy chai to, thêm 2 gói khăn"
     for segment in question.segments:
         last = mentions[-1] if mentions else None
@@ -62,11 +71,13 @@ def mentions_in(
 def follow_up(question: ProductQuestion, resolver: Resolver[Any], subject: Subject) -> Mention:
     """Gives the subject, for a question that names nothing."""
     mask, segments, asks = subject.mask, question.segments, question.asks
-    if question.ordinal and abs(question.ordinal) <= len(subject.listed):
-        mask = subject.listed[question.ordinal - (question.ordinal > 0)]
-    elif asks & {"options", "bigger", "smaller"}:
+    clues = [clue for segment in segments for clue in segment.clues]
+    names_another = bool(clues) and not resolver.resolve(clues, mask).matched  # "nguyên hộp thì sao"
+    if asks & {"options", "bigger", "smaller"} or (
+        names_another and resolver.resolve(clues, resolver.with_siblings(mask)).matched
+    ):
         mask = resolver.with_siblings(mask)
-    found = resolver.resolve([clue for segment in segments for clue in segment.clues], mask)
+    found = resolver.resolve(clues, mask)
     if not any(not clue.is_optional for clue in found.matched):
         found.matched = subject.clues
     found.is_telling = True
@@ -117,14 +128,16 @@ def _is_near(found: Candidates) -> bool:
     ]
     if not named:
         return False
-    is_cut = any(clue.place == named[0].place + 1 or clue.place == named[0].place - 1 for clue in lost)
+    is_cut = any(abs(clue.place - other.place) == 1 for clue in lost for other in named)
+    if len(named) == 1 and found.missing and not is_foreign(named[0].word):
+        is_cut |= found.missing[0].place > named[0].place + 1 and is_foreign(found.missing[0].word)  # "dầu gội X"
     return not is_cut or found.has_phrase or len(named) > 2 or any(is_foreign(clue.word) for clue in named)
 
 
 def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subject: Subject) -> Candidates | None:
     """Gives what "còn màu đen không" or "Moony thì sao" means after the subject. Earlier details hold if they can."""
     earlier = [replace(clue, is_optional=True, place=clue.place + 10_000) for clue in subject.clues]
-    products = resolver.with_siblings(subject.mask)
+    products = resolver.with_siblings(np.logical_or.reduce([subject.mask, *subject.listed]))
     within = resolver.resolve(segment.clues, products)
     is_options = all(resolver.is_option(clue) or measure_of(clue.word) for clue in segment.needed)
     if not within.missing or (is_options and not alone.has_head and any(clue.is_option for clue in within.missing)):
@@ -132,6 +145,10 @@ def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subj
     elif (
         not alone.has_head
         and not alone.missing
+        and (
+            any(not is_vietnamese(clue.word.plain) and not segment.asks & {"have"} for clue in alone.matched)
+            or segment.asks & {"follow", "other", "range"}
+        )
         and (resolver.with_siblings(alone.mask) & resolver.of_same_kind(subject.mask)).any()
     ):
         found = resolver.resolve([*segment.clues, *earlier], resolver.of_same_kind(subject.mask))
@@ -146,7 +163,9 @@ def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subj
 def _share_details(resolver: Resolver[Any], mentions: list[Mention]) -> None:
     """In "Merries với Bobby size M", the size is said of both."""
     last = mentions[-1]
-    options = [replace(clue, is_optional=True) for clue in last.found.matched if clue.is_option]
+    options = [
+        replace(clue, is_optional=True) for clue in last.found.matched if clue.is_option or measure_of(clue.word)
+    ]
     for mention in mentions[:-1]:
         if options and not mention.quantity and not any(clue.is_option for clue in mention.found.matched):
             mention.found.mask = resolver.resolve(options, mention.found.mask).mask

@@ -62,12 +62,14 @@ def is_on_hand(item: CatalogueItem) -> bool:
 
 def by_size(items: list[CatalogueItem], asks: set[str]) -> list[CatalogueItem]:
     """ "Chai to" is the largest that there is, by its measure or else by its price."""
-    if not asks & {"bigger", "smaller"} or len(products_of(items)) > MOST_PRODUCTS:
+    if not asks & {"bigger", "smaller"} or (
+        len(products_of(items)) > MOST_PRODUCTS and not asks & {"biggest", "smallest"}
+    ):
         return items
 
     def measure(item: CatalogueItem) -> float | None:
         found = (measure_of(word) for word in words_of(tokens_of(item.product.title)))
-        scales = {"g": 1, "ml": 1, "kg": 1000, "l": 1000}
+        scales = {"g": 1, "ml": 1, "kg": 1000, "l": 1000, "inch": 1, "gb": 1, "tb": 1000}
         return next((one[0] * scales[one[1]] for one in found if one and one[1] in scales), None)
 
     sizes = list(map(measure, items))

@@ -50,6 +50,7 @@ def read_order(
     is_as_said = bool(asks & _ORDERING) and all(one.is_follow_up for one in mentions)
     if subject and subject.quantities and is_as_said and counts <= {None, len(subject.listed)}:
         mentions, others = _as_added_up(subject), [one for one in others if len(one.needed) > 1]
+        question.segments = [replace(segment, has_two_counts=False) for segment in question.segments]
     request = OrderRequest(text, list(standing))
     is_choice = bool(last and mentions and all(one.is_follow_up for one in mentions))
     is_asking = bool(asks - _HARMLESS) or any(segment.is_question for segment in question.segments)

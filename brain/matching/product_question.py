@@ -6,14 +6,15 @@ from functools import cache
 from typing import Any
 
 from brain.catalogue.budgets import Budget, take_budget, with_figures
-from brain.catalogue.product_words import UNITS, is_foreign, measure_of, tokens_of, words_of
+from brain.catalogue.product_words import UNITS, alike_phrases, is_foreign, measure_of, place_of, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
 from brain.text.language import language_of
-from brain.text.phrases import Phrases, Phrasing, Word
+from brain.text.phrases import Phrases, Phrasing, Word, word_of
 from brain.text.words import spelled_in_place
 from config.lexicons import lexicon
 
 _CLAUSE_END = re.compile(r"[?!;\n+&]|(?<!\d)[.,:]|[.,:](?!\d)")
+_STRETCHED = re.compile(r"(?<=[oơôaàáạ])i{2,}\b")  # "ơiii"
 _LONGEST_SKU = 6  # words
 _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _ORDINALS = {"nhat": 1, "hai": 2, "ba": 3, "tu": 4, "nam": 5, "dau": 1, "cuoi": -1}
@@ -22,7 +23,7 @@ _ORDINAL = re.compile(
 )
 # Lists of the questions' lexicon that describe goods or ask of them, and so are no other subject.
 _OF_GOODS = re.compile(
-    r"filler|weak|not|done|ask_amount|ask_way|price|stock|size|colour.*|sex\..*|child|pregnant|order.*|limit\..*|check|buy|gift"
+    r"filler|weak|not|done|ask_amount|ask_way|price|stock|size|colour.*|sex\..*|child|pregnant|order.*|limit\..*|check|buy"
 )
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _NO_ASKS = frozenset({"filler", "join", "option", "code", "pack"})
@@ -80,11 +81,26 @@ def read_product_question(text: str, resolver: Resolver[Any]) -> ProductQuestion
             text = text.replace(found[0], " ")
     segments: list[Segment] = []
     place = 0
-    for clause in _CLAUSE_END.split(spelled_in_place(text)):
+    for clause in _CLAUSE_END.split(spelled_in_place(_STRETCHED.sub("i", text))):
         if tokens := tokens_of(clause):
             segments += _Clause(tokens, resolver, language == "en", not text.isascii(), place).segments()
             place += 2 * len(tokens) + 2
     return ProductQuestion(segments, budget, has_other_sum, language == "en", ordinal)
+
+
+def _with_the_shops_phrases(tokens: list[str], resolver: Resolver[Any]) -> list[str]:
+    """Gives "điều hòa" for "máy lạnh", in a shop that says so."""
+    for group, spellings in zip(alike_phrases(), lexicon("shopping", "alike_phrases").values(), strict=True):
+        for phrase in group:
+            at = place_of(phrase, [word for token in tokens for word in words_of([token])])
+            if at >= 0 and not resolver.words.has_phrase(phrase):
+                known = (text for text, other in zip(spellings, group, strict=True) if resolver.words.has_phrase(other))
+                tokens = (
+                    tokens[:at]
+                    + (next(known, "").split() or tokens[at : at + len(phrase)])
+                    + tokens[at + len(phrase) :]
+                )
+    return tokens
 
 
 class _Clause:
@@ -93,7 +109,7 @@ class _Clause:
     ) -> None:
         self._resolver, self._known, self._offset = resolver, resolver.words, offset
         self._skus: dict[int, Mask] = {}
-        self._words = words = self._as_the_shop_spells(self._without_skus(tokens))
+        self._words = words = self._as_the_shop_spells(self._without_skus(_with_the_shops_phrases(tokens, resolver)))
         sections = ("en",) if is_english else ("vi",)
         # The lexicons hold whole words, where the shop's are stemmed.
         typed = {word: token for token in tokens if token.isascii() for word in words_of([token])}
@@ -103,8 +119,10 @@ class _Clause:
         self._labels: dict[int, tuple[set[str], int, bool]] = {}  # by place: its phrase's labels, length and doubt
         for found in _phrases("shopping", *sections).scan(phrasing):
             labels = set(found.labels)
-            if found.guessed and "filler" in labels:
+            if found.guessed and labels & {"filler", "pack"}:
                 labels -= {"advice", "take", "bigger"}  # "ben" is "bên" far more often than "bền"
+            if labels & {"biggest", "smallest"}:
+                labels.add("bigger" if "biggest" in labels else "smaller")
             if "options" in labels:
                 labels -= {"other"}  # "mau khac"
             if accented and words[found.start : found.end] == [Word("con", 0)]:
@@ -146,14 +164,14 @@ class _Clause:
     def _as_the_shop_spells(self, typed: list[Word]) -> list[Word]:
         words: list[Word] = []
         skus, self._skus = self._skus, {}
-        listed = _phrases("shopping", "vi", "en")
+        listed = _phrases("shopping", "vi", "en"), _phrases("questions", "vi", "en")
         for at, word in enumerate(typed):
             if at in skus:
                 self._skus[len(words)] = skus[at]
             joined = words_of([words[-1].plain + word.plain])[0] if words and word.plain.isalpha() else word
             if is_foreign(joined) and joined != word and self._known.has(joined) and not self._known.has(words[-1]):
                 words[-1] = joined  # "sun house"
-            elif self._known.has(word) or listed.scan(Phrasing([word], False)):
+            elif self._known.has(word) or any(one.scan(Phrasing([word], False)) for one in listed):
                 words.append(word)
             else:
                 words += self._known.meant_by(word) or [word]
@@ -196,7 +214,9 @@ class _Clause:
             return count
         is_first = not segment.needed and segment.by_sku is None and (self._is_free(at + 1) or at + 1 in self._labels)
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
-        is_counted = self._has_label(at + 1, "pack") or self._words[at + 1 : at + 2] == [Word("c", 0)]
+        is_counted = (self._has_label(at + 1, "pack") and not self._has_label(at + 1, "stock")) or self._words[
+            at + 1 : at + 2
+        ] == [Word("c", 0)]
         return (
             count
             if not is_named and (is_counted or (is_first and (word.plain.isdigit() or self._opens(at + 1))))
@@ -211,10 +231,12 @@ class _Clause:
             labels, length, is_guessed = self._labels.get(at, (set(), 0, False))
             follows_label = self._follows_option_label(at)
             segment.is_question |= word.plain in _QUESTION_WORDS and at >= len(self._words) - 4
+            segment.has_two_counts |= word.plain == "moi" and at + 2 < len(self._words)  # "mỗi màu 1 cái"
             if at in self._skus:
                 segment.by_sku = self._skus[at]
             elif quantity := self._quantity(at, segment):
-                segment.has_two_counts |= segment.quantity is not None
+                is_of_several = self._words[at + 1 : at + 2] and self._words[at + 1].plain == "mon"  # "chốt 2 món"
+                segment.has_two_counts |= segment.quantity is not None or bool(is_of_several)
                 segment.quantity = quantity
             elif word.plain in UNITS and at and self._words[at - 1].plain in ("may", "nhieu") and self._is_free(at):
                 segment.unit_asked = UNITS[word.plain]  # "mấy lít"
@@ -247,11 +269,14 @@ class _Clause:
         is_sure = (
             not is_guessed or len(labels) == 1 or (word.plain.isdigit() and "have" not in labels)
         )  # "mau" may be "mẫu"
-        return is_sure or self._resolver.is_option(Clue(word, 0))
+        return is_sure or self._is_colour(word) or self._resolver.is_option(Clue(word, 0))
+
+    def _is_colour(self, word: Word) -> bool:
+        return any(word.may_be(word_of(colour)) for colour in lexicon("shopping", "names")["colours"])
 
     def _may_be_option(self, at: int) -> bool:
         word = self._words[at]
-        return word.plain in _SIZES or word.plain in ("do", "be", "den") or self._resolver.is_option(Clue(word, 0))
+        return word.plain in _SIZES or self._is_colour(word) or self._resolver.is_option(Clue(word, 0))
 
     def _continues_option(self, last: Clue, at: int) -> bool:
         is_word = not measure_of(self._words[at]) and not measure_of(last.word) and len(last.word.plain) > 1

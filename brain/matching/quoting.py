@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from brain.catalogue.attributes import brand_of
 from brain.catalogue.describing import written_amount, written_price
 from brain.catalogue.variant import Variant
 from brain.matching.offer import MOST_PRODUCTS, Offer, Product
+from config.folding import fold_label
 from config.texts import translate
 
 _MOST_LINES = 12  # of one product
@@ -51,7 +53,7 @@ class OfferWording:
         return self._say("overview", categories=", ".join(names) + "…" * (len(counts) > len(names)))
 
     def _product(self, product: Product) -> str:
-        name, groups = product[0].product.name, self._groups(product)
+        name, groups = _name_of(product[0].product), self._groups(product)
         if len(groups) == 1:
             [(details, labels)] = groups.items()
             told = self._say("product", product=f"{name} ({_listed(labels)})" if labels else name, details=details)
@@ -66,13 +68,18 @@ class OfferWording:
         """Among several products, one with many variants gets only its range of prices."""
         lines = []
         for product in products[:MOST_PRODUCTS]:
-            name, groups = product[0].product.name, self._groups(product)
+            name, groups = _name_of(product[0].product), self._groups(product)
             labels = [label for listed in groups.values() for label in listed]
-            if len(products) == 1 or len(labels) <= 3:
+            if len(products) == 1 or (len(groups) == 1 and len(labels) <= 3):
                 titles = {
                     details: f"{name} ({_listed(listed)})" if listed else name for details, listed in groups.items()
                 }
                 lines += [f"• {title}: {details}" for details, title in titles.items()][:_MOST_LINES]
+            elif len(labels) <= 3:  # one line each, so that "the second" is plain
+                lines.append(
+                    f"• {name}: "
+                    + "; ".join(f"{_listed(listed)} {details}".strip() for details, listed in groups.items())
+                )
             else:
                 variants = [item.product for item in product]
                 state = True if any(one.in_stock for one in variants) else variants[0].in_stock
@@ -119,6 +126,12 @@ class OfferWording:
         prices = [one.price or 0 for one in priced]
         low, high = (written_amount(price, priced[0].currency) for price in (min(prices), max(prices)))
         return self._say("price_range", low=low, high=high)
+
+
+def _name_of(variant: Variant) -> str:
+    brand = brand_of(variant)
+    is_told = fold_label(brand).replace(" ", "") in fold_label(variant.name).replace(" ", "") or len(brand) > 30
+    return variant.name if is_told else f"{variant.name} – {brand}"
 
 
 def _listed(variants: list[str]) -> str:

@@ -9,7 +9,7 @@ from config.phones import find_phones
 
 _LABEL = (
     r"(?:sdt|so dien thoai|so dt|dt|phone|ten(?: la)?|nguoi nhan|name|dia chi(?: la)?|dchi|d/c|dc|address"
-    r"|(?:giao|ship|gui)(?: hang)? (?:ve|den|toi|qua))"
+    r"|(?:giao|ship|gui)(?: hang)? (?:ve|den|toi|qua)|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
 )
 _PLACE = r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"
 _COUNTED = r"cai|chiec|bo|doi|hop|chai|lon|goi|bich|thung|kg|ky|g|c|k|ngay|gio|h|thang|tuoi|lit|size"

@@ -196,6 +196,8 @@ async def test_a_colour_is_named_once_for_its_sizes():
         ("Giảm giá", "0%", "giày da giá bn", "giá 550.000đ"),
         ("Giảm giá,Giá sau giảm", "20%,440.000đ", "giày da giá bn", "giá 440.000đ"),
         ("Tình trạng", "Còn hàng", "giày da còn không", "giá 550.000đ, còn hàng"),
+        ("Tình trạng", '"Tạm hết, sắp về"', "giày da còn không", "giá 550.000đ, tạm hết hàng"),
+        ("Tình trạng", "Còn (trưng bày)", "giày da còn không", "giá 550.000đ, còn hàng"),
         ("Tình trạng", "Hết hàng", "giày da còn không", "giá 550.000đ, tạm hết hàng"),
     ],
 )
