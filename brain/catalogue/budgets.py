@@ -44,7 +44,7 @@ _LINK = re.compile(r" ?(?:[-–—~]|den|toi|to|and|va|den duoi) ?| ")
 
 
 @dataclass(frozen=True, slots=True)
-class Budget:
+class PriceRange:
     low: Decimal | None = None
     high: Decimal | None = None
     about: Decimal | None = None  # the nearest prices are wanted, on either side
@@ -70,7 +70,7 @@ def with_figures(text: str) -> str:
     return text
 
 
-def take_budget(text: str) -> tuple[Budget | None, bool, str]:
+def take_budget(text: str) -> tuple[PriceRange | None, bool, str]:
     """Gives the budget, whether the text has a sum that is none, and the text without it. See `with_figures`."""
     folded = fold(text)
     sums = [
@@ -97,12 +97,16 @@ def take_budget(text: str) -> tuple[Budget | None, bool, str]:
     before, after = _BEFORE.search(folded, 0, start), _AFTER.match(folded, end)
     rest = f"{text[: before.start() if before else start]} {text[after.end() if after else end :]}"
     if low is not None:
-        return Budget(low, value), False, rest
+        return PriceRange(low, value), False, rest
     side = (after and after.lastgroup) or (before and before.lastgroup)
     if before and before["about"] == "co" and re.search(r"\b(?:mua|du)\b", folded[end:]):
         side = "most"  # "có 1tr5 thì mua được gì"
     if side is None and folded[:end].endswith(" k") and value < 100_000:  # "còn size 38 k" asks, and names no sum
         return None, False, f"{text[: end - 1]}không{text[end:]}"
     if side is None:
-        return Budget(about=value), True, rest
-    return {"most": Budget(high=value), "least": Budget(low=value), "about": Budget(about=value)}[side], False, rest
+        return PriceRange(about=value), True, rest
+    return (
+        {"most": PriceRange(high=value), "least": PriceRange(low=value), "about": PriceRange(about=value)}[side],
+        False,
+        rest,
+    )

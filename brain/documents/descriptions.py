@@ -18,7 +18,8 @@ _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|p|img|div|meta|hr)\b[^<>]*>|&(?:[a-z]{
 _LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|h[1-6]|ul|ol|table)\b", re.IGNORECASE)
 _CELL_TAG = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
 _PRICE_WORD = re.compile(
-    r"\b(?:(?<!trị )(?<!giảm )(?<!đánh )gi[áa](?! trị)|price|costs?|wholesale|sỉ|buôn|vốn|ctv)\b(?=[^\d\n]{0,25}\d)",
+    r"\b(?:(?<!trị )(?<!giảm )(?<!đánh )gi[áa](?! trị)|price|costs?|wholesale|sỉ|buôn|vốn|ctv"
+    r"|nh[ậa]p|gốc|lãi)\b(?=[^\d\n]{0,25}\d)",
     re.IGNORECASE,
 )
 _PRIVATE = re.compile(r"\b(?:sỉ|vốn|gi[áa] (?:nh[ậa]p|von|si|buôn)|cost|wholesale)\b:? ?\d{2,}(?![\d ]*[^\W\d])", re.I)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 
 from brain.documents.cells import TOTAL, first_url
 from brain.documents.columns import Detail, Role, role_of
@@ -37,11 +38,17 @@ class RowReader:
         self._section: list[str] = []
         self._answers: dict[tuple[str, str | None], tuple[Chunk, dict[str, None]]] = {}
         self._last_name = ""
+        self._has_unnamed_money = False
 
     def read(self, headings: list[str]) -> list[Chunk]:
         self._headings = headings
         rows = self._part.rows
         self._notes.withheld([self._labels[at] for at in self._columns.withheld] if self._labels else _withhold(rows))
+        if len(money := self._unnamed_money()) > 1 and (self._table.sheet or self._table.delimited):
+            for row in rows:
+                row.cells = ["" if at in money else cell for at, cell in enumerate(row.cells)]
+            self._notes.add("the table has no header row, so its prices were left out: one may be a cost.", "no_header")
+        self._has_unnamed_money = bool(money)
         for index, row in enumerate(rows):
             if self._has_shifted_cells(row):
                 self._notes.shifted(row.number)
@@ -61,13 +68,22 @@ class RowReader:
         return self._chunks
 
     def report(self) -> TableReport | None:
-        lasts = [cell for row in self._part.rows[:50] for cell in values(row)[-1:]]
-        if not (self._columns.looks_like_products or (not self._labels and is_money(lasts))):
+        if not (self._columns.looks_like_products or self._has_unnamed_money):
             return None
         variants = [chunk.product for chunk in self._chunks if chunk.product]
         report = TableReport.of(self._table.sheet, None, self._columns.uses(), variants)
         report.questions = self._columns.questions
         return report
+
+    def _unnamed_money(self) -> list[int]:
+        """Gives the columns of money in a table with no header."""
+        rows = [] if self._labels else self._part.rows[:50]
+        columns = zip_longest(*(row.cells for row in rows), fillvalue="")
+        return [
+            at
+            for at, cells in enumerate(columns)
+            if is_money(list(filter(None, cells))) and 2 * sum(map(bool, cells)) > len(rows)
+        ]
 
     def _has_shifted_cells(self, row: Row) -> bool:
         width = len(self._labels)

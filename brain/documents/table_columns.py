@@ -136,6 +136,10 @@ class Columns:
         selling = self.of(Role.PRICE) or self.of(Role.LIST) or self.of(Detail.COMBO_PRICE)
         for at in self.of(Role.BASE):
             others = selling or self.of(Role.SALE)
+            if not others and self.kind == "catalogue":  # alone, it may be either
+                chosen = self._choose("which_price", [at])
+                self._take([at], Detail.UNDECIDED if chosen is None else Role.LIST if chosen else Role.COST)
+                continue
             is_lower = {base < price for other in others for base, price in self._pairs(at, other)}
             is_cost = True in is_lower or bool(selling and (not is_lower or "cost" in self.labels[at].lower()))
             self._take([at], Role.COST if is_cost else Role.LIST)

@@ -211,6 +211,8 @@ class Ingest:
                 await documents.renew_report(connection, document["id"], report)
                 await documents.settle(connection, document["id"])
                 return
+            if not is_same and "url" not in source:
+                await _require_products_kept(connection, document, reading)
             require_room(await chunks.count_elsewhere(connection, document) + len(reading.chunks))
             rows, variants, removed, replaced = await next_version(
                 connection, document, reading.chunks, is_same_file=is_same
@@ -249,6 +251,18 @@ class Ingest:
     async def _discard(self, paths: Iterable[str | None]) -> None:
         for path in filter(None, paths):
             await self._files.delete(path)
+
+
+async def _require_products_kept(connection: Connection, document: Row, reading: Reading) -> None:
+    """A price list that has lost its header would otherwise take every product, and its edits, with it."""
+    is_asking = any(question.answer is None for table in reading.tables for question in table.questions)
+    if is_asking or any(chunk.product for chunk in reading.chunks):
+        return
+    if await stored_products.any_of_document(connection, document["id"]):
+        raise Refusal(
+            "The new version has no product, so the old one stays. Check its header row, or delete the document first.",
+            code="no_products",
+        )
 
 
 async def _if_still_incoming(connection: Connection, document: Row) -> Row | None:

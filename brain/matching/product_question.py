@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from brain.catalogue.budgets import Budget, take_budget, with_figures
+from brain.catalogue.budgets import PriceRange, take_budget, with_figures
 from brain.catalogue.product_words import UNITS, alike_phrases, is_foreign, measure_of, place_of, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
 from brain.text.language import language_of
@@ -52,7 +52,7 @@ class Segment:
 @dataclass(slots=True)
 class ProductQuestion:
     segments: list[Segment]
-    budget: Budget | None
+    budget: PriceRange | None
     has_other_sum: bool  # it names money that is not plainly a budget: an offer, or a payment
     is_english: bool
     ordinal: int | None  # "cái thứ 2"; -1 for the last

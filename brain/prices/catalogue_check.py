@@ -15,6 +15,8 @@ from brain.prices.stated_prices import StatedPrice
 
 # How many times the catalogue's price an amount may be, or how small a part of it, and still be taken for an old one.
 _NEAR = {"named": 4, "asked": 3, "likely": 2}
+_SHARES = frozenset(map(Decimal, ["0.1", "0.2", "0.25", "0.5", "1.5", *range(2, 25)]))
+_OTHER_MONEY = re.compile(r"\b(?:ship|phi|coc|giao|fee|deposit|deliver\w*)\b[^,;]*$")
 _SAVING = re.compile(r"\b(?:tiet kiem|save)\b")
 
 
@@ -40,7 +42,7 @@ def price_conflicts(
         if _is_sum(one) and (is_stale or not units) and _listed(one.variants) and not _adds_up(one, fees)
     ]
     if is_stale:
-        worked += _savings(sentences, found)
+        worked += [*_savings(sentences, found), *_multiples(sentences, found, units)]
     if worked:
         found = [replace(one, reason="worked_out", rewrite=None) if one.rewrite else one for one in found]
     return found + worked
@@ -148,3 +150,20 @@ def _savings(sentences: Sequence[Sentence], stale: list[TextConflict]) -> Iterat
             if figure.role == "off" and (own or _SAVING.search(figure.lead)):
                 yield replace((own or stale)[0], reason="worked_out", sentence=sentence, rewrite=None)
                 break
+
+
+def _multiples(
+    sentences: Sequence[Sentence], stale: list[TextConflict], units: Sequence[StatedPrice]
+) -> Iterator[TextConflict]:
+    """ "Nửa ký 425k" or "lấy cặp thì 380k" beside an old price was worked out from it, in whatever words."""
+    for sentence in sentences:
+        for amount in sentence.amounts:
+            figure = amount.figure
+            if any(amount is one.amount for one in units) or figure.role in ("threshold", "ceiling"):
+                continue
+            if _OTHER_MONEY.search(figure.lead):
+                continue
+            for old in stale:
+                if old.stated and figure.value / old.stated in _SHARES:
+                    yield replace(old, reason="worked_out", sentence=sentence, stated=figure.value, rewrite=None)
+                    break

@@ -76,6 +76,10 @@ async def edited(db: Queries, document_id: UUID) -> list[Row]:
     return await db.fetch(_SELECT + "WHERE p.document_id = $1 AND p.listed IS NOT NULL ORDER BY p.words", document_id)
 
 
+async def any_of_document(db: Queries, document_id: UUID) -> bool:
+    return bool(await db.fetchval("SELECT EXISTS (SELECT FROM products WHERE document_id = $1)", document_id))
+
+
 async def has_key(db: Queries, assistant_id: UUID, key: str) -> bool:
     return bool(await db.fetchval("SELECT true FROM products WHERE assistant_id = $1 AND key = $2", assistant_id, key))
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain.catalogue.variant import Variant
+from brain.documents.formats import parse
 from tests.brain.documents.samples import CATALOGUE, WRITERS, all_text, as_csv, faqs, products, read
 
 PRODUCTS = [
@@ -214,3 +215,12 @@ def test_counts_for_each_size_are_no_prices():
 @pytest.mark.parametrize(("note", "stock"), [("Hết hàng", 0), ("Hết size 38", None), ("", None)])
 def test_a_status_or_note_can_say_that_a_product_is_gone(note, stock):
     assert table(f"Tên,Giá,Tình trạng\nGiày da,550k,{note}\n").chunks[0].product.stock == stock
+
+
+@pytest.mark.parametrize(("answer", "price"), [(None, None), ("Giá gốc", 123_000), ("", None)])
+def test_a_lone_gia_goc_is_asked_about(answer, price):
+    content = "Tên hàng,Giá gốc,Ghi chú\nHạt điều,123000,nhập 111k bên chợ. Rang mộc\n".encode()
+    [question] = parse(content, "a.csv").tables[0].questions
+    [chunk] = parse(content, "a.csv", answers={} if answer is None else {question.key: answer}).chunks
+    assert (chunk.product.price, chunk.product.attributes) == (price, {"Ghi chú": "Rang mộc"})
+    assert ("123000" in chunk.text) == bool(price)

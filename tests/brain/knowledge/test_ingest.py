@@ -179,3 +179,18 @@ async def test_a_site_keeps_a_page_that_is_down_and_loses_one_that_is_gone(open_
     assert [row["content"] for row in await shop.chunks(added)] == ["Giao hàng ba ngày.", "Bảo hành một năm."]
     assert len((await documents.report(shop.db, due["id"]))["skipped"]) == 2
     assert await documents.due_for_refresh(shop.db) == []
+
+
+async def test_a_list_that_has_lost_its_header_replaces_nothing_and_alone_gives_no_cost(open_shop):
+    shop, rows = (
+        await open_shop(),
+        "NM1,Nước mắm,61000,99000,30\nTK1,Tôm khô,612000,900000,5\nDA1,Dầu ăn,41000,58000,9\n",
+    )
+    await shop.add("a.csv", f"Mã,Tên,Giá vốn,Giá bán,Tồn\n{rows}")
+    failed = await shop.add("a.csv", rows + "SC1,Sữa chua,7000,12000,1\n")
+    assert failed.document["status"] == "failed" and "99.000đ" in (await shop.texts("nuoc mam"))[0]
+
+    other = await open_shop()
+    report = await documents.report(other.db, (await other.add("b.csv", rows)).document["id"])
+    assert "no header" in report["skipped"][0] and report["tables"][0]["products"] == 0
+    assert await other.texts("nuoc mam") == ["NM1 | Nước mắm | 30"]

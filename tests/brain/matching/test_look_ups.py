@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.catalogue.budgets import Budget, take_budget, with_figures
+from brain.catalogue.budgets import PriceRange, take_budget, with_figures
 from tests.brain.documents.samples import read
 from tests.brain.matching.support import draft, sent, shop
 
@@ -102,7 +102,7 @@ async def test_a_follow_up_chooses_from_the_list(asked, thousands):
 )
 def test_a_budget_in_any_spelling(text, low, high, about):
     budget, is_other_sum, _ = take_budget(with_figures(text))
-    assert (budget, is_other_sum) == (Budget(*(one and Decimal(one * 1000) for one in (low, high, about))), False)
+    assert (budget, is_other_sum) == (PriceRange(*(one and Decimal(one * 1000) for one in (low, high, about))), False)
 
 
 PIECES = "nồi chiên philips kcn 2 1,5 kg tr k size màu với , thêm lấy dưới rẻ nhất nhiêu thứ cái x 0 to khác còn mã ²"

@@ -262,3 +262,15 @@ def test_any_text_is_read_and_gains_no_figure_but_the_catalogues():
         assert (checked.text != text) == any(one.reason != "no_rule" for one in checked.conflicts), text
         for one in checked.conflicts:
             assert not one.rewrite or next(find_amounts(one.rewrite[2])).value in listed, text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dạ có Cà phê Robusta 200k/kg, nửa ký 100k ạ.",
+        "Dạ Cà phê Robusta 200k/kg. 1 lạng 20k ạ.",
+        "Dạ Áo khoác dù 420k, lấy cặp thì 840k ạ.",
+    ],
+)
+def test_a_part_or_a_multiple_of_an_old_price_is_held_back_with_it(text):
+    assert check(text).text == ""
