@@ -32,6 +32,14 @@ class Catalogue:
         subject, has_moved = self.subject(history, referral)
         return LookUp(self.resolver, question, subject, has_moved).offer()
 
+    def is_counted_in(self, text: str) -> bool:
+        """Whether it begins as "5 tuýp sữa rửa mặt" does, and not as "5 Trần Phú"."""
+        first = read_product_question(text, self.resolver).segments[:1]
+        return any(
+            one.quantity and not (found := self.resolver.resolve(one.clues)).missing and found.is_telling
+            for one in first
+        )
+
     def subject(self, history: Sequence[Message], referral: str | None) -> tuple[Subject | None, bool]:
         """Gives the goods last spoken of, and whether the talk has since moved to another matter."""
         subject = self._named_in(referral) if referral and len(history) <= _FOLLOW_UP_REACH else None

@@ -28,7 +28,7 @@ class SaidOfOrder:
 def read_keyless_order(
     turn_input: TurnInput, text: str, catalogue: Catalogue, standing: list[OrderLine], sale: Sale
 ) -> SaidOfOrder:
-    details, rest = take_recipient(text, is_awaited=bool(standing))
+    details, rest = take_recipient(text, catalogue.is_counted_in, is_awaited=bool(standing))
     day, draft = sale.day(turn_input.now), turn_input.draft
     codes = [re.escape(one.code) for one in sale.selling.promotions if one.code and one.runs_on(day)]
     rest, has_code = (

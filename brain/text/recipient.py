@@ -1,6 +1,7 @@
 """A recipient as customers send one when they order: "Lan 0901234567, 12 Lê Lợi, Huế", with no labels."""
 
 import re
+from collections.abc import Callable
 
 from brain.text.questions import read_question
 from brain.text.terms import is_vietnamese
@@ -30,7 +31,7 @@ _NO_NAME = frozenset(
 )
 
 
-def take_recipient(text: str, *, is_awaited: bool) -> tuple[dict[str, str], str]:
+def take_recipient(text: str, names_goods: Callable[[str], bool], *, is_awaited: bool) -> tuple[dict[str, str], str]:
     """Gives any of name, phone and address, and the rest of the text. Unless one `is_awaited`, it needs a phone."""
     text, found = align_for_folding(text), dict[str, str]()
     for phone in reversed(list(find_phones(text))):
@@ -44,7 +45,7 @@ def take_recipient(text: str, *, is_awaited: bool) -> tuple[dict[str, str], str]
     for address in _ADDRESS.finditer(fold(text)):
         written = _without_politeness(text[address.start() : address.end()])
         is_address = len(written.split()) >= 3 and ("phone" in found or is_labelled or _names_a_place(written))
-        if is_address and not re.search(r"\b(?:khong|ko|k|bao nhieu|bn)$", fold(written)):
+        if is_address and not names_goods(written) and not re.search(r"\b(?:khong|ko|k|bao nhieu|bn)$", fold(written)):
             found["address"], text = written, f"{text[: address.start()]}|{text[address.end() :]}"
             break
     rest = []

@@ -60,5 +60,5 @@ async def test_what_is_not_wholly_understood_is_left_to_staff_for_good(store):
     ],
 )
 def test_a_recipient_is_read_without_labels(text, found):
-    details, _ = take_recipient(text, is_awaited=True)
+    details, _ = take_recipient(text, lambda _: False, is_awaited=True)
     assert tuple(map(details.get, ("name", "phone", "address"))) == found
