@@ -15,7 +15,11 @@ _SPELLED = re.compile(
 )
 _SLANG = [
     (re.compile(r"\bn[ửu]a (?:triệu|trieu|củ|cu)\b"), "500k"),
-    (re.compile(r"(?<=\d) ?(?:củ|cu)(?![^\W\d])"), "tr"),
+    (
+        re.compile(r"(?<=\d) ?(?:củ|cu)\b(?! (?!(?:đ|d[oc]|tr[ởo]|th[ìiôo]|c[óo]|l[àa]|mua|r[ưu]|k|ạ|a|nh))[^\W\d])"),
+        "tr",
+    ),
+    (re.compile(r"\bn[ửu]a (k[ýyíi]|kg|cân|l[íi]t)\b"), r"0.5\1"),
     (re.compile(r"(?<![\d.,])(?<!\d )(?<!\w)(?:trăm|tram) (?:rưỡi|ruoi)\b"), "150k"),
     (re.compile(r"(?<![\d.,])(?<!\d )(?<!\w)(?:triệu|trieu) (?:rưỡi|ruoi)\b"), "1tr5"),
     (re.compile(r"\b(\d) ?(?:trăm|tram) (?:rưỡi|ruoi)\b"), r"\g<1>50k"),
@@ -101,7 +105,9 @@ def take_budget(text: str) -> tuple[PriceRange | None, bool, str]:
     side = (after and after.lastgroup) or (before and before.lastgroup)
     if before and before["about"] == "co" and re.search(r"\b(?:mua|du)\b", folded[end:]):
         side = "most"  # "có 1tr5 thì mua được gì"
-    if side is None and folded[:end].endswith(" k") and value < 100_000:  # "còn size 38 k" asks, and names no sum
+    if (
+        side is None and folded[:end].endswith(" k") and (value < 100_000 or re.search(r"\bcon\b", folded))
+    ):  # "còn size 38 k" asks, and names no sum
         return None, False, f"{text[: end - 1]}không{text[end:]}"
     if side is None:
         return PriceRange(about=value), True, rest

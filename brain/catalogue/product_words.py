@@ -5,9 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
 
 from brain.text.phrases import Word, without_apostrophes, word_of
 from brain.text.terms import is_vietnamese, term, typo_variants
+from brain.time_slices import time_sliced
 from config.lexicons import lexicon
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
@@ -23,7 +28,11 @@ UNITS = {
     }.items()
     for typed in spellings.split()
 }  # fmt: skip
+_UNIT_LETTERS = "abcghiklmnoptuw"
 _LONGEST_INITIALS = 4
+_MOST_OPENINGS = 20_000  # a shop has few kinds of goods, and they come early
+
+Texts = NDArray[np.bool_]  # by text, or by place in the array of words
 
 
 @lru_cache(maxsize=2**15)
@@ -71,9 +80,12 @@ def initials_of(words: list[Word]) -> Word | None:
 
 
 @lru_cache(maxsize=4096)
-def synonyms_of(word: Word) -> list[Word]:
+def synonyms_of(word: Word, *, as_typed: bool = False) -> list[Word]:
+    """`as_typed` takes a word without diacritics to be meant so."""
     groups = (
-        group for group in _synonyms() if any(word == one or (not word.marks and word.may_be(one)) for one in group)
+        group
+        for group in _synonyms()
+        if any(word == one or (not (as_typed or word.marks) and word.may_be(one)) for one in group)
     )
     return [one for group in groups for one in group if one.plain != word.plain]
 
@@ -91,7 +103,7 @@ def is_foreign(word: Word) -> bool:
 
 def fits(typed: Word, listed: Word) -> bool:
     """Diacritics may be left out, and so may a number's unit."""
-    return typed.may_be(listed) or (typed.plain[-1].isdigit() and listed.plain.rstrip("abcghiklmnoptuw") == typed.plain)
+    return typed.may_be(listed) or (typed.plain[-1].isdigit() and listed.plain.rstrip(_UNIT_LETTERS) == typed.plain)
 
 
 def place_of(phrase: list[Word], words: list[Word]) -> int:
@@ -101,56 +113,81 @@ def place_of(phrase: list[Word], words: list[Word]) -> int:
 
 
 class ProductWords:
-    """Numbers each distinct text, and knows which of them hold a word."""
+    """Numbers each distinct text, and knows which of them hold a word. All their words lie in one array."""
 
     def __init__(self, earlier: "ProductWords | None" = None) -> None:
         self.texts: list[list[Word]] = [[]]
         self._numbers: dict[str, int] = {"": 0}
-        self._holders: dict[str, list[int]] = defaultdict(list)
         self._earlier = earlier
 
     def number(self, text: str) -> int:
         if (number := self._numbers.get(text)) is None:
             number = self._numbers[text] = len(self.texts)
-            earlier = self._earlier
-            is_read = earlier is not None and (known := earlier.number_of(text)) > 0
-            self.texts.append(words := earlier.texts[known] if earlier and is_read else words_of(tokens_of(text)))
-            for plain, _ in words:
-                self._holders[plain].append(number)
-                if plain[0].isdigit() and not plain[-1].isdigit():
-                    self._holders[plain.rstrip("abcghiklmnoptuw")].append(number)
+            known = self._earlier.number_of(text) if self._earlier else -1
+            self.texts.append(self._earlier.texts[known] if self._earlier and known > 0 else words_of(tokens_of(text)))
         return number
 
     def number_of(self, text: str) -> int:
         return self._numbers.get(text, -1)
 
     def finish(self) -> None:
-        """Lets go of the earlier one."""
+        """Call it once every text has its number."""
         self._earlier = None
+        ids: dict[Word, int] = defaultdict(count().__next__)
+        self._stream = np.array([ids[word] for words in time_sliced(self.texts) for word in words], np.int32)
+        self.lengths = np.fromiter(map(len, self.texts), np.int32)
+        self._text_of = np.arange(len(self.texts), dtype=np.int32).repeat(self.lengths)
+        self._is_first = np.diff(self._text_of, prepend=-1) > 0
+        self._spellings: dict[str, list[tuple[int, int]]] = defaultdict(list)  # by plain word: its ids and marks
+        for (plain, marks), number in time_sliced(ids.items()):
+            bare = plain.rstrip(_UNIT_LETTERS) if plain[0].isdigit() else plain
+            for key in {plain, bare, plain.removesuffix("b") if plain[0].isdigit() else plain}:  # "64g" for "64gb"
+                self._spellings[key].append((number, marks))
+        self._size = len(ids)
+        is_marked = np.fromiter((bool(word.marks) for word in ids), bool)[self._stream]
+        self._is_unaccented = ~self._texts_at(is_marked)[self._text_of]
 
-    def holders(self, word: Word) -> list[int]:
-        found = self._holders.get(word.plain, [])
-        if not (found or word.marks) and len(word.plain) == 3 and word.plain.isalpha():  # "bio" starts several brands
-            return [
-                number for known in self._foreign if known.startswith(word.plain) for number in self._holders[known]
-            ]
-        if not word.marks or not found:
-            return found
-        return [number for number in found if self._spells(number, word)]
+    def _texts_at(self, places: Texts) -> Texts:
+        held = np.zeros(len(self.texts), bool)
+        held[self._text_of[places]] = True
+        return held
+
+    def _places(self, word: Word) -> Texts:
+        """A text that was typed with no diacritics at all may mean any."""
+        table = np.zeros(self._size, np.int8)
+        for number, marks in self._spellings.get(word.plain, ()):
+            table[number] = 2 if marks == word.marks or not word.marks else marks == 0
+        for plain in self._shortenings(word):
+            table[[number for number, _ in self._spellings[plain]]] = 2
+        found = table[self._stream]
+        places: Texts = (found == 2) | ((found == 1) & self._is_unaccented)
+        return places
+
+    def _shortenings(self, word: Word) -> list[str]:
+        """Gives the brands that "bio" may be the start of."""
+        is_short = (
+            len(word.plain) == 3 and word.plain.isalpha() and not word.marks and word.plain not in self._spellings
+        )
+        return [known for known in self._foreign if known.startswith(word.plain)] if is_short else []
+
+    def holding(self, phrase: list[Word], *, at_start: bool = False) -> Texts:
+        places = self._places(phrase[0]) & self._is_first if at_start else self._places(phrase[0])
+        for word in phrase[1:]:
+            places = np.append(False, places[:-1]) & ~self._is_first & self._places(word) if places.any() else places
+        return self._texts_at(places)
+
+    def made_of(self, words: list[Word]) -> Texts:
+        """Those that have no other word."""
+        places = np.logical_or.reduce([self._places(word) for word in words])
+        return ~self._texts_at(~places) & (self.lengths > 0)
 
     def has(self, word: Word) -> bool:
-        return any(not word.marks or self._spells(number, word) for number in self._holders.get(word.plain, ()))
-
-    def _spells(self, number: int, word: Word) -> bool:
-        """A text that was typed with no diacritics at all may mean any."""
-        return word in self.texts[number] or not any(marks for _, marks in self.texts[number])
-
-    def with_phrase(self, phrase: list[Word]) -> Iterable[int]:
-        rarest = min((self._holders.get(word.plain, []) for word in phrase), key=len)
-        return (number for number in rarest if place_of(phrase, self.texts[number]) >= 0)
+        return word.plain in self._spellings and (not word.marks or bool(self._places(word).any()))
 
     def has_phrase(self, phrase: list[Word]) -> bool:
-        return any(self.with_phrase(phrase))
+        return (
+            bool(phrase) and all(word.plain in self._spellings for word in phrase) and bool(self.holding(phrase).any())
+        )
 
     def meant_by(self, word: Word) -> list[Word]:
         """The shop's words for one that it does not use: initials, two run together, the start of one, or a slip."""
@@ -171,17 +208,17 @@ class ProductWords:
 
     @cached_property
     def _foreign(self) -> list[str]:
-        return [plain for plain in self._holders if len(plain) > 3 and is_foreign(Word(plain, 0))]
+        return [plain for plain in self._spellings if len(plain) > 3 and is_foreign(Word(plain, 0))]
 
     @cached_property
     def _initials(self) -> dict[str, dict[tuple[Word, ...], int]]:
         """Of the words that names and categories begin with, with how often each does."""
         openings: dict[tuple[Word, ...], int] = defaultdict(int)
-        for words in self.texts:
+        for words in self.texts[:_MOST_OPENINGS]:
             openings[tuple(words[:_LONGEST_INITIALS])] += 1
         found: dict[str, dict[tuple[Word, ...], int]] = defaultdict(lambda: defaultdict(int))
-        for opening, count in openings.items():
+        for opening, times in openings.items():
             for length in range(2, len(opening) + 1):
                 if all(word.plain.isalpha() for word in opening[:length]):
-                    found["".join(word.plain[0] for word in opening[:length])][opening[:length]] += count
+                    found["".join(word.plain[0] for word in opening[:length])][opening[:length]] += times
         return dict(found)

@@ -10,14 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brain.catalogue.attributes import brand_of, describing_attribute, in_range
-from brain.catalogue.product_words import ProductWords, fits, initials_of, is_foreign, measure_of, place_of, synonyms_of
+from brain.catalogue.product_words import (
+    ProductWords,
+    Texts,
+    fits,
+    initials_of,
+    is_foreign,
+    measure_of,
+    place_of,
+    synonyms_of,
+    words_of,
+)
 from brain.catalogue.variant import Variant
 from brain.text.phrases import Word
 from brain.text.terms import code, is_vietnamese
+from config.lexicons import lexicon
 
 Mask = NDArray[np.bool_]  # by variant
 _NAME, _OPTIONS, _CATEGORY, _BRAND, _UNIT = range(5)
 _SEVERAL = re.compile(r"[-–&,/+]| (?:và|and) ")
+_MOST_NAMING = 40  # words of an ad
 _MOST_READ = 3000  # candidates whose attributes are looked through
 
 
@@ -84,27 +96,25 @@ class Resolver(Generic[Item]):
         self.words: ProductWords = ProductWords(earlier.words if earlier else None)
         self.items: list[Item] = []
         self._skus: dict[str, list[int]] = {}
-        self._mixed: set[int] = set()  # categories of several kinds, such as "Bình sữa - ti"
-        number, texts = self.words.number, list[int]()
+        number, texts, categories = self.words.number, list[int](), set[str]()
         for item in items:
             one = item.product
             texts += map(number, (one.name, one.variant or "", one.category or "", brand_of(one), one.unit or ""))
+            categories.add(one.category or "")
             if one.sku:
                 self._skus.setdefault(code(one.sku), []).append(len(self.items))
             self.items.append(item)
-            if one.category and _SEVERAL.search(one.category):
-                self._mixed.add(texts[-3])
         self.words.finish()
         self._texts = np.array(texts, np.int32).reshape(-1, 5).T.copy()  # by field, then by variant
-        for name, category in np.unique(self._texts[[_NAME, _CATEGORY]], axis=1).T[:_MOST_READ].tolist():
+        self._mixed = np.zeros(len(self.words.texts), bool)  # categories of several kinds, such as "Bình sữa - ti"
+        self._mixed[[number(category) for category in categories if _SEVERAL.search(category)]] = True
+        for name, category in set(zip(*self._texts[[_NAME, _CATEGORY], :_MOST_READ].tolist(), strict=True)):
             opening, kind = self.words.texts[name][:1], self.words.texts[category]
-            if len(kind) == 2 and opening == kind[1:] and kind[1] not in synonyms_of(kind[0]):
-                self._mixed.add(category)  # "Giày dép"
-        self._openers = {
-            self.words.texts[at][0]
-            for at in np.unique(self._texts[[_NAME, _CATEGORY]]).tolist()
-            if self.words.texts[at]
-        }
+            self._mixed[category] |= len(kind) == 2 and opening == kind[1:] and kind[1] not in synonyms_of(kind[0])
+        openers = np.unique(self._texts[[_NAME, _CATEGORY]]).tolist()
+        self._openers: dict[str, set[Word]] = {}
+        for word in {word for at in openers for word in self.words.texts[at][:1]}:
+            self._openers.setdefault(word.plain, set()).add(word)
 
     def everything(self) -> Mask:
         return np.ones(len(self.items), bool)
@@ -125,59 +135,56 @@ class Resolver(Generic[Item]):
 
     def named_in(self, words: list[Word]) -> Mask:
         """Those whose whole name stands in a text. "Áo thun" within "Áo thun polo" is no second product."""
-        texts, names = self.words.texts, np.zeros(len(self.words.texts), bool)
-        names[self._texts[_NAME]] = True
+        known = [word for word in dict.fromkeys(words) if self.words.has(word)][:_MOST_NAMING]
+        whole = np.flatnonzero(self.words.made_of(known))[:_MOST_READ].tolist() if known else []
         longest: dict[int, int] = {}
-        for start, word in enumerate(words):
-            for at in self.words.holders(word)[:_MOST_READ]:
-                is_here = names[at] and place_of(words[start : start + len(texts[at])], texts[at]) == 0
-                if (
-                    is_here
-                    and start + len(texts[at]) <= len(words)
-                    and len(texts[at]) > len(texts[longest.get(start, 0)])
-                ):
-                    longest[start] = at
-        return self._holding(longest.values(), [_NAME])
+        for at in sorted(set(whole) & set(self._texts[_NAME].tolist()), key=lambda at: len(self.words.texts[at])):
+            name = self.words.texts[at]
+            longest |= {
+                start: at for start in range(len(words)) if place_of(name, words[start : start + len(name)]) == 0
+            }
+        return np.isin(self._texts[_NAME], list(longest.values()))
 
     def with_siblings(self, mask: Mask) -> Mask:
         """Adds the other variants of the same products."""
-        return self._holding(self._texts[_NAME][mask].tolist(), [_NAME])
+        names = np.zeros(len(self.words.texts), bool)
+        names[self._texts[_NAME][mask]] = True
+        return self._in(names, _NAME)
 
     def of_same_kind(self, mask: Mask) -> Mask:
         """Those of its category or, where that holds all sorts, those in it whose names begin alike."""
         first = int(mask.argmax())
         name, category = self.words.texts[self._texts[_NAME, first]], self._texts[_CATEGORY, first]
         same: Mask = self._texts[_CATEGORY] == category
-        if not name or (category and category not in self._mixed and self._names_its_category(name, category)):
+        if not name:
+            return same
+        # Its category says what it is if its name begins with that, or with a brand.
+        is_told = is_foreign(name[0]) or place_of(self.words.texts[category][:2], name[:2]) == 0
+        if category and is_told and not self._mixed[category]:
             return same
         is_compound = len(name) > 1 and name[1].plain.isalpha() and not is_foreign(name[1])
-        alike = self._holding(self._starting(name[: 1 + is_compound]), [_NAME]) & same
-        has_others = (alike & ~self.with_siblings(mask)).any()
-        return alike if has_others or not category else self._holding(self._starting(name[:1]), [_NAME]) & same
-
-    def _names_its_category(self, name: list[Word], category: int) -> bool:
-        """Whether its category says what it is: its name begins with that, or with a brand."""
-        kind = self.words.texts[category]
-        return is_foreign(name[0]) or place_of(kind[:2], name[:2]) == 0
+        alike = self._in(self.words.holding(name[: 1 + is_compound], at_start=True), _NAME) & same
+        if (alike & ~self.with_siblings(mask)).any() or not category:
+            return alike
+        return self._in(self.words.holding(name[:1], at_start=True), _NAME) & same
 
     def opens_a_name(self, word: Word) -> bool:
-        return word in self._openers or any(word.may_be(opener) for opener in self._openers)
+        return any(map(word.may_be, self._openers.get(word.plain, ())))
 
-    def is_option(self, clue: Clue, within: Mask | None = None) -> bool:
-        holders = self._holding(self.words.holders(clue.word), [_OPTIONS])
-        return clue.is_option or bool((holders if within is None else holders & within).any())
+    def is_option(self, clue: Clue) -> bool:
+        return clue.is_option or bool(self._in(self.words.holding([clue.word]), _OPTIONS).any())
 
     def resolve(self, clues: Sequence[Clue], within: Mask | None = None) -> Candidates:
         """Keeps the variants that have every word or, failing that, the most."""
         within = self.everything() if within is None else within
-        found = self._resolve(clues, within, self._mixed)
-        if found.missing and self._mixed and not (loose := self._resolve(clues, within, set())).missing:
+        found = self._resolve(clues, within, ~self._mixed)
+        if found.missing and self._mixed.any() and not (loose := self._resolve(clues, within, True)).missing:
             return loose  # "giày nữ", where only the category "Giày dép" says that sandals are shoes
         return found
 
-    def _resolve(self, clues: Sequence[Clue], within: Mask, ignored: set[int]) -> Candidates:
+    def _resolve(self, clues: Sequence[Clue], within: Mask, categories: Texts | bool) -> Candidates:
         needed = [clue for clue in clues if not clue.is_optional]
-        masks = {clue: self._having(clue, within, ignored) for clue in clues}
+        masks = {clue: self._having(clue, within, categories) for clue in clues}
         score = np.zeros(len(within), np.float32)
         for run in _runs(needed):
             together = self._having_phrase([clue.word for clue in run]) & within
@@ -197,50 +204,39 @@ class Resolver(Generic[Item]):
             if clue.is_optional and (narrowed := found.mask & masks[clue]).any():
                 found.mask, found.matched = narrowed, [*found.matched, clue]
         found.matched.sort(key=lambda clue: clue.place)
-        self._match_attributes(found, [clue for clue in needed if clue not in matched], clues)
+        self._match_attributes(found, [clue for clue in needed if clue not in matched])
         self._keep_closest(found)
         return found
 
-    def _having(self, clue: Clue, within: Mask, ignored: set[int]) -> Mask:
-        holders = self.words.holders(clue.word)
-        for synonym in synonyms_of(clue.word) if clue.word.marks or not holders or is_foreign(clue.word) else ():
-            holders = holders + self.words.holders(synonym)
-        if clue.is_option and (as_option := self._holding(holders, [_OPTIONS]) & within).any():
-            return as_option | (self._holding(holders, [_NAME]) & within)
-        kinds = [at for at in holders if at not in ignored]
-        named = self._holding(holders, [_NAME, _OPTIONS, _BRAND, _UNIT]) | self._holding(kinds, [_CATEGORY])
-        return (named if named.any() else self._holding(holders, [_CATEGORY])) & within
+    def _in(self, texts: Texts, *fields: int) -> Mask:
+        mask: Mask = np.logical_or.reduce([texts[self._texts[one]] for one in fields])
+        return mask
+
+    def _having(self, clue: Clue, within: Mask, categories: Texts | bool) -> Mask:
+        texts = self.words.holding([clue.word])
+        for synonym in synonyms_of(clue.word, as_typed=bool(texts.any())):
+            texts |= self.words.holding([synonym])
+        if clue.is_option and (self._in(texts, _OPTIONS) & within).any():
+            return self._in(texts, _OPTIONS, _NAME) & within
+        named = self._in(texts, _NAME, _OPTIONS, _BRAND, _UNIT) | self._in(texts & categories, _CATEGORY)
+        return (named if named.any() else self._in(texts, _CATEGORY)) & within
 
     def _having_phrase(self, phrase: list[Word]) -> Mask:
         """Those that have it, or its initials. A category of several kinds counts where the name says no other."""
-        texts = list(self.words.with_phrase(phrase))
-        initials = self.words.holders(short) if (short := initials_of(phrase)) else []
-        mask = self._holding(texts + initials, [_NAME]) | self._holding(texts, [_OPTIONS])
-        mask |= self._holding([at for at in texts if at not in self._mixed], [_CATEGORY])
-        if (mixed := self._holding([at for at in texts if at in self._mixed], [_CATEGORY])).any():
-            names = np.unique(self._texts[_NAME][mixed])[:_MOST_READ].tolist()
-            mask |= mixed & self._holding([at for at in names if _says_no_other(self.words.texts[at], phrase)], [_NAME])
-        return mask
+        texts = self.words.holding(phrase)
+        mask = self._in(texts, _NAME, _OPTIONS) | self._in(texts & ~self._mixed, _CATEGORY)
+        if (initials := initials_of(phrase)) and self.words.has(initials):
+            mask |= self._in(self.words.holding([initials]), _NAME)
+        for place in np.flatnonzero(self._in(texts & self._mixed, _CATEGORY))[:_MOST_READ].tolist():
+            mask[place] |= _says_no_other(self.words.texts[self._texts[_NAME, place]], phrase)
+        return mask | self._in(texts & (self.words.lengths == len(phrase)), _CATEGORY)
 
-    def _holding(self, texts: Iterable[int], fields: list[int]) -> Mask:
-        held = np.zeros(len(self.words.texts), bool)
-        held[list(texts)] = True
-        mask: Mask = held[self._texts[fields[0]]]
-        for other in fields[1:]:
-            mask |= held[self._texts[other]]
-        return mask
-
-    def _starting(self, opening: list[Word]) -> list[int]:
-        texts = self.words.texts
-        return [at for at in self.words.holders(opening[0]) if place_of(opening, texts[at][: len(opening)]) == 0]
-
-    def _match_attributes(self, found: Candidates, unmatched: list[Clue], clues: Sequence[Clue]) -> None:
+    def _match_attributes(self, found: Candidates, unmatched: list[Clue]) -> None:
         """Looks in the other columns for what no name has, such as "da dầu" or "9kg"."""
         for phrase in phrases_of(unmatched):
-            places = np.flatnonzero(found.mask)[:_MOST_READ].tolist()
-            words = [clue.word for clue in phrase]
+            places, words = np.flatnonzero(found.mask).tolist(), [clue.word for clue in phrase]
             labels: dict[int, str] = {}
-            for place in places:
+            for place in places if len(places) <= _MOST_READ else ():
                 variant = self.items[place].product
                 label = in_range(variant, words[0]) if len(words) == 1 else None
                 if (label := label if label is not None else describing_attribute(variant, words)) is not None:
@@ -253,8 +249,8 @@ class Resolver(Generic[Item]):
                 found.missing += phrase
 
     def _keep_closest(self, found: Candidates) -> None:
-        """ "Sữa" is milk before it is a milk bottle, and "Áo thun" is not "Áo thun polo" where the shop has both."""
-        words = [clue.word for clue in found.matched]
+        """Milk is meant before a milk bottle, and "Áo thun" before "Áo thun polo" where the shop has both."""
+        words, known = [clue.word for clue in found.matched], self.words
         if not words:
             return
 
@@ -263,30 +259,33 @@ class Resolver(Generic[Item]):
                 found.mask = narrowed
             return bool(narrowed.any())
 
+        whole = known.made_of(words)
+        if len(words) > 1 and prefer(self._in(whole & known.holding(words), _CATEGORY)):
+            found.has_head = found.has_phrase = found.is_telling = True
+            return
         head = next((clue.word for clue in found.matched if not clue.is_optional), words[0])
         runs = [[clue.word for clue in run] for run in _runs(found.matched)]
         for run in runs:
             found.has_phrase |= prefer(self._having_phrase(run))
         for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
-            together = self._holding(self.words.with_phrase([one.word, other.word]), [_NAME, _OPTIONS])
+            together = self._in(known.holding([one.word, other.word]), _NAME, _OPTIONS)
             found.has_phrase |= bool((together & found.mask).any())
         heads = {words[0], head, *synonyms_of(head), *(initials_of(run) for run in runs if run[0] == head)}
-        starting = [at for word in heads if word for at in self._starting([word])]
-        kinds = [at for at in starting if at not in self._mixed]
-        is_all = [at for at in kinds if all(place_of([word], self.words.texts[at]) >= 0 for word in words)]
+        starting = np.logical_or.reduce([known.holding([word], at_start=True) for word in heads if word])
+        kinds, says_all = starting & ~self._mixed, np.logical_and.reduce([known.holding([word]) for word in words])
         found.has_head = (
-            prefer(self._holding(is_all, [_CATEGORY]))
-            or prefer(self._holding(starting, [_NAME]) | self._holding(kinds, [_CATEGORY]))
-            or prefer(self._holding(starting, [_CATEGORY]))
+            prefer(self._in(kinds & says_all, _CATEGORY))
+            or prefer(self._in(starting, _NAME) | self._in(kinds, _CATEGORY))
+            or prefer(self._in(starting, _CATEGORY))
         )
-        prefer(self._holding([at for word in words for at in self._starting([word])], [_UNIT]))
-        for column in (_NAME, _OPTIONS):
-            present = np.unique(self._texts[column][found.mask])[:_MOST_READ].tolist()
-            whole = [
-                at
-                for at in present
-                if at and all(any(fits(word, listed) for word in words) for listed in self.words.texts[at])
-            ]
-            found.is_whole |= prefer(self._holding(whole, [column])) and column == _NAME
+        prefer(self._in(np.logical_or.reduce([known.holding([word], at_start=True) for word in words]), _UNIT))
+        if any(word.plain.isdigit() for word in words):  # "iPhone 13" is not its Pro, but may be its "VN/A"
+            for model in words_of(lexicon("shopping", "names")["models"]):
+                if model not in words and known.has(model):
+                    prefer(~self._in(known.holding([model]), _NAME))
+            found.is_whole = bool((self._in(whole, _NAME) & found.mask).any())
+        elif not found.missing:  # what is missing may be what the longer name adds
+            found.is_whole = prefer(self._in(whole, _NAME))
+        prefer(self._in(whole, _OPTIONS))
         is_coded = any(is_foreign(word) or (word.plain.isdigit() and len(word.plain) > 2) for word in words)
         found.is_telling = found.is_whole or found.has_phrase or is_coded or found.has_head or len(words) > 2

@@ -80,7 +80,7 @@ _PATTERNS = {
     ),
     Role.VARIANT: (
         r"(?:ten )?(?:phan loai(?: hang)?|bien the|phien ban)|mau(?: sac)?(?: size)?|size(?: mau)?|co",
-        r"kich (?:co|thuoc)|dung (?:tich|luong)|quy cach|thuoc tinh|gia tri thuoc tinh ?\d?",
+        r"kich (?:co|thuoc)|dung (?:tich|luong)|bo nho|quy cach|thuoc tinh|gia tri thuoc tinh ?\d?",
         r"variant|variation|colou?r|option ?\d?(?: value)?",
     ),
     Role.NAME: (
@@ -165,7 +165,9 @@ _DETAILS = {
     Detail.UNIT: r"dvt|dv tinh|don vi(?: tinh| ban)?|unit|uom",
     Detail.CURRENCY: r"(?:don vi|loai) tien(?: te)?|tien te|currency",
     Detail.CATEGORY: rf"(?:ten )?(?:danh muc|nhom|loai|nganh)(?: (?:{GOODS}))?|(?:product )?(?:categor(?:y|ies)|type)",
-    Detail.STATUS: r"(?:tinh trang|trang thai)(?: hang| kho| ban)?|(?:stock )?status|availability",
+    Detail.STATUS: (
+        r"(?:tinh trang|trang thai)(?: hang| kho| ban)?|con(?: hang)? het(?: hang)?|(?:stock )?status|availability"
+    ),
     Detail.PROMOTION: (
         r"(?:% |muc )?(?:giam(?: gia)?|khuyen mai|km|uu dai|chiet khau|ck|sale|discount|promotion)(?: (?:%|vnd|d))?"
     ),

@@ -1,5 +1,6 @@
 """One turn without a model: the shop's own words on a clear match, and suggestions for staff otherwise."""
 
+import asyncio
 import re
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -31,6 +32,7 @@ _CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", 
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao"})
 _QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what", "which", "will"})
 _IN_WORDS = ("text", "button", "sticker")  # a tap says what its button says
+_ANSWERED_IN_PLACE = 5000  # chunks; among more, a wide question would hold the event loop
 _MOST_QUESTIONS = 4
 _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
 _FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
@@ -83,7 +85,7 @@ async def answer_keyless(
 ) -> KeylessAnswer:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
     turn = _Turn(turn_input, signals, index, await matchers_of(index), templates, as_told)
-    draft = turn.draft()
+    draft = await asyncio.to_thread(turn.draft) if len(index) > _ANSWERED_IN_PLACE else turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
     others = [answer.text for answer in turn.considered if answer.confidence >= _WORTH_SUGGESTING]

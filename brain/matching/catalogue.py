@@ -15,6 +15,7 @@ from brain.text.signals import courtesy_of
 from brain.types import Message
 
 _LONGEST_QUESTION = 300  # characters; a longer message asks more than a price
+_STEPS_KEPT = 2_000_000  # times the variants
 _FOLLOW_UP_REACH = 10  # messages
 
 
@@ -23,6 +24,7 @@ class Catalogue:
         """What an `earlier` one has read is not read again."""
         items = (CatalogueItem(source, place) for place, source in enumerate(sources))
         self.resolver: Resolver[CatalogueItem] = Resolver(items, earlier.resolver if earlier else None)
+        self._steps: dict[tuple[str, int, bool], tuple[Subject | None, tuple[Subject | None, bool]]] = {}
 
     def look_up(self, text: str, history: Sequence[Message] = (), referral: str | None = None) -> Offer | None:
         """Gives None where the message is not about the shop's goods."""
@@ -53,18 +55,29 @@ class Catalogue:
                 subject = self._named_in(message.text)
                 has_moved = subject is None
             else:
-                question = read_product_question(message.text, self.resolver)
-                offer = LookUp(
-                    self.resolver, question, subject and replace(subject, is_fresh=not has_moved), has_moved
-                ).offer()
-                if offer and not (offer.is_clear or offer.asks & {"take", "add", "instead"}):
-                    offer = None
-                has_moved = offer is None
-                if offer and offer.subject:
-                    subject = offer.subject
-                elif question.asks & {"have", "range", *ASKS_PRICE} and not any(s.subjects for s in question.segments):
-                    subject = None  # it asked of something that the shop may not have
+                subject, has_moved = self._after(message.text, subject, has_moved)
         return subject and replace(subject, is_fresh=not has_moved), has_moved
+
+    def _after(self, text: str, subject: Subject | None, has_moved: bool) -> tuple[Subject | None, bool]:
+        """Each turn reads the conversation again, so the steps are kept."""
+        key = text, id(subject), has_moved
+        if (known := self._steps.get(key)) is None:
+            if len(self._steps) * len(self.resolver.items) > _STEPS_KEPT or len(self._steps) > 200:
+                self._steps.clear()
+            known = self._steps[key] = subject, self._step(text, subject, has_moved)  # the subject keeps its id
+        return known[1]
+
+    def _step(self, text: str, subject: Subject | None, has_moved: bool) -> tuple[Subject | None, bool]:
+        question = read_product_question(text, self.resolver)
+        offer = LookUp(self.resolver, question, subject and replace(subject, is_fresh=not has_moved), has_moved).offer()
+        if offer and not (offer.is_clear or offer.asks & {"take", "add", "instead"}):
+            offer = None
+        has_moved = offer is None
+        if offer and offer.subject:
+            subject = offer.subject
+        elif question.asks & {"have", "range", *ASKS_PRICE} and not any(s.subjects for s in question.segments):
+            subject = None  # it asked of something that the shop may not have
+        return subject, has_moved
 
     def _named_in(self, text: str) -> Subject | None:
         """The one product that an ad or a member of staff names in full."""

@@ -7,6 +7,7 @@ from brain.catalogue.resolver import Clue, Resolver, phrases_of
 from brain.matching.mentions import Mention
 from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer
 from brain.matching.product_question import ProductQuestion, Segment
+from brain.orders import quantities
 
 _ORDERING = frozenset({"take", "add", "instead"})
 _MOST_STRAY = 2  # unknown words, away from the product's name
@@ -43,7 +44,7 @@ class Judge:
     def _weigh_missing_words(self) -> None:
         """A brand, a size or a model that the shop lacks is plainly that. Any other word may be a question."""
         offer = self._offer
-        missing = [clue for mention in self._mentions for clue in mention.found.missing if not _is_per_unit(clue)]
+        missing = [clue for mention in self._mentions for clue in mention.found.missing if not self._is_amount(clue)]
         strange = [clue for clue in missing if not self._is_detail(clue)]
         is_beside = [
             any(abs(clue.place - place) == 1 for clue in phrase for place in self._named)
@@ -57,11 +58,29 @@ class Judge:
             offer.is_clear &= self._is_explicit or "amount" in self._asks
             offer.needs_staff |= not self._question.is_english
         elif strange:
-            is_wanted = self._is_explicit or bool(self._asks & {"have", "range", "amount"})
-            offer.is_clear &= all(is_beside) and len(strange) <= _MOST_LACKING and is_wanted and not self._is_follow_up
-            offer.needs_staff = True
-        if missing and not are_stray and offer.kind == "over_budget":
-            offer.is_clear = False  # the shop may well have what was meant, at that price
+            offer.is_clear = False
+        else:  # the nearest are only near if they are the same kind of thing
+            is_kind = all(one.found.has_head or one.is_follow_up or one.found.is_whole for one in self._mentions)
+            is_worded = self._question.is_english or any(
+                len(phrase) > 1 and any(is_foreign(one.word) for one in phrase[1:]) for phrase in phrases_of(missing)
+            )
+            offer.is_clear &= not missing or (is_kind and not is_worded and len(self._mentions) == 1)
+        # "The cheapest" and "nothing at that price" speak of every product, so every word must have been placed.
+        is_about_all = offer.kind in ("extreme", "over_budget") or bool(
+            self._question.budget or self._asks & ASKS_ORDER
+        )
+        if is_about_all and missing and (offer.kind != "found" or any(is_beside) or missing != strange):
+            offer.is_clear = False
+        if offer.kind == "over_budget":
+            offer.needs_staff, offer.is_clear = True, offer.is_clear and not offer.attributes
+        if missing and not are_stray and self._named and missing[0].place < min(self._named):
+            offer.is_clear = False  # it names something else first
+        if (
+            len(self._mentions) > 1
+            and len(self._variants) == int(self._mentions[0].found.mask.sum())
+            and len(offer.products) == 1
+        ):
+            offer.is_clear = False  # two things were named, and one was found
 
     def _is_named_anyhow(self, missing: list[Clue], strange: list[Clue]) -> bool:
         """Whether a brand and a kind name one product, and the rest only describes it in words that the shop lacks."""
@@ -72,6 +91,12 @@ class Judge:
             return not self._variants[0].name.isascii() and all(is_foreign(clue.word) for clue in missing)
         is_after_the_kind = len(matched) > 2 and missing[0].place > matched[1].place
         return missing == strange and is_after_the_kind and len(missing) <= _MOST_LACKING
+
+    def _is_amount(self, clue: Clue) -> bool:
+        """As in "bao nhiêu 1 kg", or "nửa ký" of what is sold by weight."""
+        value, unit = measure_of(clue.word) or (0, "")
+        is_weighed = unit in ("g", "kg") and all(quantities.measure_of(one.unit) for one in self._variants)
+        return is_weighed or (value == 1 and all(clue.place > place + 1 for place in self._named))
 
     def _is_detail(self, clue: Clue) -> bool:
         if clue.is_option or is_foreign(clue.word) or len(clue.word.plain) == 1 or self._resolver.is_option(clue):
@@ -85,8 +110,14 @@ class Judge:
             subjects.discard("discount")
         if offer.kind == "basket":
             subjects = {one for one in subjects if one != "ship" and not one.startswith("place.")}
+        if self._asks & {*ASKS_PRICE, "stock", "range"} and not any(
+            "ship" in one.subjects for one in self._question.segments
+        ):
+            subjects = {one for one in subjects if one != "genuine" and not one.startswith("place.")}  # its origin
         if not (subjects or any(segment is other for other in self._others)):
             return
+        if segment.quantity and any(segment is other for other in self._others):
+            offer.is_clear = False  # a sum would leave it out
         is_apart = (
             bool(self._named) and segment.by_sku is None and self._named.isdisjoint(one.place for one in segment.clues)
         )
@@ -98,10 +129,14 @@ class Judge:
 
     def _asks_of_goods(self) -> bool:
         question, asks, is_list = self._question, self._asks, len(self._offer.products) > 1
+        is_vague = any(not (one.found.has_head or one.is_follow_up or _has_a_name(one)) for one in self._mentions)
+        if (is_list and is_vague and self._named) or {"compare", "other"} <= asks:
+            return False
         if question.has_other_sum:  # an offer or a payment, unless it plainly asks what that buys
             return is_list and bool(asks & {"range", "have"}) and not asks & {"price", *_ORDERING}
         if asks & _ORDERING:
-            return is_list or bool(asks & {*ASKS_PRICE, "stock", "range"})
+            is_placed = bool(self._named) or self._is_follow_up or not self._offer.attributes
+            return is_placed and (is_list or bool(asks & {*ASKS_PRICE, "stock", "range"}))
         if "range" in asks and question.is_english:  # an English word may be in a name by chance
             return any(mention.found.has_head for mention in self._mentions)
         if not asks:
@@ -122,7 +157,10 @@ class Judge:
         return any(one.price is not None or one.in_stock is not None for one in variants)
 
 
-def _is_per_unit(clue: Clue) -> bool:
-    """As in "bao nhiêu 1 kg"."""
-    value, unit = measure_of(clue.word) or (0, "")
-    return value == 1 and bool(unit)
+def _has_a_name(mention: Mention) -> bool:
+    found = mention.found
+    return (
+        found.is_whole
+        or any(is_foreign(clue.word) for clue in found.matched)
+        or (found.has_phrase and len(found.matched) > 1)
+    )

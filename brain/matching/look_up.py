@@ -162,6 +162,8 @@ class LookUp:
     def _basket(self, mentions: list[Mention]) -> Offer:
         lines = [by_size(self._resolver.chosen(mention.found.mask), mention.asks) for mention in mentions]
         lines = [[item for item in items if is_on_hand(item)] or items for items in lines]
+        if any(mention.found.missing for mention in mentions) and len(mentions) > 1:
+            return replace(self._several(mentions), needs_staff=True)
         is_priced = all(len({(item.product.name, item.product.price) for item in items}) == 1 for items in lines)
         if not is_priced or any(mention.found.missing for mention in mentions):
             return self._several(mentions) if len(mentions) > 1 else self._one(mentions[0])
@@ -250,6 +252,8 @@ class LookUp:
         resolver = self._resolver
         if siblings := list(filter(is_on_hand, resolver.chosen(resolver.with_siblings(mask)))):
             return products_of(siblings)[:_NEAREST]
+        if any(map(_is_turning, words_of(tokens_of(items[0].product.name))[:1])):
+            return []  # a case for another phone is no use
         others = [item for item in resolver.chosen(resolver.of_same_kind(mask)) if is_on_hand(item) and price_of(item)]
         label = items[0].product.variant
         others = [item for item in others if item.product.variant == label] or others

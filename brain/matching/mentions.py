@@ -44,7 +44,7 @@ def mentions_in(
         found = resolver.resolve([clue for segment in question.segments for clue in segment.clues], chosen)
         found.is_telling = True
         return [replace(follow_up(replace(question, ordinal=None), resolver, subject), found=found)], []
-    goes_on = "add" in question.asks  # "lấy chai to, thêm 2 gói khăn"
+    goes_on = len(question.segments) > 1  # "lấy chai to, thêm 2 gói khăn"
     for segment in question.segments:
         last = mentions[-1] if mentions else None
         if segment.by_sku is not None:
@@ -52,7 +52,9 @@ def mentions_in(
             found.is_whole = found.is_telling = True
             mentions.append(Mention(found, segment.quantity, segment.asks, segment.words))
         elif not segment.needed:
-            if last:
+            if last and last.quantity and segment.quantity:
+                others.append(segment)  # it counts something that was not understood
+            elif last:
                 last.quantity, last.asks = last.quantity or segment.quantity, last.asks | segment.asks
                 last.words = last.words + segment.words
             elif subject and goes_on and (segment.quantity or segment.asks & {"bigger", "smaller"}):

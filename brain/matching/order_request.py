@@ -26,6 +26,7 @@ class OrderRequest:
     lines: list[OrderLine] = field(default_factory=list)  # the whole draft, as it would then stand
     is_ordering: bool = False  # the words order or change something
     is_sure: bool = True  # every word was understood; otherwise the lines are a guess for staff
+    is_change: bool = False  # it speaks of changing the draft, whether or not that was understood
     is_ambiguous: bool = False  # some words fit several products
 
 
@@ -56,6 +57,7 @@ def read_order(
     is_asking = bool(asks - _HARMLESS) or any(segment.is_question for segment in question.segments)
     request.is_ordering = bool(mentions) and bool(asks & _ORDERING or ((has_count or is_choice) and not is_asking))
     request.is_sure = not (is_asking or others or _has_more(question))
+    request.is_change = bool(standing) and (bool(asks & _ORDERING) or has_count) and not is_asking
     for mention in mentions:
         _apply(request, mention, catalogue, standing, currency)
     return request
@@ -89,6 +91,7 @@ def _apply(
         request.is_sure = False
         return
     asked, missing = _quantity(mention, items, request.text)
+    items = [item for item in items if any(line.name == item.product.name for line in standing)] or items
     name = items[0].product.name
     if any(item.product.name != name for item in items):
         request.is_sure, request.is_ambiguous = False, True

@@ -27,6 +27,7 @@ _OF_GOODS = re.compile(
 )
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _NO_ASKS = frozenset({"filler", "join", "option", "code", "pack"})
+_CLASSIFIERS = frozenset({"may", "do", "hang", "ban"})  # alone they name no kind of goods
 _SIZES = frozenset({"s", "m", "l"})
 
 
@@ -109,6 +110,7 @@ class _Clause:
     ) -> None:
         self._resolver, self._known, self._offset = resolver, resolver.words, offset
         self._skus: dict[int, Mask] = {}
+        self._names_on = -1
         self._words = words = self._as_the_shop_spells(self._without_skus(_with_the_shops_phrases(tokens, resolver)))
         sections = ("en",) if is_english else ("vi",)
         # The lexicons hold whole words, where the shop's are stemmed.
@@ -182,7 +184,7 @@ class _Clause:
         words = self._words
         if end - start > 1 and self._known.has_phrase(words[start:end]):
             return True
-        if end - start == 1 and words[start].marks and self._resolver.opens_a_name(words[start]):
+        if end - start == 1 and words[start].marks and self._known.has(words[start]):
             return True
         return any(
             low >= 0 and high <= len(words) and self._known.has_phrase(words[low:high])
@@ -212,6 +214,10 @@ class _Clause:
         if at and self._words[at - 1].plain == "x":
             segment.clues = segment.clues[:-1]
             return count
+        if self._is_free(at + 1) and not (
+            self._known.has(self._words[at + 1]) or self._words[at + 1].plain in ("c", "lang", "#")
+        ):
+            return None
         is_first = not segment.needed and segment.by_sku is None and (self._is_free(at + 1) or at + 1 in self._labels)
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
         is_counted = (self._has_label(at + 1, "pack") and not self._has_label(at + 1, "stock")) or self._words[
@@ -291,8 +297,15 @@ class _Clause:
         joins = self._joins_a_name(at)
         starts_name = at + 1 < len(self._words) and self._opens(at) and self._known.has_phrase(self._words[at : at + 2])
         is_last_of_name = joins and self._is_free(at - 1) and self._known.has_phrase(self._words[at - 1 : at + 1])
-        if length == 1 and starts_name and (joins or not segment.clues):
+        if length == 1 and starts_name and (joins or not segment.needed):
+            self._names_on = at + 1  # "gio me" is "giò me", though each is grammar by itself
             segment.clues.append(Clue(word, place, is_optional=self._has_label(at, "pack") and not joins))
+            return
+        if at == self._names_on and length == 1 and not self._has_label(at - 1, "pack"):
+            segment.clues.append(Clue(word, place))
+            return
+        if word.plain in _CLASSIFIERS and not joins and not self._resolver.is_option(Clue(word, 0)):
+            segment.asks |= asks
             return
         if not (length == 1 and is_last_of_name and not asks & {"price", "amount", "stock"}):
             segment.asks |= asks

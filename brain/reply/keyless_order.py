@@ -23,6 +23,7 @@ class SaidOfOrder:
     is_sure: bool
     is_ambiguous: bool
     has_code: bool
+    is_change: bool = False
 
 
 def read_keyless_order(
@@ -53,7 +54,13 @@ def read_keyless_order(
         request.lines = standing
     is_plain = all(message.content_type in ("text", "button") for message in turn_input.unanswered)
     return SaidOfOrder(
-        request.lines, details, request.is_ordering, request.is_sure and is_plain, request.is_ambiguous, bool(has_code)
+        request.lines,
+        details,
+        request.is_ordering,
+        request.is_sure and is_plain,
+        request.is_ambiguous,
+        bool(has_code),
+        request.is_change,
     )
 
 

@@ -122,9 +122,12 @@ class OrderTaker:
             return keyless_draft
         lines = standing.draft.lines if standing else []
         said = read_keyless_order(turn_input, turn.text, catalogue, lines, self._sale)
+        if standing and said.is_change and not (said.is_sure and said.is_ordering) and not reading.assent(turn.text):
+            standing.draft.is_guess = True  # reading it back unchanged would pass over what they asked
+            turn.decision.order = OrderStep(standing.draft)
         if not said.lines or not (said.is_ordering or said.details or said.has_code):
             return self._with_terms(keyless_draft)
-        if said.is_ambiguous and keyless_draft.confidence >= turn.config.confidence_threshold:
+        if said.is_ambiguous and not standing and keyless_draft.confidence >= turn.config.confidence_threshold:
             return keyless_draft  # it lists the products to choose from
         reviewed = self._checked(self._amended(said.lines[: reading.MAX_LINES], said.details))
         if said.is_ordering and not said.is_sure and reading.asks_something(turn.text) and not said.details:

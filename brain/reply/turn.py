@@ -44,6 +44,8 @@ class Turn:
         playbook = turn_input.assistant.playbook
         trades = playbook.trades_of(f"{turn_input.assistant.shop_name}\n{config.system_prompt or ''}", index)
         self.lineup = playbook.line_up(signals.intent, self.text, turn_input.turn_name, trades)
+        if turn_input.draft and "phone" in signals.facts:
+            signals.language = None  # a name and an address tell none
         language = signals.language or turn_input.profile.get("language") or config.language
         self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
         self.looked_up = ""  # what modules know of this customer

@@ -60,6 +60,8 @@ async def test_price_and_stock(asked, reply):
     "asked",
     [
         "áo khoác giá bao nhiêu",
+        "áo thun trẻ em giá bao nhiêu",
+        "ốp iphone 15 pro giá bao nhiêu",
         "AT23 giá bao nhiêu",
         "áo thun có màu gì",
         "áo thun giá sỉ bao nhiêu",
@@ -81,11 +83,9 @@ async def test_no_price_unless_that_product_and_nothing_else_is_asked(asked):
 @pytest.mark.parametrize(
     "asked",
     [
-        "áo thun trẻ em giá bao nhiêu",
         "iphone 15 giá bao nhiêu",
         "iphone 15 pro max giá bao nhiêu",
         "iphone 14 pro giá bao nhiêu",
-        "ốp iphone 15 pro giá bao nhiêu",
         "galaxy s24 giá bao nhiêu",
         "áo sơ mi linen màu đỏ còn không",
         "áo sơ mi linen trắng size L còn không",
@@ -198,6 +198,7 @@ async def test_a_colour_is_named_once_for_its_sizes():
         ("Tình trạng", "Còn hàng", "giày da còn không", "giá 550.000đ, còn hàng"),
         ("Tình trạng", '"Tạm hết, sắp về"', "giày da còn không", "giá 550.000đ, tạm hết hàng"),
         ("Tình trạng", "Còn (trưng bày)", "giày da còn không", "giá 550.000đ, còn hàng"),
+        ("Còn/Hết", "Hết", "giày da còn không", "giá 550.000đ, tạm hết hàng"),
         ("Tình trạng", "Hết hàng", "giày da còn không", "giá 550.000đ, tạm hết hàng"),
     ],
 )

@@ -57,7 +57,7 @@ async def test_it_gives_just_the_products_that_answer(asked, thousands):
 
 async def test_a_budget_that_buys_nothing_is_said_so_and_a_column_is_quoted():
     reply = await sent(SHOP, "nồi chiên dưới 500k")
-    assert "chưa có mẫu nào" in reply and prices(reply) == [1290, 2490]
+    assert "chưa thấy mẫu nào" in reply and prices(reply) == [1290, 2490]
     assert (await sent(SHOP, "nồi philips xuất xứ ở đâu")).endswith("\nXuất xứ: Hà Lan")
     assert "Nồi chiên, Chống nắng, Bỉm tã" in await sent(SHOP, "shop bán những gì")
 
