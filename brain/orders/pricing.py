@@ -69,6 +69,23 @@ def work_out(lines: Sequence[OrderLine], address: str | None, code: str | None, 
     return Totals(subtotal=subtotal, discount=discount, promotion=name, shipping_fee=fee, total=total)
 
 
+def missing_for_free_shipping(
+    lines: Sequence[OrderLine], address: str | None, code: str | None, selling: Selling, day: date
+) -> Decimal | None:
+    """The least that more goods must cost for shipping to be free. None if it is free, or no open offer makes it so."""
+    totals = work_out(lines, address, code, selling, day)
+    if totals.shipping_fee == 0:
+        return None
+    known = [one for one in selling.promotions if one.advertised or (code and one.code == code)]
+    thresholds = [selling.shipping.free_from, *(one.min_subtotal for one in known if one.free_shipping)]
+    for missing in sorted(one - totals.subtotal for one in thresholds if one and one > totals.subtotal):
+        # Priced in full, since a promotion that saves more would take the place of the free shipping.
+        more = [*lines, OrderLine(name="", unit_price=missing)]
+        if work_out(more, address, code, selling, day).shipping_fee == 0:
+            return missing
+    return None
+
+
 def _covers(promotion: Promotion, line: OrderLine) -> bool:
     return not promotion.products or any(
         fold(one) in (fold(line.name), fold(line.sku or "")) for one in promotion.products

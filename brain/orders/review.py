@@ -10,7 +10,7 @@ from brain.orders.draft import DETAILS, OrderDraft, OrderLine
 from brain.orders.live_catalogue import LiveCatalogue
 from brain.orders.matching import line_of, matches
 from brain.orders.naming import Listing
-from brain.orders.pricing import work_out
+from brain.orders.pricing import missing_for_free_shipping, work_out
 from brain.orders.quantities import AskedQuantity, converted, measure_of
 from brain.orders.reading import MAX_LINES
 from brain.orders.recipes import PlannedLine, Recipe, allot, shortages
@@ -18,6 +18,7 @@ from brain.orders.wording import OrderWording
 from config.selling import MAX_MONEY, Selling
 
 MAX_CHOICES = 12
+A_LITTLE_MORE = Decimal("0.25")  # of the subtotal
 
 
 @dataclass(slots=True)
@@ -65,7 +66,12 @@ def review(draft: OrderDraft, index: Index, selling: Selling, day: date, wording
         return Review(draft, "\n".join(dict.fromkeys(filter(None, questions))), has_questions=True)
     if missing := [wording.translate(detail) for detail in DETAILS if not getattr(draft, detail)]:
         return Review(draft, wording.translate("ask_details", details=", ".join(missing)))
-    return Review(draft, wording.read_back(draft, totals, lacks_gifts=allotment.lacks_gifts), is_ready=True)
+    more = missing_for_free_shipping(lines, draft.address, draft.promotion_code, selling, day)
+    is_near = totals.shipping_fee and more and more <= totals.subtotal * A_LITTLE_MORE
+    prompt = wording.read_back(
+        draft, totals, lacks_gifts=allotment.lacks_gifts, ships_free_with=more if is_near else None
+    )
+    return Review(draft, prompt, is_ready=True)
 
 
 def _ask_quantity(product: Variant, wording: OrderWording) -> str | None:

@@ -61,8 +61,12 @@ class OrderWording:
         count = written_quantity(left, unit, self._language)
         return self.translate("only_left_of_unit" if unit else "only_left", product=product, count=count)
 
-    def read_back(self, draft: OrderDraft, totals: Totals, *, lacks_gifts: bool) -> str:
+    def read_back(
+        self, draft: OrderDraft, totals: Totals, *, lacks_gifts: bool, ships_free_with: Decimal | None
+    ) -> str:
         bill = self.bill(draft.lines, totals) + (f"\n{self.translate('lacks_gifts')}" if lacks_gifts else "")
+        if ships_free_with:
+            bill += f"\n{self.translate('ships_free_with', amount=self.money(ships_free_with))}"
         return self.translate("read_back", bill=bill, name=draft.name, phone=draft.phone, address=draft.address)
 
     def shipping_rules(self) -> str:

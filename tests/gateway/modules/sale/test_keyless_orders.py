@@ -28,6 +28,24 @@ async def test_an_order_is_carried_from_the_first_question_and_placed_on_a_yes(s
     assert (order["total"], order["name"], order["phone"]) == (800_000, "Nguyễn Thị Lan", "0901234567")
 
 
+@pytest.mark.parametrize(
+    ("shipping", "hint"),
+    [
+        ({"fee": 30_000, "free_from": 200_000}, "Mua thêm 20.000đ nữa"),
+        ({"fee": 30_000, "free_from": 300_000}, None),
+        ({"fee": 0, "free_from": 200_000}, None),
+        ({"free_from": 200_000}, None),
+    ],
+)
+async def test_the_read_back_says_when_a_little_more_makes_shipping_free(store, shipping, hint):
+    await store.sell(shipping=shipping)
+    customer = await store.site.new_customer()
+    await ask(store.site, customer, "lấy 2 nón cói")
+    read_back = await ask(store.site, customer, RECIPIENT)
+    assert hint in read_back if hint else "Mua thêm" not in read_back
+    assert "đã lên đơn" in await ask(store.site, customer, "xác nhận")
+
+
 async def test_a_choice_and_a_shortage_are_asked_about_and_the_draft_can_be_dropped(store):
     customer = await store.site.new_customer()
     assert "Trắng / M, Trắng / L" in await ask(store.site, customer, "lấy 4 áo sơ mi linen")
