@@ -1,5 +1,6 @@
 """What the brain is told about a conversation, and what it decides."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,11 +22,22 @@ PAUSING_REASONS = frozenset({"requested", "negative", "reply_cap"})  # the other
 
 
 @dataclass(frozen=True, slots=True)
+class LookupResult:
+    text: str  # a keyless answer as it stands, and a source for a model's
+    is_whole: bool = True  # it answers every word of the message; otherwise keyless mode calls staff too
+    needs_staff: bool = False  # the message asks what the records cannot say, whoever words the reply
+
+
+@dataclass(frozen=True, slots=True)
 class Lookup:
     """Facts about one customer, in the shop's own words, for messages that have one of the intents."""
 
     intents: frozenset[str]
-    find: Callable[[UUID, str], Awaitable[str | None]]  # given the contact and their language
+    find: Callable[[UUID, str, str], Awaitable[LookupResult | None]]  # given the contact, their language and words
+    pattern: re.Pattern[str] | None = None  # a message that has it is looked up whatever its intent
+
+    def is_wanted(self, intent: str, text: str) -> bool:
+        return intent in self.intents or bool(self.pattern and self.pattern.search(text))
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,6 +104,11 @@ def terms_asked(text: str) -> tuple[Literal["shipping", "promotion"] | None, boo
     return "promotion" if "promotion" in labels else None, not labels & {"other", "shipping"}
 
 
+def status_asked(text: str) -> set[str]:
+    """What a message asks of a placed order, as the lists in the lexicon's `status` name it, and "other" for more."""
+    return _labels("status", text)
+
+
 def asks_something(text: str) -> bool:
     return bool(_QUESTION.search(text))
 

@@ -228,7 +228,9 @@ class Brain:
 
     async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> KeylessAnswer:
         if turn.looked_up:
-            return KeylessAnswer(turn.looked_up, 1, [turn.looked_up])
+            # Beside a draft, "my order" may mean that one.
+            is_whole = all(one.is_whole for one in turn.found) and not turn.turn_input.draft
+            return KeylessAnswer(turn.looked_up, 1, [turn.looked_up], incomplete=not is_whole)
         assistant = turn.turn_input.assistant
         index = await self.index_of(assistant, turn.turn_input.now)
         prices = turn.prices

@@ -17,7 +17,7 @@ from brain.reply.prompt import ModelAnswer
 from brain.text.phrases import clauses
 from brain.text.signals import COMPLAINT_BELOW, courtesy_of, read_signals
 from brain.text.words import WORD
-from brain.types import Citation, Decision, HandoffReason, Message, TurnInput
+from brain.types import Citation, Decision, HandoffReason, LookupResult, Message, TurnInput
 from config.folding import fold
 from config.texts import translate
 
@@ -48,7 +48,8 @@ class Turn:
             signals.language = None  # a name and an address tell none
         language = signals.language or turn_input.profile.get("language") or config.language
         self.order_words: list[str] = []  # shipping rules, promotions and totals, as code has put them
-        self.looked_up = ""  # what modules know of this customer
+        self.found: list[LookupResult] = []  # what modules know of this customer
+        self.looked_up = ""  # the same, in words
         self.decision = Decision(
             reply="",
             intent=signals.intent,
@@ -74,9 +75,10 @@ class Turn:
 
     async def look_up(self) -> None:
         if contact_id := self.turn_input.contact_id:
-            asked = (lookup for lookup in self.turn_input.assistant.lookups if self.signals.intent in lookup.intents)
-            found = [await lookup.find(contact_id, self.decision.language) for lookup in asked]
-            self.looked_up = "\n".join(filter(None, found))
+            asked = (one for one in self.turn_input.assistant.lookups if one.is_wanted(self.signals.intent, self.text))
+            results = [await lookup.find(contact_id, self.decision.language, self.text) for lookup in asked]
+            self.found = list(filter(None, results))
+            self.looked_up = "\n".join(one.text for one in self.found)
 
     def greet(self) -> bool:
         """Answer an opening greeting with the shop's own, word for word."""
@@ -190,7 +192,7 @@ class Turn:
             self.hand_over(handoff.unsure(self.turn_input))
         elif not decision.handoff:
             decision.reply, decision.image_url = reply, image_url
-            if needs_staff:
+            if needs_staff or any(one.needs_staff for one in self.found):
                 decision.handoff, decision.is_answer = "unknown", True
                 decision.reply = f"{reply}\n\n{handoff.follow_up_notice(self.turn_input, decision.language)}".strip()
 

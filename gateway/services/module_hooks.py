@@ -1,5 +1,6 @@
 """What a module declares to the core. `gateway.modules.contract` adds its routes, pages and jobs."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -7,6 +8,7 @@ from uuid import UUID
 
 from brain.orders.draft import OrderDraft
 from brain.orders.sale import Sale
+from brain.types import LookupResult
 from storage.accounts.ownership import ShopTable
 from storage.db.database import Connection, Queries
 
@@ -29,7 +31,9 @@ class ModuleLookup:
     """Facts about one customer, which the assistant gets whenever a message has one of the intents."""
 
     intents: frozenset[str]  # of `brain.text.signals.INTENTS`
-    find: Callable[[Queries, UUID, UUID, str], Awaitable[str | None]]  # given the assistant, contact and language
+    # It is given the assistant, the contact, their language and their words.
+    find: Callable[[Queries, UUID, UUID, str, str], Awaitable[LookupResult | None]]
+    pattern: re.Pattern[str] | None = None  # a message that has it is looked up whatever its intent
 
 
 @dataclass(frozen=True, slots=True)

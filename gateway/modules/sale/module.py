@@ -5,6 +5,7 @@ from gateway.modules.contract import Module
 from gateway.modules.sale.api import routes
 from gateway.modules.sale.checkout import check_out
 from gateway.modules.sale.jobs import jobs
+from gateway.modules.sale.own_orders import LOOKUP
 from gateway.modules.sale.pages import pages
 from gateway.modules.sale.rules import load_with_stock
 from storage.sale.tables import TABLES
@@ -22,6 +23,7 @@ MODULE = Module(
     package=__package__,
     is_default=True,
     tables=TABLES,
+    lookups=[LOOKUP],
     ordering=_Ordering(),
     routes=routes,
     pages=pages,

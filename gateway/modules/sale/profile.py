@@ -20,6 +20,7 @@ class LastOrder(BaseModel):
     status: str
     products: str
     total: Number
+    tracking_number: str | None
     at: str
 
 
@@ -61,6 +62,7 @@ def _profile(bought: Row, orders: list[Order], selling: Selling) -> Profile:
             status=last.status,
             products=products_in(last.lines)[:300],
             total=last.total,
+            tracking_number=last.tracking_number,
             at=last.created_at.isoformat(timespec="minutes"),
         ),
     )

@@ -52,7 +52,7 @@ class AssistantProfiles:
             sale=state.sale,
             may_chat=state.is_active("chat", now),
             lookups=[
-                Lookup(lookup.intents, partial(lookup.find, self._db, assistant_id))
+                Lookup(lookup.intents, partial(lookup.find, self._db, assistant_id), lookup.pattern)
                 for module, lookup in self._lookups
                 if state.is_active(module, now)
             ],

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from brain.types import LookupResult
 from config.texts import translate
 from gateway.console.routing import Pages, View
 from gateway.jobs.registry import Jobs
@@ -46,8 +47,8 @@ async def earn(connection, event):
     await enqueue(connection, "thank", event.tenant_id, {"point_id": event.order_id})
 
 
-async def balance(db, assistant_id, contact_id, language):
-    return translate(f"{__package__}.balance", language, amount=await count(db, contact_id) * 25)
+async def balance(db, assistant_id, contact_id, language, text):
+    return LookupResult(translate(f"{__package__}.balance", language, amount=await count(db, contact_id) * 25))
 
 
 @routes.get("/points/{point_id}")
