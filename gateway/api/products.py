@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from gateway.services.catalogue import forms, products
+from gateway.services.catalogue import figures, forms, products
 from gateway.services.catalogue.forms import ListedProduct
 from gateway.services.paging import Page
 from gateway.web.routing import Call, Routes
@@ -53,3 +53,9 @@ async def restore(call: Call, product_id: UUID) -> ListedProduct:
 async def revert(call: Call, product_id: UUID, body: forms.Reversal) -> ListedProduct:
     """Gives these edited fields the values in the product's file again."""
     return await products.revert(call.app.db, call.app.library, call.user, product_id, body)
+
+
+@routes.post("/figures")
+async def read_figure(call: Call, body: figures.TypedFigure) -> figures.ReadFigure:
+    """Gives the number that a person means by `90.000`, `20k` or `0,2`, or refuses. It stores nothing."""
+    return figures.read(body)

@@ -7,6 +7,7 @@ from aiohttp import web
 from brain.documents import MAX_FILE_BYTES
 from config.texts import texts_of
 from gateway.console.routing import Pages, View
+from gateway.services.assistants import selling
 from gateway.services.knowledge import chunks, documents
 from gateway.services.learning import imports
 from gateway.services.learning.gaps.review import GapQuery
@@ -25,9 +26,11 @@ async def listed(view: View, query: documents.DocumentFilter) -> web.Response:
 
 @pages.get("/knowledge/documents/{document_id}", needs="knowledge")
 async def document(view: View, document_id: UUID, query: Paging) -> web.Response:
+    found = await documents.get(view.app.db, view.user, document_id)
     return view.render(
         "knowledge/document.html",
-        document=await documents.get(view.app.db, view.user, document_id),
+        document=found,
+        currency=(await selling.get(view.app.db, view.user, found.assistant_id)).currency,
         chunks=await chunks.listed(view.app.db, view.user, document_id, query),
     )
 

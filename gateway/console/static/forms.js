@@ -15,7 +15,8 @@
 // Controls: name="a.b" nests and name="a[]" gathers a list. A checkbox gives true or false (in a list, its value), a
 // number field a number. data-type="number|json|lines|commas" converts, and data-empty="omit|null" says what a blank
 // is (a blank number is null). With files chosen, the form goes as multipart, once for each file,
-// and fires `api:uploaded` (detail: the answer) for each.
+// and fires `api:uploaded` (detail: the answer) for each. A control with data-figure (`ui.figure`) gives the number that
+// the server reads in its text, or data-value while it is untouched.
 //
 // Elsewhere: data-open="ID" and data-close for dialogs; data-copy; data-prefer="COOKIE";
 // data-poll on an element with an id refreshes it each second for as long as the server sends that attribute.
@@ -25,7 +26,8 @@ import { Refusal, api, confirmed, element, leaveFor, refresh, t, toast } from ".
 const pieces = (text, between) => text.split(between).map((piece) => piece.trim()).filter(Boolean);
 const CONVERT = { number: Number, range: Number, json: JSON.parse, lines: (text) => pieces(text, "\n"), commas: (text) => pieces(text, /[,\n]/) };
 
-function valueOf(control, isList) {
+function valueOf(control, isList, figures) {
+  if (figures.has(control)) return figures.get(control);
   const kind = control.dataset.type ?? control.type;
   if (control.type === "checkbox" && !isList) return control.checked;
   if (["checkbox", "radio"].includes(control.type) && !control.checked) return undefined;
@@ -37,13 +39,32 @@ function valueOf(control, isList) {
 // A control drops or respells the line breaks that it was given.
 const isUntouched = (control) => control.type !== "hidden" && control.value === control.defaultValue?.replace(control.type === "textarea" ? /\r/g : /[\r\n]/g, "");
 
-export function bodyOf(source, submitter) {
+async function figureOf(control) {
+  const { figure, value, empty } = control.dataset;
+  if (!control.value.trim() && !control.required) return empty === "omit" ? undefined : null;
+  if (value && isUntouched(control)) return Number(value);
+  const currency = control.form.elements.currency?.value; // the same form may be changing it
+  try {
+    return (await api("POST", "/figures", { ...JSON.parse(figure), ...(currency && { currency }), text: control.value })).value;
+  } catch (error) {
+    throw Object.assign(error, { control });
+  }
+}
+
+/** In turn, so that the first figure at fault is the one refused. */
+async function figuresOf(source) {
+  const figures = new Map();
+  for (const control of source.querySelectorAll("[data-figure]:enabled")) figures.set(control, await figureOf(control));
+  return figures;
+}
+
+export function bodyOf(source, submitter, figures = new Map()) {
   const body = { ...JSON.parse(source.dataset.body ?? "{}"), ...JSON.parse(submitter?.dataset.body ?? "{}") };
   for (const control of source.elements ?? []) {
     if (!control.name || control.matches(":disabled, [type=file]") || (control.matches("button") && control !== submitter)) continue;
     if (source.hasAttribute("data-changed") && isUntouched(control)) continue;
     const isList = control.name.endsWith("[]");
-    const value = valueOf(control, isList);
+    const value = valueOf(control, isList, figures);
     if (value === undefined && !isList) continue;
     const path = control.name.replace("[]", "").split(".");
     const last = path.pop();
@@ -55,7 +76,7 @@ export function bodyOf(source, submitter) {
 
 async function call(source, submitter) {
   const [method, path] = (submitter?.dataset.api ?? source.dataset.api).split(" ");
-  const body = bodyOf(source, submitter);
+  const body = bodyOf(source, submitter, await figuresOf(source));
   const files = [...(source.querySelector("[type=file]")?.files ?? [])];
   if (!files.length) return api(method, path, method === "GET" ? undefined : body);
   let answer, refusal;
@@ -79,7 +100,18 @@ async function call(source, submitter) {
 const goesOn = (source, name, detail) => source.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, cancelable: true }));
 const fieldOf = (answer, name) => name.split(".").reduce((outer, key) => outer?.[key], answer) ?? "";
 
+/** Shows a refusal under its field, or under the row of fields that has no labels. */
+export function showUnder(control, refusal) {
+  const note = element("small", { className: "note bad refusal", role: "alert" }, refusal.message.replace(/^\w+: /, ""));
+  if (control.closest("label")) control.closest("label").append(note);
+  else control.parentElement.after(note);
+  control.closest("details")?.setAttribute("open", "");
+  control.setAttribute("aria-invalid", "true");
+  control.focus();
+}
+
 function showRefusal(source, refusal) {
+  if (refusal.control) return showUnder(refusal.control, refusal);
   const isAuto = source.hasAttribute("data-auto");
   if (isAuto) source.reset();
   if (isAuto || !source.matches("form")) return toast(refusal.message, "bad");

@@ -1,5 +1,7 @@
 // The dialog for a new count, and the stock and refusals of a product's form.
 
+import { showUnder } from "./forms.js";
+
 const counting = document.querySelector("#count form");
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-count]");
@@ -31,9 +33,5 @@ document.addEventListener("api:refused", (event) => {
   const control = name && event.target.querySelector(`[name="${name}"]:enabled:not([type=hidden])`);
   if (!control) return;
   event.preventDefault();
-  const text = event.detail.message.replace(/^\w+: /, "");
-  control.closest("label").append(Object.assign(document.createElement("small"), { className: "note bad refusal", role: "alert", textContent: text }));
-  control.closest("details")?.setAttribute("open", "");
-  control.setAttribute("aria-invalid", "true");
-  control.focus();
+  showUnder(control, event.detail);
 });

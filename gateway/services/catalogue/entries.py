@@ -17,20 +17,26 @@ Entry = float | Decimal | str  # a number is exact; text is read
 LEAST_VND, MAX_PRICE = 500, 10**11
 MAX_COUNT, MAX_GRAMS, MAX_QUANTITY = 10**9, 10**7, 10_000
 _NEGATIVE = re.compile(r"[-−–(]\D{0,4}\d")
+_ZERO = re.compile(r"0[0., ]*(?:k|đ|₫)?", re.IGNORECASE)
 _COUNT = re.compile(r"(?P<number>\d(?:[\d., ]*\d)?) ?(?P<unit>\D.*)?")
 _ONE_SEPARATOR = re.compile(r"[1-9]\d{0,2}[.,](?!000)\d{3}")
 _COMPONENT = re.compile(r"(?P<quantity>-?\d{1,9}(?:[.,]\d{1,3})?) ?(?:[×*] ?|x )(?P<name>.+)", re.IGNORECASE)
 
 
 def read_price(entry: Entry, currency: str) -> Decimal:
-    if _is_negative(entry):
+    if not (price := read_amount(entry, currency)):
+        raise Refusal("price: It cannot be 0. Leave it empty, and staff will tell the price.", code="price_zero")
+    return price
+
+
+def read_amount(entry: Entry, currency: str) -> Decimal:
+    """Reads a sum of money that may be 0, such as a fee."""
+    if is_negative(entry):
         raise Refusal("price: It cannot be negative.", code="price_negative")
     price = _typed_price(entry, currency) if isinstance(entry, str) else Decimal(str(entry))
-    if not price:
-        raise Refusal("price: It cannot be 0. Leave it empty, and staff will tell the price.", code="price_zero")
     if price >= MAX_PRICE:
         raise Refusal("price: It is 100 billion or more. Check the number of zeros.", code="price_too_high")
-    if not is_plausible(price, currency):
+    if price and not is_plausible(price, currency):
         raise Refusal(
             "price: It is under 500đ. If you mean thousands, write it as 350k or 350.000.", code="price_too_low"
         )
@@ -53,20 +59,22 @@ def _typed_price(text: str, currency: str) -> Decimal:
         )
     if "/" in text:
         raise Refusal("price: Give the amount alone; the unit has a field of its own.", code="price_with_unit")
-    if (price := parse_price(text, currency)) is None and text.strip("0., "):
+    if (price := parse_price(text, currency)) is None and not _ZERO.fullmatch(text):
         raise Refusal(
             "price: It is not one clear amount. Write it as 350000, 350.000, 350k, 1tr2 or 12.50.", code="price_unclear"
         )
     return price or Decimal(0)
 
 
-def read_count(entry: Entry, unit: str | None) -> Quantity:
-    if _is_negative(entry):
+def read_count(entry: Entry, unit: str | None, *, has_decimals: bool = False) -> Quantity:
+    """A count of a measure, such as kg, always has decimals."""
+    has_decimals = has_decimals or bool(measure_of(unit))
+    if is_negative(entry):
         raise Refusal("stock: It cannot be negative. Enter 0 for sold out.", code="count_negative")
-    count = _typed_count(entry, unit) if isinstance(entry, str) else Decimal(str(entry))
+    count = _typed_count(entry, unit, has_decimals) if isinstance(entry, str) else Decimal(str(entry))
     if count > MAX_COUNT:
         raise Refusal("stock: It is over a billion. Check the number of zeros.", code="count_too_high")
-    if count != round(count, 3 if measure_of(unit) else 0):
+    if count != round(count, 3 if has_decimals else 0):
         raise Refusal(
             "stock: It must be a whole number, unless the unit is a measure such as kg, which takes three decimals.",
             code="count_fraction",
@@ -74,12 +82,12 @@ def read_count(entry: Entry, unit: str | None) -> Quantity:
     return quantity_of(count)
 
 
-def _typed_count(text: str, unit: str | None) -> Decimal:
+def _typed_count(text: str, unit: str | None, has_decimals: bool) -> Decimal:
     found = _COUNT.fullmatch(text)
     number = found["number"] if found and fold(found["unit"] or unit or "") == fold(unit or "") else ""
     if re.fullmatch(r"\d+|\d+[.,](?:\d\d?|\d{4,})|0[.,]\d+", number):
         return Decimal(number.replace(",", "."))
-    if measure_of(unit) and _ONE_SEPARATOR.fullmatch(number):
+    if has_decimals and _ONE_SEPARATOR.fullmatch(number):
         raise Refusal(
             "stock: It could be thousands or a fraction. Write it as 1250 or as 1.25.", code="count_ambiguous"
         )
@@ -126,5 +134,5 @@ def read_description(text: str) -> str:
     return text
 
 
-def _is_negative(entry: Entry) -> bool:
+def is_negative(entry: Entry) -> bool:
     return bool(_NEGATIVE.match(entry)) if isinstance(entry, str) else entry < 0

@@ -55,18 +55,12 @@ async def test_a_price_list_is_dropped_corrected_and_tried(shop, open_console):
     await page.get_by_role("link", name="prices").click()
     await button(page, "Edit Áo thun").click()
     price = dialog.get_by_label("Price")
-    amounts = {
-        "30.000": "30000",
-        "1,200.50": "1200.5",
-        "12,5": "12.5",
-        "2.5k": "2500",
-        "1.23.4": "",
-        "195.000đ": "195000",
-    }
-    for typed, amount in amounts.items():
+    console.expect_refusal(400)
+    for typed, cause in {"1.23.4": "not one clear amount", "12,5": "under 500đ", "1,200.50": "more decimals"}.items():
         await price.fill(typed)
-        assert await dialog.locator("[name=price]").input_value() == amount
-        assert await price.evaluate("box => box.validity.valid") == bool(amount)
+        await price.press("Enter")
+        await expect(dialog.get_by_role("alert")).to_contain_text(cause)
+    await price.fill("195.000đ")
     await console.check("edit-product")
     await saved(page, price.press("Enter"))
 

@@ -4,7 +4,8 @@ import { api, element, t } from "./api.js";
 
 const MOST_PAGES = 10; // of 200 products; any other is found by typing its name or SKU in full
 const titleOf = (product) => (product.variant ? `${product.name} (${product.variant})` : product.name);
-const written = (price) => price?.toLocaleString(document.documentElement.lang) ?? "";
+const written = (figure) => figure?.toLocaleString(document.documentElement.lang) ?? "";
+const FIGURE = { autocomplete: "off", maxLength: 40 };
 let known = new Map(); // a line's fields, price and unit, by its title
 
 /** Gives the title under which it is known, which also tells it from another of the same name. */
@@ -22,8 +23,10 @@ function describe({ children: [name, , unit, price] }) {
 
 function addLine(form, title = "", count = 1) {
   const name = element("input", { required: true, ariaLabel: t("product"), value: title, autocomplete: "off" });
-  const quantity = element("input", { type: "number", required: true, min: 0, step: "any", ariaLabel: t("quantity"), value: count });
-  const price = element("input", { type: "number", min: 0, step: "any", ariaLabel: t("price") });
+  const quantity = element("input", { ...FIGURE, required: true, inputMode: "decimal", ariaLabel: t("quantity"), defaultValue: written(count) });
+  const price = element("input", { ...FIGURE, ariaLabel: t("price") });
+  quantity.dataset.value = count;
+  price.dataset.figure = JSON.stringify({ kind: "money", currency: form.dataset.currency });
   const remove = element("button", { type: "button", className: "quiet square", ariaLabel: t("remove") }, "×");
   const row = element("div", { className: "order-line" }, name, quantity, element("span", { className: "muted small" }), price, remove);
   name.setAttribute("list", "products");
@@ -34,14 +37,16 @@ function addLine(form, title = "", count = 1) {
   return row;
 }
 
-/** Into data-body, which the form is sent with. A price left blank is the catalogue's. */
+/** Puts the products into data-body, and names each one's figures by its place there. A price left blank is the catalogue's. */
 function gather(form) {
-  const lines = [...form.querySelectorAll(".lines .order-line")].map(({ children: [name, quantity, , price] }) => ({
-    ...(known.get(name.value)?.fields ?? { name: name.value }),
-    quantity: Number(quantity.value),
-    unit: known.get(name.value)?.unit,
-    unit_price: price.value === "" ? null : Number(price.value),
-  }));
+  const lines = [...form.querySelectorAll(".lines .order-line")].map(({ children: [name, quantity, , price] }, at) => {
+    const { fields = { name: name.value }, unit } = known.get(name.value) ?? {};
+    quantity.name = `lines.${at}.quantity`;
+    price.name = `lines.${at}.unit_price`;
+    // A product that was typed rather than chosen may turn out to be weighed.
+    quantity.dataset.figure = JSON.stringify({ kind: known.has(name.value) ? "count" : "decimal", unit, is_positive: true, most: 1e6 });
+    return { ...fields, unit };
+  });
   form.dataset.body = JSON.stringify({ id: form.orderId, lines });
 }
 
@@ -86,5 +91,5 @@ const orderForm = () => document.querySelector("#order form");
 document.addEventListener("input", ({ target }) => target.closest("#order") && gather(orderForm()));
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-open=order]")) prepare(orderForm()).catch(() => {}); // products can still be typed
-  if (target.closest("[data-add-line]")) addLine(orderForm()).firstChild.focus();
+  if (target.closest("[data-add-line]")) (addLine(orderForm()).firstChild.focus(), gather(orderForm()));
 });
