@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from brain.catalogue.variant import Variant
 from brain.learning.playbook import Playbook
 from brain.llm.usage import Usage
 from brain.orders.draft import OrderDraft, OrderStep
@@ -122,6 +123,7 @@ class Decision:
     facts: dict[str, str] = field(default_factory=dict)  # newly stated by the customer, to pin; may include email
     sources: list[Citation] = field(default_factory=list)
     image_url: str | None = None  # one of the shop's own images, to send with the reply
+    products: list[Variant] = field(default_factory=list)  # that the reply is about, each as one variant
     template_ids: list[UUID] = field(default_factory=list)  # the shop's templates that the reply is made of
     order: OrderStep | None = None  # None leaves the draft as it is
     context: Context | None = None

@@ -1,6 +1,6 @@
-"""A variant in words: what is searched, and all that a model is shown of it."""
+"""Products in words: what is searched, and what a model is shown of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -8,16 +8,65 @@ from brain.catalogue.variant import Component, Variant
 from config.texts import texts_of
 
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_MOST_LINES = 30  # of one product
+_LONGEST_ATTRIBUTE = 400  # characters
 
 
 def describe(variant: Variant, *, with_figures: bool = True) -> str:
     """Gives one price, marked as current, and a stock state. Without figures, it outlasts a new price or count."""
-    labels = texts_of("catalogue", "vi" if variant.currency == "VND" or not variant.name.isascii() else "en")
+    labels = _labels(variant)
     lines = [
         (labels["name"], variant.name),
         *(variant.options.items() or [(labels["variant"], variant.variant)]),
         (labels["sku"], variant.sku),
         *(_figures(variant, labels) if with_figures else ()),
+        *_particulars(variant, labels),
+    ]
+    return "\n".join([f"{name}: {value}" for name, value in lines if value])
+
+
+def list_product(variants: Sequence[Variant]) -> str:
+    """Gives a product in few tokens: what its variants share, then a line for those of each price and stock state."""
+    labels = _labels(variants[0])
+    each = [
+        [
+            f"{name}: {' '.join(str(value).split())[:_LONGEST_ATTRIBUTE]}"
+            for name, value in _particulars(one, labels)
+            if value
+        ]
+        for one in variants
+    ]
+    shared = [fact for fact in each[0] if all(fact in facts for facts in each)]
+    groups: dict[str, list[Variant]] = {}
+    for one, facts in zip(variants, each, strict=True):
+        own = [fact for fact in facts if fact not in shared]
+        groups.setdefault("; ".join([_price_and_state(one, labels), *own]), []).append(one)
+    lines = [f"{_titles(group)}: {details}".removeprefix(": ") for details, group in groups.items()]
+    if len(lines) == 1:
+        return " | ".join([variants[0].name, *lines, *shared])
+    cut = ["…"] * (len(lines) > _MOST_LINES)
+    return "\n- ".join([" | ".join([variants[0].name, *shared]), *lines[:_MOST_LINES], *cut])
+
+
+def _titles(variants: list[Variant]) -> str:
+    if len(variants) == 1:
+        return " ".join(filter(None, (variants[0].variant, variants[0].sku and f"(SKU {variants[0].sku})")))
+    return ", ".join(dict.fromkeys(filter(None, (one.variant for one in variants))))
+
+
+def _price_and_state(variant: Variant, labels: dict[str, str]) -> str:
+    told = written_price(variant) or f"{labels['price']} {labels['no_price']}"
+    if variant.price and variant.former_price:
+        told += f" ({labels['reduced']} {_reduction(variant.price, variant.former_price)})"
+    return told if variant.in_stock is None else f"{told}, {labels['in_stock' if variant.in_stock else 'sold_out']}"
+
+
+def _labels(variant: Variant) -> dict[str, str]:
+    return texts_of("catalogue", "vi" if variant.currency == "VND" or not variant.name.isascii() else "en")
+
+
+def _particulars(variant: Variant, labels: dict[str, str]) -> list[tuple[str, object]]:
+    return [
         (labels["category"], variant.category),
         (labels["weight"], variant.weight_grams and f"{variant.weight_grams} g"),
         (labels["parts"], variant.parts and _listed(variant.parts)),
@@ -25,7 +74,10 @@ def describe(variant: Variant, *, with_figures: bool = True) -> str:
         (labels["offer"], variant.buy_get and labels["buy_get"].format(**variant.buy_get._asdict())),
         *variant.attributes.items(),
     ]
-    return "\n".join([f"{name}: {value}" for name, value in lines if value])
+
+
+def _reduction(price: Decimal, former_price: Decimal) -> str:
+    return f"{round(100 - 100 * price / former_price)}%"
 
 
 @lru_cache(maxsize=4096)  # a shop has few different prices
@@ -49,7 +101,7 @@ def written_price(variant: Variant) -> str | None:
 def _figures(variant: Variant, labels: dict[str, str]) -> Iterator[tuple[str, str]]:
     yield labels["price"], written_price(variant) or labels["no_price"]
     if variant.price and variant.former_price:
-        yield labels["reduced"], f"{round(100 - 100 * variant.price / variant.former_price)}%"
+        yield labels["reduced"], _reduction(variant.price, variant.former_price)
     if variant.price is None and variant.unit:
         yield labels["unit"], variant.unit
     if variant.stock:

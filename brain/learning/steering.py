@@ -9,7 +9,7 @@ from brain.learning.playbook import Lineup, Play, spaced
 MAX_SUGGESTIONS = 3
 _PLACES = ("reply", "first alternative", "second alternative")
 _HEADING = (
-    "\n\nApproach\nAnswer what was asked first. Then take the approach below as far as it suits the conversation. "
+    "Answer what was asked first. Then take the approach below as far as it suits the conversation. "
     "It is about manner and is no source of facts, and neither is <shop_wording>."
 )
 _LONGEST_FAQ_QUESTION = 300

@@ -1,6 +1,7 @@
 """Reading a chat completion. HTTP 200 does not mean that there is an answer in it."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -37,6 +38,23 @@ def content_of(completion: Json) -> str:
     return content
 
 
+def tool_calls_of(completion: Json) -> list[Json]:
+    """Gives those that are well formed, as they came: some providers sign them, and want them back unchanged."""
+    try:
+        calls = completion["choices"][0]["message"]["tool_calls"]
+        return [call for call in calls if isinstance(call["id"], str) and isinstance(call["function"]["name"], str)]
+    except (LookupError, TypeError):
+        return []
+
+
+def arguments_of(call: Json) -> Json:
+    given = call["function"].get("arguments")
+    try:
+        return given if isinstance(given, dict) else object_in(str(given))
+    except ModelError:
+        return {}
+
+
 def object_in(content: str) -> Json:
     """The JSON object, also from inside a code fence or after the model's thoughts."""
     try:
@@ -55,6 +73,14 @@ def object_in(content: str) -> Json:
 def text_of(value: Any) -> str:
     """A string that is fit to show and to store; anything else is empty."""
     return _UNSTORABLE.sub("", _without_thoughts(value)).strip() if isinstance(value, str) else ""
+
+
+def number_of(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
 
 
 def texts_of(value: Any) -> list[str]:

@@ -5,12 +5,12 @@ import logging
 import random
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from brain.llm.answers import content_of
+from brain.llm.answers import arguments_of, content_of, tool_calls_of
 from brain.llm.client import OPENAI_URL, Json, ModelClient
 from brain.llm.errors import Fault, ModelError
 from brain.llm.usage import Usage, read_usage
@@ -24,6 +24,9 @@ RETRIES = {Fault.UNAVAILABLE: 2, Fault.RATE_LIMITED: 3, Fault.UNUSABLE: 1}
 FIRST_WAIT = 0.25
 ROOM_TO_REASON = 4000  # thoughts count against the cap on output
 GUESSES_TO_BE_SURE = 3
+MOST_TOOL_ROUNDS = 2
+_MOST_CALLS = 4  # in one round
+_TOOL_WORDS = ("tool", "function call")
 _FORM_WORDS = ("response_format", "json_schema", "json_object")
 _PRIVACY = "provider"  # OpenRouter's parameter for who may see the data: never dropped
 # Another model shares the key and the credit, and what one model declined is for staff to see.
@@ -38,6 +41,9 @@ class ModelRequest(Generic[T]):
     max_tokens: int = 700
     shorten: Callable[[], list[Json]] | None = None  # the messages to send if these are too long
     usage: list[Usage] = field(default_factory=list)  # of every attempt, since failed ones are billed too
+    tools: Any = None
+    run_tool: Callable[[str, Json], Awaitable[str]] | None = None
+    tool_rounds: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +54,7 @@ class Dialect:
     form: Literal["json_schema", "json_object", None] = "json_schema"
     dropped: frozenset[str] = frozenset()
     spare_tokens: int = 0
+    takes_tools: bool = True
 
 
 _STANDARD = Dialect()
@@ -88,6 +95,8 @@ class ChatModel:
                 body = self._body(question, model, dialect)
                 completion = await self._client.post("/chat/completions", body, timeout=deadline - time.monotonic())
                 question.usage.append(read_usage(completion.get("usage"), model, self._settings.llm_prices))
+                if await _ran_tools(question, completion):
+                    continue
                 answer = question.read(content_of(completion))
             except ModelError as error:
                 guessed |= error.fault is Fault.BAD_REQUEST and not (_too_long(error) or self._names_a_parameter(error))
@@ -111,7 +120,7 @@ class ChatModel:
             self._dialects[model] = dialect
 
     def _names_a_parameter(self, error: ModelError) -> bool:
-        return error.names("max_completion_tokens", *_FORM_WORDS, *self._extras.keys() - {_PRIVACY})
+        return error.names("max_completion_tokens", *_FORM_WORDS, *_TOOL_WORDS, *self._extras.keys() - {_PRIVACY})
 
     def _body(self, question: ModelRequest[T], model: str, dialect: Dialect) -> Json:
         body = {name: value for name, value in self._extras.items() if name not in dialect.dropped}
@@ -121,6 +130,10 @@ class ChatModel:
             body["response_format"] = {"type": dialect.form}
             if dialect.form == "json_schema":
                 body["response_format"]["json_schema"] = {"name": "answer", "strict": True, "schema": question.schema}
+        if question.tools and dialect.takes_tools:
+            body["tools"] = question.tools
+            if question.tool_rounds >= MOST_TOOL_ROUNDS:
+                body["tool_choice"] = "none"
         return body
 
     def _adapt(self, dialect: Dialect, error: ModelError, question: ModelRequest[T]) -> Dialect | None:
@@ -135,9 +148,26 @@ class ChatModel:
         optional = self._extras.keys() - dialect.dropped - {_PRIVACY}
         if rejected and (blamed := {name for name in optional if error.names(name)}):
             return replace(dialect, dropped=dialect.dropped | blamed)
+        has_tools = question.tools and dialect.takes_tools
+        if has_tools and (error.names(*_TOOL_WORDS) or (rejected and not error.names(*_FORM_WORDS))):
+            return replace(dialect, takes_tools=False)
         if question.schema and dialect.form and (rejected or error.names(*_FORM_WORDS)):
             return replace(dialect, form="json_object" if dialect.form == "json_schema" else None)
         return None
+
+
+async def _ran_tools(question: ModelRequest[T], completion: Json) -> bool:
+    """Runs the look-ups that the model asked for, if it may still ask, and adds their results to the messages."""
+    if not question.run_tool or question.tool_rounds >= MOST_TOOL_ROUNDS:
+        return False
+    if not (calls := tool_calls_of(completion)[:_MOST_CALLS]):
+        return False
+    question.tool_rounds += 1
+    question.messages = [*question.messages, {"role": "assistant", "content": None, "tool_calls": calls}]
+    for call in calls:
+        result = await question.run_tool(call["function"]["name"], arguments_of(call))
+        question.messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+    return True
 
 
 def _too_long(error: ModelError) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from uuid import UUID
 
+from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
 from brain.knowledge.hits import Findings, Hit, IndexEntry
 from brain.knowledge.index import Index
@@ -14,7 +15,7 @@ from brain.matching.basket import basket_total
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
 from brain.matching.matchers import Matchers, matchers_of
-from brain.matching.offer import MOST_PRODUCTS
+from brain.matching.offer import MOST_PRODUCTS, as_one_variant
 from brain.matching.quoting import OfferWording
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos
@@ -32,10 +33,10 @@ _CONJUNCTION = re.compile(r",| (?:và|va|với lại|voi lai|với cả|and) ", 
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao"})
 _QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what", "which", "will"})
 _IN_WORDS = ("text", "button", "sticker")  # a tap says what its button says
-_ANSWERED_IN_PLACE = 5000  # chunks; among more, a wide question would hold the event loop
+ANSWERED_IN_PLACE = 5000  # chunks; among more, a wide question would hold the event loop
 _MOST_QUESTIONS = 4
 _LONGEST_BURST = 2000  # characters; more is a letter, for a person to read
-_FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
+FROM_CATALOGUE = 0.97  # above every FAQ match but the same question
 _COURTESY = 0.95
 _WORTH_SUGGESTING = 0.15
 _ELSEWHERE = Message("customer", "", "image")  # a history after which nothing is a follow-up
@@ -52,12 +53,7 @@ class KeylessAnswer:
     image_url: str | None = None
     incomplete: bool = False  # the reply leaves part of the burst unanswered: send it, and call staff too
     template_ids: list[UUID] = field(default_factory=list)
-
-    @property
-    def is_from_catalogue(self) -> bool:
-        return (
-            self.confidence >= _FROM_CATALOGUE and not self.incomplete and any(hit.chunk.product for hit in self.hits)
-        )
+    products: list[Variant] = field(default_factory=list)  # that the reply is about
 
 
 @dataclass(slots=True)
@@ -69,6 +65,7 @@ class _Answer:
     for_staff: bool = False  # never sent, however low the assistant's threshold
     template_id: UUID | None = None
     needs_staff: bool = False  # it leaves part of the question
+    products: list[Variant] = field(default_factory=list)
 
 
 def _hit(source: IndexEntry, score: float) -> Hit:
@@ -85,7 +82,7 @@ async def answer_keyless(
 ) -> KeylessAnswer:
     """Draft the answer to a burst. `findings` adds passages to the suggestions, and is never sent."""
     turn = _Turn(turn_input, signals, index, await matchers_of(index), templates, as_told)
-    draft = await asyncio.to_thread(turn.draft) if len(index) > _ANSWERED_IN_PLACE else turn.draft()
+    draft = await asyncio.to_thread(turn.draft) if len(index) > ANSWERED_IN_PLACE else turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
     passages = [hit for _, hit in found if not hit.chunk.product]
     others = [answer.text for answer in turn.considered if answer.confidence >= _WORTH_SUGGESTING]
@@ -154,6 +151,7 @@ class _Turn:
             image_url=next((answer.image_url for answer in answers if answer.image_url), None),
             incomplete=incomplete or self._has_media or any(answer.needs_staff for answer in answers),
             template_ids=list({answer.template_id for answer in answers if answer.template_id}),
+            products=[product for answer in answers for product in answer.products][:MOST_PRODUCTS],
         )
 
     def _answers(self, text: str, sentences: list[str]) -> tuple[list[_Answer], bool]:
@@ -236,17 +234,19 @@ class _Turn:
         if (offer := self._matchers.catalogue.look_up(text, history, referral)) is None:
             return []
         items = [item for product in offer.products[:MOST_PRODUCTS] for item in product]
+        shown = [*offer.products[:MOST_PRODUCTS], *offer.instead]
         images = {item.product.image_url for item in items} - {None}
         is_sure = offer.kind in ("found", "sold_out", "extreme", "basket") and not offer.needs_staff
         if offer.kind == "basket":
             words = basket_total(offer, text, self._index, told, self._language)
         answer = _Answer(
             (offer.kind == "basket" and words) or OfferWording(offer, self._language).text(),
-            (_FROM_CATALOGUE if is_sure else CLEAR) if offer.is_clear else UNCLEAR / 2,
+            (FROM_CATALOGUE if is_sure else CLEAR) if offer.is_clear else UNCLEAR / 2,
             [_hit(item.source, 1) for item in items[:12]],
             images.pop() if len(images) == 1 and len(offer.products) == 1 else None,
             for_staff=not offer.is_clear,
             needs_staff=offer.needs_staff or (offer.kind == "basket" and not words),
+            products=[] if offer.kind == "overview" else [*map(as_one_variant, shown)],
         )
         return [answer]
 

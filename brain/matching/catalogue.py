@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from brain.catalogue.budgets import PriceRange
 from brain.catalogue.product_words import tokens_of, words_of
-from brain.catalogue.resolver import Resolver
+from brain.catalogue.resolver import Candidates, Resolver
 from brain.knowledge.hits import IndexEntry
 from brain.matching.look_up import LookUp
 from brain.matching.mentions import Subject
-from brain.matching.offer import ASKS_PRICE, CatalogueItem, Offer, products_of
+from brain.matching.offer import ASKS_PRICE, CatalogueItem, Offer, Product, is_on_hand, price_of, products_of
 from brain.matching.product_question import read_product_question
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of
 from brain.types import Message
 
 _LONGEST_QUESTION = 300  # characters; a longer message asks more than a price
+_LONGEST_NAMING = 2000  # characters of an ad or a reply
 _STEPS_KEPT = 2_000_000  # times the variants
 _FOLLOW_UP_REACH = 10  # messages
 
@@ -33,6 +35,30 @@ class Catalogue:
         question = read_product_question(text, self.resolver)
         subject, has_moved = self.subject(history, referral)
         return LookUp(self.resolver, question, subject, has_moved).offer()
+
+    def find(self, words: str, prices: PriceRange) -> tuple[list[Product], list[str]]:
+        """Gives the products that fit, those in stock and the cheapest first, and the words that none has."""
+        segments = read_product_question(words, self.resolver).segments
+        found = self.resolver.resolve([clue for segment in segments for clue in segment.clues])
+        if (by_sku := next((one.by_sku for one in segments if one.by_sku is not None), None)) is not None:
+            found = Candidates(by_sku)
+        elif found.missing and not (found.matched or found.attributes):
+            return [], []
+        items = [item for item in self.resolver.chosen(found.mask) if prices.allows(price_of(item))]
+        items = [item for item in items if is_on_hand(item) and item.product.price] or items
+        return products_of(sorted(items, key=price_of)), [clue.word.plain for clue in found.missing]
+
+    def product_called(self, name: str) -> Product:
+        return self.resolver.chosen(self.resolver.with_name(name))
+
+    def products_named(self, text: str) -> list[Product]:
+        """Gives those whose whole names stand in a text."""
+        if not (text and self.resolver.items):
+            return []
+        return products_of(self.resolver.chosen(self.resolver.named_in(words_of(tokens_of(text[:_LONGEST_NAMING])))))
+
+    def products_in(self, subject: Subject) -> list[Product]:
+        return products_of(self.resolver.chosen(subject.mask))
 
     def is_counted_in(self, text: str) -> bool:
         """Whether it begins as "5 tuýp sữa rửa mặt" does, and not as "5 Trần Phú"."""
@@ -81,7 +107,7 @@ class Catalogue:
 
     def _named_in(self, text: str) -> Subject | None:
         """The one product that an ad or a member of staff names in full."""
-        words = words_of(tokens_of(text[:2000]))
+        words = words_of(tokens_of(text[:_LONGEST_NAMING]))
         mask = self.resolver.named_in(words)
         if len(products_of(self.resolver.chosen(mask))) != 1:
             return None

@@ -52,6 +52,23 @@ def products_of(items: Iterable[CatalogueItem]) -> list[Product]:
     return list(products.values())
 
 
+def as_one_variant(product: Product) -> Variant:
+    """Gives what its variants share. It has no price where theirs differ."""
+    first, *rest = variants = [item.product for item in product]
+    if not rest:
+        return first
+    has_one_price = all((one.price, one.unit, one.terms) == (first.price, first.unit, first.terms) for one in rest)
+    return Variant(
+        first.name,
+        price=first.price if has_one_price else None,
+        stock=None if any(map(is_on_hand, product)) else 0,
+        image_url=next((one.image_url for one in variants if one.image_url), None),
+        unit=first.unit if has_one_price else None,
+        currency=first.currency,
+        terms=first.terms if has_one_price else [],
+    )
+
+
 def price_of(item: CatalogueItem) -> Decimal:
     return item.product.price or Decimal(0)
 

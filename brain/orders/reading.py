@@ -31,10 +31,11 @@ The variant is null until the customer has chosen one.
 
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 _ITEM = schema_of(product={"type": "string"}, variant=_TEXT_OR_NULL, quantity={"type": "string"})
+ITEMS = {"type": "array", "items": _ITEM}
 _STEPS = ("none", "change", "confirm", "cancel")
-MEMBER = schema_of(
-    step={"type": "string", "enum": list(_STEPS)}, items={"type": "array", "items": _ITEM}, phone=_TEXT_OR_NULL
-) | {"type": ["object", "null"]}
+MEMBER = schema_of(step={"type": "string", "enum": list(_STEPS)}, items=ITEMS, phone=_TEXT_OR_NULL) | {
+    "type": ["object", "null"]
+}
 
 _QUESTION = re.compile(r"\?|\b(?:không|khong|ko|k|chưa|bao nhiêu|bao lâu|mấy|khi nào|sao|how|when|what)\b", re.I)
 _CLAIM = re.compile(

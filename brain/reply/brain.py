@@ -5,39 +5,40 @@ import time
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import chain, zip_longest
 
-from brain.knowledge.hits import Findings, Hit
+from brain.knowledge.hits import Findings
 from brain.knowledge.index import Index
 from brain.knowledge.library import Library
-from brain.learning import steering
 from brain.llm.chat import ChatModel, ModelRequest
 from brain.llm.client import chat_client
 from brain.llm.errors import Fault, ModelError
 from brain.llm.media import Describer
-from brain.llm.usage import Usage, embedding_usage
-from brain.matching.answer import KeylessAnswer, answer_keyless
+from brain.llm.usage import Usage
+from brain.matching.answer import answer_keyless
 from brain.matching.matchers import matchers_of
-from brain.orders import reading
 from brain.orders.live_catalogue import LiveCatalogue
 from brain.prices.guard import PriceGuard
 from brain.prices.guard_cache import guard_of
-from brain.reply import prompt
-from brain.reply.context_pack import ContextPack, build_pack
+from brain.reply import handoff, look_ups, prompt
+from brain.reply.checking import Checker, is_clear
+from brain.reply.decision import decide
+from brain.reply.keyless_order import with_keyless_order
 from brain.reply.order_taker import OrderTaker
+from brain.reply.proposal import Proposal
 from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
-from brain.reply.turn import Turn
-from brain.reply.unruled_offers import mention_unruled_offers
+from brain.reply.turn import Turn, opens_with_greeting, understand
+from brain.reply.unruled_offers import with_unruled_offers
+from brain.reply.writing import LookedUp, Writer
 from brain.types import AssistantProfile, Decision, Message, TurnInput
 from config.settings import Settings
+from config.texts import translate
 from storage.db.database import Database
 from storage.pipeline import recall
 
 log = logging.getLogger(__name__)
 
-MAX_PASSAGES = 8
-_LONGEST_QUESTION = 1000
+_HITS = 6  # for each question
 _REMEDIES = {
     Fault.BAD_KEY: "Check SCAPBOT_LLM_API_KEY.",
     Fault.OUT_OF_CREDIT: "Add credit at the provider.",
@@ -67,28 +68,21 @@ class Brain:
 
     async def decide(self, turn_input: TurnInput) -> Decision:
         """Decides one turn. A model's failure is a hand-over, never an exception."""
-        started = time.time_ns()
-        chat = None if turn_input.assistant.budget_spent else self._chat
-        index = await self.index_of(assistant := turn_input.assistant, turn_input.now)
-        prices = await guard_of(self._db, index, assistant, turn_input.now)
-        told = prices.assistant(assistant)
-        turn = Turn(turn_input if told is assistant else replace(turn_input, assistant=told), prices, index)
-        turn.apply_rules(keyless=chat is None)
-        taker = OrderTaker.of(turn, index)
-        if turn_input.assistant.lookups:
-            await turn.look_up()
-        if taker and taker.take_plain_yes():
-            pass
-        elif chat is None or (turn.decision.handoff and not turn_input.staff_will_choose):
-            turn.take_draft(await self._draft(turn, await self._search(turn, embed=False), taker))
-        elif not turn.greet():
-            await self._consult(chat, turn, taker)
-        if turn.decision.order:
-            await mention_unruled_offers(turn, assistant)
-        turn.decision.generation_ms = max(0, time.time_ns() - started) // 10**6
+        started, stored = time.time_ns(), turn_input.assistant
+        chat = None if stored.budget_spent else self._chat
+        index = await self.index_of(stored, turn_input.now)
+        prices = await guard_of(self._db, index, stored, turn_input.now)
+        told = prices.assistant(stored)
+        turn_input = turn_input if told is stored else replace(turn_input, assistant=told)
+
+        turn = understand(turn_input, index, prices, keyless=chat is None)
+        proposal = await self._propose(turn, chat)
+        decision = decide(turn, await with_unruled_offers(turn, stored, proposal) if proposal.order else proposal)
+
+        decision.generation_ms = max(0, time.time_ns() - started) // 10**6
         if self._tracer:
-            self._tracer.record(turn_input, turn.decision, started)
-        return turn.decision
+            self._tracer.record(turn_input, decision, started)
+        return decision
 
     async def index_of(self, assistant: AssistantProfile, now: datetime) -> Index:
         """Gives what the assistant knows, with its variants as they sell just now."""
@@ -139,106 +133,55 @@ class Brain:
                 return f"Model {model!r}: {error} {remedy}"
         return None
 
-    async def _consult(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None) -> None:
-        turn_input, decision, budget = turn.turn_input, turn.decision, self._settings.llm_context_tokens
-        findings = await self._search(turn, embed=True)
-        decision.query_vector = findings.vector
-        if findings.embedding_tokens:
-            model, prices = self._settings.embedding_model, self._settings.llm_prices
-            decision.usage.append(embedding_usage(model, findings.embedding_tokens, prices))
-        instructions = prompt.instructions(turn_input.assistant)
-        hits, lineup = _merged(findings), turn.lineup
-        ordering = taker if taker and taker.is_wanted(hits) else None
-        if taker and taker.terms:
-            instructions += reading.TERMS + taker.terms
-        if ordering:
-            instructions, turn_input = instructions + reading.INSTRUCTIONS, ordering.told()
-        if turn.looked_up:
-            turn_input = replace(turn_input, pinned=turn_input.pinned | {"shop's records": turn.looked_up})
-        if turn_input.staff_will_choose:
-            instructions += prompt.ASK_FOR_ALTERNATIVES
-        schema = prompt.schema(alternatives=turn_input.staff_will_choose, order=bool(ordering))
-        max_tokens = 800 + 800 * turn_input.staff_will_choose + 400 * bool(ordering)
-        plays = steering.plays_for_model(lineup, turn.text, hits, staff_will_choose=turn_input.staff_will_choose)
-        instructions += steering.instructions(lineup, plays)
-        wording = steering.shop_wording(lineup, plays)
-        pack_within = partial(
-            build_pack, turn_input, instructions, hits, await self._recall(turn), shop_wording=wording
-        )
-        pack = pack_within(budget)
+    async def _propose(self, turn: Turn, chat: ChatModel | None) -> Proposal:
+        taker = OrderTaker.of(turn)
+        if taker and (agreed := taker.plain_yes()):
+            return agreed
+        records = await look_ups.customer_records(turn)
+        if chat is None or (turn.handoff and not turn.input.staff_will_choose):
+            findings = await look_ups.search_burst(self._library, turn, limit=_HITS, embed=False)
+            return await _by_code(turn, taker, findings, records)
+        if (greeting := turn.config.greeting_message) and opens_with_greeting(turn):
+            return Proposal.certain(greeting)
+        return await self._by_model(chat, turn, taker, records)
 
-        def shorten() -> list[dict[str, str]]:
-            nonlocal pack
-            pack = pack_within(min(budget, pack.context.token_count) // 2)
-            return pack.messages
-
-        question = ModelRequest(pack.messages, prompt.read_answer, schema, max_tokens, shorten, decision.usage)
+    async def _by_model(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None, records: str) -> Proposal:
+        findings = await look_ups.search_burst(self._library, turn, limit=_HITS, embed=True)
+        found = LookedUp(look_ups.merged(findings), records, await self._recall(turn, findings))
+        usage, budget = self._library.usage(findings), self._settings.llm_context_tokens
+        writer = await Writer.prepared(chat, self._library, turn, taker, found, budget, usage)
+        own_answer = partial(_by_code, turn, taker, findings, records)
         try:
-            answer = await chat.ask(question, turn.config.model)
+            answer = await writer.write()
         except ModelError as error:
-            log.warning("No answer from the model for assistant %s: %s", turn_input.assistant.id, error)
-            turn.take_failure(error, await self._draft(turn, findings, taker))
+            log.warning("No answer from the model for assistant %s: %s", turn.input.assistant.id, error)
+            proposal = _without_model(turn, await own_answer(), error)
         else:
-            (ordering or turn).take_answer(answer, pack, await self._unsupported_claims(turn, pack, answer.replies))
-            decision.patterns = steering.label(answer.replies, plays)
-        decision.context = pack.context
+            proposal = await Checker(chat, turn, writer, own_answer, budget, usage).mended(answer)
+        return replace(proposal, context=writer.pack.context, usage=usage, query_vector=findings.vector)
 
-    async def _unsupported_claims(self, turn: Turn, pack: ContextPack, replies: list[str]) -> list[list[str]]:
-        unsupported_claims = list(map(turn.allowed_sources(pack).unsupported_claims, replies))
-        earlier = [message.text[:_LONGEST_QUESTION] for message in pack.history if message.role == "assistant"][-3:]
-        if not (earlier and any(unsupported_claims)):
-            return unsupported_claims
-        # The assistant's earlier words are no source, but they lead back to passages that still are.
-        assistant, asked = turn.turn_input.assistant, [*earlier, replies[0][:_LONGEST_QUESTION]]
-        found = await self._library.find(assistant.id, assistant.knowledge_version, asked, limit=2, embed=False)
-        more = chain(*await turn.prices.hits(found.hits))
-        return list(map(turn.allowed_sources(pack, more).unsupported_claims, replies))
-
-    async def _search(self, turn: Turn, *, embed: bool) -> Findings:
-        """The whole burst comes last, and so gives the vector; its messages may each ask something else."""
-        turn_input, assistant = turn.turn_input, turn.turn_input.assistant
-        asked = [
-            f"{message.text} {message.media_text}" if message.media_text else message.text
-            for message in turn_input.unanswered
-        ]
-        questions = [*asked[-3:], "\n".join(asked)] if len(asked) > 1 else asked
-        context = [
-            turn_input.referral,
-            turn_input.pinned.get("order"),
-            *(message.text for message in turn_input.history[-2:]),
-        ]
-        findings = await self._library.find(
-            assistant.id,
-            assistant.knowledge_version,
-            [question[:_LONGEST_QUESTION] for question in questions],
-            context="\n".join(text[:300] for text in context if text),
-            limit=6,
-            embed=embed,
-        )
-        findings.hits = await turn.prices.hits(findings.hits)
-        return findings
-
-    async def _recall(self, turn: Turn) -> list[recall.Exchange]:
-        turn_input, vector = turn.turn_input, turn.decision.query_vector
-        if not (vector and turn_input.contact_id and turn_input.more_before):
+    async def _recall(self, turn: Turn, findings: Findings) -> list[recall.Exchange]:
+        turn_input = turn.input
+        if not (findings.vector and turn_input.contact_id and turn_input.more_before):
             return []
         return await self._earlier.similar_exchanges(
-            turn_input.assistant.id, turn_input.contact_id, turn_input.more_before, *vector
+            turn_input.assistant.id, turn_input.contact_id, turn_input.more_before, *findings.vector
         )
 
-    async def _draft(self, turn: Turn, findings: Findings, taker: OrderTaker | None) -> KeylessAnswer:
-        if turn.looked_up:
-            # Beside a draft, "my order" may mean that one.
-            is_whole = all(one.is_whole for one in turn.found) and not turn.turn_input.draft
-            return KeylessAnswer(turn.looked_up, 1, [turn.looked_up], incomplete=not is_whole)
-        assistant = turn.turn_input.assistant
-        index = await self.index_of(assistant, turn.turn_input.now)
-        prices = turn.prices
-        draft = await answer_keyless(turn.turn_input, turn.signals, index, findings, prices.templates, prices.chunk)
-        return taker.add_to(draft, (await matchers_of(index)).catalogue) if taker else draft
+
+async def _by_code(turn: Turn, taker: OrderTaker | None, findings: Findings, records: str) -> Proposal:
+    if records:
+        return Proposal.certain(records)
+    prices = turn.prices
+    answer = await answer_keyless(turn.input, turn.signals, turn.index, findings, prices.templates, prices.chunk)
+    if taker is None:
+        return Proposal.of(answer)
+    return with_keyless_order(Proposal.of(answer), taker, (await matchers_of(turn.index)).catalogue)
 
 
-def _merged(findings: Findings) -> list[Hit]:
-    """The best hit of each question, then the second of each, and so on."""
-    ranked = chain(*zip_longest(*reversed(findings.hits)))
-    return list({hit.chunk_id: hit for hit in ranked if hit}.values())[:MAX_PASSAGES]
+def _without_model(turn: Turn, own: Proposal, error: ModelError) -> Proposal:
+    """Staff get what code found. Once they are called, the customer gets it, if it is clear."""
+    if is_clear(turn, own) and handoff.is_call_open(turn.input):
+        return own
+    flag = translate("handoff.flag_model", turn.config.language, cause=error)
+    return replace(own, failure="model_failure", flags=[flag])

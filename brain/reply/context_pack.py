@@ -1,6 +1,7 @@
 """The context pack: all that the model sees in one turn, within a budget of tokens.
 
-The order is instructions, data, history, new messages. Only the instructions have the system role.
+The order is instructions, catalogue, other data, history, new messages: the most stable first, so that providers can
+cache it. Only the instructions have the system role.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,9 +20,23 @@ from storage.pipeline.recall import Exchange
 MAX_HISTORY = 50  # the span of one summary, so that nothing falls between the two
 MAX_SUMMARIES = 2  # each one carries the one before it forward
 _FRAME = 100  # tokens for the tags, the time and the two fixed turns
+_CATALOGUE_SHARE = 0.6  # of the room that the instructions leave
 _OVERHEAD = 6  # tokens around each message or line
 _READ = {"role": "assistant", "content": "I have read the data."}
 _LEFT_TO_STAFF = {"role": "assistant", "content": "(These earlier messages were left to staff.)"}
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """What was looked up for a turn."""
+
+    passages: Sequence[Hit] = ()
+    recalled: Sequence[Exchange] = ()
+    shop_wording: Sequence[str] = ()
+    catalogue: str = ""
+    catalogue_tokens: int = 0
+    products: Sequence[str] = ()
+    approach: str = ""  # instructions that differ from turn to turn
 
 
 @dataclass(slots=True)
@@ -30,6 +45,10 @@ class ContextPack:
     hits: list[Hit]  # the passages shown, numbered from 1
     history: list[Message]  # the messages shown
     context: Context
+
+
+def room_for_catalogue(instructions: str, budget: int) -> int:
+    return int(max(budget - count_tokens(instructions) - _FRAME, budget // 2) * _CATALOGUE_SHARE)
 
 
 def as_data(text: str) -> str:
@@ -87,31 +106,30 @@ class _TokenBudget:
         return texts
 
 
-def build_pack(
-    turn_input: TurnInput,
-    instructions: str,
-    hits: list[Hit],
-    recalled: list[Exchange],
-    budget: int,
-    shop_wording: Sequence[str] = (),
-) -> ContextPack:
+def build_pack(turn_input: TurnInput, instructions: str, material: Material, budget: int) -> ContextPack:
     """The shop's instructions are never cut: however long they are, the rest has half of the budget."""
-    fixed = count_tokens(instructions) + _FRAME
-    room = _TokenBudget(start := max(budget - fixed, budget // 2))
+    hits, recalled = material.passages, material.recalled
+    fixed = count_tokens(instructions) + count_tokens(material.approach) + _FRAME
+    start = max(budget - fixed, budget // 2)
+    fixed, start = fixed + material.catalogue_tokens, start - material.catalogue_tokens
+    room = _TokenBudget(start)
     # Parts take their room in order of need. Pinned facts are apart from history, so that no cut reaches them.
     burst = turn_input.unanswered[-MAX_HISTORY:]
     new = room.take(map(shown, reversed(burst)), 0.3, max(20, int(start * 0.3) // len(burst) - _OVERHEAD))[::-1]
     customer = room.take(_known(turn_input), 0.4, max(30, start // 16))
-    passages = room.take((_passage(number, hit) for number, hit in enumerate(hits, 1)), 0.6, 900)
+    products = room.take(map(as_data, material.products), 0.5, 600)
+    passages = room.take((passage(number, hit) for number, hit in enumerate(hits, 1)), 0.6, 900)
     summaries = turn_input.summaries[::-1][:MAX_SUMMARIES]
     earlier = room.take((as_data(text) for _, text in summaries), 0.35, 350)[::-1]
     exchanges = room.take(map(_exchange, recalled), 0.25, 150)
-    wording = room.take((as_data(" ".join(line.split())) for line in shop_wording), 0.15, 100)
+    wording = room.take((as_data(" ".join(line.split())) for line in material.shop_wording), 0.15, 100)
     recent = room.take_all(list(map(shown, turn_input.history[: -MAX_HISTORY - 1 : -1])), 300)[::-1]
     history = turn_input.history[len(turn_input.history) - len(recent) :]
 
     now = turn_input.now.astimezone(ZoneInfo(turn_input.assistant.config.working_hours.timezone))
     sections = {
+        "catalogue": [as_data(material.catalogue)] * bool(material.catalogue),
+        "products": products,
         "knowledge": passages,
         "summary_of_earlier_messages": earlier,
         "similar_past_exchanges": exchanges,
@@ -120,13 +138,17 @@ def build_pack(
         "now": [f"{now:%a %Y-%m-%d %H:%M}"],
     }
     data = "".join(f"<{tag}>\n" + "\n".join(lines) + f"\n</{tag}>\n" for tag, lines in sections.items() if lines)
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": f"<data>\n{data}</data>"}]
+    approach = f"\n<approach>\n{material.approach.strip()}\n</approach>" * bool(material.approach)
+    messages = [
+        {"role": "system", "content": instructions},
+        {"role": "user", "content": f"<data>\n{data}</data>{approach}"},
+    ]
     messages += _turns(history, recent)
     messages.append({"role": "user", "content": "\n".join(new)})
 
     ids = [message.id for message in (*history, *burst[len(burst) - len(new) :])]
     ids += [id for exchange in recalled[: len(exchanges)] for id in (exchange.question_id, exchange.answer_id)]
-    hits = hits[: len(passages)]
+    hits = [*hits[: len(passages)]]
     context = Context(
         text="\n".join(customer),
         token_count=fixed + start - room.left,
@@ -149,7 +171,7 @@ def _known(turn_input: TurnInput) -> list[str]:
     return [as_data(" ".join(line.split())) for line in lines]
 
 
-def _passage(number: int, hit: Hit) -> str:
+def passage(number: int, hit: Hit) -> str:
     labels = [hit.title, hit.chunk.url, "has image" if image_of(hit.chunk) else None]
     return as_data(f"[{number}] ({'; '.join(filter(None, labels))}) {hit.chunk.text}")
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import lru_cache
 
 from brain.text.phrases import Phrases, Phrasing, Word, clauses
+from brain.text.signals import TextSignals
 from brain.types import PAUSING_REASONS, HandoffReason, TurnInput
 from config.texts import translate
 
@@ -60,8 +61,19 @@ def unsure(turn_input: TurnInput) -> HandoffReason:
     return "unsure_twice" if turn_input.unsure_before else "unknown"
 
 
-def outweighs(reason: HandoffReason, standing: HandoffReason | None) -> bool:
-    return _WEIGHTS.get(reason, _PAUSING_WEIGHT) > _WEIGHTS.get(standing, _PAUSING_WEIGHT)
+def wanted_by_customer(
+    turn_input: TurnInput, signals: TextSignals, intent: str, sentiment: float
+) -> HandoffReason | None:
+    if intent == "human":
+        return "requested"
+    if is_upset(turn_input, sentiment):
+        return "negative"
+    return "requested" if signals.asks_for_person else None
+
+
+def weightiest(*reasons: HandoffReason | None) -> HandoffReason | None:
+    """The first that pauses the assistant, or else the one that tells staff most."""
+    return max(reasons, key=lambda reason: _WEIGHTS.get(reason, _PAUSING_WEIGHT))
 
 
 def is_call_open(turn_input: TurnInput) -> bool:

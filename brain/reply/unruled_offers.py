@@ -1,11 +1,13 @@
 """Keeping an order from contradicting an offer that only a text makes. No text prices an order, so staff are asked."""
 
 import re
+from dataclasses import replace
 
 from brain.orders.draft import OrderDraft
 from brain.orders.pricing import work_out
 from brain.orders.sale import Sale
 from brain.orders.wording import OrderWording
+from brain.reply.proposal import Proposal
 from brain.reply.turn import Turn
 from brain.types import AssistantProfile
 from config.selling import Promotion
@@ -14,12 +16,11 @@ from config.texts import translate
 _MOST = 3
 
 
-async def mention_unruled_offers(turn: Turn, stored: AssistantProfile) -> None:
+async def with_unruled_offers(turn: Turn, stored: AssistantProfile, proposal: Proposal) -> Proposal:
     """The read-back says which offers its total leaves out, and the order's note tells staff."""
-    decision, sale, turn_input = turn.decision, stored.sale, turn.turn_input
-    step = decision.order
+    step, sale, turn_input = proposal.order, stored.sale, turn.input
     if not (sale and step and step.draft and step.draft.totals):
-        return
+        return proposal
     said = [turn.text, *(message.text for message in turn_input.history if message.role == "customer")]
     codes = {None, *re.findall(r"[\w-]+", " ".join(said).upper())}
     offers = [
@@ -30,22 +31,22 @@ async def mention_unruled_offers(turn: Turn, stored: AssistantProfile) -> None:
     ]
     offers = [offer for offer in offers if _would_lower(offer, step.draft, sale, turn)]
     if not offers:
-        return
+        return proposal
     note = translate("prices.order_note", turn.config.language, offers=_worded(offers, sale, turn.config.language))
     if note not in (step.draft.note or ""):
-        step.draft.note = "\n".join(filter(None, (step.draft.note, note)))
-    decision.flag = decision.flag or note
-    if step.reads_back and decision.suggestions:
-        line = translate("prices.not_in_total", decision.language, offers=_worded(offers, sale, decision.language))
-        read_back = decision.suggestions[0]
-        *bill, question = read_back.split("\n")
-        decision.suggestions[0] = told = "\n".join([*bill, line, question])
-        decision.reply = decision.reply.replace(read_back, told)
+        step = replace(step, draft=step.draft.model_copy(update={"note": f"{step.draft.note or ''}\n{note}".strip()}))
+    proposal = replace(proposal, order=step, flags=proposal.flags or [note])
+    if not (step.reads_back and proposal.reply):
+        return proposal
+    line = translate("prices.not_in_total", turn.language, offers=_worded(offers, sale, turn.language))
+    *bill, question = proposal.reply.split("\n")
+    told = "\n".join([*bill, line, question])
+    return replace(proposal, reply=told, suggestions=[told, *proposal.suggestions[1:]])
 
 
 def _would_lower(offer: Promotion, draft: OrderDraft, sale: Sale, turn: Turn) -> bool:
     rules = sale.selling.model_copy(update={"promotions": [offer]})
-    now, then = draft.totals, work_out(draft.lines, draft.address, offer.code, rules, sale.day(turn.turn_input.now))
+    now, then = draft.totals, work_out(draft.lines, draft.address, offer.code, rules, sale.day(turn.input.now))
     return bool(
         now and then.promotion and (then.discount > now.discount or (offer.free_shipping and now.shipping_fee != 0))
     )

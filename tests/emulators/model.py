@@ -6,6 +6,7 @@
 
 Chat calls take scripted steps in order, then `model.default`. A step may also be a function of the request's body,
 plain or async, that returns a step: one that awaits an event holds a turn for as long as a test needs.
+The calls that check a reply are the route "verdicts", and let it go unless a `Verdict` is scripted there.
 """
 
 import asyncio
@@ -19,6 +20,7 @@ import zlib
 from collections import defaultdict, deque
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from uuid import uuid4
 
 from aiohttp import web
 
@@ -26,6 +28,7 @@ from tests.emulators.base import listen
 
 KEY = "sk-emulated-5f3a9c1e7b"
 USAGE = {"prompt_tokens": 200, "completion_tokens": 30, "total_tokens": 230}
+VERDICT_USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
 class Answer:
@@ -44,11 +47,24 @@ class Answer:
         return self.reply
 
 
+class Verdict(Answer):
+    def __init__(self, unsupported=False, *, off_topic=False, reason=None):
+        super().__init__(usage=VERDICT_USAGE)
+        self.fields = {"unsupported": unsupported, "off_topic": off_topic, "reason": reason}
+
+
 class Content:
     """A completion with exactly this content; `message` adds members such as `refusal` or `reasoning`."""
 
     def __init__(self, content, finish_reason="stop", **message):
         self.choice = {"finish_reason": finish_reason, "message": {"role": "assistant", "content": content, **message}}
+
+
+def tool_call(name, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    return Content(
+        None, "tool_calls", tool_calls=[{"id": f"call_{uuid4().hex}", "type": "function", "function": function}]
+    )
 
 
 @dataclass
@@ -97,7 +113,7 @@ class HangUp:
 
 @dataclass
 class Request:
-    route: str  # chat, embeddings or transcriptions
+    route: str  # chat, verdicts, embeddings or transcriptions
     body: dict
     headers: dict
 
@@ -149,15 +165,18 @@ class ModelEmulator:
             body = {**form, "file": form["file"].file.read(), "filename": form["file"].filename}
         else:
             body = await request.json()
+        if route == "chat" and "- unsupported:" in str(body["messages"][0]["content"]):
+            route = "verdicts"
         self.requests.append(Request(route, body, dict(request.headers)))
         given = request.headers.get("Authorization")
         if self.key and given != f"Bearer {self.key}":
             return Failure(401, "invalid_api_key", f"This key is wrong: {given}").response()
-        step = self._objection(body) if route == "chat" else None
+        step = self._objection(body) if route in ("chat", "verdicts") else None
         if step is None and self._steps[route]:
             step = self._steps[route].popleft()
         if step is None:
-            step = {"chat": self.default, "embeddings": self._embed, "transcriptions": self._transcribe}[route]
+            usual = {"chat": self.default, "verdicts": Verdict(), "embeddings": self._embed}
+            step = usual.get(route, self._transcribe)
         if callable(step):
             step = step(body)
         if inspect.isawaitable(step):
@@ -171,6 +190,9 @@ class ModelEmulator:
         for name, param in (used | {form.get("type"): "response_format"}).items():
             if name in self.refused_parameters:
                 return Failure(400, "unsupported_parameter", f"This model does not take {name}.", param)
+        asked = {call["id"] for m in body["messages"] for call in m.get("tool_calls", ())}
+        if asked != {m["tool_call_id"] for m in body["messages"] if m["role"] == "tool"}:
+            return Failure(400, None, "Each call needs its result, and each result its call.", "messages")
         if form.get("type") == "json_schema" and not _is_strict(form["json_schema"]["schema"]):
             return Failure(400, None, "The schema is not valid in strict mode.", "response_format")
         if form.get("type") == "json_object" and "json" not in str(body["messages"]).lower():

@@ -23,24 +23,29 @@ def passage(body, words):
     return int(re.search(rf"^\[(\d)\][^\[]*{words}", body["messages"][1]["content"], re.M)[1])
 
 
-async def test_one_call_gives_a_grounded_reply(shop, model):
+async def test_a_grounded_reply_is_sent_once_a_second_call_lets_it_go(shop, model):
+    reply = "Dạ áo sơ mi linen 350k, cả ship là 380k ạ"
+
     def answer(body):
-        shirt = passage(body, "linen")
-        reply = "Dạ áo 350k, cả ship là 380k ạ"
-        return Answer(reply, sources=[shirt, shirt, 0, 99], image=shirt, intent="price", sentiment=0.2, topic="giá áo")
+        fee = passage(body, "Phí ship")
+        return Answer(reply, sources=[fee, fee, 0, 99], intent="price", sentiment=0.2, topic="giá áo")
 
     model.will(answer)
     config = {"tone": "vui vẻ", "system_prompt": "Luôn mời khách ghé tiệm.", "model": "own"}
     decision = await shop.ask("ao so mi linen bao nhieu", "phi ship nua", config=config)
-    assert (decision.handoff, decision.reply, decision.image_url) == (None, "Dạ áo 350k, cả ship là 380k ạ", PHOTO)
+    assert (decision.handoff, decision.reply, decision.image_url) == (None, reply, PHOTO)
     assert (decision.intent, decision.sentiment, decision.topic, decision.confidence) == ("price", 0.2, "giá áo", 0.95)
-    (source,) = decision.sources
-    assert "linen" in source.text
-    assert source.chunk_id in decision.context.chunk_ids
-    assert [(usage.model, usage.cost) for usage in decision.usage] == [("text-embedding-3-small", 0), ("own", 0.0005)]
+    fee, shirt = decision.sources
+    assert "Phí ship" in fee.text
+    assert "linen" in shirt.text
+    assert {fee.chunk_id, shirt.chunk_id} <= set(decision.context.chunk_ids)
+    assert [product.name for product in decision.products] == ["Áo sơ mi linen"]
+    costs = [(usage.model, usage.cost) for usage in decision.usage]
+    assert costs == [("text-embedding-3-small", 0), ("own", 0.0005), ("own", 0.0002)]
     assert decision.query_vector[0] == "text-embedding-3-small"
-    (call,) = model.calls()
+    (call,), (check,) = model.calls(), model.calls("verdicts")
     assert all(words in call.body["messages"][0]["content"] for words in ("vui vẻ", "Luôn mời khách", "Vietnamese"))
+    assert all(words in check.prompt for words in (reply, "phi ship nua", "350.000đ", SHIPPING, "Luôn mời khách"))
 
 
 async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop, model):
@@ -72,19 +77,21 @@ async def test_an_invented_figure_goes_to_staff_flagged(shop, model):
     assert "299k" in decision.flag
     assert "299" not in decision.reply
 
-    for role, handoff in (("assistant", "failed_check"), ("customer", "failed_check"), ("staff", None)):
-        assert (await shop.ask("bao nhiêu", history=[Message(role, "Áo này 299k nhé")])).handoff == handoff
-    assert (await shop.ask("bao nhiêu", config={"system_prompt": "Hôm nay áo giá 299k."})).handoff is None
-    assert (await shop.ask("bao nhiêu", referral="Áo 299k", summaries=[(uuid4(), "Áo 299k")])).handoff == "failed_check"
+    async def is_sent(**more):
+        return (await shop.ask("cho xin giá áo khoác", **more)).reply == "Dạ áo khoác 299k ạ"
+
+    model.default = Answer("Dạ áo khoác 299k ạ")
+    for role in ("assistant", "customer", "staff"):
+        assert await is_sent(history=[Message(role, "Áo khoác này 299k nhé")]) is (role == "staff")
+    assert await is_sent(config={"system_prompt": "Hôm nay áo khoác giá 299k."})
+    assert not await is_sent(referral="Áo khoác 299k", summaries=[(uuid4(), "Áo khoác 299k")])
 
 
-async def test_a_true_price_from_earlier_passes_though_this_search_missed_it(database, settings, model):
+async def test_a_true_price_from_earlier_passes(shop, model):
     history = [Message("assistant", "Quần jean 420k ạ"), Message("customer", "ừ"), Message("assistant", "Dạ")]
     model.default = Answer("Dạ 2 quần jean là 840k ạ")
-    async with open_shop(database, settings, **model.settings, embedding_model="") as shop:
-        decision = await shop.ask("chốt 2 cái", history=history)
-    assert "420.000" not in model.calls()[0].prompt
-    assert decision.handoff is None
+    decision = await shop.ask("chốt 2 cái", history=history)
+    assert (decision.handoff, decision.reply) == (None, model.default.reply)
 
 
 async def test_staff_get_three_suggestions_and_each_is_checked(shop, model):
@@ -235,7 +242,7 @@ async def test_a_turn_is_traced(database, settings, model, monkeypatch, with_tex
         monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", str(with_text))
         async with open_shop(database, settings, None, **model.settings, embedding_model="") as shop:
             await shop.ask("private words")
-    call, turn = spans
+    call, _, turn = spans
     assert (turn.name, call.parent_span_id) == ("turn", turn.span_id)
     assert {pair.key: pair.value.int_value for pair in call.attributes}["gen_ai.usage.input_tokens"] == 200
     assert ("private words" in str(spans)) is with_text

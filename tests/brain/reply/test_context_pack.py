@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from brain.documents.content import Chunk
 from brain.knowledge.hits import Hit
-from brain.reply.context_pack import build_pack, clip
+from brain.reply.context_pack import Material, build_pack, clip
 from brain.reply.prompt import RULES, instructions
 from brain.text.tokens import count_tokens
 from brain.types import Message
@@ -20,7 +20,7 @@ def hit(text):
 
 
 def pack(given, hits=(), recalled=(), budget=6000):
-    return build_pack(given, instructions(given.assistant), list(hits), list(recalled), budget)
+    return build_pack(given, instructions(given.assistant), Material(list(hits), list(recalled)), budget)
 
 
 def size(packed):
