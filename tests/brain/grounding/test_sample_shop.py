@@ -22,7 +22,7 @@ async def flag_for(database, settings, model):
             *earlier, asked, reply = line.split(" | ")
             model.default = Answer(reply)
             history = [Message(role, text) for role, text in zip(("customer", "assistant"), earlier, strict=False)]
-            return (await shop.ask(asked, history=history)).flag
+            return (await shop.ask(asked, history=history, staff_will_choose=True)).flag
 
         yield flag_for
 
