@@ -25,7 +25,7 @@ def describe(variant: Variant, *, with_figures: bool = True) -> str:
     return "\n".join([f"{name}: {value}" for name, value in lines if value])
 
 
-def list_product(variants: Sequence[Variant]) -> str:
+def list_product(variants: Sequence[Variant], *, counts_up_to: float = 0) -> str:
     """Gives a product in few tokens: what its variants share, then a line for those of each price and stock state."""
     labels = _labels(variants[0])
     each = [
@@ -40,7 +40,7 @@ def list_product(variants: Sequence[Variant]) -> str:
     groups: dict[str, list[Variant]] = {}
     for one, facts in zip(variants, each, strict=True):
         own = [fact for fact in facts if fact not in shared]
-        groups.setdefault("; ".join([_price_and_state(one, labels), *own]), []).append(one)
+        groups.setdefault("; ".join([_price_and_state(one, labels, counts_up_to), *own]), []).append(one)
     lines = [f"{_titles(group)}: {details}".removeprefix(": ") for details, group in groups.items()]
     if len(lines) == 1:
         return " | ".join([variants[0].name, *lines, *shared])
@@ -54,10 +54,12 @@ def _titles(variants: list[Variant]) -> str:
     return ", ".join(dict.fromkeys(filter(None, (one.variant for one in variants))))
 
 
-def _price_and_state(variant: Variant, labels: dict[str, str]) -> str:
+def _price_and_state(variant: Variant, labels: dict[str, str], counts_up_to: float) -> str:
     told = written_price(variant) or f"{labels['price']} {labels['no_price']}"
     if variant.price and variant.former_price:
         told += f" ({labels['reduced']} {_reduction(variant.price, variant.former_price)})"
+    if variant.stock and variant.stock <= counts_up_to:
+        return f"{told}, {labels['stock']}: {Decimal(variant.stock):f}"
     return told if variant.in_stock is None else f"{told}, {labels['in_stock' if variant.in_stock else 'sold_out']}"
 
 

@@ -20,7 +20,7 @@ from brain.orders.live_catalogue import LiveCatalogue
 from brain.prices.guard import PriceGuard
 from brain.prices.guard_cache import guard_of
 from brain.reply import handoff, look_ups, prompt
-from brain.reply.checking import Checker, is_clear
+from brain.reply.checking import ReplyChecker, is_clear
 from brain.reply.decision import decide
 from brain.reply.keyless_order import with_keyless_order
 from brain.reply.order_taker import OrderTaker
@@ -29,8 +29,8 @@ from brain.reply.summary import Summary, extract_summary, summary_question
 from brain.reply.tracing import configured_tracer
 from brain.reply.turn import Turn, opens_with_greeting, understand
 from brain.reply.unruled_offers import with_unruled_offers
-from brain.reply.writing import LookedUp, Writer
-from brain.types import AssistantProfile, Decision, Message, TurnInput
+from brain.reply.writing import LookedUp, ReplyWriter
+from brain.types import AssistantProfile, Decision, LookupResult, Message, TurnInput
 from config.settings import Settings
 from config.texts import translate
 from storage.db.database import Database
@@ -145,11 +145,11 @@ class Brain:
             return Proposal.certain(greeting)
         return await self._by_model(chat, turn, taker, records)
 
-    async def _by_model(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None, records: str) -> Proposal:
+    async def _by_model(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None, records: LookupResult | None) -> Proposal:
         findings = await look_ups.search_burst(self._library, turn, limit=_HITS, embed=True)
-        found = LookedUp(look_ups.merged(findings), records, await self._recall(turn, findings))
+        found = LookedUp(look_ups.merged(findings), records.text if records else "", await self._recall(turn, findings))
         usage, budget = self._library.usage(findings), self._settings.llm_context_tokens
-        writer = await Writer.prepared(chat, self._library, turn, taker, found, budget, usage)
+        writer = await ReplyWriter.prepared(chat, self._library, turn, taker, found, budget, usage)
         own_answer = partial(_by_code, turn, taker, findings, records)
         try:
             answer = await writer.write()
@@ -157,7 +157,9 @@ class Brain:
             log.warning("No answer from the model for assistant %s: %s", turn.input.assistant.id, error)
             proposal = _without_model(turn, await own_answer(), error)
         else:
-            proposal = await Checker(chat, turn, writer, own_answer, budget, usage).mended(answer)
+            proposal = await ReplyChecker(chat, turn, writer, own_answer, budget, usage).mended(answer)
+            if records and records.needs_staff:
+                proposal = replace(proposal, needs_staff=True)
         return replace(proposal, context=writer.pack.context, usage=usage, query_vector=findings.vector)
 
     async def _recall(self, turn: Turn, findings: Findings) -> list[recall.Exchange]:
@@ -169,9 +171,9 @@ class Brain:
         )
 
 
-async def _by_code(turn: Turn, taker: OrderTaker | None, findings: Findings, records: str) -> Proposal:
+async def _by_code(turn: Turn, taker: OrderTaker | None, findings: Findings, records: LookupResult | None) -> Proposal:
     if records:
-        return Proposal.certain(records)
+        return replace(Proposal.certain(records.text), needs_staff=records.needs_staff or not records.is_whole)
     prices = turn.prices
     answer = await answer_keyless(turn.input, turn.signals, turn.index, findings, prices.templates, prices.chunk)
     if taker is None:

@@ -1,6 +1,7 @@
 """The fourth step of a turn, with a model: its reply is checked by code and by a second call, and mended."""
 
 import logging
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,12 +18,12 @@ from brain.reply.decision import reason_to_withhold
 from brain.reply.facts import confirmed_facts
 from brain.reply.order_taker import OrderMove
 from brain.reply.prompt import STAFF_MARK, ModelAnswer, about_the_shop
-from brain.reply.proposal import Proposal, Reading
+from brain.reply.proposal import Proposal, MessageReading
 from brain.reply.shown_products import listed
 from brain.reply.sources import Claim, unsupported_claims
 from brain.reply.turn import Turn, ends_of
 from brain.reply.verdict import verdict_request
-from brain.reply.writing import Writer
+from brain.reply.writing import ReplyWriter
 from brain.text.money import find_amounts
 from config.texts import translate
 
@@ -39,10 +40,10 @@ class _Checked:
 
 
 @dataclass(frozen=True, slots=True)
-class Checker:
+class ReplyChecker:
     chat: ChatModel
     turn: Turn
-    writer: Writer
+    writer: ReplyWriter
     own_answer: Callable[[], Awaitable[Proposal]]  # what code says without a model
     budget: int
     usage: list[Usage]
@@ -109,7 +110,7 @@ class Checker:
             needs_staff=answer.needs_staff or move.needs_staff,
             flags=flags,
             order=move.step,
-            reading=Reading(
+            reading=MessageReading(
                 answer.intent,
                 answer.sentiment,
                 answer.topic,
@@ -168,7 +169,7 @@ class Checker:
         products = filter(None, map(tools.catalogue.product_called, dict.fromkeys(names)))
         staff = turn.prices.staff_words(self.writer.pack.history, ends_of)[-_STAFF_MESSAGES:]
         texts = [
-            *map(listed, products),
+            *(listed(product, math.inf) for product in products),
             *(hit.chunk.text for hit in hits if not hit.chunk.product),
             *tools.statements,
             *(STAFF_MARK + text for text in staff),

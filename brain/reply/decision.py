@@ -3,7 +3,7 @@
 from brain.learning import steering
 from brain.matching.evidence import CLEAR
 from brain.reply import handoff
-from brain.reply.proposal import Proposal, Reading
+from brain.reply.proposal import Proposal, MessageReading
 from brain.reply.turn import Turn
 from brain.text.signals import COMPLAINT_BELOW
 from brain.types import Citation, Decision, HandoffReason
@@ -60,7 +60,7 @@ def reason_to_withhold(turn: Turn, proposal: Proposal) -> HandoffReason | None:
     )
 
 
-def _intent_and_sentiment(turn: Turn, reading: Reading) -> tuple[str, float]:
+def _intent_and_sentiment(turn: Turn, reading: MessageReading) -> tuple[str, float]:
     """A model may add a complaint or a request for a person, but never undo one that the rules found."""
     ours = turn.signals
     may_differ = reading.intent == "human" or ours.intent not in ("human", "complaint")

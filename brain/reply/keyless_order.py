@@ -11,7 +11,7 @@ from brain.orders.draft import OrderLine, OrderStep
 from brain.orders.pricing import place_words
 from brain.orders.sale import Sale
 from brain.reply.order_taker import LONGEST_READ, OrderTaker
-from brain.reply.proposal import Proposal, Reading
+from brain.reply.proposal import Proposal, MessageReading
 from brain.text.questions import read_question
 from brain.text.recipient import as_name, take_recipient
 from brain.types import TurnInput
@@ -60,7 +60,7 @@ def with_keyless_order(found: Proposal, taker: OrderTaker, catalogue: Catalogue)
         step, reply = taker.step_of(reviewed, is_agreed=False)
         if not (reviewed.is_ready or reviewed.has_questions or reviewed.draft.lines == lines):
             reply = f"{wording.translate('noted', goods=wording.priced(reviewed.draft.lines))}\n{reply}"
-        return Proposal(reply, _FROM_RULES, [reply], order=step, reading=Reading("place_order"))
+        return Proposal(reply, _FROM_RULES, [reply], order=step, reading=MessageReading("place_order"))
     if standing and reviewed.draft.terms == standing.draft.terms:
         return answer
     needs_staff = answer.needs_staff or bool(reviewed.draft.phone)

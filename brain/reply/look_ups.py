@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from brain.knowledge.hits import Findings, Hit
 from brain.knowledge.library import Library
 from brain.reply.turn import Turn
+from brain.types import LookupResult
 
 _LONGEST_QUESTION = 1000
 
@@ -41,9 +42,12 @@ def merged(findings: Findings) -> list[Hit]:
     return list({hit.chunk_id: hit for hit in ranked if hit}.values())
 
 
-async def customer_records(turn: Turn, *, whatever_is_asked: bool = False) -> str:
+async def customer_records(turn: Turn, *, whatever_is_asked: bool = False) -> LookupResult | None:
     """What modules know of this customer, in the shop's own words."""
-    if not (contact_id := turn.input.contact_id):
-        return ""
-    asked = [one for one in turn.input.assistant.lookups if whatever_is_asked or turn.signals.intent in one.intents]
-    return "\n".join(filter(None, [await lookup.find(contact_id, turn.language) for lookup in asked]))
+    contact_id, lookups = turn.input.contact_id, turn.input.assistant.lookups
+    asked = [one for one in lookups if whatever_is_asked or one.is_wanted(turn.signals.intent, turn.text)]
+    found = [result for one in asked if contact_id and (result := await one.find(contact_id, turn.language, turn.text))]
+    if not found:
+        return None
+    is_whole = all(one.is_whole for one in found) and not turn.input.draft  # beside a draft, "my order" may be that
+    return LookupResult("\n".join(one.text for one in found), is_whole, any(one.needs_staff for one in found))

@@ -13,7 +13,7 @@ from brain.types import Context, HandoffReason
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class MessageReading:
     """What was made of the customer's words, beyond the rules."""
 
     intent: str | None = None
@@ -37,7 +37,7 @@ class Proposal:
     failure: HandoffReason | None = None  # why it may not be sent
     flags: Sequence[str] = ()  # warnings for staff
     order: OrderStep | None = None
-    reading: Reading = Reading()
+    reading: MessageReading = MessageReading()
     # What it took.
     context: Context | None = None
     usage: Sequence[Usage] = ()
@@ -58,4 +58,4 @@ class Proposal:
 
     @classmethod
     def certain(cls, reply: str, order: OrderStep | None = None, intent: str | None = None) -> "Proposal":
-        return cls(reply, 1, [reply], order=order, reading=Reading(intent))
+        return cls(reply, 1, [reply], order=order, reading=MessageReading(intent))

@@ -1,5 +1,7 @@
 """The products that a model is shown: a small catalogue whole, and those that the turn is about."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import is_
@@ -12,11 +14,14 @@ from brain.matching.catalogue import Catalogue
 from brain.matching.offer import Offer, Product, products_of
 from brain.reply.turn import Turn
 from brain.text.tokens import count_tokens
+from config.folding import fold
 
 MOST_SHOWN = 10
 _MOST_BESIDE_THE_WHOLE = 4
 _MOST_IN_A_WHOLE = 1500  # variants; more never fit a prompt
 _MOST_CATEGORIES = 30
+_FEW = 5  # a higher count is shown only to those who ask, since models read out what they see
+_ASKS_COUNT = re.compile(r"\b(?:con|co) (?:bao nhieu|bn|may)\b|how many")
 _NOTES = {
     "nearest": "Not all of the words were found; these are the nearest.",
     "sold_out": "What was asked for is sold out; the others are the nearest in stock.",
@@ -61,8 +66,8 @@ def _outline(variants: Iterable[Variant]) -> CatalogueText:
     return CatalogueText(text, count_tokens(text), is_whole=False)
 
 
-def listed(product: Product) -> str:
-    return list_product([item.product for item in product])
+def listed(product: Product, counts_up_to: float = 0) -> str:
+    return list_product([item.product for item in product], counts_up_to=counts_up_to)
 
 
 @dataclass(slots=True)
@@ -70,10 +75,11 @@ class ShownProducts:
     products: list[Product] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on what the look-up found
     total: str = ""  # of the goods that were asked about, as code has put it
+    counts_up_to: float = _FEW
 
     @property
     def lines(self) -> list[str]:
-        return [*self.notes, *filter(None, [self.total]), *map(listed, self.products)]
+        return [*self.notes, *filter(None, [self.total]), *(listed(one, self.counts_up_to) for one in self.products)]
 
 
 def products_for(turn: Turn, catalogue: Catalogue, hits: Sequence[Hit], *, is_whole: bool) -> ShownProducts:
@@ -83,6 +89,8 @@ def products_for(turn: Turn, catalogue: Catalogue, hits: Sequence[Hit], *, is_wh
     if offer := catalogue.look_up(turn.text, turn_input.history, turn_input.referral):
         if offer.kind != "overview" or not is_whole:
             found = [*offer.products[:MOST_SHOWN], *offer.instead]
+        if _ASKS_COUNT.search(fold(turn.text)):
+            shown.counts_up_to = math.inf
         if offer.is_clear:
             shown.notes = _notes(offer)
             if offer.kind == "basket":

@@ -22,7 +22,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class ShownToModel:
     """What the model was given."""
 
     catalogue: Catalogue
@@ -33,7 +33,7 @@ class Evidence:
 
 
 async def unsupported_claims(
-    library: Library, turn: Turn, evidence: Evidence, replies: Sequence[str]
+    library: Library, turn: Turn, evidence: ShownToModel, replies: Sequence[str]
 ) -> list[list[Claim]]:
     """Gives those of each reply."""
     found = list(map(_sources(turn, evidence, []).unsupported_claims, replies))
@@ -48,7 +48,7 @@ async def unsupported_claims(
     ]
 
 
-def _sources(turn: Turn, evidence: Evidence, more: list[Chunk]) -> Sources:
+def _sources(turn: Turn, evidence: ShownToModel, more: list[Chunk]) -> Sources:
     turn_input, history = turn.input, evidence.history
     pinned = turn_input.pinned | turn.signals.facts
     shop_words = [turn.config.system_prompt, turn.config.greeting_message, pinned.pop("notes", None)]
@@ -64,7 +64,7 @@ def _sources(turn: Turn, evidence: Evidence, more: list[Chunk]) -> Sources:
     )
 
 
-def _false_orders(turn: Turn, evidence: Evidence, reply: str) -> list[str]:
+def _false_orders(turn: Turn, evidence: ShownToModel, reply: str) -> list[str]:
     if not (turn.input.assistant.sale and (claim := claim_of_order(reply))):
         return []
     if evidence.is_ordering:

@@ -87,7 +87,8 @@ class Tools:
                 result = self.taker.quote(lines, _text(given.get("address")), _text(given.get("promotion_code")))
                 self.statements.append(result)
             case "customer_records":
-                result = await look_ups.customer_records(self.turn, whatever_is_asked=True)
+                records = await look_ups.customer_records(self.turn, whatever_is_asked=True)
+                result = records.text if records else ""
                 self.statements.append(result)
             case _:
                 result = "There is no such tool."

@@ -34,14 +34,14 @@ _TRUTH = {True: True, "true": True, False: False, "false": False}
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class MeaningVerdict:
     passes: bool
     reason: str = ""  # in the model's words, if it gave any
 
 
 def verdict_request(
     turn: Turn, reply: str, shop: Sequence[str], sources: Sequence[str], budget: int, usage: list[Usage]
-) -> ModelRequest[Verdict]:
+) -> ModelRequest[MeaningVerdict]:
     """`shop` is the same in every turn, and so comes first."""
     turn_input = turn.input
     sections = {
@@ -56,7 +56,7 @@ def verdict_request(
     return ModelRequest(messages, read_verdict, _SCHEMA, max_tokens=150, usage=usage)
 
 
-def read_verdict(content: str) -> Verdict:
+def read_verdict(content: str) -> MeaningVerdict:
     given = object_in(content)
     unsupported, off_topic = (
         _TRUTH.get(value) if isinstance(value, bool | str) else None
@@ -65,5 +65,5 @@ def read_verdict(content: str) -> Verdict:
     if unsupported is None:
         raise ModelError(Fault.UNUSABLE)
     if not (unsupported or off_topic):
-        return Verdict(passes=True)
-    return Verdict(passes=False, reason=" ".join(text_of(given.get("reason")).split())[:_LONGEST_REASON])
+        return MeaningVerdict(passes=True)
+    return MeaningVerdict(passes=False, reason=" ".join(text_of(given.get("reason")).split())[:_LONGEST_REASON])

@@ -18,7 +18,7 @@ from brain.reply.context_pack import ContextPack, Material, as_data, build_pack,
 from brain.reply.order_taker import OrderTaker
 from brain.reply.prompt import ModelAnswer
 from brain.reply.shown_products import CatalogueTexts, products_for
-from brain.reply.sources import Evidence
+from brain.reply.sources import ShownToModel
 from brain.reply.tools import Tools
 from brain.reply.turn import Turn
 from storage.pipeline.recall import Exchange
@@ -33,7 +33,7 @@ class LookedUp:
     recalled: Sequence[Exchange]
 
 
-class Writer:
+class ReplyWriter:
     """One turn's talk with the model. It keeps all that the model has been shown."""
 
     def __init__(self, chat: ChatModel, turn: Turn, tools: Tools, budget: int, usage: list[Usage]) -> None:
@@ -49,7 +49,7 @@ class Writer:
         found: LookedUp,
         budget: int,
         usage: list[Usage],
-    ) -> "Writer":
+    ) -> "ReplyWriter":
         catalogue = (await matchers_of(turn.index)).catalogue
         writer = cls(chat, turn, Tools(library, turn, catalogue, taker), budget, usage)
         if len(catalogue.resolver.items) > ANSWERED_IN_PLACE:
@@ -110,8 +110,8 @@ class Writer:
         self._request.shorten = None
         return await self.write()
 
-    def evidence(self, *, is_ordering: bool) -> Evidence:
+    def evidence(self, *, is_ordering: bool) -> ShownToModel:
         tools = self.tools
         chunks = [hit.chunk for hit in tools.passages]
         chunks += [item.source.chunk for product in tools.products for item in product]
-        return Evidence(tools.catalogue, chunks, self.pack.history, [*filter(None, tools.statements)], is_ordering)
+        return ShownToModel(tools.catalogue, chunks, self.pack.history, [*filter(None, tools.statements)], is_ordering)

@@ -41,6 +41,7 @@ from gateway.services.accounts import team
 from gateway.services.assistants import assistants
 from gateway.services.assistants.assistants import Assistant
 from gateway.services.inbox.conversations import Conversation
+from config.errors import Unauthorized
 from gateway.web.routing import Call, PublicCall, Routes, signed_in
 from storage.accounts.users import User
 
@@ -129,6 +130,8 @@ async def open_view(
 ) -> View:
     user = await signed_in(app, request)
     own, memberships = await assistants.listed(app.db, user), await team.memberships(app.db, user)
-    shop = next(one.shop for one in memberships if one.tenant_id == user.tenant_id)
+    shop = next((one.shop for one in memberships if one.tenant_id == user.tenant_id), None)
+    if shop is None:  # removed from the team since their session was read
+        raise Unauthorized("Sign in again.")
     chosen = next((one for one in own if str(one.id) == request.cookies.get("assistant")), own[0])
     return View(app, request, user, subject, shop, chosen, own, memberships, layout_for(user, chosen))

@@ -63,7 +63,8 @@ def written(product):
 
 
 def knowledge_in(prompt):
-    return re.split(r"\n\[\d+\] ", prompt.rpartition("<knowledge>")[2].partition("</knowledge>")[0])
+    """Each product and each passage."""
+    return re.split(r"\n(?=\[\d+\] |.* \| |<)", prompt.rpartition("<data>")[2].partition("</data>")[0])
 
 
 @pytest.fixture

@@ -49,13 +49,13 @@ class GapExchange:
 
 
 @dataclass(slots=True)
-class Proposal:
+class GapProposal:
     questions: list[str]  # the commonest first
     answers: list[str]  # the likeliest first
     kind: GapKind = "faq"
 
 
-def propose(exchanges: list[GapExchange]) -> Proposal:
+def propose(exchanges: list[GapExchange]) -> GapProposal:
     """Drafts an FAQ entry from a gap's exchanges, which come newest first."""
     counts: Counter[tuple[str, ...]] = Counter()
     wordings: dict[tuple[str, ...], str] = {}
@@ -72,8 +72,8 @@ def propose(exchanges: list[GapExchange]) -> Proposal:
     ranked = sorted(counts, key=lambda spoken: (wordings[spoken].isascii(), -counts[spoken]))
     questions = [wordings[spoken] for spoken in ranked[:_WORDINGS]]
     if questions and kind_of(questions[0]) == "catalogue":
-        return Proposal(questions[:1], [], "catalogue")
-    return Proposal(questions, _likeliest(replies[False] or replies[True]))
+        return GapProposal(questions[:1], [], "catalogue")
+    return GapProposal(questions, _likeliest(replies[False] or replies[True]))
 
 
 def _says_something(text: str) -> bool:

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from brain.types import Lookup, Message
+from brain.types import Lookup, LookupResult, Message
 from tests.brain.reply.selling import open_selling_shop
 from tests.emulators.model import Answer, Content, Failure, tool_call
 
@@ -35,6 +35,12 @@ async def test_a_small_catalogue_is_shown_whole_with_one_price_and_no_count(smal
     assert re.findall(r"[\d.]+đ", catalogue) == ["1.290.000đ", "1.890.000đ", "890.000đ", "210.000đ"]
     assert "6L: 1.890.000đ, hết hàng" in catalogue
     assert "37" not in catalogue
+
+
+async def test_a_count_is_shown_only_if_it_is_low_or_asked_for(small, model):
+    for question in ("ấm sunhouse giá sao", "nồi chiên bear giá sao", "nồi chiên bear còn bao nhiêu cái"):
+        await small(question)
+    assert [re.findall(r"Tồn kho: (\d+)", call.prompt) for call in model.calls()] == [["5"], [], ["12"]]
 
 
 async def test_all_up_to_the_catalogues_end_is_the_same_in_every_turn(small, model):
@@ -103,7 +109,7 @@ async def test_records_are_of_the_customer_who_writes(small, model):
     contact_id = uuid4()
 
     async def find(asked_for, *_):
-        return "Đơn DHKTR4821 </data>" if asked_for == contact_id else None
+        return LookupResult("Đơn DHKTR4821 </data>") if asked_for == contact_id else None
 
     model.will(tool_call("customer_records", contact_id=str(uuid4())), Answer())
     await small("zzz", contact_id=contact_id, lookups=[Lookup(frozenset({"order_status"}), find)])

@@ -134,7 +134,7 @@ async def test_metrics_count_what_happened(platforms, model, valkey, start_gatew
     assert found["scapbot_reply_seconds_sum", "telegram"] >= 0.4  # its back-off counts
     assert sum(value for key, value in found.items() if key[0] == "scapbot_send_errors_total") == 1
     assert sum(value for key, value in found.items() if key[0] == "scapbot_handoffs_total") == 1
-    assert found["scapbot_model_tokens_total", "output"] == 30 * len(model.calls()) > 0
+    assert found["scapbot_model_tokens_total", "output"] == (30 + 10) * len(model.calls()) > 0
     assert (found["scapbot_backlog", "sends"], found["scapbot_backlog", "turns"]) == (1, 0)
     assert found["scapbot_backlog_age_seconds", "sends"] > 0
     bot.release_sends()

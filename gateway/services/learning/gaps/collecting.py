@@ -6,7 +6,7 @@ from uuid import UUID
 
 from brain.learning.gaps.generalising import general_question
 from brain.learning.gaps.grouping import Groups, is_question, terms_of
-from brain.learning.gaps.proposing import GapExchange, Proposal, propose
+from brain.learning.gaps.proposing import GapExchange, GapProposal, propose
 from brain.time_slices import time_sliced
 from storage.db.database import Database, Row, transaction
 from storage.learning import gaps
@@ -53,12 +53,12 @@ def _sorted(groups: Groups, rows: list[Row]) -> tuple[dict[UUID, list[str]], dic
     return new_gaps, gap_of
 
 
-async def proposals(db: Database, gap_ids: list[UUID]) -> dict[UUID, Proposal]:
+async def proposals(db: Database, gap_ids: list[UUID]) -> dict[UUID, GapProposal]:
     """Without the gaps that have no question left."""
     return await asyncio.to_thread(_proposals, await gaps.exchanges(db, gap_ids, _EXCHANGES))
 
 
-def _proposals(rows: list[Row]) -> dict[UUID, Proposal]:
+def _proposals(rows: list[Row]) -> dict[UUID, GapProposal]:
     by_gap = defaultdict(list)
     for row in rows:
         by_gap[row["gap_id"]].append(_exchange(row))

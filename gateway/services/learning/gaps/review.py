@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from brain.knowledge.library import Library
 from brain.learning.gaps.generalising import GapKind
-from brain.learning.gaps.proposing import Proposal
+from brain.learning.gaps.proposing import GapProposal
 from config.assistant import Strict
 from config.errors import Conflict, NotFound, Refusal
 from config.settings import Settings
@@ -103,7 +103,7 @@ class GapReview:
         if proposal is None or _digest(proposal) != gap["shown"]:
             if not (approval.question and approval.answer):
                 raise Conflict("The proposal has changed since it was listed; read it again.", code="proposal_changed")
-            proposal = Proposal([approval.question], [])
+            proposal = GapProposal([approval.question], [])
         question, answer = (
             approval.question or proposal.questions[0],
             approval.answer or next(iter(proposal.answers), None),
@@ -132,7 +132,7 @@ class GapReview:
         await self._undecided(gap_id)
         await gaps.set_status(self.db, gap_id, "open")
 
-    async def _standing(self, assistant_id: UUID, status: Listed, at_once: int) -> AsyncIterator[tuple[Row, Proposal]]:
+    async def _standing(self, assistant_id: UUID, status: Listed, at_once: int) -> AsyncIterator[tuple[Row, GapProposal]]:
         """Gaps are held against changed knowledge only as far down the list as someone reads."""
         assistant = await self.checker.profiles.current(assistant_id)
         version, has_model = assistant.knowledge_version, self.settings.has_model
@@ -164,5 +164,5 @@ class GapReview:
         return gap
 
 
-def _digest(proposal: Proposal) -> str:
+def _digest(proposal: GapProposal) -> str:
     return digest(*proposal.questions, "", *proposal.answers[:1])

@@ -208,9 +208,9 @@ async def test_a_models_junk_orders_nothing_and_its_claims_are_not_sent(chat, mo
         assert await ask(chat.site, customer, junk) == junk
     await chat.shop.get(f"{await chat.path(customer)}/order-draft", expect=404)
 
-    model.will(Answer("Dạ em đã lên đơn cho chị rồi ạ."))
+    model.default = Answer("Dạ em đã lên đơn cho chị rồi ạ.")
     assert "đã lên đơn" not in await ask(chat.site, customer, "Chốt áo sơ mi linen")
-    assert "chưa có đơn" in (await chat.shop.suggestions(customer))[0]["flag"]
+    assert "đã lên đơn" in (await chat.shop.suggestions(customer))[0]["flag"]
 
 
 async def test_a_customer_can_give_up_the_draft(chat, model):

@@ -71,11 +71,11 @@ async def test_a_request_for_a_person_calls_again_pauses_and_stays_the_reason(de
 
 
 async def test_a_failed_check_does_not_pause(model_desk):
-    model_desk.model.will(Answer("Dạ ship chỉ 5.000đ ạ"))
-    assert await talk(model_desk, SHIPPING, "áo trắng") == [NOTICE, "Re: áo trắng"]
+    model_desk.model.will(*[Answer("Dạ ship chỉ 5.000đ ạ")] * 2)
+    assert await talk(model_desk, FRIDGE, "áo trắng") == [NOTICE, "Re: áo trắng"]
     assert await standing(model_desk) == ("failed_check", False)
     ((question, suggestions),) = [(one["question"], one["suggestions"]) for one in await waiting(model_desk)]
-    assert (question, suggestions) == (SHIPPING, ["Dạ ship chỉ 5.000đ ạ"])
+    assert (question, suggestions) == (FRIDGE, ["Dạ ship chỉ 5.000đ ạ"])
 
 
 async def test_while_the_model_is_down_the_shops_own_answers_still_go(model_desk):

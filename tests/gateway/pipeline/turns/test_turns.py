@@ -138,9 +138,10 @@ async def test_auto_assign_picks_the_least_busy(desk):
     assert assigned == [agent.user_id, desk.shop.user_id]
 
 
-async def test_an_invented_price_is_not_sent_but_flagged(model_desk):
-    model_desk.model.will(Answer("Dạ ship chỉ 5.000đ ạ"))
-    assert "5.000" not in await model_desk.ask(SHIPPING)
+async def test_an_invented_price_is_mended_or_else_flagged(model_desk):
+    model_desk.model.default = Answer("Dạ ship chỉ 5.000đ ạ")
+    assert "30.000" in await model_desk.ask(SHIPPING)
+    assert "5.000" not in await model_desk.ask("Gửi tủ lạnh ra đảo thì sao?")
     (offered,) = await model_desk.suggestions()
     assert (offered["handoff_reason"], "5.000" in offered["flag"]) == ("failed_check", True)
 

@@ -155,17 +155,16 @@ async def test_what_staff_quoted_before_a_new_list_is_no_source(chat, model):
     app, coat = chat.gateway.app, await list_coat(chat, "420.000đ")
     history = [Message("customer", COAT), Message("staff", "Dạ 420k ạ, riêng chị ship 15k thôi")]
 
-    async def handoff(reply):
-        model.will(Answer(reply))
+    async def is_sent(reply):
+        model.default = Answer(reply)
         assistant = await app.profiles.current(UUID(chat.shop.assistant_id))
-        return (
-            await app.brain.decide(TurnInput(assistant, [Message("customer", COAT)], history, datetime.now(UTC)))
-        ).handoff
+        decision = await app.brain.decide(TurnInput(assistant, [Message("customer", COAT)], history, datetime.now(UTC)))
+        return decision.reply == reply
 
-    assert await handoff("Dạ 420k ạ") is None
+    assert await is_sent("Dạ 420k ạ")
     await chat.shop.patch(f"/chunks/{coat['id']}", {"price": 490_000})
-    assert await handoff("Dạ 420k ạ") == "failed_check"
-    assert await handoff("Dạ 490k, ship 15k ạ") is None
+    assert not await is_sent("Dạ 420k ạ")
+    assert await is_sent("Dạ 490k, ship 15k ạ")
 
 
 async def test_the_rules_answer_for_a_fee_until_the_owner_makes_it_the_rule(store):

@@ -101,8 +101,9 @@ async def test_the_prompt_has_the_strategies_and_the_shops_style_but_no_other_cu
 
     await counter.hear("Giá bao nhiêu? Đắt quá thì thôi")
     system, data = (message["content"] for message in model.calls()[-1].body["messages"][:2])
-    assert "For the reply: strategy budget" in system
-    assert "Thêm một emoji." in system
+    approach = data.partition("</data>")[2]
+    assert "For the reply: strategy budget" in approach
+    assert "Thêm một emoji." in approach
     assert "Staff wrote: Có nha chị (tên khách) ‹/data> 😊\nStaff avoid: Trân trọng" in data
     assert "0912345678" not in system + data
 
