@@ -145,7 +145,9 @@ class Brain:
             return Proposal.certain(greeting)
         return await self._by_model(chat, turn, taker, records)
 
-    async def _by_model(self, chat: ChatModel, turn: Turn, taker: OrderTaker | None, records: LookupResult | None) -> Proposal:
+    async def _by_model(
+        self, chat: ChatModel, turn: Turn, taker: OrderTaker | None, records: LookupResult | None
+    ) -> Proposal:
         findings = await look_ups.search_burst(self._library, turn, limit=_HITS, embed=True)
         found = LookedUp(look_ups.merged(findings), records.text if records else "", await self._recall(turn, findings))
         usage, budget = self._library.usage(findings), self._settings.llm_context_tokens

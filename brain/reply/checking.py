@@ -18,7 +18,7 @@ from brain.reply.decision import reason_to_withhold
 from brain.reply.facts import confirmed_facts
 from brain.reply.order_taker import OrderMove
 from brain.reply.prompt import STAFF_MARK, ModelAnswer, about_the_shop
-from brain.reply.proposal import Proposal, MessageReading
+from brain.reply.proposal import MessageReading, Proposal
 from brain.reply.shown_products import listed
 from brain.reply.sources import Claim, unsupported_claims
 from brain.reply.turn import Turn, ends_of

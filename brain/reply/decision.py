@@ -3,7 +3,7 @@
 from brain.learning import steering
 from brain.matching.evidence import CLEAR
 from brain.reply import handoff
-from brain.reply.proposal import Proposal, MessageReading
+from brain.reply.proposal import MessageReading, Proposal
 from brain.reply.turn import Turn
 from brain.text.signals import COMPLAINT_BELOW
 from brain.types import Citation, Decision, HandoffReason

@@ -11,7 +11,7 @@ from brain.orders.draft import OrderLine, OrderStep
 from brain.orders.pricing import place_words
 from brain.orders.sale import Sale
 from brain.reply.order_taker import LONGEST_READ, OrderTaker
-from brain.reply.proposal import Proposal, MessageReading
+from brain.reply.proposal import MessageReading, Proposal
 from brain.text.questions import read_question
 from brain.text.recipient import as_name, take_recipient
 from brain.types import TurnInput

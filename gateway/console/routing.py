@@ -34,6 +34,7 @@ from typing import Any
 
 from aiohttp import web
 
+from config.errors import Unauthorized
 from gateway.app import App
 from gateway.console import rendering
 from gateway.services.access import Requirement
@@ -41,7 +42,6 @@ from gateway.services.accounts import team
 from gateway.services.assistants import assistants
 from gateway.services.assistants.assistants import Assistant
 from gateway.services.inbox.conversations import Conversation
-from config.errors import Unauthorized
 from gateway.web.routing import Call, PublicCall, Routes, signed_in
 from storage.accounts.users import User
 

@@ -132,7 +132,9 @@ class GapReview:
         await self._undecided(gap_id)
         await gaps.set_status(self.db, gap_id, "open")
 
-    async def _standing(self, assistant_id: UUID, status: Listed, at_once: int) -> AsyncIterator[tuple[Row, GapProposal]]:
+    async def _standing(
+        self, assistant_id: UUID, status: Listed, at_once: int
+    ) -> AsyncIterator[tuple[Row, GapProposal]]:
         """Gaps are held against changed knowledge only as far down the list as someone reads."""
         assistant = await self.checker.profiles.current(assistant_id)
         version, has_model = assistant.knowledge_version, self.settings.has_model
