@@ -1,4 +1,4 @@
-"""Giving the sample shop its history, colleague, templates and selling rules, and the operator two more shops."""
+"""Giving the sample shop its history, colleague and templates, and the operator two more shops."""
 
 import tomllib
 from datetime import UTC, datetime
@@ -28,11 +28,11 @@ async def add_history(app: App, platform: Row) -> None:
         owner, *_ = await users.of_tenant(connection, tenant_id)
         colleague = f"{script['colleague']} {script['mark']}"
         staff_id = await users.add(connection, tenant_id, "lan@example.com", colleague, None, "agent", False)
-        rows = SampleHistory(script, dict(platform), staff_id, datetime.now(UTC)).tell()
+        rules = await selling.get(connection, owner, assistant_id)
+        rows = SampleHistory(script, rules, dict(platform), staff_id, datetime.now(UTC)).tell()
         await sample.store(connection, assistant_id, rows)
     for template in script["templates"]:
         await templates.add(app.db, assistant_id, owner.id, templates.ReplyTemplate(uuid4(), **template))
-    rules = await selling.change(app.db, owner, assistant_id, script["selling"])
     await modules.activate(app.db, owner, assistant_id, SELLING_MODULE)
     await refresh_profiles(app.db, {order["contact_id"] for order in rows["orders"]}, rules)
     await patterns.learn(app.db, assistant_id)

@@ -27,10 +27,10 @@ def _dong(amount: Decimal | None) -> str:
 
 
 class SampleHistory:
-    def __init__(self, script: Json, platform: Json, staff_id: UUID, now: datetime) -> None:
+    def __init__(self, script: Json, selling: Selling, platform: Json, staff_id: UUID, now: datetime) -> None:
         self._script, self._platform, self._staff_id, self._now = script, platform, staff_id, now
         self._rows: Rows = defaultdict(list)
-        self._dice, self._selling = random.Random(7), Selling(**script["selling"])
+        self._dice, self._selling = random.Random(7), selling
         self._faq = {row[0]: row[1] for row in _table("faq.csv")}
         self._wordings = {pattern.key: pattern.wording.vi for pattern in starter_files()[None].patterns}
         self._products = [
@@ -127,7 +127,7 @@ class SampleHistory:
             "status": status,
             "currency": "VND",
             "confirmed_by": "staff",
-            "rules": script["selling"],
+            "rules": self._selling.model_dump(mode="json", exclude_defaults=True),
         }
         order |= {"name": chat.contact["name"], "phone": phone, "address": address, "created_at": chat.now}
         order |= {"updated_at": ended, "completed_at": ended if status == "completed" else None}

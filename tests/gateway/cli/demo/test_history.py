@@ -1,13 +1,18 @@
 """The demo's sample history, and its address on the network."""
 
 import socket
+from pathlib import Path
 from uuid import UUID
 
 import ifaddr
 
+import config.sample
 from gateway.cli.demo.filling import add_history
 from gateway.cli.demo.serving import network_addresses
+from gateway.services.access import shell_user
 from gateway.services.accounts import sessions
+from gateway.services.assistants import selling
+from gateway.services.assistants.price_conflicts import ConflictQuery
 from storage import platforms
 from tests.gateway.console.filling import fill_history
 
@@ -26,6 +31,20 @@ async def test_the_history_is_marked_adds_up_sends_nothing_and_is_made_once(star
 
     await add_history(gateway.app, await platforms.get(gateway.db, UUID(widget["id"])))
     assert len(await shop.conversations()) == len(conversations)
+
+
+async def test_the_sample_file_alone_gives_rules_that_its_documents_agree_with(start_gateway):
+    gateway = await start_gateway()
+    await gateway.app.applier.apply(Path(config.sample.__file__).with_name("shop.toml"), lambda _: None)
+    assistant = await gateway.db.fetchrow("SELECT id, tenant_id FROM ai_assistants")
+    owner = shell_user(assistant["tenant_id"])
+
+    async def conflicts():
+        return (await gateway.app.price_conflicts.listed(owner, assistant["id"], ConflictQuery())).items
+
+    assert await conflicts() == []
+    await selling.change(gateway.db, owner, assistant["id"], {"shipping": None, "promotions": None})
+    assert {one.status for one in await conflicts()} == {"no_rule"}
 
 
 def test_only_a_listener_beyond_loopback_has_addresses_for_a_phone(monkeypatch):
