@@ -71,6 +71,8 @@ async def main(variants: int) -> None:
                 "a rare search": f"search=sp{variants // 2:06}",
                 "a search that finds nothing": "search=ao thun mau den gam",
                 **{show: f"show={show}" for show in ("on_sale", "unpriced", "sold_out", "withdrawn", "edited")},
+                "combos to mend": "show=unclear_parts",
+                "a page of combos": "search=bộ",
                 "a category": "category=Nhóm 7",
                 "a file": f"document={added.document['id']}",
                 "a file's unpriced": f"document={added.document['id']}&show=unpriced",

@@ -84,10 +84,9 @@ def _reduction(price: Decimal, former_price: Decimal) -> str:
 
 @lru_cache(maxsize=4096)  # a shop has few different prices
 def written_amount(amount: Decimal, currency: str | None) -> str:
-    is_whole = amount == int(amount)
-    if currency == "VND" and is_whole:
-        return f"{amount:,.0f}đ".replace(",", ".")
-    number = f"{amount:,.{0 if is_whole else 2}f}"
+    if currency == "VND":
+        return f"{Decimal(amount).normalize():,f}đ".translate(str.maketrans(",.", ".,"))
+    number = f"{amount:,.{0 if amount == int(amount) else 2}f}"
     return f"{_SIGNS[currency]}{number}" if currency in _SIGNS else f"{number} {currency or ''}".strip()
 
 

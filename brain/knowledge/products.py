@@ -84,6 +84,7 @@ async def add(connection: Connection, tenant_id: UUID, assistant_id: UUID, varia
     while await products.has_key(connection, assistant_id, key := merging.key_of(variant, repeat)):
         repeat += 1
     stored = StoredVariant.by_hand(merging.id_of(document["id"], key), key, variant)
+    await _require_free_sku(connection, assistant_id, stored)
     await append(connection, document, stored)
     return document, stored.id
 
@@ -105,6 +106,8 @@ async def edit(connection: Connection, document: Row, product_id: UUID, changes:
     after = before.edited(changes)
     if not merging.is_same(before.variant, after.variant):
         await _require_distinct(connection, document["assistant_id"], after.variant, product_id)
+    if (before.variant.sku or "").lower() != (after.variant.sku or "").lower():
+        await _require_free_sku(connection, document["assistant_id"], after)
     (place,) = await chunks.among(connection, document["tenant_id"], [product_id])
     await _store(connection, document, after, place["chunk_index"], chunk_of(place))
 
@@ -120,6 +123,19 @@ async def _require_distinct(db: Queries, assistant_id: UUID, variant: Variant, o
             raise Conflict(
                 f"The catalogue already has “{other.variant.title}”; edit that one.",
                 code="product_exists",
+                product=other.variant.title,
+                product_id=str(other.id),
+            )
+
+
+async def _require_free_sku(db: Queries, assistant_id: UUID, stored: StoredVariant) -> None:
+    """Files may give one SKU to several variants, and an edit may be taken back to that."""
+    sku = stored.variant.sku
+    for other in map(stored_variant, await products.with_skus(db, assistant_id, [sku]) if sku else ()):
+        if other.id != stored.id and "sku" in stored.listed | other.listed:
+            raise Conflict(
+                f"sku: “{other.variant.title}” already has this SKU.",
+                code="sku_taken",
                 product=other.variant.title,
                 product_id=str(other.id),
             )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from brain.catalogue.variant import Variant
-from brain.text.words import typed_words
+from brain.text.words import WORD, typed_words
 from config.folding import fold
 
 _LABELS = frozenset({"size", "sz", "cỡ", "màu", "mau", "color", "colour"})
@@ -21,6 +21,16 @@ class Listing(NamedTuple):
 
 def naming_words(text: str | None) -> list[str]:
     return [word for word in typed_words(text or "") if word not in _LABELS]
+
+
+def _spans(words: list[str], size: int) -> list[str]:
+    return list(dict.fromkeys(" ".join(words[at : at + size]) for at in range(len(words) - size + 1)))
+
+
+def possible_names(text: str) -> set[str]:
+    """Every run of its words, folded: as it is written, which keeps "AAA", and as typed words are read."""
+    spellings = (WORD.findall(fold(one))[:_LONGEST] for one in (text, " ".join(typed_words(text))))
+    return {span for words in spellings for size in range(1, len(words) + 1) for span in _spans(words, size)}
 
 
 def _is_same(one: str, other: str) -> bool:
@@ -71,7 +81,7 @@ class NameDirectory:
             return found
         plain, words = fold(" ".join(typed_words(text))).split()[:_LONGEST], naming_words(text)
         for size in range(len(plain), 0, -1):
-            spans = dict.fromkeys(" ".join(plain[at : at + size]) for at in range(len(plain) - size + 1))
+            spans = _spans(plain, size)
             if found := [one for span in spans for one in self._names.get(span, ()) if within(words, all_words(one))]:
                 return found
         return []

@@ -6,7 +6,10 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from brain.knowledge.editing import TAUGHT_TITLE
+from brain.knowledge.products import MANUAL_TITLE
 from config.folding import fold
+from config.texts import translate
 
 Context = Any  # Jinja's, which is imported only when a page is first shown
 Number = float | Decimal
@@ -69,6 +72,16 @@ def around(_: Context, text: str, wanted: str) -> str:
     return text[:160] if start < 10 else "…" + text[start : start + 160]
 
 
+def own_titles(language: str) -> dict[str, str]:
+    """The documents that ScapBot makes itself are stored under English titles."""
+    keys = {TAUGHT_TITLE: "uploads.title_taught", MANUAL_TITLE: "uploads.title_manual"}
+    return {title: translate(key, language) for title, key in keys.items()}
+
+
+def source_title(context: Context, title: str) -> str:
+    return own_titles(context["language"]).get(title, title)
+
+
 def combined(_: Context, first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     return first | second
 
@@ -83,4 +96,20 @@ def hue(_: Context, name: object) -> int:
     return zlib.crc32(str(name).encode(errors="replace")) % 6
 
 
-FILTERS = (number, money, percent, local, day, clock, when, span, ago, age, around, combined, initials, hue)
+FILTERS = (
+    number,
+    money,
+    percent,
+    local,
+    day,
+    clock,
+    when,
+    span,
+    ago,
+    age,
+    around,
+    source_title,
+    combined,
+    initials,
+    hue,
+)

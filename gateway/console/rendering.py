@@ -118,4 +118,4 @@ def _script_texts(subjects: tuple[str, ...], language: str) -> dict[str, dict[st
     """Texts whose names start with `js_` are sent to the browser."""
     texts = {name: text for subject in ("console", *subjects) for name, text in texts_of(subject, language).items()}
     own = {name.removeprefix("js_"): text for name, text in texts.items() if name.startswith("js_")}
-    return {"texts": own, "refusals": texts_of("refusals", language)}
+    return {"texts": own, "refusals": texts_of("refusals", language), "titles": formats.own_titles(language)}

@@ -10,7 +10,7 @@ from config.errors import NotFound
 from storage.catalogue.products import VARIANT
 from storage.db.database import FRESH_PLANS, Database, Queries, Row, transaction
 
-Show = Literal["all", "on_sale", "unpriced", "sold_out", "withdrawn", "edited"]
+Show = Literal["all", "on_sale", "unpriced", "sold_out", "withdrawn", "edited", "unclear_parts"]
 Sort = Literal["id", "name"]
 Position = tuple[str, UUID]  # a row's `words` and `id`
 START: Position = ("", UUID(int=0))
@@ -34,7 +34,7 @@ class Selection:
     category: str | None = None
     document_id: UUID | None = None
     today: date = date.min  # for `unpriced`: a sale price is a price on its days
-    used_up: Sequence[UUID] = ()  # for `sold_out`: those whose count orders have taken
+    worked_out: Sequence[UUID] = ()  # all of `unclear_parts`; for `sold_out`, those that orders or parts make so
 
 
 async def one(db: Queries, product_id: UUID) -> Row:
@@ -89,7 +89,9 @@ def _conditions(selection: Selection, values: list[Any]) -> list[str]:
         first, last = (f"coalesce(p.details #>> '{{sale,{place}}}', {today})" for place in (1, 2))
         conditions.append(f"p.price IS NULL AND NOT (p.details ? 'sale' AND {today} BETWEEN {first} AND {last})")
     elif selection.show == "sold_out":
-        conditions.append(f"(p.stock = 0 OR p.id = ANY ({_bound(values, selection.used_up)}::uuid[]))")
+        conditions.append(f"(p.stock = 0 OR p.id = ANY ({_bound(values, selection.worked_out)}::uuid[]))")
+    elif selection.show == "unclear_parts":
+        conditions.append(f"p.id = ANY ({_bound(values, selection.worked_out)}::uuid[])")
     elif selection.show == "withdrawn":
         conditions.append("p.is_withdrawn")
     elif selection.show == "edited":

@@ -48,6 +48,17 @@ async def of_documents(db: Queries, document_ids: list[UUID]) -> list[Row]:
     )
 
 
+async def still_current(db: Queries, assistant_id: UUID, document_id: UUID, limit: int) -> list[Row]:
+    """The first of its variants that no newer document lists."""
+    return await db.fetch(
+        """SELECT name, variant FROM products WHERE id = ANY (ARRAY(
+               SELECT id FROM products WHERE assistant_id = $1 AND document_id = $2 AND is_current
+               ORDER BY words, id LIMIT $3))
+           ORDER BY words, id""",
+        *(assistant_id, document_id, limit),
+    )
+
+
 async def keep_both(db: Queries, one_id: UUID, other_id: UUID) -> None:
     await db.execute(
         "UPDATE document_overlaps SET is_kept = true WHERE (document_id, other_id) IN (($1, $2), ($2, $1))",

@@ -54,6 +54,17 @@ async def named(db: Queries, assistant_id: UUID, words: str) -> list[Row]:
     )
 
 
+async def with_skus(db: Queries, assistant_id: UUID, skus: list[str]) -> list[Row]:
+    """The current variants that have one of them, in any letter case."""
+    return await db.fetch(
+        _SELECT
+        + """WHERE p.assistant_id = $1 AND p.is_current
+             AND lower(p.sku) COLLATE "C" = ANY (ARRAY(SELECT lower(btrim(sku)) FROM unnest($2::text[]) sku))
+             ORDER BY p.words, p.id""",
+        *(assistant_id, skus),
+    )
+
+
 async def current(db: Queries, assistant_id: UUID, keys: list[str]) -> list[Row]:
     return await db.fetch(
         _SELECT + "WHERE p.assistant_id = $1 AND p.is_current AND p.key = ANY($2)", assistant_id, keys

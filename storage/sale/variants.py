@@ -1,13 +1,15 @@
 """Finding the variants that an order's lines, and a combo's parts, may mean. Withdrawn ones have stock too."""
 
+import re
 from uuid import UUID
 
-from config.folding import fold
 from storage.catalogue.products import VARIANT
 from storage.db.database import Queries, Row
 
 _CURRENT = f"SELECT p.id, {VARIANT} FROM products p WHERE p.assistant_id = $1 AND p.is_current AND "
-_PUNCTUATION = 20  # characters that a name may have beyond the words that were typed for it
+# The ranges of text that start with no word: nothing, a line break or punctuation, with or without a space before it.
+_NO_WORD = "(VALUES ('', ' 0'), (' :', ' a'), (' {', '0'), (':', 'a'), ('{', chr(1114111))) gap (low, high)"
+_NOT_PLAIN = "[^a-z0-9]"
 
 
 async def with_id(db: Queries, assistant_id: UUID, product_id: UUID) -> Row | None:
@@ -22,17 +24,21 @@ async def with_key(db: Queries, assistant_id: UUID, key: str) -> list[Row]:
     return await db.fetch(_CURRENT + "p.key = $2", assistant_id, key)
 
 
-async def like(db: Queries, assistant_id: UUID, text: str, words: list[str]) -> list[Row]:
-    """Gives those with that SKU, or with the text's folded `words`. The first or the last word may be a unit."""
-    patterns = [f"%{word}%" for word in words]
+async def called(db: Queries, assistant_id: UUID, names: set[str]) -> list[Row]:
+    """Gives those whose name folds to one of these, punctuation aside. Each name's first words must be given too.
+
+    The index finds the names that end, or come to punctuation, after those words, and only these are compared.
+    """
     return await db.fetch(
         _CURRENT
-        + """(lower(p.sku) = lower($2) OR (p.words LIKE ALL ($3) OR p.words LIKE ALL ($4)) AND length(p.name) <= $5
-              -- The text holds the whole name, so also its start. Without this, "Khăn 1" would read all with a 1.
-              AND strpos($6, coalesce(substring(p.words FROM '^[a-z]{1,4}'), '')) > 0)
-             ORDER BY p.words, p.id""",
-        *(assistant_id, text, patterns[1:] or patterns or [""], patterns[:-1] or patterns or [""]),
-        *(len(text) + _PUNCTUATION, fold(text)),
+        + f"""p.id = ANY (ARRAY(
+                  SELECT near.id FROM unnest($2::text[]) given (name), {_NO_WORD}, LATERAL (
+                      SELECT id, words FROM products WHERE assistant_id = $1 AND is_current
+                         AND words >= given.name || low AND words < given.name || high OFFSET 0) near
+                  WHERE regexp_replace(split_part(words, chr(10), 1), '{_NOT_PLAIN}', '', 'g')
+                        IN (SELECT unnest($3::text[]))))
+              ORDER BY p.words, p.id""",
+        *(assistant_id, ["", *names], [re.sub(_NOT_PLAIN, "", name) for name in names]),
     )
 
 

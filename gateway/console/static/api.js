@@ -1,15 +1,20 @@
 // What every page's script may use: texts, calls to the API, messages, and drawing the page anew.
 
-const { texts, refusals } = JSON.parse(document.getElementById("texts").textContent);
+const { texts, refusals, titles } = JSON.parse(document.getElementById("texts").textContent);
 const csrf = document.querySelector("meta[name=csrf]").content;
 
 /** The text `js_NAME` of the page's subject or of console.toml. */
 export const t = (name, values = {}) => texts[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
 
+/** A document's title: those that ScapBot gives are stored in English. */
+export const sourceTitle = (title) => (Object.hasOwn(titles, title) ? titles[title] : title);
+
+const written = (value) => (Array.isArray(value) ? value.join("; ") : (value?.toLocaleString(document.documentElement.lang) ?? ""));
+
 /** `message` is in the reader's language; `details` is the API's own error. */
 export class Refusal extends Error {
   constructor(details, status) {
-    super((refusals[details.code] ?? "{message}").replace(/\{(\w+)\}/g, (_, name) => details[name]));
+    super((refusals[details.reason] ?? refusals[details.code] ?? "{message}").replace(/\{(\w+)\}/g, (_, name) => written(details[name])));
     Object.assign(this, { details, status, code: details.code });
   }
 }

@@ -1,6 +1,6 @@
 // A trial conversation that is stored nowhere, and the reasons for each reply.
 
-import { Refusal, api, element, t, toast } from "./api.js";
+import { Refusal, api, element, sourceTitle, t, toast } from "./api.js";
 
 const [playground, talk, form, why] = ["playground", "talk", "ask", "why"].map((id) => document.getElementById(id));
 const labels = JSON.parse(playground.dataset.labels);
@@ -19,7 +19,7 @@ function explain(bubble, question, answer) {
   for (const other of talk.querySelectorAll("button")) other.ariaPressed = other === bubble;
   const isSent = answer.action === "reply";
   const source = ({ document_id, title, text }) =>
-    element("div", { className: "stack tight" }, element("a", { href: `/knowledge/documents/${document_id}`, className: "small" }, title), quote(text));
+    element("div", { className: "stack tight" }, element("a", { href: `/knowledge/documents/${document_id}`, className: "small" }, sourceTitle(title)), quote(text));
   const parts = [
     element("p", { className: `note ${isSent ? "good" : "warn"}` }, isSent ? t("sent") : t("handed_over", { reason: labels[`reason_${answer.handoff_reason}`] })),
     element("div", { className: "row" }, badge(labels[`intent_${answer.intent}`] ?? answer.intent, "info"), badge(t("confidence", { percent: Math.round(answer.confidence * 100) }))),

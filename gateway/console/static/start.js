@@ -1,6 +1,6 @@
 // The checklist's own try-out, and moving on to the next step when one is done.
 
-import { Refusal, api, element, refresh, t, toast } from "./api.js";
+import { Refusal, api, element, refresh, sourceTitle, t, toast } from "./api.js";
 
 const messages = [];
 
@@ -10,7 +10,7 @@ async function ask(form) {
   const asked = { role: "user", content: question.value };
   const answer = await api("POST", `${form.dataset.assistant}/chat`, { messages: [...messages, asked] });
   messages.push(asked, { role: "assistant", content: answer.reply });
-  const titles = [...new Set(answer.sources.map((source) => source.title))].join(", ");
+  const titles = [...new Set(answer.sources.map((source) => sourceTitle(source.title)))].join(", ");
   const remark = answer.action === "handoff" ? t("handed_over") : titles && t("from", { titles });
   trial.append(element("p", { className: "asked written" }, asked.content), element("p", { className: "written" }, answer.reply));
   if (remark) trial.append(element("small", { className: "muted" }, remark));

@@ -56,11 +56,15 @@ class Parcel:
 async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], list[str]]:
     """The parcels, and a sentence for each row that could not be read."""
     if len(content) > MAX_BYTES:
-        raise TooLarge(f"The file is larger than {MAX_BYTES // 2**20} MB. Export fewer days at a time.")
+        raise TooLarge(
+            f"The file is larger than {MAX_BYTES // 2**20} MB. Export fewer days at a time.", reason="report_too_large"
+        )
     reading = await read_file(content, re.sub(r"(?i)\.txt$", ".csv", filename), mime_type="text/csv", chunk_size=10_000)
     rows = [chunk for chunk in reading.chunks if chunk.row]
     if len(rows) > MAX_PARCELS:
-        raise TooLarge(f"The file has more than {MAX_PARCELS:,} rows. Export fewer days at a time.")
+        raise TooLarge(
+            f"The file has more than {MAX_PARCELS:,} rows. Export fewer days at a time.", reason="report_too_large"
+        )
     parcels = []
     for row, pieces in groupby(rows, lambda chunk: chunk.row or 0):
         text = "\n".join(piece.text for piece in pieces)
@@ -74,7 +78,8 @@ async def read_parcels(content: bytes, filename: str) -> tuple[list[Parcel], lis
     if not any(parcel.status for parcel in parcels):
         raise Refusal(
             "The file needs rows under a header with a column for the order's code or tracking number, such as "
-            '"Mã đơn hàng", and one for the status, such as "Trạng thái" or "Status".'
+            '"Mã đơn hàng", and one for the status, such as "Trạng thái" or "Status".',
+            reason="report_columns",
         )
     return parcels, [note for note in reading.skipped if re.search(r"more cells|never closed|hidden|garbled", note)]
 
@@ -89,7 +94,7 @@ async def import_report(db: Database, user: User, content: bytes, filename: str)
     ):
         for name in (order["code"], order["tracking_number"]):
             known.setdefault(name, set()).add(order["code"])
-    skipped = [Unmoved(order="", reason=fault) for fault in faults]
+    skipped = [Unmoved(order="", reason=fault, code="row_unread") for fault in faults]
     by_order: dict[str, list[Parcel]] = {}
     for parcel in parcels:
         codes = {code for name in parcel.references for code in known.get(name, ())}
@@ -97,7 +102,8 @@ async def import_report(db: Database, user: User, content: bytes, filename: str)
             by_order.setdefault(codes.pop(), []).append(parcel)
         else:
             reason = f"Row {parcel.row} names {'several' if codes else 'none'} of the shop's orders."
-            skipped.append(Unmoved(order=parcel.references[0], reason=reason))
+            kind = "row_several_orders" if codes else "row_no_order"
+            skipped.append(Unmoved(order=parcel.references[0], reason=reason, code=kind))
     wanted: dict[str, Ending] = {}
     for code, own in by_order.items():
         # A shipment that was cancelled and booked again cancels no order.
@@ -106,7 +112,7 @@ async def import_report(db: Database, user: User, content: bytes, filename: str)
             wanted[code] = ending
         else:
             said = ", ".join(f'row {parcel.row} says "{parcel.status}"' for parcel in live[:5])
-            skipped.append(Unmoved(order=code, reason=f"It has no clear final status: {said}."))
+            skipped.append(Unmoved(order=code, reason=f"It has no clear final status: {said}.", code="no_final_status"))
     moves = await move_many(db, user, wanted)
     moves.skipped += skipped
     return moves

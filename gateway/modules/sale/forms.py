@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from brain.orders.draft import Gift, OrderDraft, OrderLine, Totals
 from config.assistant import Strict
+from config.errors import Refusal
 from config.phones import typed_phone
 from config.selling import Code, Money, Number
 from config.validation import Name
@@ -23,9 +24,16 @@ def _none_if_blank(given: object) -> object:
     return (given.strip() or None) if isinstance(given, str) else given
 
 
+def _phone(typed: str) -> str:
+    try:
+        return typed_phone(typed)
+    except ValueError as error:
+        raise Refusal(f"phone: {error}.", reason="phone") from None
+
+
 _Blank = BeforeValidator(_none_if_blank)
 Text = Annotated[Annotated[str, StringConstraints(max_length=1000)] | None, _Blank]
-Phone = Annotated[Annotated[str, StringConstraints(max_length=40), AfterValidator(typed_phone)] | None, _Blank]
+Phone = Annotated[Annotated[str, StringConstraints(max_length=40), AfterValidator(_phone)] | None, _Blank]
 
 
 class Order(Totals):
@@ -86,6 +94,7 @@ class NewOrder(OrderFields):
         None,
         description="A draft's id takes what is left out from that draft. Any id makes the call safe to repeat.",
     )
+    catalogue_only: bool = Field(False, description="Refuses lines outside the catalogue, which would draw no stock.")
 
 
 class OrderChanges(OrderFields):

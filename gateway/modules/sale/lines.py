@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import TypeAdapter
 
+from brain.catalogue.variant import Variant
 from brain.orders.draft import OrderLine
 from brain.orders.matching import doubts_about
 from brain.orders.naming import Listing, NameDirectory, all_words, naming_words, offered_first, with_options, within
@@ -30,7 +31,6 @@ class LinePlanner:
         self, db: Queries, assistant_id: UUID, currency: str, day: date, before: Sequence[PlannedLine] = ()
     ) -> None:
         self._db, self._assistant_id, self._currency, self._day, self._before = db, assistant_id, currency, day, before
-        self._named: dict[str, list[Listing]] = {}
 
     async def plan(self, given: Sequence[GivenLine], *, are_customers: bool = False) -> list[PlannedLine]:
         """A bare number is in the variant's unit, except where a customer gave it for what is weighed."""
@@ -46,20 +46,26 @@ class LinePlanner:
         elif listing:
             product, recipe = listing.product.on(self._day), await self._recipe(listing)
             line = OrderLine.of(product, listing.key)
-            doubts = doubts_about(product, self._currency) + ["withdrawn"] * product.is_withdrawn
-            if doubts and given.unit_price is None:
-                raise Refusal(f"{place}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.")
+            if given.unit_price is None:
+                _require_plain_price(product, self._currency, place)
         elif given.name:
             line, recipe = OrderLine(name=given.name, variant=given.variant, sku=given.sku, unit=given.unit), Recipe()
         else:
             raise NotFound(f"{place}: there is no such product.")
         price = line.unit_price if given.unit_price is None else given.unit_price
         if price is None:
-            raise Refusal(f"{place}: choose one product of the catalogue that has a price, or give unit_price.")
+            message = f"{place}: choose one product of the catalogue that has a price, or give unit_price."
+            raise Refusal(message, reason="price_needed", product=line.title)
         asked = AskedQuantity(given.quantity, given.unit or (None if is_customers else line.unit))
         if (quantity := converted(asked, line.unit, line.title)) is None:
             how = f"by the {line.unit}" if line.is_measured else f"in whole units ({line.unit or 'pieces'})"
-            raise Refusal(f"{place}: {line.title} is sold {how}.", code="wrong_unit")
+            raise Refusal(
+                f"{place}: {line.title} is sold {how}.",
+                code="wrong_unit",
+                reason="wrong_unit" if line.is_measured else "whole_units",
+                product=line.title,
+                unit=line.unit,
+            )
         return PlannedLine(line.model_copy(update={"quantity": quantity, "unit_price": round(price, 2)}), recipe)
 
     def _kept(self, given: GivenLine) -> PlannedLine | None:
@@ -112,16 +118,12 @@ class LinePlanner:
             found = [one for one in found if converted(asked, one.product.unit, one.product.title)] or found
         return with_options(found, words)
 
-    async def _directory(self, text: str) -> NameDirectory:
-        return await directory_for(self._db, self._assistant_id, text)
+    async def _directory(self, *texts: str) -> NameDirectory:
+        return await directory_for(self._db, self._assistant_id, *texts)
 
     async def _recipe(self, listing: Listing) -> Recipe:
-        waiting = [name for name, _ in listing.product.parts + listing.product.gifts]
-        for name in waiting:
-            if name not in self._named:
-                found = self._named[name] = (await self._directory(name)).named(name)
-                waiting += [part.name for part in found[0].product.parts] if len(found) == 1 else []
-        return recipe_of(listing, lambda name: self._named.get(name, []))
+        directory = await self._directory(*(name for name, _ in listing.product.parts + listing.product.gifts))
+        return recipe_of(listing, directory.named)
 
 
 def _is_named(given: GivenLine, listing: Listing) -> bool:
@@ -132,8 +134,25 @@ def _is_named(given: GivenLine, listing: Listing) -> bool:
 def _choose(found: list[Listing], place: str) -> Refusal:
     titles = [" · ".join(filter(None, (one.product.title, one.product.sku, one.product.unit))) for one in found]
     if len(set(titles)) < len(titles):
-        return Conflict(f"{place}: {titles[0]} is listed more than once; give its product_id.", code="listed_twice")
-    return Refusal(f"{place}: choose one of {'; '.join(titles[:_SHOWN_CHOICES])}.", code="variant_required")
+        message = f"{place}: {titles[0]} is listed more than once; give its product_id."
+        return Conflict(message, code="listed_twice", product=titles[0])
+    choices = titles[:_SHOWN_CHOICES]
+    return Refusal(f"{place}: choose one of {'; '.join(choices)}.", code="variant_required", choices=choices)
+
+
+def _require_plain_price(product: Variant, currency: str, place: str) -> None:
+    if doubts := doubts_about(product, currency) + ["withdrawn"] * product.is_withdrawn:
+        raise Refusal(
+            f"{place}: give unit_price, since the catalogue says “{'; '.join(doubts)}”.",
+            reason="withdrawn" if product.is_withdrawn else "price_has_terms",
+            product=product.title,
+            terms=doubts,
+        )
+
+
+def require_in_catalogue(planned: Sequence[PlannedLine]) -> None:
+    if names := [f"“{line.title}”" for line, _ in planned if not line.key]:
+        raise Refusal(f"lines: the catalogue does not have {', '.join(names)}.", code="not_in_catalogue", names=names)
 
 
 async def planned_lines(db: Queries, order: Row) -> list[PlannedLine]:

@@ -28,7 +28,7 @@ from gateway.modules.sale.forms import (
     OrderId,
     OrderQuery,
 )
-from gateway.modules.sale.lines import LinePlanner, draw, planned_lines, save
+from gateway.modules.sale.lines import LinePlanner, draw, planned_lines, require_in_catalogue, save
 from gateway.modules.sale.profile import refresh_profiles
 from gateway.modules.sale.rules import sale_of
 from gateway.services.access import requires
@@ -100,7 +100,7 @@ async def create(db: Database, user: User, conversation_id: UUID, new: NewOrder)
                 raise Conflict("id: it is taken.")
             return Order(**known)
         sale = await sale_of(connection, conversation["assistant_id"])
-        given, lines = new.model_dump(exclude_unset=True), new.lines
+        given, lines = new.model_dump(exclude_unset=True, exclude={"catalogue_only"}), new.lines
         if (draft := OrderDraft.current(conversation["order_draft"], datetime.now(UTC))) and draft.id == new.id:
             given = draft.model_dump(include={*DETAILS, "note", "promotion_code"}) | given
             lines = lines or [validated(GivenLine, dict(line), "lines.") for line in draft.lines]
@@ -110,6 +110,8 @@ async def create(db: Database, user: User, conversation_id: UUID, new: NewOrder)
         planner = LinePlanner(connection, conversation["assistant_id"], sale.selling.currency, day)
         planned = await planner.plan(lines, are_customers=not new.lines)
         fields = given | _amounts([line for line, _ in planned], given, sale.selling, day)
+        if new.catalogue_only:
+            require_in_catalogue(planned)
         fields |= {"id": new.id or uuid4(), "created_by": user.id, "confirmed_by": "staff"}
         allotment = await draw(connection, conversation["assistant_id"], planned, {})
         return await place(connection, conversation, sale, allotment, fields)
@@ -241,10 +243,10 @@ def _amounts(lines: list[OrderLine], given: Json, selling: Selling, day: date) -
         amounts["promotion"] = None
     amounts |= own
     if amounts["discount"] > amounts["subtotal"]:
-        raise Refusal("discount: it is more than the products cost.")
+        raise Refusal("discount: it is more than the products cost.", reason="discount_too_high")
     total = amounts["subtotal"] - amounts["discount"] + (amounts["shipping_fee"] or 0)
     if max(total, amounts["subtotal"]) >= MAX_MONEY:
-        raise Refusal(f"lines: an order must come to less than {MAX_MONEY:,}.")
+        raise Refusal(f"lines: an order must come to less than {MAX_MONEY:,}.", reason="total_too_high")
     return amounts | {"total": total, "set_by_staff": list(own)}
 
 

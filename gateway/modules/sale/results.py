@@ -44,6 +44,7 @@ class Outcome(BaseModel):
 class Unmoved(BaseModel):
     order: str
     reason: str
+    code: str = Field(description="The kind of reason, to translate it by.")
 
 
 class Moves(BaseModel):
@@ -74,9 +75,11 @@ async def move_many(db: Database, user: User, wanted: Mapping[str, Ending]) -> M
     moves = Moves()
     for name, status in wanted.items():
         if name not in ids or (order := standing[status].get(ids[name])) is None:
-            moves.skipped.append(Unmoved(order=name, reason="There is no such order."))
+            moves.skipped.append(Unmoved(order=name, reason="There is no such order.", code="not_found"))
         elif order.status == status:
             getattr(moves, status).append(order.code)
         else:
-            moves.skipped.append(Unmoved(order=order.code, reason=f"It is already {order.status}."))
+            moves.skipped.append(
+                Unmoved(order=order.code, reason=f"It is already {order.status}.", code="order_closed")
+            )
     return moves

@@ -3,7 +3,7 @@
 import unicodedata
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
 from pydantic import AfterValidator, BaseModel, Field, StrictFloat, StrictInt, StringConstraints
@@ -147,6 +147,11 @@ class ProductValues(BaseModel):
         return cls(**values, description=now.attributes.get(description_label(now)), **more)
 
 
+class UnclearPart(BaseModel):
+    name: str
+    reason: Literal["unknown", "ambiguous"]
+
+
 class ListedProduct(ProductValues):
     id: UUID = Field(description="Also that of its chunk.")
     assistant_id: UUID
@@ -154,7 +159,8 @@ class ListedProduct(ProductValues):
     is_current: bool = Field(description="False while a newer list has it, or its knowledge base is inactive.")
     on_hand: Number | None = Field(None, description="The count, less what was sold since.")
     reserved: Number | None = Field(None, description="By open orders.")
-    available: Number | None = None
+    available: Number | None = Field(None, description="For a combo, also limited by its parts.")
+    unclear_parts: list[UnclearPart] = Field(description="Parts and gifts that name no one variant, so draw no stock.")
     edited: list[str] = Field(description="The fields in which hand edits differ from its file.")
     listed: ProductValues | None = Field(description="What its file says, if any field is edited.")
 

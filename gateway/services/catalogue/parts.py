@@ -5,11 +5,11 @@ from uuid import UUID
 from brain.catalogue.variant import Component, Variant
 from brain.knowledge import products
 from brain.knowledge.records import variant_of
-from brain.orders.naming import Listing, NameDirectory, naming_words
+from brain.orders.naming import Listing, NameDirectory, possible_names
 from brain.orders.quantities import measure_of
 from config.errors import Refusal
-from config.folding import fold
 from storage.catalogue import listing
+from storage.catalogue.products import with_skus
 from storage.db.database import Connection, Queries, Row
 from storage.knowledge import documents
 from storage.sale import variants
@@ -21,10 +21,19 @@ def listing_of(row: Row) -> Listing:
     return Listing(variant_of(row), row["key"], row["id"])
 
 
-async def directory_for(db: Queries, assistant_id: UUID, text: str) -> NameDirectory:
-    """Holds every variant that the text may name."""
-    words = [fold(word) for word in naming_words(text)]
-    return NameDirectory(map(listing_of, await variants.like(db, assistant_id, text, words)))
+async def directory_for(db: Queries, assistant_id: UUID, *texts: str) -> NameDirectory:
+    """Holds every variant that the texts may name, and those that their parts may name, at any depth."""
+    found: dict[UUID, Listing] = {}
+    seen, waiting = set[str](), set(texts)
+    while waiting:
+        rows = await with_skus(db, assistant_id, list(waiting))
+        skus = {row["sku"].lower() for row in rows}
+        if names := {name for text in waiting if text.strip().lower() not in skus for name in possible_names(text)}:
+            rows += await variants.called(db, assistant_id, names)
+        more = {row["id"]: listing_of(row) for row in rows}
+        found, seen = found | more, seen | waiting
+        waiting = {name for one in more.values() for name, _ in one.product.parts} - seen
+    return NameDirectory(found.values())
 
 
 async def _named(db: Queries, assistant_id: UUID, name: str) -> list[Listing]:
@@ -64,11 +73,12 @@ def _spelling(name: str, was: Variant, now: Variant) -> str:
 
 
 async def _leads_to(db: Queries, assistant_id: UUID, part: Listing, product_id: UUID) -> bool:
+    directory = await directory_for(db, assistant_id, *(name for name, _ in part.product.parts))
     reached, seen = [part], set[str]()
     for one in reached:
         for name in {name for name, _ in one.product.parts} - seen:
             seen.add(name)
-            found = await _named(db, assistant_id, name)
+            found = directory.named(name)
             reached += found if len(found) == 1 else []
     return any(one.id == product_id for one in reached)
 

@@ -14,7 +14,7 @@ from config.errors import Refusal
 from config.folding import fold, fold_label
 from gateway.services.access import requires
 from gateway.services.assistants import selling
-from gateway.services.catalogue import entries, parts
+from gateway.services.catalogue import combos, entries, parts
 from gateway.services.catalogue.forms import (
     ListedProduct,
     NewCount,
@@ -39,14 +39,13 @@ MAX_CATEGORIES = 300  # in the filter; search finds the others
 
 @requires()
 async def listed(db: Database, user: User, assistant_id: UUID, query: ProductFilter) -> Page[ListedProduct]:
-    left = await stock.available(db, assistant_id) if query.show == "sold_out" else {}
     selection = listing.Selection(
         show=query.show,
         words=list(dict.fromkeys(fold_label(fold(query.search)).split())) or query.search.split(),
         category=query.category,
         document_id=query.document_id,
         today=user.today,
-        used_up=[product_id for product_id, count in left.items() if count <= 0],
+        worked_out=await _worked_out(db, assistant_id, query.show),
     )
     is_by_name = query.sort == "name"
     after = query.place(listing.Position, listing.START) if is_by_name else ("", query.place(UUID, UUID(int=0)))
@@ -54,6 +53,18 @@ async def listed(db: Database, user: User, assistant_id: UUID, query: ProductFil
     words = {row["id"]: row["words"] for row in rows}
     found = await _shown(db, user, assistant_id, rows)
     return query.page(found, lambda one: (words[one.id], one.id) if is_by_name else one.id)
+
+
+async def _worked_out(db: Queries, assistant_id: UUID, show: listing.Show) -> list[UUID]:
+    """The variants that belong under a filter for a reason that their own row does not hold."""
+    if show not in ("sold_out", "unclear_parts"):
+        return []
+    rows = await listing.with_components(db, assistant_id)
+    states = await combos.states(db, assistant_id, list(map(parts.listing_of, rows)))
+    if show == "unclear_parts":
+        return [product_id for product_id, state in states.items() if state.unclear_parts]
+    left = await stock.available(db, assistant_id) | {key: state.available for key, state in states.items()}
+    return [product_id for product_id, count in left.items() if count == 0]
 
 
 @requires()
@@ -72,16 +83,21 @@ async def get(db: Queries, user: User, product_id: UUID) -> ListedProduct:
 
 async def _shown(db: Queries, user: User, assistant_id: UUID, rows: list[Row]) -> list[ListedProduct]:
     levels = {level["id"]: level for level in await stock.levels_of(db, assistant_id, [row["id"] for row in rows])}
+    states = await combos.states(db, assistant_id, list(map(parts.listing_of, rows)))
     shown, today = [], user.today
     for row in rows:
-        stored, level = stored_variant(row), levels.get(row["id"])
+        stored, level, combo = stored_variant(row), levels.get(row["id"]), states.get(row["id"])
         edited = [] if row["is_by_hand"] else stored.edited_fields
+        counts = {name: level[name] for name in ("on_hand", "reserved", "available") if level}
+        if combo and stored.variant.parts:
+            counts["available"] = combo.available
         shown.append(
             ListedProduct.of(
                 stored.variant,
                 today,
                 **{name: row[name] for name in ("id", "assistant_id", "document_id", "is_current")},
-                **{name: level[name] for name in ("on_hand", "reserved", "available") if level},
+                **counts,
+                unclear_parts=combo.unclear_parts if combo else [],
                 edited=["description" if name == "attributes" else name for name in edited],
                 listed=ProductValues.of(stored.as_listed, today) if edited else None,
             )

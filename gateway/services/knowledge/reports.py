@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from brain.catalogue.describing import written_amount
+from brain.catalogue.variant import Variant
 from brain.documents.report import ColumnQuestion, QuestionKind, TableReport
 from brain.knowledge.products import edits_of
 from brain.text.money import parse_price
@@ -18,6 +19,7 @@ from storage.knowledge import documents
 
 Doubt = Literal["question", "no_product", "no_price", "all_withdrawn", "overlap"]
 _COUNTS = ("products", "variants", "unpriced", "withdrawn", "sold_out")
+_NAMED_LOSSES = 10
 
 
 class CatalogueCounts(BaseModel):
@@ -52,6 +54,7 @@ class Overlap(BaseModel):
     older_title: str
     shared: int
     only_older: int = Field(description="Variants that would go with the older one.")
+    only_older_titles: list[str] = Field(description="Up to ten of those, without any that a third, newer list has.")
     older_passages: int = Field(description="Its chunks that are not products, which would go too.")
     is_kept: bool = Field(description="The owner chose to keep both.")
 
@@ -122,14 +125,19 @@ class DocumentReport(Document):
 
 
 async def summaries(db: Queries, rows: Sequence[Row]) -> list[Document]:
-    """`rows` are documents of one assistant. The cost does not grow with their variants."""
+    """`rows` are documents of one assistant."""
     if not rows:
         return []
     ids = [row["id"] for row in rows]
     reports = await documents.brief_reports(db, ids)
     repeated = await repeated_counts.by_document(db, rows[0]["assistant_id"])
     pairs = defaultdict[UUID, list[Overlap]](list)
-    for pair in (Overlap(**row) for row in await overlaps.of_documents(db, ids)):
+    found, titles = await overlaps.of_documents(db, ids), dict[UUID, list[str]]()
+    for older_id in {one["older_id"] for one in found if one["only_older"]}:
+        lost = await overlaps.still_current(db, rows[0]["assistant_id"], older_id, _NAMED_LOSSES)
+        titles[older_id] = [Variant(**one).title for one in lost]
+    for one in found:
+        pair = Overlap(**one, only_older_titles=titles[one["older_id"]] if one["only_older"] else [])
         pairs[pair.newer_id].append(pair)
         pairs[pair.older_id].append(pair)
     # One that was deleted meanwhile has no report.

@@ -40,7 +40,8 @@ def _attention_lines(document: Document, assistant: str) -> Iterator[str]:
     for pair in document.overlaps:
         if pair.newer_id == document.id and not pair.is_kept:
             shared = _text("overlap", title=pair.older_title, shared=f"{pair.shared:,}")
-            yield f"{shared} Items only there: {pair.only_older:,}. Replace it or keep both in the console."
+            named = f", such as {'; '.join(pair.only_older_titles)}" if pair.only_older_titles else ""
+            yield f"{shared} Items only there: {pair.only_older:,}{named}. Replace it or keep both in the console."
     if document.repeated_counts:
         repeated = _text("repeated_counts", count=f"{document.repeated_counts:,}")
         yield f"{repeated} If they are new counts, say so in the console."

@@ -93,6 +93,11 @@ async def test_a_table_that_sells_nothing_is_never_plain_green(shop, table, warn
     assert all("Cần xem lại" in page and "Sẵn sàng" not in page for page in await pages_of(shop, document))
 
 
+async def test_a_fraction_of_a_thousand_is_shown_as_dong_are_written(shop):
+    (question,) = (await shop.upload("Tên sản phẩm,Giá\nTrà,52.5\nCà phê,60\n".encode(), "a.csv"))["questions"]
+    assert [choice["examples"][0] for choice in question["choices"]] == ["52.5 → 52,5đ", "52.5 → 52.500đ"]
+
+
 async def test_one_answer_settles_prices_in_thousands_now_and_later(shop):
     document = await shop.upload(THOUSANDS, "a.csv")
     await shop.upload("Tên sản phẩm,Giá\nMũ len,95\nKhăn,80\n".encode(), "b.csv")
@@ -134,7 +139,9 @@ async def test_a_list_under_another_name_gives_one_price_and_may_replace_the_old
     [pair], price = new["overlaps"], "390.000" if lists[1] is WITHOUT_SKUS else "350.000"
     assert (pair["older_id"], pair["shared"], pair["only_older"], new["warnings"]) == (old["id"], 2, 1, ["overlap"])
     assert price in await reply(shop, "áo gió giá bao nhiêu") and len(await prices(shop)) == 4
-    assert all("Thay “Bảng giá.csv” bằng tệp này?" in page for page in await pages_of(shop, new))
+    lost = "Giày da" if lists[0] is WITH_SKUS else "Mũ len"
+    assert pair["only_older_titles"] == [lost]
+    assert all("Thay “Bảng giá.csv” bằng tệp này?" in page and lost in page for page in await pages_of(shop, new))
 
     await shop.post(f"/documents/{old['id']}/overlaps", {"older_id": new["id"], "action": "replace"}, expect=409)
     after = await shop.post(f"/documents/{new['id']}/overlaps", {"older_id": old["id"], "action": "replace"})

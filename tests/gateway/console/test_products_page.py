@@ -89,7 +89,9 @@ async def fill(store):
     changes = {"price": "175k", "stock": "always", "gifts": ["2 x Túi vải"], "description": "Vải mát.", "unit": "cái"}
     changes |= {"weight_grams": 200, "buy_get": "mua 2 tặng 1", "variant": "Đen / M", "terms": ["chưa VAT"]}
     await shop.patch(await catalogue.at("AT-D"), changes)
+    await shop.upload("Tên sản phẩm,Giá,Thành phần combo\nBộ quà,500k,1 SM-L + 2 x SRM99\n".encode(), "combo.csv")
     return {
+        "unclear": "/products?show=unclear_parts",
         "all": "/products",
         "unpriced": f"/products?show=unpriced&document={document['id']}",
         "paged": "/products?show=on_sale&limit=1&category=Áo&document=",

@@ -1,6 +1,7 @@
 // The lines of an order that staff confirm from a draft, or make themselves.
 
-import { api, element, t } from "./api.js";
+import { api, confirmed, element, t } from "./api.js";
+import { submit } from "./forms.js";
 
 const MOST_PAGES = 10; // of 200 products; any other is found by typing its name or SKU in full
 const titleOf = (product) => (product.variant ? `${product.name} (${product.variant})` : product.name);
@@ -22,7 +23,7 @@ function describe({ children: [name, , unit, price] }) {
 }
 
 function addLine(form, title = "", count = 1) {
-  const name = element("input", { required: true, ariaLabel: t("product"), value: title, autocomplete: "off" });
+  const name = element("input", { required: true, ariaLabel: t("product"), value: title, autocomplete: "off", maxLength: 1000 });
   const quantity = element("input", { ...FIGURE, required: true, inputMode: "decimal", ariaLabel: t("quantity"), defaultValue: written(count) });
   const price = element("input", { ...FIGURE, ariaLabel: t("price") });
   quantity.dataset.value = count;
@@ -31,7 +32,11 @@ function addLine(form, title = "", count = 1) {
   const row = element("div", { className: "order-line" }, name, quantity, element("span", { className: "muted small" }), price, remove);
   name.setAttribute("list", "products");
   name.oninput = () => describe(row);
-  remove.onclick = () => (row.remove(), gather(form));
+  remove.onclick = () => {
+    row.remove();
+    if (!form.querySelector(".lines .order-line")) addLine(form); // an order needs one
+    gather(form);
+  };
   form.querySelector(".lines").append(row);
   describe(row);
   return row;
@@ -47,7 +52,7 @@ function gather(form) {
     quantity.dataset.figure = JSON.stringify({ kind: known.has(name.value) ? "count" : "decimal", unit, is_positive: true, most: 1e6 });
     return { ...fields, unit };
   });
-  form.dataset.body = JSON.stringify({ id: form.orderId, lines });
+  form.dataset.body = JSON.stringify({ id: form.orderId, lines, catalogue_only: known.size > 0 });
 }
 
 /** A draft keeps "2 con" of what is sold by the kg as it was said, and staff must give the quantity. */
@@ -92,4 +97,10 @@ document.addEventListener("input", ({ target }) => target.closest("#order") && g
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-open=order]")) prepare(orderForm()).catch(() => {}); // products can still be typed
   if (target.closest("[data-add-line]")) (addLine(orderForm()).firstChild.focus(), gather(orderForm()));
+});
+document.addEventListener("api:refused", async (event) => {
+  if (event.detail.code !== "not_in_catalogue") return;
+  event.preventDefault();
+  const form = event.target;
+  if (await confirmed(event.detail.message)) await submit(form, { dataset: { body: '{"catalogue_only": false}' } });
 });

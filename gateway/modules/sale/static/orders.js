@@ -1,6 +1,6 @@
 // Choosing every open order, and saying what a bulk change or a carrier's report did.
 
-import { element, t, toast } from "./api.js";
+import { Refusal, element, t, toast } from "./api.js";
 
 document.addEventListener("change", ({ target }) => {
   if (target.id === "every") for (const box of target.form.querySelectorAll("[name='orders[]']")) box.checked = target.checked;
@@ -12,6 +12,7 @@ document.addEventListener("api:done", ({ detail }) => {
   if (!detail.skipped.length) return toast(summary);
   const dialog = document.getElementById("moved");
   dialog.querySelector("p").textContent = `${summary} ${t("skipped")}`;
-  dialog.querySelector("ul").replaceChildren(...detail.skipped.map(({ order, reason }) => element("li", {}, `${order}: ${reason}`)));
+  const line = ({ order, reason, code }) => element("li", {}, `${order}: ${new Refusal({ code, message: reason }).message}`);
+  dialog.querySelector("ul").replaceChildren(...detail.skipped.map(line));
   document.addEventListener("refreshed", () => dialog.showModal(), { once: true });
 });

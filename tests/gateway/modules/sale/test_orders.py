@@ -89,7 +89,9 @@ async def test_orders_move_in_batches_from_several_callers_and_each_counts_once(
     asked = (store.shop.post("/order-statuses", {"orders": given}) for given in (names, names[::-1]))
     for moves in await asyncio.gather(*asked):
         assert set(moves["completed"]) == {order["code"] for order in orders}
-        assert moves["skipped"] == [{"order": cancelled["code"], "reason": "It is already cancelled."}]
+        assert moves["skipped"] == [
+            {"order": cancelled["code"], "reason": "It is already cancelled.", "code": "order_closed"}
+        ]
     db = store.gateway.db
     assert await store.shirts_left() == 13
     assert await db.fetchval("SELECT count(*) FROM outcomes WHERE type = 'order_completed'") == 7
