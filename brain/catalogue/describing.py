@@ -25,17 +25,10 @@ def describe(variant: Variant, *, with_figures: bool = True) -> str:
     return "\n".join([f"{name}: {value}" for name, value in lines if value])
 
 
-def list_product(variants: Sequence[Variant], *, counts_up_to: float = 0) -> str:
+def list_product(variants: Sequence[Variant], *, counts_up_to: float = 0, with_category: bool = True) -> str:
     """Gives a product in few tokens: what its variants share, then a line for those of each price and stock state."""
     labels = _labels(variants[0])
-    each = [
-        [
-            f"{name}: {' '.join(str(value).split())[:_LONGEST_ATTRIBUTE]}"
-            for name, value in _particulars(one, labels)
-            if value
-        ]
-        for one in variants
-    ]
+    each = [list(_facts(one, labels, with_category)) for one in variants]
     shared = [fact for fact in each[0] if all(fact in facts for facts in each)]
     groups: dict[str, list[Variant]] = {}
     for one, facts in zip(variants, each, strict=True):
@@ -46,6 +39,15 @@ def list_product(variants: Sequence[Variant], *, counts_up_to: float = 0) -> str
         return " | ".join([variants[0].name, *lines, *shared])
     cut = ["…"] * (len(lines) > _MOST_LINES)
     return "\n- ".join([" | ".join([variants[0].name, *shared]), *lines[:_MOST_LINES], *cut])
+
+
+def _facts(variant: Variant, labels: dict[str, str], with_category: bool) -> Iterator[str]:
+    """Leaves out what the name says already, such as a brand."""
+    for label, value in _particulars(variant, labels):
+        text = " ".join(str(value or "").split())
+        is_told = len(text) > 2 and f" {text.lower()} " in f" {variant.name.lower()} "
+        if text and not is_told and (with_category or label != labels["category"]):
+            yield f"{label}: {text[:_LONGEST_ATTRIBUTE]}"
 
 
 def _titles(variants: list[Variant]) -> str:

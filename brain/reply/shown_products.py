@@ -23,7 +23,6 @@ _MOST_CATEGORIES = 30
 _FEW = 5  # a higher count is shown only to those who ask, since models read out what they see
 _ASKS_COUNT = re.compile(r"\b(?:con|co) (?:bao nhieu|bn|may)\b|how many")
 _NOTES = {
-    "nearest": "Not all of the words were found; these are the nearest.",
     "sold_out": "What was asked for is sold out; the others are the nearest in stock.",
     "over_budget": "Nothing of that kind is at that price; these are the nearest.",
 }
@@ -52,10 +51,18 @@ class CatalogueTexts:
         if catalogue is not self._of or not all(map(is_, variants, self._variants)):
             if catalogue is not self._of:
                 self._outline = _outline(item.product for item in items)
-            text = "\n".join(map(listed, products_of(items))) if variants else ""
+            text = _by_category(products_of(items)) if variants else ""
             self._whole = CatalogueText(text, count_tokens(text)) if len(variants) == len(items) else None
             self._of, self._variants = catalogue, variants
         return self._whole if self._whole and self._whole.tokens <= tokens else self._outline
+
+
+def _by_category(products: list[Product]) -> str:
+    categories: dict[str | None, list[str]] = {None: []}
+    for product in products:
+        variants = [item.product for item in product]
+        categories.setdefault(variants[0].category, []).append(list_product(variants, with_category=False))
+    return "\n".join(line for name, lines in categories.items() for line in [f"# {name}"] * bool(name) + lines)
 
 
 def _outline(variants: Iterable[Variant]) -> CatalogueText:
@@ -86,22 +93,24 @@ def products_for(turn: Turn, catalogue: Catalogue, hits: Sequence[Hit], *, is_wh
     """The look-up's come first, then those under discussion, then the search's."""
     turn_input, shown = turn.input, ShownProducts()
     found: list[Product] = []
+    searched = [*filter(None, (catalogue.product_called(hit.chunk.product.name) for hit in hits if hit.chunk.product))]
     if offer := catalogue.look_up(turn.text, turn_input.history, turn_input.referral):
         if offer.kind != "overview" or not is_whole:
             found = [*offer.products[:MOST_SHOWN], *offer.instead]
-        if _ASKS_COUNT.search(fold(turn.text)):
-            shown.counts_up_to = math.inf
-        if offer.is_clear:
+        if offer.kind == "nearest" or not offer.is_clear:  # a model may place the words that the look-up could not
+            found = [*searched[:2], *found]
+        else:
             shown.notes = _notes(offer)
             if offer.kind == "basket":
                 shown.total = basket_total(offer, turn.text, turn.index, turn_input, turn.language) or ""
+    if _ASKS_COUNT.search(fold(turn.text)):
+        shown.counts_up_to = math.inf
     if not is_whole:
         subject, _ = catalogue.subject(turn_input.history, turn_input.referral)
         said = [line.name for line in turn_input.draft.lines] if turn_input.draft else []
         said += [message.text for message in turn_input.history[-2:] if message.role != "customer"]
         discussed = [*catalogue.products_named("\n".join(said)), *(catalogue.products_in(subject) if subject else ())]
-        searched = [catalogue.product_called(hit.chunk.product.name) for hit in hits if hit.chunk.product]
-        found = [*found[: MOST_SHOWN - min(len(discussed), 4)], *discussed[:6], *filter(None, searched)]
+        found = [*found[: MOST_SHOWN - min(len(discussed), 4)], *discussed[:6], *searched]
     unique = {product[0].product.name: product for product in found}
     most = _MOST_BESIDE_THE_WHOLE if is_whole else MOST_SHOWN
     # With its other variants, so that "which sizes are left?" has its answer.
@@ -112,7 +121,7 @@ def products_for(turn: Turn, catalogue: Catalogue, hits: Sequence[Hit], *, is_wh
 def _asked_first(product: Product, found: list[Product]) -> Product:
     """A long list of variants is cut, and must keep those that were asked for."""
     name = product[0].product.name
-    asked = {item.place for item in next(one for one in found if one[0].product.name == name)}
+    asked = {item.place for item in min((one for one in found if one[0].product.name == name), key=len)}
     return sorted(product, key=lambda item: item.place not in asked)
 
 
