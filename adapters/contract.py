@@ -20,7 +20,7 @@ from pydantic import BaseModel, ConfigDict
 
 from adapters.events import Event, Json, Media, Person
 from adapters.manifest import Manifest
-from adapters.outgoing import Chat, Outgoing, Rules
+from adapters.outgoing import Card, Chat, Outgoing, Rules
 from config.assistant import Strict
 from config.settings import Settings
 
@@ -110,6 +110,7 @@ class VisibleMessage:
     external_id: str | None = None
     choices: Sequence[str] = ()
     files: Sequence[Json] = ()  # each with kind, filename and url; the url is a path on the gateway
+    cards: Sequence[Card] = ()
 
 
 class Host(Protocol):

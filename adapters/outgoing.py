@@ -10,6 +10,7 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 
 Measure = Callable[[str], int]
+CARD_PRICE_LIMIT = 50
 
 
 def utf16_units(text: str) -> int:
@@ -18,6 +19,35 @@ def utf16_units(text: str) -> int:
 
 def utf8_bytes(text: str) -> int:
     return len(text.encode("utf-8", "surrogatepass"))
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A product, shown beside a reply that is complete without it."""
+
+    title: str
+    price: str = ""  # or the word that it is sold out; at most `CARD_PRICE_LIMIT` long
+    image_url: str = ""  # the shop's own link, which the platform or the customer's app fetches
+    label: str = ""  # its button's; at most 20 characters
+    tap: str = ""  # what the customer says by tapping the button; empty if it has none
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}\n{self.price}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class CardRules:
+    """How cards travel: `with_text` in the reply's last message, or `apart` in one more that has no text."""
+
+    most: int
+    buttons: Literal["with_text", "apart"]
+    pictures: Literal["with_text", "apart", "attached"]  # attached: only a lone card's, as the reply's own image
+    most_pictures: int = 10
+    https_only: bool = False  # for pictures
+    title_limit: int = 80
+    tap_limit: int = 200
+    text_limit: int | None = None  # a longer text can carry neither cards nor buttons
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +60,7 @@ class Rules:
     media: frozenset[str] = frozenset()  # of "image" and "file"; any other goes as a link
     choices: int = 0  # how many quick replies fit; more go as lines of text
     choice_limit: int = 20
+    cards: CardRules | None = None  # None: the assistant shows no cards or buttons
     window: timedelta | None = None  # since the customer last wrote, for the assistant
     staff_window: timedelta | None = None  # where staff have longer
     templates: bool = False  # staff may send an approved template, also outside the window
@@ -73,6 +104,7 @@ class Outgoing:
     by_staff: bool = False
     attachment: OutgoingFile | None = None
     choices: list[str] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)  # with no text, they are the whole message
     template: PlatformTemplate | None = None
     maybe_sent: bool = False  # an earlier attempt may have got through
 

@@ -44,6 +44,12 @@ def split_text(text: str, limit: int, measure: Measure = utf16_units) -> list[st
     return parts
 
 
+def shortened(text: str, limit: int) -> str:
+    """One line of at most `limit` UTF-16 units, which ends in an ellipsis if it was cut."""
+    line = " ".join(text.split())
+    return line if utf16_units(line) <= limit else f"{split_text(line, limit - 1)[0]}…"
+
+
 def _first_cut(text: str, limit: int, measure: Measure) -> int:
     if measure(text) <= limit:
         return len(text)

@@ -19,6 +19,7 @@ from adapters.events import (
     Unsend,
 )
 from adapters.facebook.page import Page
+from adapters.meta.taps import tapped_words
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id
 from config.texts import translate
@@ -82,8 +83,14 @@ def _author(content: Json, text: str, page: Page, own_app: str) -> Literal["staf
     app = id_in(content, "app_id")
     if app and app == own_app:
         return "ours"
-    by_person = not app or app in _INBOX_APPS or app in page.options.staff_app_ids
+    # Instagram's echoes may name no app, and no person types a carousel.
+    by_person = (not app and not _is_carousel(content)) or app in _INBOX_APPS or app in page.options.staff_app_ids
     return "staff" if by_person and not page.options.is_automatic(text) else "automation"
+
+
+def _is_carousel(content: Json) -> bool:
+    payloads = (object_in(attachment, "payload") for attachment in objects_in(content, "attachments"))
+    return any("generic" in payload or payload.get("template_type") == "generic" for payload in payloads)
 
 
 def _action(message: MessageEvent, event: Json, language: str) -> list[Event]:
@@ -91,8 +98,9 @@ def _action(message: MessageEvent, event: Json, language: str) -> list[Event]:
     if postback := object_in(event, "postback"):
         message.external_id = text_in(postback, "mid") or None
         message.key = message.external_id or f"postback:{message.key}"
-        message.content_type, message.text = "button", text_in(postback, "title") or text_in(postback, "payload")
-        message.metadata = {"payload": text_in(postback, "payload")}
+        payload = text_in(postback, "payload")
+        message.content_type, message.text = "button", tapped_words(payload) or text_in(postback, "title") or payload
+        message.metadata = {"payload": payload}
         message.referral = _referral(postback)
     elif reaction := object_in(event, "reaction"):
         message.reply_to = text_in(reaction, "mid") or None

@@ -8,10 +8,18 @@ from adapters.errors import Failure, PlatformError
 from adapters.events import Json
 from adapters.facebook.page import INSTAGRAM, LONG_WINDOW, POST, WINDOW
 from adapters.meta.graph import Graph, GraphError
+from adapters.meta.taps import tap_payload
 from adapters.meta.webhook import mark
-from adapters.outgoing import Outgoing, OutgoingFile, Rules, utf8_bytes
+from adapters.outgoing import Card, CardRules, Outgoing, OutgoingFile, Rules, utf8_bytes
 
-_MESSENGER = Rules(1999, media=frozenset({"image", "file"}), choices=13, window=WINDOW, staff_window=LONG_WINDOW)
+_MESSENGER = Rules(
+    1999,
+    media=frozenset({"image", "file"}),
+    choices=13,
+    cards=CardRules(10, buttons="apart", pictures="apart"),
+    window=WINDOW,
+    staff_window=LONG_WINDOW,
+)
 _INSTAGRAM = replace(_MESSENGER, text_limit=1000, measure=utf8_bytes)
 _COMMENT = Rules(1999, window=LONG_WINDOW, idempotent=True, single_reply=True, background=True)
 
@@ -90,9 +98,18 @@ async def _post(graph: Graph, page_id: str, message: Outgoing, envelope: Json) -
     content: Json = {"text": message.text}
     if message.attachment:
         content = {"attachment": {"type": message.attachment.kind, "payload": {"url": message.attachment.url}}}
+    if message.cards:
+        payload = {"template_type": "generic", "elements": list(map(_element, message.cards))}
+        content = {"attachment": {"type": "template", "payload": payload}}
     if message.choices:
         content["quick_replies"] = [{"content_type": "text", "title": c, "payload": c} for c in message.choices]
     if message.chat.thread != INSTAGRAM:
         content["metadata"] = mark(message.id)
     answer = await graph.request("POST", page_id, "messages", body={**envelope, "message": content})
     return id_in(answer, "message_id") or None
+
+
+def _element(card: Card) -> Json:
+    button = {"type": "postback", "title": card.label, "payload": tap_payload(card.tap)}
+    element = {"title": card.title, "subtitle": card.price, "image_url": card.image_url}
+    return {name: value for name, value in element.items() if value} | ({"buttons": [button]} if card.tap else {})

@@ -3,12 +3,13 @@
 import re
 from itertools import accumulate, pairwise
 
-from adapters.common.text import split_text
+from adapters.common.text import shortened, split_text
 from adapters.events import Json
-from adapters.outgoing import Outgoing, Rules
+from adapters.outgoing import Card, CardRules, Outgoing, Rules
 
 MAX_BUBBLES = 5
 BUBBLE_UNITS = 5000
+NOTIFICATION_UNITS = 400
 MAX_PREVIEW_BYTES = 10**6  # the image serves as its own preview
 
 # Cut only when full, any two bubbles in a row hold more than one bubble's worth: so three bubbles' worth fits in five.
@@ -18,6 +19,7 @@ RULES = Rules(
     media=frozenset({"image"}),
     choices=13,
     choice_limit=20,
+    cards=CardRules(10, buttons="with_text", pictures="with_text", https_only=True, text_limit=BUBBLE_UNITS),
     idempotent=True,
 )
 
@@ -30,10 +32,26 @@ def bubbles_of(message: Outgoing) -> list[Json]:
     else:
         message = message.with_link()
     bubbles += ({"type": "text", "text": part} for part in _split(message.text))
+    if message.cards:  # a Flex carousel: in the template kind, all must have a picture and a button, or none
+        carousel = {"type": "carousel", "contents": list(map(_card, message.cards))}
+        bubbles.append({"type": "flex", "altText": shortened(message.text, NOTIFICATION_UNITS), "contents": carousel})
     if bubbles and message.choices:
         actions = ({"type": "message", "label": choice, "text": choice} for choice in message.choices)
         bubbles[-1]["quickReply"] = {"items": [{"type": "action", "action": action} for action in actions]}
     return bubbles
+
+
+def _card(card: Card) -> Json:
+    texts = [{"type": "text", "text": card.title, "weight": "bold", "wrap": True}]
+    texts += [{"type": "text", "text": card.price, "wrap": True}] if card.price else []
+    bubble: Json = {"type": "bubble", "size": "kilo", "body": {"type": "box", "layout": "vertical", "contents": texts}}
+    if card.image_url:
+        bubble["hero"] = {"type": "image", "url": card.image_url, "size": "full", "aspectMode": "cover"}
+    if card.tap:
+        action = {"type": "message", "label": card.label, "text": card.tap}
+        button = {"type": "button", "style": "primary", "action": action}
+        bubble["footer"] = {"type": "box", "layout": "vertical", "contents": [button]}
+    return bubble
 
 
 def _split(text: str) -> list[str]:

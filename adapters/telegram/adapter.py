@@ -28,7 +28,7 @@ from adapters.contract import (
 )
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Media, MessageEvent
-from adapters.outgoing import Chat, Outgoing, Rules
+from adapters.outgoing import CardRules, Chat, Outgoing, Rules
 from adapters.telegram.content import full_name
 from adapters.telegram.loading import load_client
 from adapters.telegram.manifest import MANIFEST
@@ -42,7 +42,14 @@ log = logging.getLogger(__name__)
 
 REMEMBERED = 1000
 RECENT_SECONDS = 300  # Telegram repeats a failed delivery at least every two minutes
-RULES = Rules(text_limit=4096, caption_limit=1024, media=frozenset({"image", "file"}), choices=20, choice_limit=64)
+RULES = Rules(
+    text_limit=4096,
+    caption_limit=1024,
+    media=frozenset({"image", "file"}),
+    choices=20,
+    choice_limit=64,
+    cards=CardRules(6, buttons="with_text", pictures="apart"),
+)
 BUSINESS_RULES = replace(RULES, window=timedelta(hours=24))
 
 

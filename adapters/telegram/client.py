@@ -7,14 +7,15 @@ from typing import Any
 from urllib.parse import quote
 
 from aiogram import Bot, methods
-from aiogram.types import BufferedInputFile
+from aiogram.enums import InputMediaType
+from aiogram.types import BufferedInputFile, InputMediaPhoto
 
-from adapters.common.fields import id_in, object_in, text_in
+from adapters.common.fields import id_in, object_in, objects_in, text_in
 from adapters.common.text import split_text
 from adapters.contract import Download, Services
 from adapters.errors import Failure, PlatformError
 from adapters.events import Json, Media
-from adapters.outgoing import Chat, Outgoing, OutgoingFile, utf8_bytes
+from adapters.outgoing import Card, Chat, Outgoing, OutgoingFile, utf8_bytes
 from adapters.telegram.manifest import TelegramSettings
 from adapters.telegram.session import JsonSession
 from adapters.telegram.threads import address_of, message_id
@@ -73,14 +74,26 @@ class Client:
         if message.attachment and message.attachment.size > MAX_FILE_BYTES:
             message = message.with_link()
         arguments = address_of(message.chat)
-        if message.choices:
-            arguments["reply_markup"] = _keyboard(message.choices)
-        if message.attachment:
+        if labels := message.choices or [card.tap for card in message.cards if card.tap]:
+            arguments["reply_markup"] = _keyboard(labels)
+        if message.cards and not message.text:
+            sent = await self._show_photos(message.cards, **arguments)
+        elif message.attachment:
             sent = await self._upload(message.attachment, caption=message.text or None, **arguments)
         else:
             sent = await self._ask(methods.SendMessage(text=message.text, **arguments))
         chat_id, number = id_in(object_in(sent, "chat"), "id") or arguments["chat_id"], id_in(sent, "message_id")
         return message_id(message.chat.thread, chat_id, number) if number else None
+
+    async def _show_photos(self, cards: list[Card], **arguments: Any) -> Json:
+        """Telegram fetches them. An album needs at least two, and is known by its first message."""
+        if len(cards) == 1:
+            return await self._ask(methods.SendPhoto(photo=cards[0].image_url, caption=cards[0].caption, **arguments))
+        album: list[Any] = [
+            InputMediaPhoto(type=InputMediaType.PHOTO, media=card.image_url, caption=card.caption) for card in cards
+        ]
+        sent: Any = await self._bot(methods.SendMediaGroup(media=album, **arguments))
+        return next(iter(objects_in({"sent": sent}, "sent")), {})
 
     async def _upload(self, attachment: OutgoingFile, **arguments: Any) -> Json:
         filename = re.sub(r'[\x00-\x1f\x7f"\\]', "_", attachment.filename) or "file"  # it goes into a header

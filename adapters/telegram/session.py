@@ -78,11 +78,13 @@ def _timeout(seconds: int) -> ClientTimeout:
 
 def _given(method: TelegramMethod[Any]) -> Json:
     """Only what the caller set: walking every field of a method costs more than the rest of the call."""
-    return {
-        name: value.model_dump(exclude_unset=True) if isinstance(value, BaseModel) else value
-        for name in method.model_fields_set
-        if (value := getattr(method, name)) is not None
-    }
+    return {name: _plain(value) for name in method.model_fields_set if (value := getattr(method, name)) is not None}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value.model_dump(exclude_unset=True) if isinstance(value, BaseModel) else value
 
 
 def _form(arguments: Json) -> FormData:

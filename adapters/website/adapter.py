@@ -7,7 +7,7 @@ from html import escape
 from aiohttp import web
 
 from adapters.contract import Adapter, Directory, Identity, Services
-from adapters.outgoing import Outgoing, Rules
+from adapters.outgoing import CardRules, Outgoing, Rules
 from adapters.website.account import WebsiteCredentials, WebsiteOptions
 from adapters.website.browser import serve_script
 from adapters.website.limits import TEXT_LIMIT
@@ -21,6 +21,7 @@ RULES = Rules(
     media=frozenset({"image", "file"}),
     choices=12,
     choice_limit=200,
+    cards=CardRules(10, buttons="with_text", pictures="with_text"),
     idempotent=True,
 )
 

@@ -1,6 +1,7 @@
 """Between what the widget sends and shows, and the gateway's messages."""
 
 import re
+from dataclasses import asdict
 from urllib.parse import unquote
 
 from adapters.contract import VisibleMessage
@@ -53,5 +54,6 @@ def as_shown(message: VisibleMessage) -> Json:
         "text": "" if is_own and message.files else message.text,  # visitors write no captions: that is a placeholder
         "at": message.at.isoformat(),
         "choices": list(message.choices),
+        "cards": list(map(asdict, message.cards)),
         "files": [{name: file.get(name) for name in ("kind", "filename", "url")} for file in message.files],
     }

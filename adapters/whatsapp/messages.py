@@ -21,6 +21,7 @@ from adapters.events import (
     Unsend,
 )
 from adapters.meta.graph import GraphError
+from adapters.meta.taps import tapped_words
 from adapters.meta.times import moment
 from adapters.meta.webhook import marked_id
 from adapters.whatsapp.failures import FAILURES, MARKETING_WITHHELD
@@ -167,6 +168,7 @@ def _content(kind: str, event: Json, language: str) -> tuple[ContentType, str]:
         case "interactive":
             tap = object_in(body, text_in(body, "type"))
             text = lines(text_in(tap, "title"), text_in(tap, "description"), text_in(tap, "response_json"))
+            text = tapped_words(text_in(tap, "id")) or text
             return "button" if text else "unsupported", text
         case "order":
             items = map(_order_line, objects_in(body, "product_items"))

@@ -12,7 +12,7 @@ from adapters.common.fields import id_in, object_in, text_in
 from adapters.contract import Adapter, Directory, Grant, Identity, OAuth, Profiler, Receiver, Services, Webhook
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json, Person
-from adapters.outgoing import Outgoing, Rules
+from adapters.outgoing import CardRules, Outgoing, Rules
 from adapters.zalo import sending, tokens
 from adapters.zalo.account import ZaloApp, ZaloCredentials, ZaloOptions
 from adapters.zalo.api import ZaloApi, describe_account
@@ -24,6 +24,7 @@ from adapters.zalo.verification import verification_route
 from config.settings import Settings
 
 FREE_WINDOW, PAID_WINDOW = timedelta(hours=48), timedelta(days=7)
+_CARDS = CardRules(5, buttons="with_text", pictures="apart", most_pictures=1)  # a message holds one picture
 _SIGNATURE = "X-ZEvent-Signature"
 
 
@@ -107,7 +108,8 @@ class Zalo(Adapter[ZaloCredentials, ZaloOptions], Receiver, Profiler, OAuth):
             text_limit=sending.TEXT_LIMIT,
             media=frozenset({"image", "file"} if is_rich else ()),
             choices=5 if is_rich else 0,
-            choice_limit=100,
+            choice_limit=sending.BUTTON_LIMIT,
+            cards=_CARDS if is_rich else None,
             window=PAID_WINDOW if self.account.options.paid_messages else FREE_WINDOW,
             staff_window=PAID_WINDOW,
         )

@@ -9,6 +9,7 @@ from brain.matching.catalogue import Catalogue
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
 from brain.matching.offer import CatalogueItem, by_size
 from brain.matching.product_question import ProductQuestion, read_product_question
+from brain.matching.taps import taps_in
 from brain.orders.draft import OrderLine
 from brain.orders.matching import line_of
 from brain.orders.naming import Listing
@@ -61,6 +62,14 @@ def read_order(
     for mention in mentions:
         _apply(request, mention, catalogue, standing, currency)
     return request
+
+
+def read_taps(text: str, catalogue: Catalogue, standing: list[OrderLine], currency: str) -> OrderRequest | None:
+    """None unless the text is what cards' buttons say."""
+    request = OrderRequest(text, list(standing), is_ordering=True)
+    for mention in (mentions := taps_in(text, catalogue)):
+        _apply(request, mention, catalogue, standing, currency)
+    return request if mentions else None
 
 
 def _as_added_up(subject: Subject) -> list[Mention]:

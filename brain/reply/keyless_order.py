@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from brain.matching.answer import FROM_CATALOGUE
 from brain.matching.catalogue import Catalogue
-from brain.matching.order_request import read_order, with_subject
+from brain.matching.order_request import read_order, read_taps, with_subject
 from brain.orders import reading
 from brain.orders.draft import OrderLine, OrderStep
 from brain.orders.pricing import place_words
@@ -93,6 +93,8 @@ def _with_terms(found: Proposal, taker: OrderTaker) -> Proposal:
 def read_keyless_order(
     turn_input: TurnInput, text: str, catalogue: Catalogue, standing: list[OrderLine], sale: Sale
 ) -> SaidOfOrder:
+    if tapped := read_taps(text, catalogue, standing, sale.selling.currency):
+        return SaidOfOrder(tapped.lines, {}, True, tapped.is_sure, tapped.is_ambiguous, False)
     details, rest = take_recipient(text, catalogue.is_counted_in, is_awaited=bool(standing))
     day, draft = sale.day(turn_input.now), turn_input.draft
     codes = [re.escape(one.code) for one in sale.selling.promotions if one.code and one.runs_on(day)]

@@ -121,7 +121,7 @@ class OrderTaker:
         if not (turn_input.draft and turn_input.draft.read_back) or turn_input.staff_will_choose:
             return False
         last = next((message for message in reversed(turn_input.history) if message.role != "customer"), None)
-        is_only_text = all(message.content_type in ("text", "sticker") for message in turn_input.unanswered)
+        is_only_text = all(message.content_type in ("text", "button", "sticker") for message in turn_input.unanswered)
         is_last = last is not None and last.id == turn_input.draft.read_back[-1]
         return is_last and is_only_text and not self.turn.handoff
 

@@ -16,6 +16,7 @@ _COUNT = f"""
     WITH said AS (
         SELECT conversation_id, seq, sender_type, created_at, handled_by FROM messages
         WHERE conversation_id = ANY ($2) AND status <> 'failed' AND handled_by IS DISTINCT FROM 'command'
+          AND content_type <> 'cards'
     ), runs AS ( -- a run is what a customer wrote, and the reply that ends their wait
         SELECT *, count(*) FILTER (WHERE sender_type <> 'contact') OVER (
                       PARTITION BY conversation_id ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS run
@@ -221,7 +222,7 @@ async def since(db: Queries, tenant_id: UUID, start: datetime) -> dict[str, int]
                       AS handed_over,
                   (SELECT count(*) FROM conversations WHERE tenant_id = $1 AND handoff_at IS NOT NULL) AS waiting
            FROM messages WHERE conversation_id IN (SELECT id FROM active) AND created_at >= $2
-             AND handled_by IS DISTINCT FROM 'command'""",
+             AND handled_by IS DISTINCT FROM 'command' AND content_type <> 'cards'""",
         *(tenant_id, start),
     )
     return dict(row)

@@ -8,6 +8,7 @@ from storage.db.database import Database, Queries, Row, transaction
 # A withdrawn reply gave way to staff, and a word to staff has its own way round.
 _FAILED = (
     "m.status = 'failed' AND m.error_code IS DISTINCT FROM 'withdrawn' AND m.handled_by IS DISTINCT FROM 'command'"
+    " AND m.content_type <> 'cards'"
 )
 
 

@@ -9,6 +9,7 @@ from storage.db.database import Queries, Row
 from storage.db.leases import LEASE
 
 Json = dict[str, Any]
+CARDS = "cards"  # the content type of a message that only shows products, after the reply's text
 
 
 class ReplyPart(TypedDict):
@@ -35,6 +36,7 @@ class ClaimedSend(NamedTuple):
     is_settled: bool  # by an echo or a receipt
     is_withdrawn: bool  # the send rule no longer allows it
     by_staff: bool
+    content_type: str
     content: str
     metadata: Json
     attachment: Json | None
@@ -59,6 +61,7 @@ class SettledSend(TypedDict):
     error_code: NotRequired[str]
     error_message: NotRequired[str]
     retry_in: NotRequired[float | None]
+    is_bare: NotRequired[bool]  # it went without its cards and buttons
 
 
 async def add(db: Queries, conversation_id: UUID, staff_id: UUID | None, parts: list[ReplyPart]) -> None:

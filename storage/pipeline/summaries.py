@@ -23,7 +23,7 @@ async def next_span(db: Queries, conversation_id: UUID) -> Row | None:
 async def span_messages(db: Queries, conversation_id: UUID, after_seq: int) -> list[Row]:
     return await db.fetch(
         """SELECT id, created_at, sender_type, content_type, content,
-                  status <> 'failed' AND handled_by IS DISTINCT FROM 'command' AS was_said
+                  status <> 'failed' AND handled_by IS DISTINCT FROM 'command' AND content_type <> 'cards' AS was_said
            FROM messages WHERE conversation_id = $1 AND seq > $2 AND seq <= $2 + $3
                            AND created_at <= now() + interval '1 day' ORDER BY seq""",
         *(conversation_id, after_seq, SPAN),

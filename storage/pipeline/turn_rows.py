@@ -66,6 +66,7 @@ class ClaimedTurn:
     history_types: list[str] | None
     history_texts: list[str] | None
     history_media: list[str | None] | None
+    shown_cards: list[list[Json]] | None  # those of each recent message that had any
 
     def keep_first(self, count: int) -> None:
         """Leaves the later messages to the next turn."""

@@ -2,8 +2,8 @@ DROP TYPE IF EXISTS claimed_send, settled_send CASCADE;
 
 CREATE TYPE claimed_send AS (
     conversation_id uuid, seq integer, lease uuid, message_id uuid, attempts integer, unknown_outcomes integer,
-    maybe_sent boolean, is_settled boolean, is_withdrawn boolean, by_staff boolean, content text, metadata jsonb,
-    attachment jsonb, customer_id text, thread text, reply_context jsonb, customer_wrote_at timestamptz,
+    maybe_sent boolean, is_settled boolean, is_withdrawn boolean, by_staff boolean, content_type text, content text,
+    metadata jsonb, attachment jsonb, customer_id text, thread text, reply_context jsonb, customer_wrote_at timestamptz,
     waited float -- if asked for, and this begins an answer: the seconds since the customer's message was stored
 );
 
@@ -32,7 +32,7 @@ BEGIN
            m.status <> 'pending',
            o.automatic AND NOT (SELECT may_send(c, p, o.seq + 1, m.sender_type <> 'ai', o.message_time)
                                 FROM platforms p WHERE p.id = o.platform_id),
-           m.sender_type = 'agent', m.content, m.metadata,
+           m.sender_type = 'agent', m.content_type, m.content, m.metadata,
            CASE WHEN m.content_type <> 'text' THEN
                (SELECT to_jsonb(a) FROM attachments a WHERE a.message_id = o.message_id LIMIT 1) END,
            (SELECT external_id FROM contacts WHERE id = c.contact_id), c.thread, c.reply_context, c.customer_wrote_at,
@@ -48,7 +48,7 @@ END $$;
 CREATE TYPE settled_send AS (
     conversation_id uuid, seq integer, lease uuid,
     status message_status, -- 'sent' or 'failed'; 'pending' to try again
-    external_id text, error_code text, error_message text, retry_in float
+    external_id text, error_code text, error_message text, retry_in float, is_bare boolean
 );
 
 -- Records each attempt's result, and gives the conversations that have another message due.
@@ -77,14 +77,16 @@ BEGIN
         settled := settled || s.conversation_id;
 
         IF s.status = 'sent' THEN
-            UPDATE messages SET status = greatest(status, 'sent'), external_id = coalesce(s.external_id, external_id)
+            UPDATE messages SET status = greatest(status, 'sent'), external_id = coalesce(s.external_id, external_id),
+                                metadata = CASE WHEN s.is_bare THEN metadata - 'cards' - 'choices' ELSE metadata END
             WHERE id = o.message_id AND created_at = o.message_time;
             CONTINUE;
         END IF;
 
         UPDATE messages SET status = 'failed', error_code = s.error_code, error_message = s.error_message
         WHERE id = o.message_id AND created_at = o.message_time AND status = 'pending'
-        RETURNING tenant_id, assistant_id, sender_type, content, handled_by, ai_confidence INTO m;
+        RETURNING tenant_id, assistant_id, sender_type, content_type, content, handled_by, ai_confidence INTO m;
+        CONTINUE WHEN m.content_type = 'cards'; -- the reply is complete without them
         IF FOUND AND s.error_code = 'withdrawn' AND m.sender_type = 'ai' AND m.content <> '' THEN
             INSERT INTO ai_suggestions (tenant_id, assistant_id, conversation_id, trigger_message_id,
                                         trigger_message_time, suggestions, confidence)

@@ -9,7 +9,8 @@ CREATE TYPE claimed_turn AS (
     language text, customer_profile jsonb, pinned_facts jsonb, assistant_updated_at timestamptz,
     knowledge_version bigint, sales_version bigint, order_draft jsonb, summaries jsonb, unanswered jsonb,
     -- The history, column by column: arrays are read far faster than JSON, and it is most of the row.
-    history_ids uuid[], history_senders text[], history_types text[], history_texts text[], history_media text[]
+    history_ids uuid[], history_senders text[], history_types text[], history_texts text[], history_media text[],
+    shown_cards jsonb
 );
 
 -- What was seen in a message's photos, or heard in its voice note.
@@ -74,7 +75,7 @@ BEGIN
                SELECT jsonb_agg(jsonb_build_array(id, summary) ORDER BY chunk_index)
                FROM (SELECT * FROM conversation_summaries WHERE conversation_id = c.id
                      ORDER BY chunk_index DESC LIMIT 3) newest) END,
-           said.unanswered, said.ids, said.senders, said.types, said.texts, said.media
+           said.unanswered, said.ids, said.senders, said.types, said.texts, said.media, said.cards
     FROM unnest(chosen) wanted (id)
     JOIN turns t ON t.conversation_id = wanted.id
     JOIN conversations c ON c.id = wanted.id
@@ -90,14 +91,17 @@ BEGIN
                                                      AND created_at > now() - interval '25s') END,
                    may_send(c, p, seq)))
                    FILTER (WHERE is_new) AS unanswered,
-               array_agg(id) FILTER (WHERE NOT is_new) AS ids,
-               array_agg(sender_type::text) FILTER (WHERE NOT is_new) AS senders,
-               array_agg(content_type) FILTER (WHERE NOT is_new) AS types,
-               array_agg(content) FILTER (WHERE NOT is_new) AS texts,
-               array_agg(media) FILTER (WHERE NOT is_new) AS media, min(created_at) AS since
+               array_agg(id) FILTER (WHERE is_history) AS ids,
+               array_agg(sender_type::text) FILTER (WHERE is_history) AS senders,
+               array_agg(content_type) FILTER (WHERE is_history) AS types,
+               array_agg(content) FILTER (WHERE is_history) AS texts,
+               array_agg(media) FILTER (WHERE is_history) AS media, min(created_at) AS since,
+               jsonb_agg(cards) FILTER (WHERE cards IS NOT NULL) AS cards
         FROM (SELECT seq, id, sender_type, content_type, content, created_at,
                      needs_answer AND seq > c.answered_seq AS is_new, content_type IN ('image', 'audio') AS has_media,
-                     CASE WHEN content_type IN ('image', 'audio') THEN media_text(id) END AS media
+                     CASE WHEN content_type IN ('image', 'audio') THEN media_text(id) END AS media,
+                     NOT (needs_answer AND seq > c.answered_seq) AND content_type <> 'cards' AS is_history,
+                     CASE WHEN seq > c.answered_seq - 6 THEN metadata -> 'cards' END AS cards
               FROM messages
               WHERE conversation_id = c.id AND seq > span.after AND seq <= span.through
                 -- These two bounds only spare the other months' partitions.
@@ -196,7 +200,9 @@ BEGIN
             answered_seq = f.through_seq, message_count = message_count + size, updated_at = now(),
             last_message_at = CASE WHEN size > 0 THEN now() ELSE last_message_at END,
             last_message_preview =
-                CASE WHEN size > 0 THEN left(f.parts -> -1 ->> 'content', 160) ELSE last_message_preview END,
+                CASE WHEN size = 0 THEN last_message_preview
+                     WHEN f.parts -> -1 ->> 'content_type' = 'cards' THEN left(f.parts -> -2 ->> 'content', 160)
+                     ELSE left(f.parts -> -1 ->> 'content', 160) END,
             ai_mode_active = f.plan = 'reply', ai_handled_count = ai_handled_count + sign(size),
             unsure = f.plan = 'reply' AND (f.is_notice AND f.handoff IN ('unknown', 'unsure_twice')) IS TRUE,
             reminded_at = CASE WHEN size = 0 THEN reminded_at WHEN f.is_notice AND NOT f.calls_staff THEN now() END,

@@ -60,7 +60,7 @@ BEGIN
         UPDATE messages SET status = u.kind::message_status, external_id = coalesce(external_id, u.target),
                             error_code = u.error_code, error_message = u.text
         WHERE id = m.id AND created_at = m.created_at;
-        IF u.kind = 'failed' AND m.handled_by <> 'command' THEN
+        IF u.kind = 'failed' AND m.handled_by <> 'command' AND m.content_type <> 'cards' THEN
             INSERT INTO alerts (tenant_id, kind, platform_id, conversation_id, detail)
             VALUES (m.tenant_id, 'failed_send', m.platform_id, m.conversation_id, coalesce(u.text, ''));
         END IF;

@@ -56,6 +56,9 @@ class Account(ABC):
     echo_first = None  # (): from now on, deliver the echo of each send before answering the send
     limit_rate = None  # (): refuse the next send as too fast
     break_down = None  # (): answer the next send with a server error
+    taps = None  # (customer) -> list[Delivery]: a tap on each button that they have been sent, oldest first
+    pictures = None  # (customer) -> list[str]: the links of the pictures on their cards
+    takes_cards = True  # False: refuse whatever has a card, a button or a linked picture
     revoke = None  # () -> dict: kill the token for good, and return credentials that work
 
 
@@ -71,6 +74,10 @@ class BaseEmulator(ABC):
     @abstractmethod
     def new_account(self) -> Account:
         """One more shop, with ids of its own."""
+
+
+def utf16_units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 async def listen(app: web.Application) -> tuple[web.AppRunner, str]:

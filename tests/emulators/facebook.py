@@ -17,6 +17,15 @@ def _iso(seconds):
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%S}+0000"
 
 
+def _check_generic(payload):
+    require(payload["template_type"] == "generic" and 0 < len(payload["elements"]) <= 10)
+    for element in payload["elements"]:
+        buttons = element.get("buttons", ())
+        require(len(element) > 1 and all(element.values()) and len(buttons) <= 3)
+        require(len(element["title"]) <= 80 and len(element.get("subtitle", "")) <= 80)
+        require(all(len(button["title"]) <= 20 and len(button["payload"]) <= 1000 for button in buttons))
+
+
 @dataclass
 class User:
     pages: list
@@ -87,6 +96,26 @@ class Account(meta.Account):
     def staff_reply(self, customer, text, app_id=PAGE_INBOX):
         return self.echo(customer, self.record(customer, text, from_page=True), app_id=app_id)
 
+    def _messages_to(self, customer):
+        return [sent["message"] for sent in self.sent if sent["recipient"].get("id") == customer]
+
+    def _elements(self, message):
+        return message.get("attachment", {}).get("payload", {}).get("elements", ())
+
+    def pictures(self, customer):
+        elements = (element for message in self._messages_to(customer) for element in self._elements(message))
+        return [element["image_url"] for element in elements if "image_url" in element]
+
+    def taps(self, customer):
+        events = []
+        for message in self._messages_to(customer):
+            for button in (button for element in self._elements(message) for button in element.get("buttons", ())):
+                events.append({"postback": {"mid": new_id(), "title": button["title"], "payload": button["payload"]}})
+            for reply in message.get("quick_replies", ()):
+                tap = {"mid": new_id(), "text": reply["title"], "quick_reply": {"payload": reply["payload"]}}
+                events.append({"message": tap})
+        return [self.event(customer, event) for event in events]
+
     def unknown_event(self):
         return self.event(new_id(), {"hologram": {"id": "1"}})
 
@@ -113,12 +142,16 @@ class Account(meta.Account):
         comment = self._open_comment(body["recipient"]) if "comment_id" in body["recipient"] else None
         customer, content = comment["by"] if comment else self._open_window(body), body["message"]
         self._check_content(content, customer in self.on_instagram)
+        require(self.takes_cards or not (self._elements(content) or "quick_replies" in content))
         if comment:
             comment["replied"] = True
         self.sent.append(body)
         if "text" in content:
             self.texts.setdefault(customer, []).append(content["text"])
         message = self.record(customer, content.get("text", ""), from_page=True)
+        if content.get("attachment", {}).get("type") == "template":
+            payload = {"generic": {"elements": content["attachment"]["payload"]["elements"]}}
+            message = {"mid": message["mid"], "attachments": [{"type": "template", "payload": payload}]}
         self.last_echo = self.echo(customer, message, app_id=int(self.app.id), metadata=content.get("metadata"))
         if self.answers_last:
             await self.deliver(self.last_echo)
@@ -147,8 +180,11 @@ class Account(meta.Account):
         text, replies = content.get("text", ""), content.get("quick_replies", [])
         require(len(text.encode()) <= 1000 if on_instagram else len(text.encode("utf-16-le")) < 4000)
         require(len(replies) <= 13 and all(0 < len(reply["title"]) <= 20 and reply["payload"] for reply in replies))
-        if "attachment" in content:
-            require(content["attachment"]["payload"]["url"].startswith("http"), 100, 2018008)
+        attachment = content.get("attachment")
+        if attachment and attachment["type"] == "template":
+            _check_generic(attachment["payload"])
+        elif attachment:
+            require(attachment["payload"]["url"].startswith("http"), 100, 2018008)
 
     def listed_messages(self, customer):
         newest_first = sorted(self.history[customer], key=lambda pair: -pair[0])

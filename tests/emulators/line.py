@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import json
 import random
 import re
 import secrets
@@ -10,8 +11,7 @@ from uuid import UUID
 
 from aiohttp import ClientError, web
 
-from adapters.outgoing import utf16_units
-from tests.emulators.base import Delivery
+from tests.emulators.base import Delivery, utf16_units
 from tests.emulators.signed import SigningAccount, SigningEmulator
 
 SECURE_URL = re.compile(r"https://|http://127\.0\.0\.1:")
@@ -29,6 +29,24 @@ def require(condition, place, message):
 
 def new_id():
     return str(random.randrange(10**17, 10**18))
+
+
+def nodes(tree, kind):
+    """The objects of one type, anywhere in a message."""
+    if isinstance(tree, dict):
+        return [tree] * (tree.get("type") == kind) + nodes(list(tree.values()), kind)
+    return [node for branch in tree for node in nodes(branch, kind)] if isinstance(tree, list) else []
+
+
+def check_flex(message):
+    require(1 <= utf16_units(message["altText"]) <= 1500, "altText", "Length must be between 1 and 1500")
+    require(1 <= len(nodes(message, "bubble")) <= 12, "contents", "Size must be between 1 and 12")
+    require(len(json.dumps(message["contents"], ensure_ascii=False).encode()) <= 50_000, "contents", "Too large")
+    require(all(text["text"] for text in nodes(message, "text")), "text", "Must be non-empty text")
+    for image in nodes(message, "image"):
+        require(image["url"].startswith("https://") and len(image["url"]) <= 2000, "url", "Invalid uri")
+    for action in nodes(message["contents"], "message"):
+        require(0 < len(action["label"]) <= 40 and 0 < utf16_units(action["text"]) <= 300, "action", "Invalid action")
 
 
 class Account(SigningAccount):
@@ -87,6 +105,15 @@ class Account(SigningAccount):
 
     async def received(self, customer):
         return [m["text"] for _, to, messages in self.sent if to == customer for m in messages if "text" in m]
+
+    def _nodes(self, customer, kind):
+        return nodes([messages for _, to, messages in self.sent if to == customer], kind)
+
+    def pictures(self, customer):
+        return [image["url"] for image in self._nodes(customer, "image") if "url" in image]
+
+    def taps(self, customer):
+        return [self.message(customer, action["text"]) for action in self._nodes(customer, "message")]
 
     # How the platform misbehaves
 
@@ -157,10 +184,13 @@ class Account(SigningAccount):
         for message in messages:
             if message["type"] == "text":
                 require(1 <= utf16_units(message["text"]) <= 5000, "text", "Length must be between 1 and 5000")
+            elif message["type"] == "flex":
+                check_flex(message)
             else:
                 urls = message["originalContentUrl"], message["previewImageUrl"]
                 require(all(map(SECURE_URL.match, urls)), "originalContentUrl", "Must be a valid HTTPS URL")
             items = message.get("quickReply", {}).get("items", ())
+            require(self.takes_cards or not (items or message["type"] == "flex"), "messages", "Invalid message")
             require(len(items) <= 13, "quickReply.items", "Size must be between 1 and 13")
             require(all(len(item["action"]["label"]) <= 20 for item in items), "label", "Must not be longer than 20")
 

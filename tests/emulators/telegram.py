@@ -136,6 +136,17 @@ class Account(base.Account):
         """Tap a button under the last message with buttons that the customer got."""
         sent = next(s for s in reversed(self.sent) if s["chat_id"] == int(customer) and "reply_markup" in s)
         button = next(b for row in sent["reply_markup"]["inline_keyboard"] for b in row if b["text"] == label)
+        return self._tap(customer, sent, button)
+
+    def taps(self, customer):
+        keyboards = [sent for sent in self.sent if sent["chat_id"] == int(customer) and "reply_markup" in sent]
+        rows = [(sent, row) for sent in keyboards for row in sent["reply_markup"]["inline_keyboard"]]
+        return [self._tap(customer, sent, button) for sent, row in rows for button in row]
+
+    def pictures(self, customer):
+        return [s["photo"] for s in self.sent if s["chat_id"] == int(customer) and isinstance(s.get("photo"), str)]
+
+    def _tap(self, customer, sent, button):
         self._open_taps.add(tap_id := str(random.getrandbits(62)))
         query = {"id": tap_id, "from": self.person(customer), "chat_instance": "7", "data": button["callback_data"]}
         return self.update(callback_query={**query, "message": self._as_message(sent)})
@@ -203,7 +214,7 @@ class Account(base.Account):
 
     async def answer(self, request, method, arguments):
         self.calls.append((method, arguments))
-        is_send = method in ("sendMessage", "sendPhoto", "sendDocument")
+        is_send = method in ("sendMessage", "sendPhoto", "sendMediaGroup", "sendDocument")
         if is_send:
             self.sends_waiting += 1
             try:
@@ -301,9 +312,17 @@ class Account(base.Account):
         return self._accept(text=text, **rest)
 
     async def api_send_photo(self, photo, **rest):
+        if isinstance(photo, str):
+            require(self.takes_cards and photo.startswith("http"), "failed to get HTTP URL content")
+            return self._accept(photo=photo, **rest)
         require(photo["content"].startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")), "IMAGE_PROCESS_FAILED")
         require(len(photo["content"]) <= 10 * 2**20, "file is too big")
         return self._accept(photo=photo, **rest)
+
+    async def api_send_media_group(self, media, **address):
+        require(2 <= len(media) <= 10 and "reply_markup" not in address, "wrong number of messages in the album")
+        require(all(one["type"] == "photo" for one in media), "unsupported media type")
+        return [await self.api_send_photo(one["media"], caption=one["caption"], **address) for one in media]
 
     async def api_send_document(self, document, **rest):
         require(document["content"], "file must be non-empty")
@@ -325,6 +344,7 @@ class Account(base.Account):
     def _accept(self, **arguments):
         self._check_address(**arguments)
         require(units(arguments.get("caption", "")) <= 1024, "message caption is too long")
+        require(self.takes_cards or "reply_markup" not in arguments, "REPLY_MARKUP_INVALID")
         for row in arguments.get("reply_markup", {}).get("inline_keyboard", ()):
             require(all(1 <= len(button["callback_data"].encode()) <= 64 for button in row), "BUTTON_DATA_INVALID")
         self.sent.append({**arguments, "message_id": next(self._message_ids)})

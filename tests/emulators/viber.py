@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import ClientError, web
 
-from adapters.outgoing import utf16_units
-from tests.emulators.base import Delivery
+from tests.emulators.base import Delivery, utf16_units
 from tests.emulators.signed import SigningAccount, SigningEmulator
 
 MAX_BODY_BYTES = 30_000
@@ -29,6 +28,22 @@ def require(condition, status=3, words="badData"):
 
 def new_token():
     return random.randrange(5 * 10**18, 7 * 10**18)
+
+
+def buttons_of(body):
+    return [*body.get("rich_media", {}).get("Buttons", ()), *body.get("keyboard", {}).get("Buttons", ())]
+
+
+def check_rich_media(body):
+    """Viber would show cells that do not fill their blocks askew. Here they are refused."""
+    media = body["rich_media"]
+    columns, rows, filled = media["ButtonsGroupColumns"], media["ButtonsGroupRows"], 0
+    require(body["min_api_version"] >= 2 and media["Type"] == "rich_media" and 1 <= columns <= 6 and 1 <= rows <= 7)
+    for cell in media["Buttons"]:
+        require(cell["Columns"] <= columns and cell["Rows"] > 0 and (cell.get("Text") or cell.get("Image")))
+        require(filled % (columns * rows) + cell["Columns"] * cell["Rows"] <= columns * rows)
+        filled += cell["Columns"] * cell["Rows"]
+    require(filled % (columns * rows) == 0 and 0 < filled <= 6 * columns * rows)
 
 
 class Account(SigningAccount):
@@ -79,6 +94,16 @@ class Account(SigningAccount):
     async def received(self, customer):
         return [sent["text"] for sent in self.sent if sent["receiver"] == customer and sent["type"] == "text"]
 
+    def _buttons(self, customer):
+        return [button for sent in self.sent if sent["receiver"] == customer for button in buttons_of(sent)]
+
+    def pictures(self, customer):
+        return [button["Image"] for button in self._buttons(customer) if "Image" in button]
+
+    def taps(self, customer):
+        replies = (button for button in self._buttons(customer) if button["ActionType"] == "reply")
+        return [self.message(customer, button["ActionBody"]) for button in replies]
+
     # How the platform misbehaves
 
     def refuse(self, status, words="refused"):
@@ -121,11 +146,13 @@ class Account(SigningAccount):
             require(1 <= utf16_units(body["text"]) <= 7000)
         elif body["type"] == "picture":
             require(urlsplit(body["media"]).path.endswith((".jpg", ".jpeg", ".png")) and len(body["text"]) <= 120)
+        elif body["type"] == "rich_media":
+            check_rich_media(body)
         else:
             require(body["type"] == "file" and body["media"] and 0 < body["size"] <= 50 * 2**20)
             require(len(body["file_name"]) <= 256 and not body["file_name"].endswith(".exe"))
-        buttons = body.get("keyboard", {}).get("Buttons", ())
-        require(len(buttons) <= 24 and all(button["ActionBody"] and len(button["Text"]) <= 250 for button in buttons))
+        require(len(body.get("keyboard", {}).get("Buttons", ())) <= 24 and (self.takes_cards or not buttons_of(body)))
+        require(all(button["ActionBody"] and len(button.get("Text", "")) <= 250 for button in buttons_of(body)))
         self.sent.append({**body, "message_token": new_token()})
         return {"message_token": self.sent[-1]["message_token"], "billing_status": 1}
 

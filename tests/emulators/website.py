@@ -58,6 +58,13 @@ class Account(base.Account):
             await asyncio.sleep(0.1)
         return [message["text"] for message in self.shown[customer] if message["sender"] != "contact"]
 
+    def pictures(self, customer):
+        return [card["image_url"] for one in self.shown[customer] for card in one["cards"] if card["image_url"]]
+
+    def taps(self, customer):
+        offered = ([card["tap"] for card in one["cards"]] + one["choices"] for one in self.shown[customer])
+        return [self.message(customer, words) for taps in offered for words in taps if words]
+
     async def _follow(self, customer, shown):
         while True:
             after = {"after": shown[-1]["id"] if shown else None}

@@ -19,6 +19,11 @@ def _fits(text, limit):
     return text
 
 
+def _options(action):
+    rows = [row for section in action.get("sections", ()) for row in section["rows"]]
+    return rows or [button["reply"] for button in action["buttons"]]
+
+
 class Account(meta.Account):
     hook, topic, token_name = "whatsapp", "whatsapp_business_account", "access_token"
 
@@ -78,6 +83,11 @@ class Account(meta.Account):
         status |= {"biz_opaque_callback_data": sent.get("biz_opaque_callback_data")}
         return self.change({"statuses": [status | ({"errors": [{"code": code, "title": "Failed"}]} if code else {})]})
 
+    def taps(self, customer):
+        shown = [sent["interactive"] for sent in self.sent if sent["customer"] == customer and "interactive" in sent]
+        taps = [(f"{one['type']}_reply", option) for one in shown for option in _options(one["action"])]
+        return [self.inbound(customer, "interactive", {"type": kind, kind: option}) for kind, option in taps]
+
     def unknown_event(self):
         return self.change({"holograms": [{"id": "1"}]}, "holograms")
 
@@ -121,7 +131,12 @@ class Account(meta.Account):
             require(not any("\n" in value for value in values), 132018)
             return " ".join([content["name"], *values])
         if kind == "interactive":
+            require(self.takes_cards, 131009)
             self._check_choices(content["type"], content["action"])
+            if header := content.get("header"):
+                require(content["type"] == "button" and header["image"]["id"] in self.media, 131009)
+            if footer := content.get("footer"):
+                _fits(footer["text"], 60)
             return _fits(content["body"]["text"], 1024)
         require(content["id"] in self.media, 131053)
         return _fits(content["caption"], 1024) if "caption" in content else ""
@@ -133,6 +148,8 @@ class Account(meta.Account):
         else:
             _fits(action["button"], 20)
             titles, most = [_fits(row["title"], 24) for part in action["sections"] for row in part["rows"]], 10
+        ids = [_fits(option["id"], 256 if kind == "button" else 200) for option in _options(action)]
+        require(len(set(ids)) == len(ids) and all(len(one.get("description", "")) <= 72 for one in _options(action)))
         require(0 < len(titles) <= most and len(set(titles)) == len(titles), 131009)
 
 

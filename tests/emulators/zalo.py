@@ -131,6 +131,16 @@ class Account(base.Account):
     async def received(self, customer):
         return [message["text"] for message in self.sent[customer] if "text" in message]
 
+    def _attached(self, customer, name):
+        payloads = (message.get("attachment", {}).get("payload", {}) for message in self.sent[customer])
+        return [item for payload in payloads for item in payload.get(name, ())]
+
+    def pictures(self, customer):
+        return [element["url"] for element in self._attached(customer, "elements") if "url" in element]
+
+    def taps(self, customer):
+        return [self.message(customer, button["payload"]) for button in self._attached(customer, "buttons")]
+
     def check_content(self, message):
         attachment = message.get("attachment", {})
         payload = attachment.get("payload", {})
@@ -138,7 +148,12 @@ class Account(base.Account):
             raise Refused(-210, "Over a limit")
         if not (message.get("text") or attachment) or ("buttons" in payload and not self.takes_buttons):
             raise Refused(-201, "Invalid message")
-        files = [element.get("attachment_id") for element in payload.get("elements", ())]
+        elements, buttons = payload.get("elements", ()), payload.get("buttons", ())
+        if len(elements) > 1 or any(len(one["title"]) > 100 or len(one["payload"]) > 1000 for one in buttons):
+            raise Refused(-210, "Over a limit")
+        if not self.takes_cards and (buttons or any("url" in element for element in elements)):
+            raise Refused(-201, "Invalid message")
+        files = [element.get("attachment_id") for element in elements if "url" not in element]
         files += [payload.get("token")] if attachment.get("type") == "file" else []
         if any(file not in self.uploads for file in files):
             raise Refused(-100, "Unknown upload")

@@ -48,7 +48,7 @@ class Transcript {
     if (isWaiting) this.waiting = setTimeout(() => this.wait(false), WAITING_MS);
   }
 
-  row({ sender, text, files = [] }, startsRun) {
+  row({ sender, text, files = [], cards = [] }, startsRun) {
     const isOwn = sender === "contact";
     const name = this.texts[isOwn ? "you" : sender === "agent" ? "agent" : "ai"];
     return element(
@@ -57,7 +57,15 @@ class Transcript {
       sender !== "welcome" && element("span", { class: startsRun && !isOwn ? "name" : "unseen" }, name),
       ...files.map((file) => this.attachment(file)),
       text && element("p", { class: "bubble", dir: "auto" }, ...withLinks(text)),
+      cards.length > 0 && element("ul", { class: "cards" }, ...cards.map((card) => this.card(card))),
     );
+  }
+
+  card({ title, price, image_url: src, label, tap }) {
+    const source = { referrerpolicy: "no-referrer", loading: "lazy", src, alt: "" };
+    const picture = src && element("img", { ...source, onerror: () => picture.remove() });
+    const order = tap && labelled(button("choice", () => this.ask(tap), label), `${label}: ${title}`);
+    return element("li", {}, picture, element("b", {}, title), price && element("span", {}, price), order);
   }
 
   attachment({ kind, filename, url }) {

@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from adapters.contract import C, VisibleMessage
 from adapters.errors import Failure, PlatformError
 from adapters.events import Event, Json
+from adapters.outgoing import Card
 from config.errors import NotFound
 from gateway.infra.http_client import CALL_SECONDS
 from gateway.infra.signing import Signer
@@ -109,7 +110,7 @@ class AccountHost:
             for file in row["attachments"]
             if file["path"]
         ]
-        choices = row["metadata"].get("choices", ())
+        choices, cards = row["metadata"].get("choices", ()), [Card(**one) for one in row["metadata"].get("cards", ())]
         return VisibleMessage(
-            row["id"], row["sender_type"], row["content"], row["created_at"], row["external_id"], choices, files
+            row["id"], row["sender_type"], row["content"], row["created_at"], row["external_id"], choices, files, cards
         )

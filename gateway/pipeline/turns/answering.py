@@ -9,12 +9,14 @@ from uuid import UUID
 
 from adapters.common.text import without_markdown
 from adapters.contract import Typist
+from adapters.events import Json
 from adapters.outgoing import Chat, Rules
 from brain.reply.brain import Brain
 from brain.reply.handoff import notice
 from brain.types import Decision, TurnInput
 from config.errors import Refusal
 from gateway.infra.http_client import HttpClient
+from gateway.pipeline.turns.cards import lay_out
 from gateway.pipeline.turns.outcome import PendingOrder, TurnOutcome, decided_row, row_of
 from gateway.pipeline.turns.turn_input import input_of
 from gateway.pipeline.turns.typing_indicator import TypingIndicator
@@ -31,6 +33,8 @@ from storage.pipeline.turn_rows import ClaimedTurn
 
 MAX_ATTEMPTS = 4
 IMAGE_SECONDS = 5
+CARD_IMAGE_SECONDS = 1  # where the picture and the text must be one message
+CARD_IMAGE_TYPES = ("image/jpeg", "image/png")
 log = logging.getLogger(__name__)
 
 
@@ -77,7 +81,7 @@ class Answerer:
         decision = await self._decide(turn, turn_input, connection)
         self.usage_tracker.count(assistant.tenant_id, decision.usage)
 
-        parts = await self._parts(connection, rules, decision) if will_send and decision.reply else []
+        parts = await self._parts(turn, turn_input, rules, decision) if will_send and decision.reply else []
         return TurnOutcome(
             decided_row(turn, turn_input, decision, parts, rules),
             vector=decision.query_vector[1] if decision.query_vector else None,
@@ -118,18 +122,26 @@ class Answerer:
         )
         return PendingOrder(ordering, confirmed, rules)
 
-    async def _parts(self, connection: PlatformConnection, rules: Rules, decision: Decision) -> list[ReplyPart]:
-        image = None
-        if decision.image_url and not rules.single_reply:
-            try:
-                found = await asyncio.wait_for(self.http.fetch(decision.image_url), IMAGE_SECONDS)
-            except (Refusal, TimeoutError) as error:
-                log.warning("A reply goes without its image, which could not be fetched (%s).", type(error).__name__)
-            else:
-                if found.mime_type.startswith("image/"):
-                    files, tenant_id = self.files, connection.tenant_id
-                    image = await store_outbound_file(
-                        files, tenant_id, FileContent(found.content, "image", found.mime_type)
-                    )
-        parts = compose(rules, without_markdown(decision.reply), image)
-        return parts[:1] if rules.single_reply else parts
+    async def _parts(
+        self, turn: ClaimedTurn, turn_input: TurnInput, rules: Rules, decision: Decision
+    ) -> list[ReplyPart]:
+        text, sale = without_markdown(decision.reply), turn_input.assistant.sale
+        if rules.single_reply:
+            return compose(rules, text)[:1]
+        shown = [card for cards in turn.shown_cards or () for card in cards]
+        layout = lay_out(decision, rules.cards, shown, takes_orders=bool(sale and sale.is_active(turn_input.now)))
+        seconds, types = (
+            (CARD_IMAGE_SECONDS, CARD_IMAGE_TYPES) if layout.is_image_of_card else (IMAGE_SECONDS, "image/")
+        )
+        image = await self._image(turn.tenant_id, layout.image_url, seconds, types) if layout.image_url else None
+        return layout.add_to(compose(rules, text, image), rules)
+
+    async def _image(self, tenant_id: UUID, url: str, seconds: float, types: str | tuple[str, ...]) -> Json | None:
+        try:
+            found = await asyncio.wait_for(self.http.fetch(url), seconds)
+        except (Refusal, TimeoutError) as error:
+            log.warning("A reply goes without its image, which could not be fetched (%s).", type(error).__name__)
+            return None
+        if not found.mime_type.startswith(types):
+            return None
+        return await store_outbound_file(self.files, tenant_id, FileContent(found.content, "image", found.mime_type))

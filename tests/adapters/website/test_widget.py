@@ -69,6 +69,22 @@ def forget_network_errors(visitor):
     visitor.errors[:] = [error for error in visitor.errors if not error.startswith("Failed to load resource")]
 
 
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+async def test_a_card_orders_its_product_and_outlasts_a_picture_that_cannot_be_had(site, device):
+    name = "Túi vải <b>bố</b>"
+    rows = f"Tên sản phẩm,Giá,Tồn kho,Hình ảnh\n{name},120.000đ,5,{site.gateway.url}/gone.png\nTúi cói,90.000đ,2,\n"
+    await site.shop.upload(rows.encode(), "products.csv")
+    await site.change(ai_mode_enabled=True)
+    visitor = await site.visit(device=device)
+    await visitor.say("shop có túi nào")
+    cards = visitor.page.locator(".cards li")
+    await expect(cards).to_have_count(2)
+    await expect(cards.locator("img")).to_have_count(0)
+    await cards.filter(has_text=name).get_by_role("button").click()
+    await expect(visitor.replies.last).to_contain_text(f"{name}: 1 × 120.000đ")
+    forget_network_errors(visitor)
+
+
 async def test_a_chat_by_keyboard_alone_survives_a_reload(site):
     await site.shop.teach()
     await site.change(ai_mode_enabled=True)

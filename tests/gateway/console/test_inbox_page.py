@@ -28,6 +28,26 @@ async def thread_of(desk):
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+async def test_staff_see_the_cards_and_buttons_that_were_shown(desk, open_console, device):
+    link = f"{desk.shop.url.replace('http:', 'https:')}/hat.png"
+    rows = f"Tên sản phẩm,Giá,Tồn kho,Hình ảnh\nNón cói,90.000đ,5,{link}\nTúi vải,120.000đ,5,{link}\n"
+    await desk.shop.upload(rows.encode(), "products.csv")
+    await say(desk.bot, desk.customer, "nón cói giá bao nhiêu")
+    await desk.gateway.settle()
+    desk.bot.refuse(400, "Bad Request: failed to get HTTP URL content", method="sendPhoto")
+    await say(desk.bot, desk.customer, "túi vải giá bao nhiêu")
+    await desk.gateway.settle()
+    console = await open_console(desk.shop, "/inbox", device=device)
+    page = console.page
+    await page.route(link, lambda route: route.fulfill(body=png(), content_type="image/png"))
+    await page.locator(".chat").click()
+    await expect(page.locator(".product-cards")).to_contain_text(["Chọn mua", "90.000đ", "Chọn mua", "120.000đ"])
+    await expect(page.locator(".said.failed")).to_contain_text("có thể không thấy")
+    await expect(page.locator(".said .note")).to_have_count(0)
+    await console.check("inbox-cards")
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 async def test_a_days_work_in_one_conversation(desk, open_console, device):
     shop, bot = desk.shop, desk.bot
     chart = await shop.post(f"{shop.assistant}/templates", {"name": "Bảng size", "content": "Gửi {name} bảng size ạ."})
