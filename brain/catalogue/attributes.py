@@ -9,7 +9,7 @@ from brain.text.phrases import Word
 from config.folding import fold
 
 _DENIALS = frozenset({"khong", "ko", "k", "chua", "tranh", "tru", "no", "not", "without", "except"})
-_BRAND_LABEL = re.compile(r"thuong hieu|nhan hieu|hang(?: sx| san xuat)?|brand|vendor|make")
+_BRAND_LABEL = re.compile(r"(?:thuong |nhan )?hieu|hang(?: sx| san xuat)?|brand|vendor|make")
 _PART = re.compile(r"[.;!\n](?!\d)")
 _NUMBER = r"\d+(?:[.,]\d)?"
 _UNIT = r"kg|thang|th|m|tuoi|y"

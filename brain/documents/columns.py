@@ -85,6 +85,7 @@ _PATTERNS = {
     ),
     Role.NAME: (
         rf"ten(?: (?:{GOODS}))*(?: (?:name|product name))?|{GOODS}|tensp|tieu de",
+        rf"ten(?: (?:{GOODS}|vat tu|thiet bi))*(?: va)?(?: (?:quy cach|nhan hieu|mo ta|model|thong so))+",
         r"ten (?!khach|nha |ncc|nhom|danh muc|nhan vien|nguoi|shop|cua hang|chi nhanh|thuong hieu|thuoc tinh)"
         r"[a-z]+(?: [a-z]+)?",
         rf"(?:(?:{GOODS}) )?(?:name|title)|products|items|dish",
