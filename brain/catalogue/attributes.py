@@ -10,6 +10,7 @@ from config.folding import fold
 
 _DENIALS = frozenset({"khong", "ko", "k", "chua", "tranh", "tru", "no", "not", "without", "except"})
 _BRAND_LABEL = re.compile(r"(?:thuong |nhan )?hieu|hang(?: sx| san xuat)?|brand|vendor|make")
+_NOT_NEW = re.compile(r"(?:hang |may )?(?:cu|like ?new|used|trung bay|da qua|9\d ?%)(?!\w)")
 _PART = re.compile(r"[.;!\n](?!\d)")
 _NUMBER = r"\d+(?:[.,]\d)?"
 _UNIT = r"kg|thang|th|m|tuoi|y"
@@ -44,12 +45,19 @@ def _parts(text: str) -> list[list[Word]]:
 
 def describing_attribute(variant: Variant, phrase: list[Word]) -> str | None:
     """Gives the label of an attribute that has those words, and does not deny them."""
-    for label, text in variant.attributes.items():
-        for words in _parts(text):
-            at = place_of(phrase, words)
-            if at >= 0 and _DENIALS.isdisjoint(word.plain for word in words[:at]):
-                return label
-    return None
+    return next((label for label, text in variant.attributes.items() if _describes(text, tuple(phrase))), None)
+
+
+@lru_cache(maxsize=4096)
+def _describes(text: str, phrase: tuple[Word, ...]) -> bool:
+    places = ((place_of(list(phrase), words), words) for words in _parts(text))
+    return any(at >= 0 and _DENIALS.isdisjoint(word.plain for word in words[:at]) for at, words in places)
+
+
+def condition_of(variant: Variant) -> str:
+    """Gives "Cũ 99%" for goods that are not new, unless their title says so."""
+    told = (text for label, text in variant.attributes.items() if fold(label) in ("tinh trang", "condition"))
+    return next((text for text in told if _NOT_NEW.match(fold(text)) and text not in variant.title), "")
 
 
 def in_range(variant: Variant, word: Word) -> str | None:

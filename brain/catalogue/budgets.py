@@ -1,6 +1,7 @@
 """What a customer means to spend: "dưới 2tr5", "tầm ba triệu rưỡi", "từ 5 triệu trở lên", "3-5 củ"."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -14,9 +15,11 @@ _SPELLED = re.compile(
     rf"\b(?:(?P<tens>{_DIGIT}) (?=muoi|chuc))?(?:(?P<ten>muoi|chuc) )?(?:(?P<ones>{_DIGIT}|lam) )?(?={_SCALE})"
 )
 _SLANG = [
+    (re.compile(r"\b((?:tam|duoi|khoang|tren|den|qua|co|\d ?-) ?[\d.,]+) ?cu\b"), r"\1 củ"),  # "ip 13 cu" is a used one
+    (re.compile(r"(?<=\d) ?cu (?=ruoi|do |tro )"), " củ "),
     (re.compile(r"\bn[ửu]a (?:triệu|trieu|củ|cu)\b"), "500k"),
     (
-        re.compile(r"(?<=\d) ?(?:củ|cu)\b(?! (?!(?:đ|d[oc]|tr[ởo]|th[ìiôo]|c[óo]|l[àa]|mua|r[ưu]|k|ạ|a|nh))[^\W\d])"),
+        re.compile(r"(?<=\d) ?củ\b(?! (?!(?:đ|d[oc]|tr[ởo]|th[ìiôo]|c[óo]|l[àa]|mua|r[ưu]|k|ạ|a|nh))[^\W\d])"),
         "tr",
     ),
     (re.compile(r"\bn[ửu]a (k[ýyíi]|kg|cân|l[íi]t)\b"), r"0.5\1"),
@@ -74,14 +77,21 @@ def with_figures(text: str) -> str:
     return text
 
 
-def take_budget(text: str) -> tuple[PriceRange | None, bool, str]:
+def _is_plainly_money(typed: str, value: Decimal, is_in_a_name: Callable[[str], bool]) -> bool:
+    """A bare "12000" is more likely a model, and so is "4k" in a shop of 4K televisions."""
+    return value >= 100_000 or not (typed.isdigit() or is_in_a_name(typed))
+
+
+def take_budget(
+    text: str, is_in_a_name: Callable[[str], bool] = lambda _: False
+) -> tuple[PriceRange | None, bool, str]:
     """Gives the budget, whether the text has a sum that is none, and the text without it. See `with_figures`."""
     folded = fold(text)
     sums = [
         (one.value, one.start, one.end)
         for one in find_amounts(text)
-        if not text[one.start : one.end].isdigit() or one.value >= 100_000 or _BEFORE.search(folded, 0, one.start)
-    ]  # a bare "12000" is more likely a model
+        if _BEFORE.search(folded, 0, one.start) or _is_plainly_money(text[one.start : one.end], one.value, is_in_a_name)
+    ]
     if not sums:  # "dưới 500" is in thousands
         bare = (one for one in _BARE.finditer(folded) if _BEFORE.search(folded, 0, one.start()))
         sums = [(Decimal(one[0]) * 1000, one.start(), one.end()) for one in bare]

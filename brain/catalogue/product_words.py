@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,18 +17,22 @@ from config.lexicons import lexicon
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
 _INCHES = re.compile(r"(?<=\d)[\"”]")
+_SPLIT_MEASURE = re.compile(r"(?<![^\Wx])(\d)(kg|l|m)(\d{1,2})(?![^\Wx])")  # "1kg5", "1m6"
+_AND_A_HALF = re.compile(r"(\d) ?(kg|k[ýyíi]|cân|l[íi]t|hp|ng[ựu]a|m) r[ưu][ỡo]i")
 _REPEATED_X = re.compile(r"\b([2-5])xl\b")
 # Each unit as it may be typed after a number, folded.
 UNITS = {
     typed: unit
     for unit, spellings in {
         "g": "g gr gram gam", "kg": "kg ky ki kilo", "ml": "ml", "l": "l lit", "w": "w", "hp": "hp ngua",
-        "inch": "inch in inh", "gb": "gb", "tb": "tb", "cm": "cm", "p": "p phan", "mah": "mah", "btu": "btu",
-        "thang": "thang th month", "tuoi": "tuoi year",
+        "inch": "inch in inh", "gb": "gb", "tb": "tb", "cm": "cm", "mm": "mm", "p": "p phan", "mah": "mah",
+        "btu": "btu", "thang": "thang th month", "tuoi": "tuoi year",
     }.items()
     for typed in spellings.split()
 }  # fmt: skip
 _UNIT_LETTERS = "abcghiklmnoptuw"
+_OTHER_UNITS = {"g": ("kg", 0.001), "kg": ("g", 1000), "ml": ("l", 0.001), "l": ("ml", 1000), "mm": ("cm", 0.1)}
+_WORDS_KEPT = 16
 _LONGEST_INITIALS = 4
 _MOST_OPENINGS = 20_000  # a shop has few kinds of goods, and they come early
 
@@ -48,6 +52,7 @@ def tokens_of(text: str) -> list[str]:
     """Letters and digits part, so that "ip15" and "IP 15" are alike."""
     text = without_apostrophes(unicodedata.normalize("NFKC", text).lower())
     text = _INCHES.sub("inch", text) if '"' in text or "”" in text else text
+    text = _AND_A_HALF.sub(r"\1.5\2", _SPLIT_MEASURE.sub(r"\1.\3\2", text))
     return _TOKEN.findall(_REPEATED_X.sub(lambda size: "x" * int(size[1]) + "l", text) if "xl" in text else text)
 
 
@@ -71,6 +76,36 @@ def _synonyms() -> list[list[Word]]:
 @cache
 def alike_phrases() -> list[list[list[Word]]]:
     return [[words_of(one.split()) for one in group] for group in lexicon("shopping", "alike_phrases").values()]
+
+
+def alikes_of(phrase: list[Word]) -> list[list[Word]]:
+    """Gives "điều hòa" for "máy lạnh"."""
+    groups = (
+        group
+        for group in alike_phrases()
+        if any(len(one) == len(phrase) and place_of(phrase, one) == 0 for one in group)
+    )
+    return [one for group in groups for one in group if place_of(phrase, one) < 0]
+
+
+@cache
+def listed_words(name: str) -> list[Word]:
+    return [word for one in lexicon("shopping", "names")[name] for word in words_of([one])]
+
+
+def is_short_for(word: Word, name: list[Word]) -> bool:
+    """Whether it is the initials of some words of a name, two of them run together, or two letters of its brand."""
+    typed, plain = word.plain, [one.plain for one in name]
+    if word.marks or not typed.isalpha() or len(typed) < 2 or typed in ("xs", "xl", "xxl"):
+        return False
+    brands = [one.plain for one in name if is_foreign(one)]
+    if is_vietnamese(typed):
+        return len(typed) == 2 and any(brand.startswith(typed) for brand in brands)
+    return (
+        typed in "".join(one[0] for one in plain)
+        or any(typed in (one + other, one + other[0], one + other[1:]) for one, other in pairwise(plain))
+        or (len(typed) == 2 and any(brand[0] == typed[0] and typed[1] in brand[1:] for brand in brands))
+    )
 
 
 def initials_of(words: list[Word]) -> Word | None:
@@ -112,6 +147,17 @@ def place_of(phrase: list[Word], words: list[Word]) -> int:
     return next((at for at in starts if all(map(fits, phrase, words[at : at + len(phrase)]))), -1)
 
 
+def _keys_of(plain: str) -> set[str]:
+    """A measure is also found by its bare number, as "64g" for "64gb", and as "0.5kg" for "500g"."""
+    if not plain[0].isdigit():
+        return {plain}
+    bare = plain.rstrip(_UNIT_LETTERS)
+    keys = {plain, bare, plain.removesuffix("b"), bare.removesuffix(".0")}
+    if other := _OTHER_UNITS.get(plain[len(bare) :]):
+        keys.add(f"{float(bare) * other[1]:g}{other[0]}")
+    return keys
+
+
 class ProductWords:
     """Numbers each distinct text, and knows which of them hold a word. All their words lie in one array."""
 
@@ -119,6 +165,7 @@ class ProductWords:
         self.texts: list[list[Word]] = [[]]
         self._numbers: dict[str, int] = {"": 0}
         self._earlier = earlier
+        self._recent: dict[Word, Texts] = {}  # one question asks for the same words many times
 
     def number(self, text: str) -> int:
         if (number := self._numbers.get(text)) is None:
@@ -140,8 +187,7 @@ class ProductWords:
         self._is_first = np.diff(self._text_of, prepend=-1) > 0
         self._spellings: dict[str, list[tuple[int, int]]] = defaultdict(list)  # by plain word: its ids and marks
         for (plain, marks), number in time_sliced(ids.items()):
-            bare = plain.rstrip(_UNIT_LETTERS) if plain[0].isdigit() else plain
-            for key in {plain, bare, plain.removesuffix("b") if plain[0].isdigit() else plain}:  # "64g" for "64gb"
+            for key in _keys_of(plain):
                 self._spellings[key].append((number, marks))
         self._size = len(ids)
         is_marked = np.fromiter((bool(word.marks) for word in ids), bool)[self._stream]
@@ -153,6 +199,13 @@ class ProductWords:
         return held
 
     def _places(self, word: Word) -> Texts:
+        if (places := self._recent.get(word)) is None:
+            if len(self._recent) >= _WORDS_KEPT:
+                self._recent = {}
+            places = self._recent[word] = self._find_places(word)
+        return places
+
+    def _find_places(self, word: Word) -> Texts:
         """A text that was typed with no diacritics at all may mean any."""
         table = np.zeros(self._size, np.int8)
         for number, marks in self._spellings.get(word.plain, ()):
@@ -196,9 +249,10 @@ class ProductWords:
             return []
         if spelled := self._initials.get(plain):
             return list(max(spelled, key=spelled.__getitem__))
-        for cut in range(2, len(plain) - 1):
-            for rest in (plain[cut:], plain[cut + 1 :] if plain[cut] == "n" else ""):  # "locknlock"
-                if rest and self.has_phrase(halves := [_word(plain[:cut]), _word(rest)]):
+        for cut in range(2, len(plain)):
+            after_n = plain[cut + 1 :] if plain[cut] == "n" else ""  # "locknlock"
+            for rest in (plain[cut:], plain[cut - 1 :], after_n):  # "maca" for "mắc ca"
+                if len(rest) > 1 and self.has_phrase(halves := [_word(plain[:cut]), _word(rest)]):
                     return halves
         near = [known for known in self._foreign if known.startswith(plain)] if plain != "xl" else []
         if not near and len(plain) >= 4:

@@ -2,16 +2,14 @@
 
 from decimal import Decimal
 
-from brain.catalogue.product_words import is_foreign, measure_of
-from brain.catalogue.resolver import Clue, Resolver, phrases_of
+from brain.catalogue.product_words import is_foreign
+from brain.catalogue.resolver import Resolver
 from brain.matching.mentions import Mention
+from brain.matching.missing_words import weigh_missing
 from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer
 from brain.matching.product_question import ProductQuestion, Segment
-from brain.orders import quantities
 
 _ORDERING = frozenset({"take", "add", "instead"})
-_MOST_STRAY = 2  # unknown words, away from the product's name
-_MOST_LACKING = 3  # unknown words that go on with its name
 
 
 class Judge:
@@ -32,7 +30,11 @@ class Judge:
 
     def judge(self, *, has_columns: bool) -> None:
         offer = self._offer
-        self._weigh_missing_words()
+        weigh_missing(offer, self._mentions, self._question, self._resolver)
+        if offer.kind == "over_budget":
+            offer.needs_staff, offer.is_clear = True, offer.is_clear and not offer.attributes
+        if len(self._mentions) > len(offer.products) == 1 and len(self._variants) == self._mentions[0].found.mask.sum():
+            offer.is_clear = False  # two things were named, and one was found
         for segment in self._question.segments:
             self._weigh_other_subjects(segment)
         offer.is_clear &= (has_columns or self._asks_of_goods()) and self._has_what_is_asked()
@@ -40,68 +42,6 @@ class Judge:
         offer.needs_staff |= "advice" in self._asks or is_vague
         offer.needs_staff |= bool(self._asks & ASKS_PRICE) and any(one.price is None for one in self._variants)
         offer.needs_staff |= "stock" in self._asks and any(one.in_stock is None for one in self._variants)
-
-    def _weigh_missing_words(self) -> None:
-        """A brand, a size or a model that the shop lacks is plainly that. Any other word may be a question."""
-        offer = self._offer
-        missing = [clue for mention in self._mentions for clue in mention.found.missing if not self._is_amount(clue)]
-        strange = [clue for clue in missing if not self._is_detail(clue)]
-        is_beside = [
-            any(abs(clue.place - place) == 1 for clue in phrase for place in self._named)
-            for phrase in phrases_of(strange)
-        ]
-        are_stray = missing == strange and not any(is_beside) and len(strange) <= _MOST_STRAY * self._is_explicit
-        if are_stray and any(mention.found.missing for mention in self._mentions):
-            offer.kind = "found" if offer.kind == "nearest" else offer.kind
-        elif missing and self._is_named_anyhow(missing, strange):
-            offer.kind = "found" if offer.kind == "nearest" else offer.kind
-            offer.is_clear &= self._is_explicit or "amount" in self._asks
-            offer.needs_staff |= not self._question.is_english
-        elif strange:
-            offer.is_clear = False
-        else:  # the nearest are only near if they are the same kind of thing
-            is_kind = all(one.found.has_head or one.is_follow_up or one.found.is_whole for one in self._mentions)
-            is_worded = self._question.is_english or any(
-                len(phrase) > 1 and any(is_foreign(one.word) for one in phrase[1:]) for phrase in phrases_of(missing)
-            )
-            offer.is_clear &= not missing or (is_kind and not is_worded and len(self._mentions) == 1)
-        # "The cheapest" and "nothing at that price" speak of every product, so every word must have been placed.
-        is_about_all = offer.kind in ("extreme", "over_budget") or bool(
-            self._question.budget or self._asks & ASKS_ORDER
-        )
-        if is_about_all and missing and (offer.kind != "found" or any(is_beside) or missing != strange):
-            offer.is_clear = False
-        if offer.kind == "over_budget":
-            offer.needs_staff, offer.is_clear = True, offer.is_clear and not offer.attributes
-        if missing and not are_stray and self._named and missing[0].place < min(self._named):
-            offer.is_clear = False  # it names something else first
-        if (
-            len(self._mentions) > 1
-            and len(self._variants) == int(self._mentions[0].found.mask.sum())
-            and len(offer.products) == 1
-        ):
-            offer.is_clear = False  # two things were named, and one was found
-
-    def _is_named_anyhow(self, missing: list[Clue], strange: list[Clue]) -> bool:
-        """Whether a brand and a kind name one product, and the rest only describes it in words that the shop lacks."""
-        matched = self._mentions[0].found.matched
-        if len(self._offer.products) != 1 or self._is_follow_up or not any(is_foreign(clue.word) for clue in matched):
-            return False
-        if self._question.is_english:  # its nouns cannot match a Vietnamese catalogue
-            return not self._variants[0].name.isascii() and all(is_foreign(clue.word) for clue in missing)
-        is_after_the_kind = len(matched) > 2 and missing[0].place > matched[1].place
-        return missing == strange and is_after_the_kind and len(missing) <= _MOST_LACKING
-
-    def _is_amount(self, clue: Clue) -> bool:
-        """As in "bao nhiêu 1 kg", or "nửa ký" of what is sold by weight."""
-        value, unit = measure_of(clue.word) or (0, "")
-        is_weighed = unit in ("g", "kg") and all(quantities.measure_of(one.unit) for one in self._variants)
-        return is_weighed or (value == 1 and all(clue.place > place + 1 for place in self._named))
-
-    def _is_detail(self, clue: Clue) -> bool:
-        if clue.is_option or is_foreign(clue.word) or len(clue.word.plain) == 1 or self._resolver.is_option(clue):
-            return True
-        return bool(measure_of(clue.word)) and (not self._named or any(0 < clue.place - at <= 3 for at in self._named))
 
     def _weigh_other_subjects(self, segment: Segment) -> None:
         """Shipping or a warranty beside the name changes the question. In a clause of its own, it is a second one."""
@@ -113,7 +53,7 @@ class Judge:
         if self._asks & {*ASKS_PRICE, "stock", "range"} and not any(
             "ship" in one.subjects for one in self._question.segments
         ):
-            subjects = {one for one in subjects if one != "genuine" and not one.startswith("place.")}  # its origin
+            subjects = {one for one in subjects if not one.startswith(("genuine", "place.", "day.holiday"))}
         if not (subjects or any(segment is other for other in self._others)):
             return
         if segment.quantity and any(segment is other for other in self._others):
@@ -125,6 +65,7 @@ class Judge:
             not one.subjects and one.asks & {*ASKS_PRICE, "stock"} for one in self._question.segments
         )
         offer.is_clear &= (is_apart and self._is_explicit and has_own_question) or not (subjects or self._is_follow_up)
+        offer.is_clear &= bool(self._asks or self._question.budget)
         offer.needs_staff |= bool(subjects) or segment.is_question or not self._is_explicit
 
     def _asks_of_goods(self) -> bool:
@@ -141,6 +82,9 @@ class Judge:
             return any(mention.found.has_head for mention in self._mentions)
         if not asks:
             is_named = any(segment.needed or segment.by_sku is not None for segment in question.segments)
+            words = [clue.word for one in self._mentions for clue in one.found.matched]
+            if is_list and len(words) == 1 and not (words[0].marks or is_foreign(words[0]) or question.budget):
+                return False  # "dung roi" asks for no "dụng cụ"
             return is_named or bool(question.budget or question.ordinal)
         return asks != {"advice"} or is_list
 

@@ -5,10 +5,11 @@ from decimal import Decimal
 
 import numpy as np
 
-from brain.catalogue.product_words import is_foreign, measure_of, place_of, tokens_of, words_of
+from brain.catalogue.product_words import measure_of, place_of, tokens_of, words_of
 from brain.catalogue.resolver import Candidates, Mask, Resolver
 from brain.matching.judging import Judge
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
+from brain.matching.missing_words import drop_harmless, is_another_thing, is_turning
 from brain.matching.offer import (
     ASKS_ORDER,
     ASKS_PRICE,
@@ -17,48 +18,20 @@ from brain.matching.offer import (
     Offer,
     Product,
     by_size,
+    in_showing_order,
     is_on_hand,
+    most_alike,
     price_of,
     products_of,
 )
 from brain.matching.product_question import ProductQuestion, Segment
-from brain.text.phrases import Word, word_of
+from brain.text.phrases import Word
 from brain.text.questions import read_question
 from config.lexicons import lexicon
 
 _NEAREST = 3
 _ABOUT = Decimal("0.25")  # how far from "about" a price may be, if several are that near
 _COLUMN_SUBJECTS = frozenset({"warranty", "origin", "material", "expiry"})
-
-
-def _only_says_what_it_is(found: Candidates, items: list[CatalogueItem]) -> bool:
-    """Whether the missing words are the "tủ lạnh" before "Aqua T219", whose row does not say what it is."""
-    if not (found.missing and found.matched) or found.missing[-1].place > found.matched[0].place:
-        return False
-    is_model = any(measure_of(clue.word) for clue in found.matched) and any(
-        is_foreign(one.word) for one in found.matched
-    )
-    opening = words_of(tokens_of(items[0].product.name))[:1]
-    is_plain = not any(is_foreign(clue.word) or _is_turning(clue.word) for clue in found.missing)
-    return is_model and is_plain and opening == [found.matched[0].word]
-
-
-def _is_turning(word: Word) -> bool:
-    return any(word.may_be(word_of(listed)) for listed in lexicon("shopping", "turning")["words"] if " " not in listed)
-
-
-def _is_another_thing(found: Candidates, items: list[CatalogueItem]) -> bool:
-    """Whether all that was found is the Pro, or the case, of what was asked for."""
-    said = [clue.word for clue in found.matched]
-
-    def differs(item: CatalogueItem) -> bool:
-        name = words_of(tokens_of(item.product.name))
-        if name and name[0].marks and _is_turning(name[0]) and place_of(said[:1], name[:1]) < 0:
-            return True
-        after = name[place_of(said[-1:], name) + 1 :][:1] if said[-1].plain.isdigit() else []
-        return any(word.plain in lexicon("shopping", "names")["models"] for word in after)
-
-    return bool(said) and not found.is_whole and all(map(differs, items))
 
 
 class LookUp:
@@ -76,6 +49,7 @@ class LookUp:
             return self._without_products()
         for mention in mentions:
             self._take_columns(mention)
+            drop_harmless(mention.found, self._question, self._resolver, keeps_weights=len(mentions) > 1)
         is_more = any(word.plain in ("nua", "them") for word in mentions[0].words)  # "cái này nữa thì tổng bao nhiêu?"
         if is_more and "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
             mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]
@@ -121,7 +95,8 @@ class LookUp:
             return None
         if self._asks & {"range"} and not self._asks & {"advice", "take", "other"}:
             return Offer("overview", products_of(self._resolver.items))
-        return Offer("which") if self._asks & {"price", "amount", "stock", "options"} else None
+        asks = self._asks - {"amount"} if "thanks" in self._asks else self._asks  # "cam on nhieu"
+        return Offer("which") if asks & {"price", "amount", "stock", "options"} else None
 
     def _take_columns(self, mention: Mention) -> None:
         """ "Xuất xứ" or "công suất" asks for that column, where the products have one."""
@@ -184,8 +159,6 @@ class LookUp:
     def _one(self, mention: Mention) -> Offer:
         found, resolver, asks = mention.found, self._resolver, self._asks
         items = resolver.chosen(found.mask)
-        if _only_says_what_it_is(found, items):
-            found.missing = []
         if mention.is_follow_up and asks & {"other", "cheaper", "dearer"} and len(products_of(items)) == 1:
             return self._others_than(found, items)
         if mention.is_follow_up and asks & {"cheaper", "dearer"}:  # of those just listed
@@ -194,16 +167,26 @@ class LookUp:
         is_resized = mention.is_follow_up and bool(asks & {"bigger", "smaller"}) and not asks & {"take", "stock"}
         if is_resized and self._subject and [one.place for one in items] == self._subject.mask.nonzero()[0].tolist():
             return Offer("found", products_of(items), is_clear=False)  # it has no other size
-        is_near = bool(found.missing) or (not mention.is_follow_up and _is_another_thing(found, items))
+        is_near = bool(found.missing) or (not mention.is_follow_up and is_another_thing(found, items))
         offer = Offer("nearest" if is_near else "found", attributes=set(found.attributes))
         if self._question.budget or asks & {"cheapest", "dearest"}:
-            return self._by_price(offer, items)
+            return self._with_wider(self._by_price(offer, items), found)
         if found.missing and len(products_of(items)) == 1 and not any(map(is_on_hand, items)):
             items = resolver.chosen(resolver.with_siblings(found.mask))
-        offer.products = sorted(products_of(items), key=lambda product: not any(map(is_on_hand, product)))
+        offer.products = in_showing_order(products_of(items), [clue.word for clue in found.missing])
         if not is_near and not any(map(is_on_hand, items)):
             offer.kind, offer.instead = "sold_out", self._in_stock_near(found.mask, items)
         return offer
+
+    def _with_wider(self, offer: Offer, found: Candidates) -> Offer:
+        """Says "the cheapest" or "none" only if that holds too where the words stand apart in a name."""
+        if offer.kind not in ("extreme", "over_budget") or found.wider is None or found.is_whole:
+            return offer
+        wider = self._by_price(Offer("found"), by_size(self._resolver.chosen(found.wider), self._asks))
+        if wider.kind == "over_budget" or wider.products == offer.products:
+            return offer
+        shown = [*wider.products, *(offer.products if offer.kind == "extreme" else ())]
+        return replace(offer, kind="found", products=products_of({i.place: i for one in shown for i in one}.values()))
 
     def _by_price(self, offer: Offer, items: list[CatalogueItem]) -> Offer:
         budget = self._question.budget
@@ -248,16 +231,14 @@ class LookUp:
         return Offer("found", products_of(sorted(others, key=lambda item: abs(price_of(item) - low))))
 
     def _in_stock_near(self, mask: Mask, items: list[CatalogueItem]) -> list[Product]:
-        """The product's other variants or, if it has none left, the nearest in price of its kind."""
+        """The product's other variants or, if it has none left, the most alike of its kind."""
         resolver = self._resolver
         if siblings := list(filter(is_on_hand, resolver.chosen(resolver.with_siblings(mask)))):
             return products_of(siblings)[:_NEAREST]
-        if any(map(_is_turning, words_of(tokens_of(items[0].product.name))[:1])):
+        if any(map(is_turning, words_of(tokens_of(items[0].product.name))[:1])):
             return []  # a case for another phone is no use
         others = [item for item in resolver.chosen(resolver.of_same_kind(mask)) if is_on_hand(item) and price_of(item)]
-        label = items[0].product.variant
-        others = [item for item in others if item.product.variant == label] or others
-        return products_of(sorted(others, key=lambda item: abs(price_of(item) - price_of(items[0]))))[:2]
+        return products_of(most_alike(others, items[0]))[:2]
 
     def _subject_of(self, offer: Offer, mentions: list[Mention]) -> Subject:
         listed = []

@@ -1,15 +1,17 @@
 """Which products a question speaks of, given those that the conversation was about."""
 
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
 
-from brain.catalogue.product_words import is_foreign, measure_of
+from brain.catalogue.product_words import is_foreign, measure_of, place_of, words_of
 from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
 from brain.matching.product_question import ProductQuestion, Segment
 from brain.text.phrases import Word
 from brain.text.terms import is_vietnamese
+from config.lexicons import lexicon
 
 
 @dataclass(slots=True)
@@ -111,6 +113,13 @@ def _joined(resolver: Resolver[Any], last: Mention, segment: Segment) -> Mention
 
 def _alone(resolver: Resolver[Any], segment: Segment, subject: Subject | None) -> Mention | None:
     found = resolver.resolve(segment.clues)
+    if (rest := _after_general_noun(segment.clues)) is not None and (found.missing or not found.has_head):
+        named = resolver.resolve(rest)
+        if not named.missing and (named.has_head or named.is_whole or named.attributes):
+            named.is_telling = True
+            return Mention(named, segment.quantity, segment.asks, segment.words)
+        if not found.has_head:
+            return None  # a holder for a phone is no phone
     if (
         subject
         and not (found.is_whole and not found.missing)
@@ -120,6 +129,15 @@ def _alone(resolver: Resolver[Any], segment: Segment, subject: Subject | None) -
     return (
         Mention(found, segment.quantity, segment.asks, segment.words) if found.is_telling and _is_near(found) else None
     )
+
+
+def _after_general_noun(clues: list[Clue]) -> list[Clue] | None:
+    """Gives the rest of "sách Sapiens" or "điện thoại Samsung", as a shop of them does not say so in each name."""
+    clues = list(dropwhile(lambda clue: clue.is_optional, clues))
+    for noun in (words_of(one.split()) for one in lexicon("shopping", "names")["general"]):
+        if place_of([clue.word for clue in clues[: len(noun)]], noun) == 0 and len(clues) >= len(noun):
+            return clues[len(noun) :]
+    return None
 
 
 def _is_near(found: Candidates) -> bool:

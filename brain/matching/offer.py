@@ -1,20 +1,25 @@
 """What a look-up in the catalogue found."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from brain.catalogue.attributes import brand_of
 from brain.catalogue.product_words import measure_of, tokens_of, words_of
 from brain.catalogue.variant import Variant
 from brain.knowledge.hits import IndexEntry
 from brain.matching.mentions import Subject
+from brain.text.phrases import Word
 
 MOST_PRODUCTS = 6  # in one answer
+_MOST_SORTED = 200
 ASKS_PRICE = frozenset({"price", "amount", "total"})
 ASKS_ORDER = frozenset({"cheapest", "dearest", "cheaper", "dearer"})
 
-Kind = Literal["found", "nearest", "sold_out", "over_budget", "extreme", "basket", "which", "overview"]
+Kind = Literal["found", "nearest", "unsure", "sold_out", "over_budget", "extreme", "basket", "which", "overview"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Offer:
     quantities: list[int] = field(default_factory=list)  # of a basket, one for each product
     attributes: set[str] = field(default_factory=set)  # the labels of those to show
     asks: set[str] = field(default_factory=set)
+    unplaced: str = ""  # the customer's words that the products do not have
     is_clear: bool = True  # otherwise it is only suggested to staff
     needs_staff: bool = False  # part of the question is left
     subject: Subject | None = None
@@ -75,6 +81,35 @@ def price_of(item: CatalogueItem) -> Decimal:
 
 def is_on_hand(item: CatalogueItem) -> bool:
     return item.product.in_stock is not False
+
+
+def in_showing_order(products: list[Product], missing: list[Word]) -> list[Product]:
+    """Those in stock come first: the nearest to a missing figure or, of very many, one of each brand."""
+    if len(products) > _MOST_SORTED:
+        return sorted(products, key=lambda product: not any(map(is_on_hand, product)))
+    wanted, seen = next(filter(None, map(measure_of, missing)), None), Counter[str]()
+
+    def rank(product: Product) -> tuple[bool, float]:
+        first, is_out = product[0].product, not any(map(is_on_hand, product))
+        if wanted:
+            figures = filter(None, map(measure_of, words_of(tokens_of(first.title))))
+            gaps = (abs(value - wanted[0]) for value, unit in figures if unit == wanted[1] or not wanted[1])
+            return is_out, min(gaps, default=math.inf)
+        seen[brand := brand_of(first)] += len(products) > MOST_PRODUCTS and not is_out
+        return is_out, seen[brand]
+
+    return sorted(products, key=rank)
+
+
+def most_alike(items: list[CatalogueItem], wanted: CatalogueItem) -> list[CatalogueItem]:
+    """Orders them by the words that they share with it, where a size counts most, and then by price."""
+    own = set(tokens_of(wanted.product.title))
+
+    def likeness(item: CatalogueItem) -> int:
+        return sum(3 if token[0].isdigit() else 1 for token in own.intersection(tokens_of(item.product.title)))
+
+    by_price = sorted(items, key=lambda item: abs(price_of(item) - price_of(wanted)))
+    return sorted(by_price[:_MOST_SORTED], key=likeness, reverse=True)
 
 
 def by_size(items: list[CatalogueItem], asks: set[str]) -> list[CatalogueItem]:

@@ -2,20 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from brain.catalogue.budgets import PriceRange, take_budget, with_figures
-from brain.catalogue.product_words import UNITS, alike_phrases, is_foreign, measure_of, place_of, tokens_of, words_of
+from brain.catalogue.product_words import UNITS, is_foreign, listed_words, measure_of, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
+from brain.matching.respelling import SKU, listed_phrases, respelled
 from brain.text.language import language_of
-from brain.text.phrases import Phrases, Phrasing, Word, word_of
+from brain.text.phrases import Phrasing, Word
 from brain.text.words import spelled_in_place
-from config.lexicons import lexicon
 
 _CLAUSE_END = re.compile(r"[?!;\n+&]|(?<!\d)[.,:]|[.,:](?!\d)")
 _STRETCHED = re.compile(r"(?<=[oơôaàáạ])i{2,}\b")  # "ơiii"
-_LONGEST_SKU = 6  # words
 _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 _ORDINALS = {"nhat": 1, "hai": 2, "ba": 3, "tu": 4, "nam": 5, "dau": 1, "cuoi": -1}
 _ORDINAL = re.compile(
@@ -57,24 +55,18 @@ class ProductQuestion:
     has_other_sum: bool  # it names money that is not plainly a budget: an offer, or a payment
     is_english: bool
     ordinal: int | None  # "cái thứ 2"; -1 for the last
+    typed: dict[Word, str] = field(default_factory=dict)  # to say a word back
 
     @property
     def asks(self) -> set[str]:
         return {ask for segment in self.segments for ask in segment.asks}
 
 
-@cache
-def _phrases(subject: str, *sections: str) -> Phrases:
-    lists: dict[str, list[str]] = {}
-    for section in sections:
-        for name, listed in lexicon(subject, section).items():
-            lists.setdefault(name, []).extend(listed)
-    return Phrases(lists)
-
-
 def read_product_question(text: str, resolver: Resolver[Any]) -> ProductQuestion:
     language = language_of(text)
-    budget, has_other_sum, text = take_budget(with_figures(text))
+    budget, has_other_sum, text = take_budget(
+        with_figures(text), lambda typed: resolver.words.has_phrase(words_of(tokens_of(typed)))
+    )
     ordinal = None
     if found := _ORDINAL.search(text):
         typed = words_of(tokens_of(found[1] or found[2]))[0].plain
@@ -82,36 +74,22 @@ def read_product_question(text: str, resolver: Resolver[Any]) -> ProductQuestion
             text = text.replace(found[0], " ")
     segments: list[Segment] = []
     place = 0
+    spellings: dict[Word, str] = {}
     for clause in _CLAUSE_END.split(spelled_in_place(_STRETCHED.sub("i", text))):
         if tokens := tokens_of(clause):
-            segments += _Clause(tokens, resolver, language == "en", not text.isascii(), place).segments()
+            segments += _Clause(clause, resolver, language == "en", not text.isascii(), place).segments()
             place += 2 * len(tokens) + 2
-    return ProductQuestion(segments, budget, has_other_sum, language == "en", ordinal)
-
-
-def _with_the_shops_phrases(tokens: list[str], resolver: Resolver[Any]) -> list[str]:
-    """Gives "điều hòa" for "máy lạnh", in a shop that says so."""
-    for group, spellings in zip(alike_phrases(), lexicon("shopping", "alike_phrases").values(), strict=True):
-        for phrase in group:
-            at = place_of(phrase, [word for token in tokens for word in words_of([token])])
-            if at >= 0 and not resolver.words.has_phrase(phrase):
-                known = (text for text, other in zip(spellings, group, strict=True) if resolver.words.has_phrase(other))
-                tokens = (
-                    tokens[:at]
-                    + (next(known, "").split() or tokens[at : at + len(phrase)])
-                    + tokens[at + len(phrase) :]
-                )
-    return tokens
+            spellings |= {words_of([token])[0]: token for token in tokens}
+    return ProductQuestion(segments, budget, has_other_sum, language == "en", ordinal, spellings)
 
 
 class _Clause:
-    def __init__(
-        self, tokens: list[str], resolver: Resolver[Any], is_english: bool, accented: bool, offset: int
-    ) -> None:
+    def __init__(self, text: str, resolver: Resolver[Any], is_english: bool, accented: bool, offset: int) -> None:
         self._resolver, self._known, self._offset = resolver, resolver.words, offset
-        self._skus: dict[int, Mask] = {}
         self._names_on = -1
-        self._words = words = self._as_the_shop_spells(self._without_skus(_with_the_shops_phrases(tokens, resolver)))
+        words, skus = respelled(tokens := tokens_of(text), resolver)
+        self._words = words
+        self._skus = dict(zip((at for at, word in enumerate(words) if word == SKU), skus, strict=True))
         sections = ("en",) if is_english else ("vi",)
         # The lexicons hold whole words, where the shop's are stemmed.
         typed = {word: token for token in tokens if token.isascii() for word in words_of([token])}
@@ -119,7 +97,7 @@ class _Clause:
         accented = accented and sum(1 if word.marks else -1 for word in words if not is_foreign(word)) >= -2
         phrasing = Phrasing(plain, accented)
         self._labels: dict[int, tuple[set[str], int, bool]] = {}  # by place: its phrase's labels, length and doubt
-        for found in _phrases("shopping", *sections).scan(phrasing):
+        for found in listed_phrases("shopping", *sections).scan(phrasing):
             labels = set(found.labels)
             if found.guessed and labels & {"filler", "pack"}:
                 labels -= {"advice", "take", "bigger"}  # "ben" is "bên" far more often than "bền"
@@ -129,12 +107,14 @@ class _Clause:
                 labels -= {"other"}  # "mau khac"
             if accented and words[found.start : found.end] == [Word("con", 0)]:
                 labels -= {"stock"}
+            if found.end - found.start == 1 and self._is_named_by(found.start, text):
+                continue
             for at in range(found.start, found.end):
                 self._labels[at] = labels, found.end - found.start, found.guessed
         self._subjects: dict[int, str] = {}
         for found in (
-            *_phrases("questions", *sections).scan(phrasing),
-            *_phrases("shopping", "turning").scan(phrasing),
+            *listed_phrases("questions", *sections).scan(phrasing),
+            *listed_phrases("shopping", "turning").scan(phrasing),
         ):
             places = range(found.start, found.end)
             is_goods = any(map(_OF_GOODS.fullmatch, found.labels)) or self._is_in_names(found.start, found.end)
@@ -142,42 +122,15 @@ class _Clause:
             if not (is_goods or is_asked or (found.guessed and self._known.has(words[found.start]))):
                 self._subjects |= dict.fromkeys(places, found.labels[0])
 
-    def _without_skus(self, tokens: list[str]) -> list[Word]:
-        """Each SKU becomes one empty word."""
-        words: list[Word] = []
-        done = start = 0
-        while start < len(tokens):
-            for end in range(min(len(tokens), start + _LONGEST_SKU), start, -1):
-                typed = "".join(tokens[start:end])
-                is_led = start > 0 and tokens[start - 1] in lexicon("shopping", "vi")["code"] + ["ma"]
-                # A short or all-digit code may as well be a size, a price or a word.
-                is_plain = is_led or (len(typed) >= 3 and not typed.isdigit() and (end - start > 1 or len(typed) > 4))
-                if is_plain and (mask := self._resolver.with_sku(typed)) is not None:
-                    if end - start > 1 and not is_led and self._known.has_phrase(words_of(tokens[start:end])):
-                        continue  # a model's name, which its other variants share
-                    words += words_of(tokens[done:start])
-                    self._skus[len(words)] = mask
-                    words.append(Word("#", 0))
-                    done, start = end, end - 1
-                    break
-            start += 1
-        return words + words_of(tokens[done:])
-
-    def _as_the_shop_spells(self, typed: list[Word]) -> list[Word]:
-        words: list[Word] = []
-        skus, self._skus = self._skus, {}
-        listed = _phrases("shopping", "vi", "en"), _phrases("questions", "vi", "en")
-        for at, word in enumerate(typed):
-            if at in skus:
-                self._skus[len(words)] = skus[at]
-            joined = words_of([words[-1].plain + word.plain])[0] if words and word.plain.isalpha() else word
-            if is_foreign(joined) and joined != word and self._known.has(joined) and not self._known.has(words[-1]):
-                words[-1] = joined  # "sun house"
-            elif self._known.has(word) or any(one.scan(Phrasing([word], False)) for one in listed):
-                words.append(word)
-            else:
-                words += self._known.meant_by(word) or [word]
-        return words
+    def _is_named_by(self, at: int, text: str) -> bool:
+        """Whether a word of grammar is part of a name here: "trái cây", "13 mini", or the letter of "A55"."""
+        words, word = self._words, self._words[at]
+        if at and words[at - 1].plain.isdigit() and word.plain == "mini":
+            return True
+        if len(word.plain) == 1 and words[at + 1 :] and re.search(rf"\b{word.plain}{words[at + 1].plain}\b", text):
+            return len(words[at + 1].plain) > 1 and self._known.has(word)
+        pairs = (words[start : start + 2] for start in (at - 1, at) if 0 <= start < len(words) - 1)
+        return any(map(self._resolver.opens_a_category, pairs))
 
     def _is_in_names(self, start: int, end: int) -> bool:
         """Whether it stands in a product's name just as here, as "giá" does in "giá đỡ"."""
@@ -206,6 +159,11 @@ class _Clause:
 
     def _quantity(self, at: int, segment: Segment) -> int | None:
         word = self._words[at]
+        is_bulk = self._has_label(at + 1, "pack") and (
+            self._has_label(at - 1, "stock") or self._has_label(at - 1, "take")
+        )
+        if is_bulk and word.plain.isdigit() and len(word.plain) == 3:  # "còn đủ 200 con"
+            return None if self._known.has_phrase(self._words[at : at + 2]) else int(word.plain)
         count = int(word.plain) if word.plain.isdigit() and len(word.plain) < 3 else _COUNTS.get(word.plain)
         if not count or self._has_label(at - 1, "option") or self._has_label(at - 1, "code"):
             return None
@@ -247,6 +205,10 @@ class _Clause:
             elif word.plain in UNITS and at and self._words[at - 1].plain in ("may", "nhieu") and self._is_free(at):
                 segment.unit_asked = UNITS[word.plain]  # "mấy lít"
                 segment.clues = [clue for clue in segment.clues if clue.place != place - 1]
+            elif self._is_per_unit(at):
+                segment.clues += [] if word.plain in ("1", "mot") else [Clue(word, place, is_optional=True)]
+            elif segment.needed and self._is_counted_by_the_question(at):
+                segment.subjects.add("measure")
             elif at in self._subjects:
                 segment.subjects.add(self._subjects[at])
             elif (
@@ -258,7 +220,8 @@ class _Clause:
                 continue  # shorthand that was left as it might be a name
             elif not labels or (follows_label and length == 1 and self._may_be_option(at)):
                 is_option = follows_label or (bool(segment.clues) and self._continues_option(segment.clues[-1], at))
-                segment.clues.append(Clue(word, place, is_option=is_option))
+                is_purpose = at > 0 and self._words[at - 1].plain in ("cho", "for")
+                segment.clues.append(Clue(word, place, is_option=is_option, is_purpose=is_purpose))
             elif "join" in labels and not self._joins_a_name(at) and not (is_guessed and self._opens(at)):
                 segments.append(Segment())
             elif "add" in labels and (segment.clues or segment.quantity) and at + 1 < len(self._words):
@@ -266,6 +229,34 @@ class _Clause:
             else:
                 self._add_listed(segment, at, labels - _NO_ASKS, length, is_guessed)
         return segments
+
+    def _asks_how_much(self, at: int) -> bool:
+        return self._has_label(at, "amount") or self._has_label(at, "price")
+
+    def _is_per_unit(self, at: int) -> bool:
+        """Whether it is the "1 cuộn" of "bao nhiêu 1 cuộn"."""
+        words = self._words
+        if words[at].plain in ("1kg", "1l"):
+            return (
+                self._asks_how_much(at - 1) and not self._is_free(at + 1) and self._labels[at - 1][1] + 1 < len(words)
+            )
+        return any(
+            0 < one < len(words) - 1
+            and words[one].plain in ("1", "mot")
+            and self._is_free(one + 1)
+            and self._asks_how_much(one - 1)
+            and not self._is_free(one + 2)
+            for one in (at, at - 1)
+        )
+
+    def _is_counted_by_the_question(self, at: int) -> bool:
+        """ "Bao nhiêu nước" and "bao nhiêu lon" ask no price."""
+        word = self._words[at]
+        is_noun = self._is_free(at) or (self._has_label(at, "pack") and not self._labels[at][2])
+        is_last = not self._is_free(at + 1) or not (self._known.has(word) or measure_of(self._words[at + 1]))
+        return (
+            self._has_label(at - 1, "amount") and is_noun and is_last and len(word.plain) > 1 and word.plain.isalpha()
+        )
 
     def _follows_option_label(self, at: int) -> bool:
         if not self._has_label(at - 1, "option") or self._joins_a_name(at - 1):
@@ -275,10 +266,12 @@ class _Clause:
         is_sure = (
             not is_guessed or len(labels) == 1 or (word.plain.isdigit() and "have" not in labels)
         )  # "mau" may be "mẫu"
+        if not is_sure and "have" in labels and at in self._labels:  # "co do" is "có đồ" as well as "có đỏ"
+            return word.plain in _SIZES
         return is_sure or self._is_colour(word) or self._resolver.is_option(Clue(word, 0))
 
     def _is_colour(self, word: Word) -> bool:
-        return any(word.may_be(word_of(colour)) for colour in lexicon("shopping", "names")["colours"])
+        return any(map(word.may_be, listed_words("colours")))
 
     def _may_be_option(self, at: int) -> bool:
         word = self._words[at]
@@ -307,12 +300,13 @@ class _Clause:
         if word.plain in _CLASSIFIERS and not joins and not self._resolver.is_option(Clue(word, 0)):
             segment.asks |= asks
             return
-        if not (length == 1 and is_last_of_name and not asks & {"price", "amount", "stock"}):
+        is_within_name = joins and is_guessed and self._is_free(at - 1) and self._is_free(at + 1)  # "sac du phong"
+        if not (length == 1 and (is_within_name or (is_last_of_name and not asks & {"price", "amount", "stock"}))):
             segment.asks |= asks
         if length > 1 or not self._known.has(word):
             return
-        is_beside = self._is_free(at - 1) or self._is_free(at + 1)
-        if word.plain in _SIZES and self._is_free(at - 1):
+        is_beside = self._is_free(at - 1) or self._is_free(at + 1) or self._has_label(at + 1, "option")
+        if word.plain in _SIZES and (self._is_free(at - 1) or self._has_label(at - 1, "stock")):
             segment.clues.append(Clue(word, place, is_optional=word.plain == "s", is_option=True))
         elif (
             (is_guessed or self._has_label(at, "pack"))
@@ -321,7 +315,7 @@ class _Clause:
             and at + 1 < len(self._words)
             and not any(self._has_label(at + 1, verb) for verb in ("take", "add", "instead"))
         ):
-            segment.clues.append(Clue(word, place, is_optional=self._is_free(at + 1)))
+            segment.clues.append(Clue(word, place, is_optional=any(map(self._is_free, range(at, len(self._words))))))
         elif (
             joins
             or self._has_label(at, "pack")

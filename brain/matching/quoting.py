@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from brain.catalogue.attributes import brand_of
+from brain.catalogue.attributes import brand_of, condition_of
 from brain.catalogue.describing import written_amount, written_price
 from brain.catalogue.variant import Variant
 from brain.matching.offer import MOST_PRODUCTS, Offer, Product
@@ -30,6 +30,9 @@ class OfferWording:
                 self._product(products[0]) if len(products) == 1 else self._say("products", lines=self._lines(products))
             )
             return f"{told}\n{self._say('instead', lines=self._lines(offer.instead))}" if offer.instead else told
+        if offer.kind in ("nearest", "unsure") and offer.unplaced:
+            name = "lacking" if offer.kind == "nearest" else "unsure"
+            return self._say(name, words=offer.unplaced, lines=self._lines(products))
         if offer.kind in ("nearest", "over_budget"):
             return self._say(offer.kind, lines=self._lines(products))
         if offer.kind == "extreme":
@@ -83,7 +86,11 @@ class OfferWording:
             else:
                 variants = [item.product for item in product]
                 state = True if any(one.in_stock for one in variants) else variants[0].in_stock
-                lines.append(f"• {name}: {', '.join(filter(None, (self._price_range(variants), self._stock(state))))}")
+                conditions = (
+                    " / ".join(dict.fromkeys(map(condition_of, variants))) if all(map(condition_of, variants)) else ""
+                )
+                shared = self._price_range(variants), self._stock(state), conditions
+                lines.append(f"• {name}: {', '.join(filter(None, shared))}")
             lines += [f"  {line}" for line in self._attributes(product)]
         return "\n".join(lines)
 
@@ -108,6 +115,7 @@ class OfferWording:
     def _details(self, variant: Variant) -> str:
         price = written_price(variant)
         details = [self._say("price", amount=price) if price else self._say("no_price"), self._stock(variant.in_stock)]
+        details.append(condition_of(variant))
         if variant.buy_get:
             details.append(translate("catalogue.buy_get", self._language, **variant.buy_get._asdict()))
         if variant.gifts:

@@ -23,7 +23,7 @@ WHITE = "Dạ, Áo sơ mi linen (Trắng / M): giá 350.000đ, còn hàng ạ."
 BLACK = "Dạ, Áo sơ mi linen (Đen / L): giá 360.000đ, tạm hết hàng ạ."
 BLACK += "\nShop đang có:\n• Áo sơ mi linen (Trắng / M): giá 350.000đ, còn hàng"
 WHICH = "Dạ, anh/chị hỏi sản phẩm nào ạ? Anh/chị nhắn giúp em tên hoặc mã nhé."
-NEAREST = "Dạ, em chưa thấy đúng mẫu anh/chị hỏi."
+NEAREST = "Dạ, em chưa thấy đúng "
 TEE = "Dạ, Áo thun: giá 180.000đ, còn hàng ạ."
 SHIRT_TALK = [("customer", "áo sơ mi linen giá bao nhiêu"), ("assistant", WHITE)]
 
