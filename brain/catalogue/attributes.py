@@ -45,12 +45,14 @@ def _parts(text: str) -> list[list[Word]]:
 
 def describing_attribute(variant: Variant, phrase: list[Word]) -> str | None:
     """Gives the label of an attribute that has those words, and does not deny them."""
-    return next((label for label, text in variant.attributes.items() if _describes(text, tuple(phrase))), None)
+    return next((label for label, text in variant.attributes.items() if _describes(label, text, tuple(phrase))), None)
 
 
 @lru_cache(maxsize=4096)
-def _describes(text: str, phrase: tuple[Word, ...]) -> bool:
-    places = ((place_of(list(phrase), words), words) for words in _parts(text))
+def _describes(label: str, text: str, phrase: tuple[Word, ...]) -> bool:
+    """The "xe" of "xe Vision" may be in the label alone: "Dùng cho xe"."""
+    is_labelled = len(phrase) > 1 and place_of([phrase[0]], _parts(label)[0]) >= 0
+    places = ((place_of(list(phrase[is_labelled:]), words), words) for words in _parts(text))
     return any(at >= 0 and _DENIALS.isdisjoint(word.plain for word in words[:at]) for at, words in places)
 
 

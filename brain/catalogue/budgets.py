@@ -27,7 +27,7 @@ _SLANG = [
     (re.compile(r"(?<![\d.,])(?<!\d )(?<!\w)(?:triệu|trieu) (?:rưỡi|ruoi)\b"), "1tr5"),
     (re.compile(r"\b(\d) ?(?:trăm|tram) (?:rưỡi|ruoi)\b"), r"\g<1>50k"),
     (re.compile(r"\b(\d) ?(?:trăm|tram|xị|lốp)\b(?: ?(?:nghìn|nghin|ngàn|ngan|k)\b)?"), r"\g<1>00k"),
-    (re.compile(r"(?<=\d) ?(?:cành|canh)\b"), "k"),
+    (re.compile(r"(?<=\d[05]) ?(?:cành|canh)\b"), "k"),
     (re.compile(r"\b(\d{1,2}) ?(?:triệu|trieu|tr) (\d)\b(?! ?(?:c[áa]i|chi[ếe]c|h[ộo]p|b[ộo]))"), r"\1tr\2"),
 ]
 _BARE = re.compile(r"(?<![\w.,])[1-9]\d0(?![\w.,%])(?! ?(?:k?g|gr|ml|l|lit|w|cm|mieng|vien|to|cai)\b)")

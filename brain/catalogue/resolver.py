@@ -47,7 +47,7 @@ class Candidates:
     has_phrase: bool = False  # two of them stand together there too
     is_whole: bool = False  # they are a product's whole name, or its SKU
     is_telling: bool = False  # they are more than a syllable that any sentence might share with a name
-    wider: Mask | None = None  # with the words apart too: "Bàn ăn gỗ sồi" for "bàn gỗ"
+    apart: Mask | None = None  # all that have the words, wherever they stand
 
 
 def phrases_of(clues: Iterable[Clue]) -> list[list[Clue]]:
@@ -88,6 +88,18 @@ class Resolver(VariantIndex[Item]):
         if found.missing and self._mixed.any() and not (loose := self._resolve(clues, within, True)).missing:
             return loose  # "giày nữ", where only the category "Giày dép" says that sandals are shoes
         return found
+
+    def other_readings(self, found: Candidates) -> list[Mask]:
+        """ "Bàn gỗ" may take in "Bàn học gỗ ép", and "mũ" may leave out the visors of its category."""
+        words = [clue.word for clue in found.matched if not clue.is_optional]
+        if found.apart is None or found.is_whole or not words:
+            return []
+        heads = (words[0], *synonyms_of(words[0]))
+        starting = np.logical_or.reduce([self.words.holding([word], at_start=True) for word in heads])
+        readings = [found.apart & self._in(starting, NAME)]
+        if len(found.matched) == 1 and not found.attributes:
+            readings.append(self._in(starting & ~self._several, CATEGORY))
+        return [mask for mask in readings if mask.any()]
 
     def _resolve(self, clues: Sequence[Clue], within: Mask, categories: Texts | bool) -> Candidates:
         needed = [clue for clue in clues if not clue.is_optional]
@@ -184,15 +196,12 @@ class Resolver(VariantIndex[Item]):
         words, known = [clue.word for clue in found.matched], self.words
         if not words:
             return
-        whole, apart = known.made_of(words), found.mask
+        whole, found.apart = known.made_of(words), found.mask
         if len(words) > 1 and _prefer(found, self._in(whole & known.holding(words), CATEGORY)):
             found.has_head = found.has_phrase = found.is_telling = True
             return
         self._prefer_phrases(found)
-        for heading in self._headed_by(found.matched):
-            if _prefer(found, heading):
-                found.has_head, found.wider = True, apart & heading
-                break
+        found.has_head = any(_prefer(found, heading) for heading in self._headed_by(found.matched))
         _prefer(found, self._in(np.logical_or.reduce([known.holding([word], at_start=True) for word in words]), UNIT))
         if any(word.plain.isdigit() for word in words):  # "iPhone 13" is not its Pro, but may be its "VN/A"
             self._prefer_base_model(found, words)

@@ -46,6 +46,7 @@ class VariantIndex(Generic[Item]):
         self._texts = np.array(texts, np.int32).reshape(-1, 5).T.copy()  # by field, then by variant
         self._mixed = np.zeros(len(self.words.texts), bool)  # categories of several kinds, such as "Bình sữa - ti"
         self._mixed[[number(category) for category in categories if _SEVERAL.search(category)]] = True
+        self._several = self._mixed.copy()  # those that list their kinds
         for name, category in set(zip(*self._texts[[NAME, CATEGORY], :MOST_READ].tolist(), strict=True)):
             opening, kind = self.words.texts[name][:1], self.words.texts[category]
             self._mixed[category] |= len(kind) == 2 and opening == kind[1:] and kind[1] not in synonyms_of(kind[0])
@@ -88,9 +89,15 @@ class VariantIndex(Generic[Item]):
 
     def with_siblings(self, mask: Mask) -> Mask:
         """Adds the other variants of the same products."""
-        names = np.zeros(len(self.words.texts), bool)
-        names[self._texts[NAME][mask]] = True
-        return self._in(names, NAME)
+        return self._sharing(mask, NAME)
+
+    def in_same_categories(self, mask: Mask) -> Mask:
+        return self._sharing(mask, CATEGORY)
+
+    def _sharing(self, mask: Mask, field: int) -> Mask:
+        texts = np.zeros(len(self.words.texts), bool)
+        texts[self._texts[field][mask]] = True
+        return self._in(texts, field)
 
     def of_same_kind(self, mask: Mask) -> Mask:
         """Those of its category or, where that holds all sorts, those in it whose names begin alike."""

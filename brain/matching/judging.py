@@ -53,7 +53,7 @@ class Judge:
         if self._asks & {*ASKS_PRICE, "stock", "range"} and not any(
             "ship" in one.subjects for one in self._question.segments
         ):
-            subjects = {one for one in subjects if not one.startswith(("genuine", "place.", "day.holiday"))}
+            subjects = {one for one in subjects if not one.startswith(("genuine", "place.", "day.holiday", "express"))}
         if not (subjects or any(segment is other for other in self._others)):
             return
         if segment.quantity and any(segment is other for other in self._others):

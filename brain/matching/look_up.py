@@ -111,7 +111,7 @@ class LookUp:
                 if is_asked or (len(words) > 1 and place_of(words, segment.words) >= 0):
                     self._columns.add(label)
                     mention.found.missing = [one for one in mention.found.missing if place_of([one.word], words) < 0]
-                    segment.subjects -= {*_COLUMN_SUBJECTS, "ask_time", "ask_place"}
+                    segment.subjects -= {*_COLUMN_SUBJECTS, "measure", "ask_time", "ask_place"}
                     self._others = [one for one in self._others if one is not segment]
 
     def _take_measure(self, items: list[CatalogueItem], unit: str, segment: Segment) -> None:
@@ -170,7 +170,7 @@ class LookUp:
         is_near = bool(found.missing) or (not mention.is_follow_up and is_another_thing(found, items))
         offer = Offer("nearest" if is_near else "found", attributes=set(found.attributes))
         if self._question.budget or asks & {"cheapest", "dearest"}:
-            return self._with_wider(self._by_price(offer, items), found)
+            return self._in_every_reading(self._by_price(offer, items), found)
         if found.missing and len(products_of(items)) == 1 and not any(map(is_on_hand, items)):
             items = resolver.chosen(resolver.with_siblings(found.mask))
         offer.products = in_showing_order(products_of(items), [clue.word for clue in found.missing])
@@ -178,15 +178,20 @@ class LookUp:
             offer.kind, offer.instead = "sold_out", self._in_stock_near(found.mask, items)
         return offer
 
-    def _with_wider(self, offer: Offer, found: Candidates) -> Offer:
-        """Says "the cheapest" or "none" only if that holds too where the words stand apart in a name."""
-        if offer.kind not in ("extreme", "over_budget") or found.wider is None or found.is_whole:
+    def _in_every_reading(self, offer: Offer, found: Candidates) -> Offer:
+        """Says "the cheapest" or "none" only of what holds however the words are read."""
+        if offer.kind not in ("extreme", "over_budget") or (self._mentions[:1] and self._mentions[0].is_follow_up):
             return offer
-        wider = self._by_price(Offer("found"), by_size(self._resolver.chosen(found.wider), self._asks))
-        if wider.kind == "over_budget" or wider.products == offer.products:
-            return offer
-        shown = [*wider.products, *(offer.products if offer.kind == "extreme" else ())]
-        return replace(offer, kind="found", products=products_of({i.place: i for one in shown for i in one}.values()))
+        for mask in self._resolver.other_readings(found):
+            items = by_size(self._resolver.chosen(mask), self._asks)
+            other = self._by_price(Offer("found"), items)
+            if other.kind == "over_budget" or not other.is_clear or not any(map(is_on_hand, items)):
+                continue
+            if offer.kind == "over_budget":
+                return other
+            shown = {item.place: item for product in (*offer.products, *other.products) for item in product}
+            offer.products = products_of(sorted(shown.values(), key=price_of, reverse="dearest" in self._asks))
+        return offer
 
     def _by_price(self, offer: Offer, items: list[CatalogueItem]) -> Offer:
         budget = self._question.budget

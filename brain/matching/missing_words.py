@@ -107,6 +107,7 @@ def weigh_missing(
     else:  # the nearest are only near if they are the same kind of thing
         is_fitting = "options" in offer.asks and any(measure_of(clue.word) for clue in missing)  # "53kg mặc size gì"
         offer.is_clear &= (found.has_head or mention.is_follow_up or found.is_whole or is_identified) and not is_fitting
+        offer.is_clear &= not any(_is_brand_of_that_kind(clue, found, resolver) for clue in missing)
     if offer.kind == "unsure":
         offer.needs_staff = True
         offer.is_clear &= not any(is_foreign(clue.word) and resolver.words.has(clue.word) for clue in missing)
@@ -116,6 +117,13 @@ def weigh_missing(
 def _as_typed(clue: Clue, question: ProductQuestion) -> str:
     typed = question.typed.get(clue.word, clue.word.plain)
     return typed.upper() if len(typed) == 1 or typed.endswith("xl") else typed
+
+
+def _is_brand_of_that_kind(clue: Clue, found: Candidates, resolver: Resolver[CatalogueItem]) -> bool:
+    """The shop does not lack "vỏ Michelin" if the same category has "Lốp Michelin"."""
+    if clue.is_option or clue.word in listed_words("models") or not is_foreign(clue.word):
+        return False
+    return not resolver.resolve([clue], resolver.in_same_categories(found.mask)).missing
 
 
 def _only_describe(missing: list[Clue], found: Candidates) -> bool:

@@ -318,6 +318,7 @@ class _Clause:
             segment.clues.append(Clue(word, place, is_optional=any(map(self._is_free, range(at, len(self._words))))))
         elif (
             joins
+            or (asks & {"bigger", "smaller"} and self._resolver.is_option(Clue(word, 0)))
             or self._has_label(at, "pack")
             or (is_guessed and is_beside and (not asks or self._resolver.is_option(Clue(word, 0))))
         ):

@@ -36,7 +36,9 @@ class OfferWording:
         if offer.kind in ("nearest", "over_budget"):
             return self._say(offer.kind, lines=self._lines(products))
         if offer.kind == "extreme":
-            return self._say("cheapest" if "cheapest" in offer.asks else "dearest", lines=self._lines(products))
+            name = "cheapest" if "cheapest" in offer.asks else "dearest"
+            is_one_price = len({item.product.price for product in products for item in product}) == 1
+            return self._say(name if is_one_price else f"{name}_few", lines=self._lines(products))
         if len(products) == 1:
             return self._product(products[0])
         if len(products) <= MOST_PRODUCTS:

@@ -97,7 +97,7 @@ def products_for(turn: Turn, catalogue: Catalogue, hits: Sequence[Hit], *, is_wh
     if offer := catalogue.look_up(turn.text, turn_input.history, turn_input.referral):
         if offer.kind != "overview" or not is_whole:
             found = [*offer.products[:MOST_SHOWN], *offer.instead]
-        if offer.kind == "nearest" or not offer.is_clear:  # a model may place the words that the look-up could not
+        if offer.kind in ("nearest", "unsure") or not offer.is_clear:  # a model may place what the look-up could not
             found = [*searched[:2], *found]
         else:
             shown.notes = _notes(offer)

@@ -32,6 +32,11 @@ Máy lạnh Gree,Điện lạnh,Gree,,bộ,6100000,2,,
 Kindle Oasis,Máy đọc,,,cái,3300000,1,Cũ 98%,
 Vợt Victor 90K Metallic,Vợt,,,cây,3100000,1,,
 Vợt Victor 90K Pro,Vợt,,,cây,3900000,1,,
+Mũ Protec,Mũ bảo hiểm,,,cái,350000,2,,
+Kính chắn gió,Mũ bảo hiểm,,,cái,90000,2,,
+Lốp Maxxis,Lốp,,,cái,430000,2,,
+Vỏ Kenda,Lốp,,,cái,260000,2,,
+Lan tím 7 cành,Hoa,,,chậu,1750000,2,,
 Số Đỏ,Văn học,,,cuốn,61000,4,,Vũ Trọng Phụng
 Ốp điện thoại Nillkin,Phụ kiện,Nillkin,,cái,99000,4,,
 """,
@@ -58,6 +63,7 @@ def prices(reply):
         ("máy lạnh nào rẻ nhất", [4700]),
         ("vợt victor 90k giá sao", [3100, 3900]),
         ("sách vũ trọng phụng có cuốn nào", [61]),
+        ("lan tím 7 cành còn ko", [1750]),
         ("quạt vinawind còn ko", [1400, 2900, 390]),
     ],
 )
@@ -69,7 +75,8 @@ async def test_it_finds_what_is_meant_and_has_no_doubt(asked, thousands):
 
 async def test_nothing_is_called_the_cheapest_if_another_reading_has_a_cheaper_one():
     reply = await sent(SHOP, "bàn gỗ nào rẻ nhất")
-    assert prices(reply) == [450, 900] and "thấp nhất" not in reply
+    assert prices(reply) == [450, 900] and "tùy loại" in reply
+    assert prices(await sent(SHOP, "mũ bảo hiểm nào rẻ nhất")) == [90, 350]
     assert prices(await sent(SHOP, "bàn gỗ dưới 500k")) == [450]
 
 
@@ -94,6 +101,9 @@ async def test_a_word_that_may_only_describe_it_is_named_and_staff_are_called(as
         "cánh quạt asia giá bn",
         "quạt asia tốn bao nhiêu điện",
         "quạt asia có hẹn giờ không",
+        "vỏ maxxis giá sao",
+        "nệm kim cương độ dày bao nhiêu",
+        "đồ uống nào dưới 50k",
         "camera xoay rẻ nhất",
         "điện thoại nào dưới 3 triệu",
         "da cam on em nhieu",
