@@ -18,6 +18,7 @@ from config.lexicons import lexicon
 _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
 _INCHES = re.compile(r"(?<=\d)[\"”]")
 _SPLIT_MEASURE = re.compile(r"(?<![^\Wx])(\d)(kg|l|m)(\d{1,2})(?![^\Wx])")  # "1kg5", "1m6"
+_METRES = re.compile(r"(\d) ?m[ée]t\b(?: (\d)\b)?")
 _AND_A_HALF = re.compile(r"(\d) ?(kg|k[ýyíi]|cân|l[íi]t|hp|ng[ựu]a|m) r[ưu][ỡo]i")
 _REPEATED_X = re.compile(r"\b([2-5])xl\b")
 # Each unit as it may be typed after a number, folded.
@@ -52,6 +53,7 @@ def tokens_of(text: str) -> list[str]:
     """Letters and digits part, so that "ip15" and "IP 15" are alike."""
     text = without_apostrophes(unicodedata.normalize("NFKC", text).lower())
     text = _INCHES.sub("inch", text) if '"' in text or "”" in text else text
+    text = _METRES.sub(r"\1m\2", text) if "mét" in text or "met" in text else text
     text = _AND_A_HALF.sub(r"\1.5\2", _SPLIT_MEASURE.sub(r"\1.\3\2", text))
     return _TOKEN.findall(_REPEATED_X.sub(lambda size: "x" * int(size[1]) + "l", text) if "xl" in text else text)
 

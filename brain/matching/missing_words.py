@@ -123,7 +123,7 @@ def _is_brand_of_that_kind(clue: Clue, found: Candidates, resolver: Resolver[Cat
     """The shop does not lack "vỏ Michelin" if the same category has "Lốp Michelin"."""
     if clue.is_option or clue.word in listed_words("models") or not is_foreign(clue.word):
         return False
-    return not resolver.resolve([clue], resolver.in_same_categories(found.mask)).missing
+    return bool(resolver.resolve([clue], resolver.in_same_categories(found.mask)).matched)
 
 
 def _only_describe(missing: list[Clue], found: Candidates) -> bool:

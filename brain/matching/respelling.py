@@ -25,7 +25,7 @@ def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], l
     """Gives the words, and the variants of each `SKU` among them."""
     typed, skus = _without_skus(_with_the_shops_phrases(tokens, resolver), resolver)
     words: list[Word] = []
-    known, listed = resolver.words, (listed_phrases("shopping", "vi", "en"), listed_phrases("questions", "vi", "en"))
+    known = resolver.words
     for word in typed:
         last = words[-1] if words and word.plain.isalpha() else SKU
         joined = word if last == SKU else words_of([last.plain + word.plain])[0]
@@ -33,11 +33,17 @@ def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], l
             words[-1] = joined  # "sun house"
         elif word.plain in ("ly", "li") and known.has(millimetres := Word(f"{last.plain}mm", 0)):
             words[-1] = millimetres
-        elif known.has(word) or any(one.scan(Phrasing([word], False)) for one in listed):
+        elif known.has(word) or _is_listed(word):
             words.append(word)
+        elif len(word.plain) == 2 and resolver.opens_a_name(last) and not _is_listed(last):
+            words.append(word)  # the "kc" of "nệm kc" is looked for among the mattresses
         else:
             words += known.meant_by(word) or [word]
     return words, skus
+
+
+def _is_listed(word: Word) -> bool:
+    return any(listed_phrases(name, "vi", "en").scan(Phrasing([word], False)) for name in ("shopping", "questions"))
 
 
 def _with_the_shops_phrases(tokens: list[str], resolver: Resolver[Any]) -> list[str]:
