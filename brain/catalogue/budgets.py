@@ -36,7 +36,7 @@ _MOST = (
     r"|under|below|less than|up to|within"
 )
 _LEAST = r"tren|tu|hon|it nhat|toi thieu|>=?|over|above|more than|from|at least"
-_ABOUT = r"tam|khoang|co|chung|loanh quanh|quanh|ngan sach|tai chinh|budget(?: is| of)?|around|about|~"
+_ABOUT = r"tren duoi|xap xi|tam|khoang|co|chung|loanh quanh|quanh|ngan sach|tai chinh|budget(?: is| of)?|around|about|~"
 _BEFORE = re.compile(
     rf"(?:\b(?:{_ABOUT}|gia|tien|muc|trong) )*(?<![a-z])"
     rf"(?:(?P<most>{_MOST})|(?P<least>{_LEAST})|(?P<about>{_ABOUT}|between))"

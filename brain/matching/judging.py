@@ -46,7 +46,7 @@ class Judge:
     def _weigh_other_subjects(self, segment: Segment) -> None:
         """Shipping or a warranty beside the name changes the question. In a clause of its own, it is a second one."""
         offer, subjects = self._offer, set(segment.subjects)
-        if self._asks & ASKS_PRICE and all(one.former_price for one in self._variants):
+        if self._asks & ASKS_PRICE and any(one.former_price for one in self._variants):
             subjects.discard("discount")
         if offer.kind == "basket":
             subjects = {one for one in subjects if one != "ship" and not one.startswith("place.")}
@@ -74,7 +74,8 @@ class Judge:
         if (is_list and is_vague and self._named) or {"compare", "other"} <= asks:
             return False
         if question.has_other_sum:  # an offer or a payment, unless it plainly asks what that buys
-            return is_list and bool(asks & {"range", "have"}) and not asks & {"price", *_ORDERING}
+            is_kind = not (self._is_follow_up or any(is_foreign(one.word) for one in self._mentions[0].found.matched))
+            return (is_list or is_kind) and bool(asks & {"range", "have"}) and not asks & {"price", *_ORDERING}
         if asks & _ORDERING:
             is_placed = bool(self._named) or self._is_follow_up or not self._offer.attributes
             return is_placed and (is_list or bool(asks & {*ASKS_PRICE, "stock", "range"}))
