@@ -10,7 +10,7 @@ from config.folding import fold
 
 _DENIALS = frozenset({"khong", "ko", "k", "chua", "tranh", "tru", "no", "not", "without", "except"})
 _BRAND_LABEL = re.compile(r"(?:thuong |nhan )?hieu|hang(?: sx| san xuat)?|brand|vendor|make")
-_NOT_NEW = re.compile(r"(?:hang |may )?(?:cu|like ?new|used|trung bay|da qua|9\d ?%)(?!\w)")
+_CONDITION = re.compile(r"(?:hang |may )?(?:moi|new|cu|like ?new|used|trung bay|da qua|9\d ?%)(?!\w)")
 _PART = re.compile(r"[.;!\n](?!\d)")
 _NUMBER = r"\d+(?:[.,]\d)?"
 _UNIT = r"kg|thang|th|m|tuoi|y"
@@ -57,9 +57,14 @@ def _describes(label: str, text: str, phrase: tuple[Word, ...]) -> bool:
 
 
 def condition_of(variant: Variant) -> str:
-    """Gives "Cũ 99%" for goods that are not new, unless their title says so."""
-    told = (text for label, text in variant.attributes.items() if fold(label) in ("tinh trang", "condition"))
-    return next((text for text in told if _NOT_NEW.match(fold(text)) and text not in variant.title), "")
+    """Gives "Mới" or "Cũ 99%", where a column says so."""
+    told = (text for label, text in variant.attributes.items() if _is_condition(label, text))
+    return next(told, "")
+
+
+@lru_cache(maxsize=4096)
+def _is_condition(label: str, text: str) -> bool:
+    return fold(label) in ("tinh trang", "condition") and bool(_CONDITION.match(fold(text)))
 
 
 def in_range(variant: Variant, word: Word) -> str | None:

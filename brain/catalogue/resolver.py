@@ -23,6 +23,7 @@ from brain.catalogue.variant_index import Mask as Mask
 from brain.text.phrases import Word
 from brain.text.terms import is_vietnamese
 
+_MOST_RETRIES = 2
 _MOST_NAMES = 100  # in which a shortened word is looked for
 
 
@@ -87,6 +88,12 @@ class Resolver(VariantIndex[Item]):
         found = self._resolve(clues, within, ~self._mixed)
         if found.missing and self._mixed.any() and not (loose := self._resolve(clues, within, True)).missing:
             return loose  # "giày nữ", where only the category "Giày dép" says that sandals are shoes
+        if found.missing and all(self.words.has(clue.word) for clue in found.missing):
+            # A word such as "mới" may be in one product's title, and in the wanted one's other columns.
+            plain = [clue for clue in found.matched[1:] if is_vietnamese(clue.word.plain) and not clue.is_optional]
+            for clue in plain[-_MOST_RETRIES:]:
+                if not (described := self._resolve(clues, within, ~self._mixed, clue)).missing:
+                    return described
         return found
 
     def other_readings(self, found: Candidates) -> list[Mask]:
@@ -101,8 +108,10 @@ class Resolver(VariantIndex[Item]):
             readings.append(self._in(starting & ~self._several, CATEGORY))
         return [mask for mask in readings if mask.any()]
 
-    def _resolve(self, clues: Sequence[Clue], within: Mask, categories: Texts | bool) -> Candidates:
-        needed = [clue for clue in clues if not clue.is_optional]
+    def _resolve(
+        self, clues: Sequence[Clue], within: Mask, categories: Texts | bool, attribute: Clue | None = None
+    ) -> Candidates:
+        needed = [clue for clue in clues if not clue.is_optional and clue != attribute]
         masks = {clue: self._having(clue, within, categories) for clue in clues}
         score = np.zeros(len(within), np.float32)
         for run in _runs(needed):
@@ -125,7 +134,7 @@ class Resolver(VariantIndex[Item]):
             if clue.is_optional and (narrowed := found.mask & masks[clue]).any():
                 found.mask, found.matched = narrowed, [*found.matched, clue]
         found.matched.sort(key=lambda clue: clue.place)
-        self._match_attributes(found, [clue for clue in needed if clue not in matched])
+        self._match_attributes(found, [clue for clue in clues if not clue.is_optional and clue not in matched])
         self._keep_closest(found)
         self._match_shortened(found)
         return found
@@ -166,7 +175,8 @@ class Resolver(VariantIndex[Item]):
         for phrase in (*phrases_of(clue for clue in unmatched if [clue] not in measures), *measures):
             places, words = np.flatnonzero(found.mask).tolist(), [clue.word for clue in phrase]
             labels: dict[int, str] = {}
-            for place in places if len(places) <= MOST_READ else ():
+            may_fit = phrase in measures or self._may_be_described(words[-1])
+            for place in places if may_fit and len(places) <= MOST_READ else ():
                 variant = self.items[place].product
                 label = in_range(variant, words[0]) if phrase in measures else None
                 if (label := label if label is not None else describing_attribute(variant, words)) is not None:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.catalogue.attributes import brand_of
-from brain.catalogue.product_words import ProductWords, Texts, is_foreign, place_of, synonyms_of
+from brain.catalogue.attributes import brand_of, condition_of
+from brain.catalogue.product_words import ProductWords, Texts, is_foreign, place_of, synonyms_of, tokens_of, words_of
 from brain.catalogue.variant import Variant
 from brain.text.phrases import Word
 from brain.text.terms import code
@@ -37,7 +38,8 @@ class VariantIndex(Generic[Item]):
         number, texts, categories = self.words.number, list[int](), set[str]()
         for item in items:
             one = item.product
-            texts += map(number, (one.name, one.variant or "", one.category or "", brand_of(one), one.unit or ""))
+            brand = f"{brand_of(one)} {condition_of(one)}".strip()  # "mới" and "cũ" are looked for as a brand is
+            texts += map(number, (one.name, one.variant or "", one.category or "", brand, one.unit or ""))
             categories.add(one.category or "")
             if one.sku:
                 self._skus.setdefault(code(one.sku), []).append(len(self.items))
@@ -121,6 +123,15 @@ class VariantIndex(Generic[Item]):
 
     def opens_a_category(self, phrase: list[Word]) -> bool:
         return any(place_of(phrase, words[: len(phrase)]) == 0 for words in self._categories.get(phrase[0].plain, ()))
+
+    def _may_be_described(self, word: Word) -> bool:
+        """Saves reading every variant's columns for a word that none has."""
+        return len(self.items) > MOST_READ or not word.plain.isalpha() or word.plain in self._described_with
+
+    @cached_property
+    def _described_with(self) -> set[str]:
+        texts = {text for item in self.items for text in item.product.attributes.values()}
+        return {word.plain for text in texts for word in words_of(tokens_of(text))}
 
     def _in(self, texts: Texts, *fields: int) -> Mask:
         mask: Mask = np.logical_or.reduce([texts[self._texts[one]] for one in fields])

@@ -49,7 +49,8 @@ class LookUp:
             return self._without_products()
         for mention in mentions:
             self._take_columns(mention)
-            drop_harmless(mention.found, self._question, self._resolver, keeps_weights=len(mentions) > 1)
+            is_sum = len(mentions) > 1 or (mention.quantity or 1) > 1
+            drop_harmless(mention.found, self._question, self._resolver, keeps_weights=is_sum)
         is_more = any(word.plain in ("nua", "them") for word in mentions[0].words)  # "cái này nữa thì tổng bao nhiêu?"
         if is_more and "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
             mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]

@@ -1,6 +1,14 @@
 """What it means that the products found do not have some of the customer's words."""
 
-from brain.catalogue.product_words import is_foreign, listed_words, measure_of, place_of, tokens_of, words_of
+from brain.catalogue.product_words import (
+    is_foreign,
+    listed_words,
+    measure_of,
+    place_of,
+    synonyms_of,
+    tokens_of,
+    words_of,
+)
 from brain.catalogue.resolver import Candidates, Clue, Resolver, phrases_of
 from brain.matching.mentions import Mention
 from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer
@@ -38,8 +46,9 @@ def is_another_thing(found: Candidates, items: list[CatalogueItem]) -> bool:
         name = words_of(tokens_of(item.product.name))
         if name and name[0].marks and is_turning(name[0]) and place_of(said[:1], name[:1]) < 0:
             return True
-        after = name[place_of(said[-1:], name) + 1 :][:1] if said[-1].plain.isdigit() else []
-        return any(word in listed_words("models") for word in after)
+        places = (place_of([word], name) for word in said if word.plain.isdigit())
+        after = (word for at in places if at >= 0 for word in name[at + 1 : at + 2])
+        return any(word in listed_words("models") and word not in said for word in after)
 
     return bool(said) and not found.is_whole and all(map(differs, items))
 
@@ -128,7 +137,7 @@ def _is_brand_of_that_kind(clue: Clue, found: Candidates, resolver: Resolver[Cat
 
 def _only_describe(missing: list[Clue], found: Candidates) -> bool:
     """With the brand found, a foreign word such as "zin" is no second brand."""
-    has_brand = found.is_whole or any(is_foreign(clue.word) for clue in found.matched)
+    has_brand = any(is_foreign(word) for clue in found.matched for word in (clue.word, *synonyms_of(clue.word)))
     return has_brand and all(is_foreign(clue.word) and clue.word not in listed_words("models") for clue in missing)
 
 

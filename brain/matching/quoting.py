@@ -117,7 +117,8 @@ class OfferWording:
     def _details(self, variant: Variant) -> str:
         price = written_price(variant)
         details = [self._say("price", amount=price) if price else self._say("no_price"), self._stock(variant.in_stock)]
-        details.append(condition_of(variant))
+        if (condition := condition_of(variant)) not in variant.title:
+            details.append(condition)
         if variant.buy_get:
             details.append(translate("catalogue.buy_get", self._language, **variant.buy_get._asdict()))
         if variant.gifts:

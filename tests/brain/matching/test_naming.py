@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from brain.matching.catalogue import Catalogue
 from tests.brain.documents.samples import read
 from tests.brain.matching.support import draft, sent, shop
 
@@ -37,6 +38,11 @@ Kính chắn gió,Mũ bảo hiểm,,,cái,90000,2,,
 Lốp Maxxis,Lốp,,,cái,430000,2,,
 Vỏ Kenda,Lốp,,,cái,260000,2,,
 Lan tím 7 cành,Hoa,,,chậu,1750000,2,,
+Loa JBL Go,Loa,,5W,cái,990000,2,,Mới nguyên hộp
+Loa JBL Go mới,Loa,,7W,cái,1200000,2,,
+Kindle Scribe,Máy đọc,,,cái,7000000,1,Mới,
+Kindle Scribe,Máy đọc,,,cái,5000000,1,Cũ 95%,
+Kindle Basic,Máy đọc,,,cái,3500000,1,Mới,
 Số Đỏ,Văn học,,,cuốn,61000,4,,Vũ Trọng Phụng
 Ốp điện thoại Nillkin,Phụ kiện,Nillkin,,cái,99000,4,,
 """,
@@ -64,6 +70,8 @@ def prices(reply):
         ("vợt victor 90k giá sao", [3100, 3900]),
         ("sách vũ trọng phụng có cuốn nào", [61]),
         ("lan tím 7 cành còn ko", [1750]),
+        ("loa jbl 5w mới giá sao", [990]),
+        ("kindle mới rẻ nhất", [3500]),
         ("quạt vinawind còn ko", [1400, 2900, 390]),
     ],
 )
@@ -114,5 +122,11 @@ async def test_it_gives_no_price_for_another_question(asked):
     assert not prices(reply) and "sản phẩm nào" not in reply
 
 
+@pytest.mark.parametrize("asked", ["2kg ổi với 3kg mận hết bao nhiêu", "2 túi mận 500g bao nhiêu"])
+def test_a_weight_is_never_left_out_of_a_sum(asked):
+    offer = Catalogue(SHOP.entries).look_up(asked)
+    assert offer.quantities not in ([1, 1], [2])
+
+
 async def test_second_hand_goods_are_said_to_be_so():
-    assert "Cũ 98%" in await sent(SHOP, "kindle giá bao nhiêu")
+    assert "Cũ 98%" in await sent(SHOP, "kindle oasis giá bao nhiêu")
