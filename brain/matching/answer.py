@@ -14,8 +14,11 @@ from brain.knowledge.index import Index
 from brain.matching.basket import basket_total
 from brain.matching.entry import FaqEntry
 from brain.matching.evidence import CLEAR, SAME, UNCLEAR
+from brain.matching.faq import worded
 from brain.matching.matchers import Matchers, matchers_of
-from brain.matching.offer import MOST_PRODUCTS, as_one_variant
+from brain.matching.offer import ASKS_PRICE, MOST_PRODUCTS, as_one_variant
+from brain.matching.paraphrase import Fit
+from brain.matching.passages import bears_on
 from brain.matching.quoting import OfferWording
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos
@@ -64,6 +67,8 @@ class _Answer:
     image_url: str | None = None
     for_staff: bool = False  # never sent, however low the assistant's threshold
     template_id: UUID | None = None
+    fit: Fit | None = None  # of an FAQ answer to a paraphrase
+    is_unasked: bool = False  # a price for goods that the message only names
     needs_staff: bool = False  # it leaves part of the question
     products: list[Variant] = field(default_factory=list)
 
@@ -84,9 +89,11 @@ async def answer_keyless(
     turn = _Turn(turn_input, signals, index, await matchers_of(index), templates, as_told)
     draft = await asyncio.to_thread(turn.draft) if len(index) > ANSWERED_IN_PLACE else turn.draft()
     found = sorted(((rank, hit) for hits in findings.hits for rank, hit in enumerate(hits[:3])), key=lambda at: at[0])
-    passages = [hit for _, hit in found if not hit.chunk.product]
+    asked = "\n".join(message.text for message in turn_input.unanswered)[:_LONGEST_BURST]
+    prose = (hit.chunk.text for _, hit in found if not (hit.chunk.product or hit.chunk.answer))
+    passages = [passage for passage in prose if bears_on(passage, asked)]
     others = [answer.text for answer in turn.considered if answer.confidence >= _WORTH_SUGGESTING]
-    texts = [draft.reply, *others[:2], *(hit.chunk.answer or hit.chunk.text for hit in passages), *others[2:]]
+    texts = [draft.reply, *others[:2], *passages, *others[2:]]
     draft.suggestions = list(dict.fromkeys(text.strip() for text in texts if text))[:3]
     if draft.confidence < CLEAR:
         draft.hits = list({hit.chunk_id: hit for hit in (*draft.hits, *(hit for _, hit in found))}.values())[:5]
@@ -182,6 +189,11 @@ class _Turn:
     def _best(self, text: str) -> _Answer | None:
         from_faq = self._from_faq(text)
         from_catalogue = self._from_catalogue(text)
+        # A subject outranks the goods named beside it, and those outrank shared words.
+        if any(one.fit and one.fit.is_by_subject for one in from_faq):
+            from_catalogue = [one for one in from_catalogue if not one.is_unasked]
+        elif any(not one.for_staff for one in from_catalogue):
+            from_faq = [one for one in from_faq if not one.fit]
         if listed := {
             hit.chunk.product.price
             for one in from_catalogue
@@ -207,16 +219,17 @@ class _Turn:
         )
 
     def _from_faq(self, text: str) -> list[_Answer]:
-        matches = self._matchers.faq.match(text)
+        matches = self._matchers.faq.match(text, self._matchers.names_goods)
         if not (matches and matches[0].confidence >= CLEAR) and (corrected := correct_typos(text, self._index)) != text:
-            matches = self._matchers.faq.match(corrected)
+            matches = self._matchers.faq.match(corrected, self._matchers.names_goods)
         return [
             _Answer(
-                (chunk.answer or "").strip(),
+                worded(match, (chunk.answer or "").strip(), self._language),
                 match.confidence,
                 [replace(_hit(match.entry.source, match.evidence.likeness), chunk=chunk)],
                 chunk.image_url,
                 for_staff=bool(match.evidence.conflict),
+                fit=match.fit,
             )
             for match in matches[:3]
             if (chunk := self._told(match.entry))
@@ -245,6 +258,7 @@ class _Turn:
             [_hit(item.source, 1) for item in items[:12]],
             images.pop() if len(images) == 1 and len(offer.products) == 1 else None,
             for_staff=not offer.is_clear,
+            is_unasked=not offer.attributes and offer.asks.isdisjoint(ASKS_PRICE),
             needs_staff=offer.needs_staff or (offer.kind == "basket" and not words),
             products=[] if offer.kind == "overview" else [*map(as_one_variant, shown)],
         )

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from brain.matching.entry import FaqEntry
 from brain.text.questions import Question, Term
+from brain.text.subjects import listed
+from brain.text.wording import Wording
 
 _OPEN = frozenset({"what", "whats", "which"})
 _YES_OR_NO = frozenset({"do", "does", "can", "is", "are", "khong"})
@@ -24,7 +26,7 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
     lacking = [term for term in phrasing.topic if term.seeks.isdisjoint(question.offers)]
     if any(term.label == "stock" for term in foreign):  # a size chart does not say what is left
         return "kind"
-    if any(term.label in _TROUBLE for term in foreign):
+    if tells_of_trouble(question, entry):
         return "own case"
     # "iPhone 14" is not "iPhone 15", and an answer that names no such place may not hold there.
     rival_groups = {term.group for term in lacking if term.group} | {"place"}
@@ -36,11 +38,40 @@ def conflict(question: Question, entry: FaqEntry, phrasing: Question) -> str | N
     # "Do you sell gift cards?" does not say what the balance on one is.
     if foreign and _is_open(question) and not _is_open(phrasing) and _YES_OR_NO & _ends(phrasing):
         return "kind"
-    # "Email address" is not "delivery address".
-    for side, neighbour in _neighbours(question, foreign):
-        if any(side == other_side and neighbour.means(other) for other_side, other in _neighbours(phrasing, lacking)):
-            return "detail"
+    return "detail" if is_swapped(question, foreign, phrasing, lacking) else None
+
+
+def subject_conflict(asked: Wording, entry: FaqEntry, wording: Wording) -> str | None:
+    if asked.subjects.is_own_case and not wording.subjects.is_own_case:
+        return "own case"
+    # "Có trái cây gì?" names the goods of "Trái cây có gửi tỉnh không?", and nothing of its subject.
+    if wording.subjects.places and entry.subjects.isdisjoint(asked.subjects.places):
+        naming = wording.naming_terms()
+        if naming and all(term.seeks.isdisjoint(asked.question.offers) for term in naming):
+            return "kind"
     return None
+
+
+def is_swapped(question: Question, foreign: list[Term], phrasing: Question, lacking: list[Term]) -> bool:
+    """Whether each has a word of its own beside one that they share: "email address" is not "delivery address"."""
+    return any(
+        side == other_side and neighbour.means(other)
+        for side, neighbour in _neighbours(question, foreign)
+        for other_side, other in _neighbours(phrasing, lacking)
+    )
+
+
+def is_turned(asked: Wording, entry: FaqEntry, wording: Wording) -> bool:
+    """Whether one word makes it another question: new or used, buying or selling, above or below."""
+    groups = {side.partition(".")[0] for side in entry.sides - asked.sides}
+    for side in asked.sides - entry.sides:
+        if side.partition(".")[0] in groups or (side in listed("marked") and side not in entry.told_sides):
+            return True
+    return not listed("marked").isdisjoint(wording.sides - asked.sides)
+
+
+def tells_of_trouble(question: Question, entry: FaqEntry) -> bool:
+    return any(term.label in _TROUBLE and not entry.mentions(term) for term in question.topic)
 
 
 def in_order(question: Question, phrasing: Question) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SAME = 0.99
+PARAPHRASE = 0.81
 CLEAR = 0.8
 UNCLEAR = 0.75  # the most that anything short of a clear match gets
 

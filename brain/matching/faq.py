@@ -2,25 +2,36 @@
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 from brain.knowledge.hits import IndexEntry, are_same
-from brain.matching.conflicts import conflict, in_order
+from brain.matching.conflicts import conflict, in_order, is_turned, subject_conflict
 from brain.matching.entry import FaqEntry
-from brain.matching.evidence import CLEAR, SAME, UNCLEAR, Evidence, confidence
+from brain.matching.evidence import CLEAR, PARAPHRASE, SAME, UNCLEAR, Evidence, confidence
+from brain.matching.paraphrase import Fit, IsGoods, Paraphrase
+from brain.text.facts import stated_facts
 from brain.text.language import language_of
+from brain.text.money import find_amounts
 from brain.text.phrases import Word
-from brain.text.questions import Question, Term, read_question
+from brain.text.questions import Question, Term
+from brain.text.wording import Wording
 from brain.time_slices import time_sliced
+from config.texts import translate
 
 _CANDIDATES = 30  # phrasings that are weighed in full
 _IN_OTHER_PHRASING = 0.85
 _IN_ANSWER = 0.55
 _IN_ANSWER_BUT_ASKED_ELSEWHERE = 0.3
 _MAYBE_FILLER = 0.2
+_ALL_COMPARED = 60  # phrasings; of more, only those that share a word or a subject with the message
+_LONGEST_QUOTED = 80  # characters
+_YES_OR_NO = re.compile(r"(?:dạ,? )?(?:có|không|được|vâng|chưa|yes|no)\b", re.IGNORECASE)
+_LEAD = 0.4  # of one paraphrase over the next
+_ON_SUBJECT, _RELATED = 0.5, 0.2  # the least confidence of such suggestions
 
 
 @dataclass(slots=True)
@@ -28,6 +39,19 @@ class FaqMatch:
     entry: FaqEntry
     evidence: Evidence
     confidence: float = 0
+    fit: Fit | None = None  # of a match that is clear only as a paraphrase
+
+
+def worded(match: FaqMatch, answer: str, language: str) -> str:
+    """A paraphrase's answer goes under its own question where, alone, it might be read as a yes to another."""
+    fit = match.fit
+    if fit is None or not (fit.is_narrower or _YES_OR_NO.match(answer)):
+        return answer
+    question = fit.wording.text.strip()
+    # A taught question may hold a customer's details, or a price that has since changed.
+    if len(question) > _LONGEST_QUOTED or stated_facts(question) or any(find_amounts(question)):
+        return answer
+    return f"{translate('keyless.as_asked', language, question=question)}\n{answer}"
 
 
 class Faq:
@@ -38,7 +62,8 @@ class Faq:
             if answer := (source.chunk.answer or "").strip():
                 by_answer[answer].append(source)
         self._entries: dict[str, FaqEntry] = {}
-        self._phrasings: list[tuple[FaqEntry, Question]] = []
+        self._phrasings: list[tuple[FaqEntry, Wording]] = []
+        self._on_subject: dict[str, list[int]] = defaultdict(list)
         self._holders: dict[str, list[int]] = defaultdict(list)  # by key: places in _phrasings
         self._spelled: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._topicless: list[int] = []  # such as "Shop bán gì?"
@@ -47,35 +72,43 @@ class Faq:
             if entry is None or not are_same(entry.sources, alike):
                 entry = FaqEntry(alike, answer)
             self._entries[answer] = entry
-            for phrasing in entry.phrasings:
+            for wording in entry.wordings:
+                phrasing = wording.question
+                for subject in wording.subjects.places:
+                    self._on_subject[subject].append(len(self._phrasings))
                 for key in phrasing.offers:
                     self._holders[key].append(len(self._phrasings))
                 if not phrasing.topic:
                     self._topicless.append(len(self._phrasings))
                 self._spelled[_plain(phrasing.spelling)].append(len(self._phrasings))
-                self._phrasings.append((entry, phrasing))
+                self._phrasings.append((entry, wording))
         self._entry_count = len(self._entries)
         self._askers = Counter(chain.from_iterable(entry.asked for entry in time_sliced(self._entries.values())))
         # Phrasings share their terms, so each is weighed once.
-        terms = {id(term): term for _, phrasing in time_sliced(self._phrasings) for term in phrasing.terms}
+        terms = {id(term): term for _, one in time_sliced(self._phrasings) for term in one.question.terms}
         self._substantial = {key for term in terms.values() if term.is_topic for key in term.offers}
         weights = {key: self._weight(term) for key, term in time_sliced(terms.items())}
-        self._sizes = [
-            sum(weights[id(term)] for term in phrasing.terms) for _, phrasing in time_sliced(self._phrasings)
-        ]
+        self._sizes = [sum(weights[id(term)] for term in one.question.terms) for _, one in time_sliced(self._phrasings)]
 
-    def match(self, text: str) -> list[FaqMatch]:
+    def match(self, text: str, is_goods: IsGoods = lambda _: False) -> list[FaqMatch]:
         """Entries that resemble the question, best first. Only the first can be clear."""
         languages = ("vi",) if language_of(text) else ("vi", "en")
-        readings = [self._match(read_question(text, language)) for language in languages]
+        readings = [self._match(Wording(text, language), is_goods) for language in languages]
         return max(readings, key=lambda matches: matches[0].confidence if matches else -1)
 
-    def _match(self, question: Question) -> list[FaqMatch]:
+    def _match(self, asked: Wording, is_goods: IsGoods) -> list[FaqMatch]:
+        question = asked.question
         weights = [self._weight(term) for term in question.terms]
         by_entry: dict[FaqEntry, list[Evidence]] = defaultdict(list)
-        for place in self._candidates(question, weights):
-            entry, phrasing = self._phrasings[place]
-            by_entry[entry].append(self._weigh(question, weights, entry, phrasing))
+        places = self._candidates(question, weights)
+        for place in places:
+            entry, wording = self._phrasings[place]
+            evidence = self._weigh(question, weights, entry, wording.question)
+            if not evidence.verbatim and is_turned(asked, entry, wording):
+                evidence.same, evidence.conflict = False, "turned"
+            elif not (evidence.same or evidence.conflict):
+                evidence.conflict = subject_conflict(asked, entry, wording)
+            by_entry[entry].append(evidence)
         matches = []
         for entry, found in by_entry.items():
             found.sort(key=lambda evidence: evidence.rank, reverse=True)
@@ -91,7 +124,38 @@ class Faq:
                 matches[0].confidence = SAME if rival is None or best.rank > rival.rank else CLEAR / 2
             else:
                 matches[0].confidence = confidence(best)
-        return matches
+        paraphrase = Paraphrase(asked, is_goods, self._weight)
+        if matches and (matches[0].confidence >= CLEAR or matches[0].evidence.same):
+            return [matches[0], *(one for one in matches[1:3] if one.evidence.same or paraphrase.is_related(one.entry))]
+        return self._paraphrased(asked, paraphrase, places, matches)
+
+    def _paraphrased(
+        self, asked: Wording, paraphrase: Paraphrase, places: set[int], matches: list[FaqMatch]
+    ) -> list[FaqMatch]:
+        """Where no entry is clear by its wording, one may be by its subject or answer. Unrelated ones are dropped."""
+        subjects = asked.subjects.places.keys()
+        if len(self._phrasings) <= _ALL_COMPARED:
+            places = set(range(len(self._phrasings)))
+        places = places.union(*(self._on_subject.get(subject, [])[:_CANDIDATES] for subject in subjects))
+        by_entry: dict[FaqEntry, list[Wording]] = defaultdict(list)
+        for entry, wording in map(self._phrasings.__getitem__, sorted(places)):
+            by_entry[entry].append(wording)
+        by_wording = {match.entry: match for match in matches}
+        related, fitting = [], []
+        for entry, wordings in by_entry.items():
+            match = by_wording.get(entry) or FaqMatch(entry, Evidence(conflict="detail"))
+            is_readable = {asked.question.language, entry.language} != {"vi", "en"}
+            fits = (paraphrase.fit(entry, wording) for wording in wordings if is_readable and asked.is_general)
+            if fit := max(filter(None, fits), key=lambda fit: fit.score, default=None):
+                fitting.append((fit, match))
+            if fit or paraphrase.is_related(entry):
+                match.confidence = max(match.confidence, _ON_SUBJECT if fit or subjects & entry.subjects else _RELATED)
+                related.append(match)
+        fitting.sort(key=lambda found: found[0].score, reverse=True)
+        if fitting and all(fitting[0][0].score - other.score >= _LEAD for other, _ in fitting[1:2]):
+            fit, best = fitting[0]
+            best.fit, best.confidence, best.evidence.conflict = fit, PARAPHRASE, None
+        return sorted(related, key=lambda match: (match.confidence, match.evidence.likeness), reverse=True)
 
     def _candidates(self, question: Question, weights: list[float]) -> set[int]:
         shared: dict[int, float] = defaultdict(float)

@@ -6,6 +6,8 @@ from brain.knowledge.hits import are_same
 from brain.knowledge.index import Index
 from brain.matching.catalogue import Catalogue
 from brain.matching.faq import Faq
+from brain.text.phrases import Word
+from brain.text.terms import is_vietnamese
 from brain.time_slices import time_sliced
 
 _BUILT_IN_PLACE = 50  # chunks and questions; more are read off the event loop
@@ -24,6 +26,13 @@ class Matchers:
             self.catalogue: Catalogue = earlier.catalogue
         else:
             self.catalogue = Catalogue(time_sliced(self._products), earlier.catalogue if earlier else None)
+
+    def names_goods(self, words: list[Word]) -> bool:
+        """One syllable does only if it is a brand or a model, or a product's name begins with it."""
+        resolver = self.catalogue.resolver
+        if not resolver.words.has_phrase(words):
+            return False
+        return len(words) > 1 or not is_vietnamese(words[0].plain) or resolver.opens_a_name(words[0])
 
 
 class _MatcherCache:

@@ -1,7 +1,7 @@
 """A question reduced to what it asks: weighted terms, with synonyms merged and politeness left out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from brain.text.language import language_of
@@ -17,6 +17,8 @@ _ASKING = 0.5
 _WEAK = 0.22
 _WEIGHTS = {"filler": 0.0, "weak": _WEAK, "not": _WEAK, "done": _WEAK}
 _PARTICLES = frozenset({"khong", "chua", "roi", "sao", "con"})
+_QUESTION_WORDS = frozenset({"khong", "hong", "chua", "gi", "nao", "sao", "chu", "ha", "nhi", "hay"})
+_QUESTION_OPENERS = frozenset({"do", "does", "can", "could", "is", "are", "what", "which", "will"})
 
 _TOWARDS = frozenset({"di", "sang", "qua", "o"})
 _NAMES = frozenset({"place.province", "place.island", "place.country"})
@@ -31,7 +33,7 @@ _WITHIN = {
 _FIGURES = {
     "ask_time": r"\d ?(?:working |business )?-?(?:ngày|giờ|tuần|tháng|năm|phút|tiếng|day|hour|week|month|year|minute)",
     "ask_hour": r"\d(?:h\d{0,2}\b|:\d\d| ?[ap]m\b)",
-    "price": r"miễn phí|\bfree\b",
+    "price": r"miễn phí|không (?:phụ|mất|tính|thu) phí|\bfree\b",
 }
 
 
@@ -69,6 +71,8 @@ class Question:
     denied: frozenset[str]  # the keys of what it negates
     language: str | None
     spelling: tuple[Word, ...]
+    parts: tuple[Phrasing, ...] = field(compare=False)
+    is_english: bool  # as it was read, also where its words do not tell
 
     def holds(self, phrase: "Question") -> bool:
         """Whether it has those very words in a row, with or without their diacritics."""
@@ -123,7 +127,18 @@ def question_of(parts: list[Phrasing], language: str | None, *, english: bool) -
         frozenset(denied),
         language,
         tuple(word for part in parts for word in part.words),
+        tuple(parts),
+        english,
     )
+
+
+def is_question(part: Phrasing) -> bool:
+    """Whether a clause is worded as a question."""
+    plain = [word.plain for word in part.words]
+    if _QUESTION_WORDS.intersection(plain[-4:]) or _QUESTION_OPENERS.intersection(plain[:1]):
+        return True
+    found = (one for english in (False, True) for one in _phrases(english).scan(part))
+    return any(label.startswith("ask_") for one in found for label in one.labels)
 
 
 def _clause_terms(wording: Phrasing, english: bool) -> list[Term]:

@@ -51,5 +51,7 @@ async def ask(index: Index, message: str, wanted: str | None) -> Outcome:
     turn_input = TurnInput(ASSISTANT, [Message("customer", message)], [], datetime.now(UTC))
     draft = await answer_keyless(turn_input, read_signals([message]), index, Findings([hits]), [])
     sent = draft.reply if draft.confidence >= ASSISTANT.config.confidence_threshold else None
+    if sent and len(draft.hits) == 1:  # the answer itself, without the question that it may be sent under
+        sent = draft.hits[0].chunk.answer
     margin = 1 - hits[1].score / hits[0].score if len(hits) > 1 else 1
     return Outcome(message, wanted, sent, hits[0].chunk.answer if hits else None, margin)

@@ -66,7 +66,7 @@ async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop,
 @pytest.mark.parametrize("claim", ["freeship", "còn hàng", "7 ngày"])
 async def test_a_promise_or_a_misplaced_figure_goes_to_staff_flagged(shop, model, claim):
     model.default = Answer(f"Dạ áo được đổi trả, giao hàng {claim} ạ")
-    decision = await shop.ask("áo sơ mi linen phí ship bao nhiêu, có được đổi trả không")
+    decision = await shop.ask("áo sơ mi linen phí ship bao nhiêu, có được đổi trả không, có thêu logo không")
     assert (decision.handoff, decision.flag) == ("failed_check", translate("handoff.flag_figures", "vi", figures=claim))
 
 
