@@ -1,5 +1,7 @@
 """What it means that the products found do not have some of the customer's words."""
 
+from itertools import takewhile
+
 from brain.catalogue.product_words import (
     is_foreign,
     listed_words,
@@ -47,8 +49,8 @@ def is_another_thing(found: Candidates, items: list[CatalogueItem]) -> bool:
         if name and name[0].marks and is_turning(name[0]) and place_of(said[:1], name[:1]) < 0:
             return True
         places = (place_of([word], name) for word in said if word.plain.isdigit())
-        after = (word for at in places if at >= 0 for word in name[at + 1 : at + 2])
-        return any(word in listed_words("models") and word not in said for word in after)
+        models = (takewhile(listed_words("models").__contains__, name[at + 1 :]) for at in places if at >= 0)
+        return any(word not in said for after in models for word in after)
 
     return bool(said) and not found.is_whole and all(map(differs, items))
 
