@@ -43,7 +43,8 @@ class Candidates:
     mask: Mask
     matched: list[Clue] = field(default_factory=list)
     missing: list[Clue] = field(default_factory=list)  # the candidates are then only the nearest
-    attributes: set[str] = field(default_factory=set)  # the labels of those that matched
+    described: list[Clue] = field(default_factory=list)  # found in other columns
+    attributes: set[str] = field(default_factory=set)  # the labels of those columns
     has_head: bool = False  # the words say what kind of thing it is, and not only its brand or size
     has_phrase: bool = False  # two of them stand together there too
     is_whole: bool = False  # they are a product's whole name, or its SKU
@@ -95,18 +96,6 @@ class Resolver(VariantIndex[Item]):
                 if not (described := self._resolve(clues, within, ~self._mixed, clue)).missing:
                     return described
         return found
-
-    def other_readings(self, found: Candidates) -> list[Mask]:
-        """ "Bàn gỗ" may take in "Bàn học gỗ ép", and "mũ" may leave out the visors of its category."""
-        words = [clue.word for clue in found.matched if not clue.is_optional]
-        if found.apart is None or found.is_whole or not words:
-            return []
-        heads = (words[0], *synonyms_of(words[0]))
-        starting = np.logical_or.reduce([self.words.holding([word], at_start=True) for word in heads])
-        readings = [found.apart & self._in(starting, NAME)]
-        if len(found.matched) == 1 and not found.attributes:
-            readings.append(self._in(starting & ~self._several, CATEGORY))
-        return [mask for mask in readings if mask.any()]
 
     def _resolve(
         self, clues: Sequence[Clue], within: Mask, categories: Texts | bool, attribute: Clue | None = None
@@ -184,6 +173,7 @@ class Resolver(VariantIndex[Item]):
             if labels:
                 found.mask = np.zeros(len(self.items), bool)
                 found.mask[list(labels)] = True
+                found.described += phrase
                 found.attributes |= set(labels.values()) - {""}
             else:
                 found.missing += phrase
@@ -221,6 +211,7 @@ class Resolver(VariantIndex[Item]):
         if (exact := found.mask & self._in(whole, OPTIONS)).any():  # "Xanh" before the same product's "Xanh rêu"
             found.mask = exact | (found.mask & ~self.with_siblings(exact))
         is_coded = any(is_foreign(word) or (word.plain.isdigit() and len(word.plain) > 2) for word in words)
+        is_coded |= len(words) == 2 and words[1].plain.isdigit() and len(set(self._texts[NAME][found.mask][:50])) == 1
         found.is_telling = found.is_whole or found.has_phrase or is_coded or found.has_head or len(words) > 2
 
     def _prefer_base_model(self, found: Candidates, words: list[Word]) -> None:

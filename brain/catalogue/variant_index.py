@@ -118,6 +118,13 @@ class VariantIndex(Generic[Item]):
             return alike
         return self._in(self.words.holding(name[:1], at_start=True), NAME) & same
 
+    def named_with(self, phrase: list[Word], *, at_start: bool = False) -> Mask:
+        return self._in(self.words.holding(phrase, at_start=at_start), NAME)
+
+    def filed_under(self, phrase: list[Word]) -> Mask:
+        """Those whose category begins so, unless it lists several kinds."""
+        return self._in(self.words.holding(phrase, at_start=True) & ~self._several, CATEGORY)
+
     def opens_a_name(self, word: Word) -> bool:
         return any(map(word.may_be, self._openers.get(word.plain, ())))
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from brain.catalogue.product_words import measure_of, place_of, tokens_of, words_of
+from brain.catalogue.readings import misplaced_word, other_readings
 from brain.catalogue.resolver import Candidates, Mask, Resolver
 from brain.matching.judging import Judge
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
@@ -51,6 +52,8 @@ class LookUp:
             self._take_columns(mention)
             is_sum = len(mentions) > 1 or (mention.quantity or 1) > 1
             drop_harmless(mention.found, self._question, self._resolver, keeps_weights=is_sum)
+            if not (mention.found.missing or mention.is_follow_up or self._asks & ASKS_ORDER):
+                mention.found.missing = [*filter(None, [misplaced_word(mention.found, self._resolver)])]
         is_more = any(word.plain in ("nua", "them") for word in mentions[0].words)  # "cái này nữa thì tổng bao nhiêu?"
         if is_more and "total" in self._asks and self._subject and len(mentions) == 1 and not mentions[0].is_follow_up:
             mentions = [Mention(Candidates(self._subject.mask), 1, set(), []), *mentions]
@@ -183,7 +186,7 @@ class LookUp:
         """Says "the cheapest" or "none" only of what holds however the words are read."""
         if offer.kind not in ("extreme", "over_budget") or (self._mentions[:1] and self._mentions[0].is_follow_up):
             return offer
-        for mask in self._resolver.other_readings(found):
+        for mask in other_readings(found, self._resolver):
             items = by_size(self._resolver.chosen(mask), self._asks)
             other = self._by_price(Offer("found"), items)
             if other.kind == "over_budget" or not other.is_clear or not any(map(is_on_hand, items)):

@@ -95,7 +95,7 @@ def weigh_missing(
         return
     offer.unplaced = ", ".join(" ".join(_as_typed(clue, question) for clue in one) for one in phrases_of(missing))
     mention, found = mentions[0], mentions[0].found
-    named = [clue.place for clue in found.matched]
+    named = [clue.place for clue in found.matched if clue not in missing]
     strange = [clue for clue in missing if not _is_detail(clue, named, resolver)]
     leading = [clue for clue in missing if named and clue.place < min(named)]
     is_coded = any(is_foreign(clue.word) or measure_of(clue.word) for clue in found.matched)
@@ -108,7 +108,8 @@ def weigh_missing(
         offer.is_clear &= is_identified and is_translated and not any(measure_of(clue.word) for clue in missing)
         offer.kind = "found" if len(offer.products) == 1 and all(is_foreign(one.word) for one in missing) else "unsure"
     elif leading:  # "cánh quạt Senko" is no fan, but "bình siêu tốc" may be the shop's "Ấm siêu tốc"
-        is_other_word = len(missing) == 1 and not found.has_head and not resolver.opens_a_name(missing[0].word)
+        is_other_word = len(missing) == 1 and not (found.has_head or missing[0] in found.matched)
+        is_other_word &= not resolver.opens_a_name(missing[0].word)
         offer.is_clear &= is_other_word and len(found.matched) > 1 and found.has_phrase and len(offer.products) <= _FEW
         offer.kind = "unsure"
     elif strange or (is_identified and _only_describe(missing, found)) or question.budget:

@@ -33,6 +33,8 @@ def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], l
             words[-1] = joined  # "sun house"
         elif word.plain in ("ly", "li") and known.has(millimetres := Word(f"{last.plain}mm", 0)):
             words[-1] = millimetres
+        elif word.plain == "vs" and last.plain.isdigit():  # after a number, shorthand is left as it may be a unit
+            words += words_of(["với"])
         elif known.has(word) or _is_listed(word):
             words.append(word)
         elif len(word.plain) == 2 and resolver.opens_a_name(last) and not _is_listed(last):

@@ -43,6 +43,9 @@ Loa JBL Go mới,Loa,,7W,cái,1200000,2,,
 Kindle Scribe,Máy đọc,,,cái,7000000,1,Mới,
 Kindle Scribe,Máy đọc,,,cái,5000000,1,Cũ 95%,
 Kindle Basic,Máy đọc,,,cái,3500000,1,Mới,
+Máy hút bụi pin Deerma,Máy hút bụi,,,cái,1100000,2,,
+Ghế đẩu nhựa,Ghế,,,cái,40000,2,,
+Ghế tựa gỗ kèm đẩu,Ghế,,,cái,600000,2,,
 Số Đỏ,Văn học,,,cuốn,61000,4,,Vũ Trọng Phụng
 Ốp điện thoại Nillkin,Phụ kiện,Nillkin,,cái,99000,4,,
 """,
@@ -72,6 +75,7 @@ def prices(reply):
         ("lan tím 7 cành còn ko", [1750]),
         ("loa jbl 5w mới giá sao", [990]),
         ("kindle mới rẻ nhất", [3500]),
+        ("kính cường lực 8 vs 10 giá sao", [410, 520]),
         ("quạt vinawind còn ko", [1400, 2900, 390]),
     ],
 )
@@ -95,7 +99,11 @@ async def test_a_lacking_size_is_named_and_the_nearest_comes_first():
 
 @pytest.mark.parametrize(
     ("asked", "word", "thousands"),
-    [("quạt đứng asia giá sao", "đứng", [390]), ("camera ezviz xoay giá bn", "xoay", [480])],
+    [
+        ("ghế đẩu gỗ giá sao", "đẩu", [600]),
+        ("quạt đứng asia giá sao", "đứng", [390]),
+        ("camera ezviz xoay giá bn", "xoay", [480]),
+    ],
 )
 async def test_a_word_that_may_only_describe_it_is_named_and_staff_are_called(asked, word, thousands):
     drafted = await draft(SHOP, asked)
@@ -109,6 +117,7 @@ async def test_a_word_that_may_only_describe_it_is_named_and_staff_are_called(as
         "cánh quạt asia giá bn",
         "quạt asia tốn bao nhiêu điện",
         "quạt asia có hẹn giờ không",
+        "pin máy hút bụi deerma giá bn",
         "vỏ maxxis giá sao",
         "nệm kim cương độ dày bao nhiêu",
         "đồ uống nào dưới 50k",

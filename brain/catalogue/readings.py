@@ -1,0 +1,47 @@
+"""Where the same words may mean other goods than those that were found."""
+
+from typing import Any
+
+import numpy as np
+
+from brain.catalogue.product_words import alikes_of, initials_of, is_foreign, synonyms_of
+from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
+from brain.text.terms import is_vietnamese
+
+
+def other_readings(found: Candidates, resolver: Resolver[Any]) -> list[Mask]:
+    """ "Bàn gỗ" may take in "Bàn học gỗ ép", and "mũ" may leave out the visors of its category."""
+    words = [clue.word for clue in found.matched if not clue.is_optional]
+    if found.apart is None or found.is_whole or not words:
+        return []
+    heads = (words[0], *synonyms_of(words[0]))
+    named = np.logical_or.reduce([resolver.named_with([word], at_start=True) for word in heads])
+    readings = [named & (found.apart if len(words) > 1 else found.mask)]
+    if len(found.matched) == 1 and not found.attributes:
+        readings.append(resolver.filed_under(words))
+    return [mask for mask in readings if mask.any()]
+
+
+def misplaced_word(found: Candidates, resolver: Resolver[Any]) -> Clue | None:
+    """Gives a word that the products have, but not where it would say what they are."""
+    clues = sorted(
+        (one for one in (*found.matched, *found.described) if not one.is_optional), key=lambda one: one.place
+    )
+    pair = [clue.word for clue in clues[:2]]
+    if len(pair) < 2 or found.is_whole or clues[1].place - clues[0].place != 1 or clues[1].is_option:
+        return None
+    if not all(is_vietnamese(word.plain) for word in pair) or alikes_of(pair):
+        return None
+
+    def has(mask: Mask) -> bool:
+        return bool((mask & found.mask).any())
+
+    spellings = [[one, other] for one in (pair[0], *synonyms_of(pair[0])) for other in (pair[1], *synonyms_of(pair[1]))]
+    if any(has(resolver.named_with(phrase) | resolver.filed_under(phrase)) for phrase in spellings):
+        return None
+    words = [clue.word for clue in clues]
+    if len(words) > 2 and has(resolver.named_with(words[1:3], at_start=True)) and has(resolver.named_with(pair[:1])):
+        return clues[0]  # "pin máy khoan" is no "Máy khoan pin"
+    is_own_kind = resolver.named_with(pair, at_start=True).any() and not any(map(is_foreign, words))
+    is_shortened = (initials := initials_of(words[:3])) and has(resolver.named_with([initials]))
+    return clues[1] if is_own_kind and not is_shortened else None  # "áo dài nam" is no "Áo nam dài tay"
