@@ -28,7 +28,7 @@ def misplaced_word(found: Candidates, resolver: Resolver[Any]) -> Clue | None:
         (one for one in (*found.matched, *found.described) if not one.is_optional), key=lambda one: one.place
     )
     pair = [clue.word for clue in clues[:2]]
-    if len(pair) < 2 or found.is_whole or clues[1].place - clues[0].place != 1 or clues[1].is_option:
+    if len(pair) < 2 or clues[1].place - clues[0].place != 1 or clues[1].is_option:
         return None
     if not all(is_vietnamese(word.plain) for word in pair) or alikes_of(pair):
         return None
@@ -42,6 +42,7 @@ def misplaced_word(found: Candidates, resolver: Resolver[Any]) -> Clue | None:
     words = [clue.word for clue in clues]
     if len(words) > 2 and has(resolver.named_with(words[1:3], at_start=True)) and has(resolver.named_with(pair[:1])):
         return clues[0]  # "pin máy khoan" is no "Máy khoan pin"
+    # "Áo dài nam" is no "Áo nam dài tay", in a shop that sells áo dài.
     is_own_kind = resolver.named_with(pair, at_start=True).any() and not any(map(is_foreign, words))
     is_shortened = (initials := initials_of(words[:3])) and has(resolver.named_with([initials]))
-    return clues[1] if is_own_kind and not is_shortened else None  # "áo dài nam" is no "Áo nam dài tay"
+    return clues[1] if is_own_kind and not (is_shortened or found.is_whole) else None

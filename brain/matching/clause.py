@@ -132,7 +132,9 @@ class Clause:
             self._known.has(self._words[at + 1]) or self._words[at + 1].plain in ("c", "lang", "#")
         ):
             return None
-        is_first = not segment.needed and segment.by_sku is None and (self._is_free(at + 1) or at + 1 in self._labels)
+        is_second_size = self._has_label(at - 1, "join") and self._asks_how_much(at + 1)  # "8 với 10 giá sao"
+        is_followed = self._is_free(at + 1) or (at + 1 in self._labels and not is_second_size)
+        is_first = not segment.needed and segment.by_sku is None and is_followed
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
         is_counted = (self._has_label(at + 1, "pack") and not self._has_label(at + 1, "stock")) or self._words[
             at + 1 : at + 2
