@@ -97,6 +97,9 @@ class Catalogue:
         question = read_product_question(text, self.resolver)
         offer = LookUp(self.resolver, question, subject and replace(subject, is_fresh=not has_moved), has_moved).offer()
         if offer and not (offer.is_clear or offer.asks & {"take", "add", "instead"}):
+            chosen = offer.subject if offer.kind == "found" and len(offer.products) == 1 else None
+            if subject and chosen and len(subject.listed) > 1 and chosen.clues != subject.clues:
+                return chosen, True  # "con Fatz bảo hành bao lâu" picks from the list, though staff answer it
             offer = None
         has_moved = offer is None
         if offer and offer.subject:

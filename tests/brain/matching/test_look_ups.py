@@ -87,6 +87,11 @@ async def test_a_follow_up_chooses_from_the_list(asked, thousands):
     assert prices(await sent(SHOP, asked, history=[("customer", "có những nồi chiên nào")])) == thousands
 
 
+async def test_a_question_for_staff_still_chooses_from_the_list():
+    history = [("customer", "có những nồi chiên nào"), ("customer", "con sunhouse bảo hành bao lâu")]
+    assert prices(await sent(SHOP, "còn hàng không", history=history)) == [1290]
+
+
 @pytest.mark.parametrize(
     ("text", "low", "high", "about"),
     [
