@@ -22,6 +22,8 @@ from gateway.services.assistants.price_conflicts import PriceConflicts
 from gateway.services.assistants.profiles import AssistantProfiles
 from gateway.services.assistants.setup import ModelChecker
 from gateway.services.assistants.usage import UsageTracker
+from gateway.services.evaluation.evaluations import Evaluations
+from gateway.services.evaluation.examiner import Examiner
 from gateway.services.inbox.alerts import Alerts
 from gateway.services.inbox.messages import MessageReader
 from gateway.services.inbox.replies import Replies
@@ -71,6 +73,7 @@ class App:
         self.platforms = Platforms(db, vault, signals, connections, self.address)
         self.oauth = PlatformSignIn(db, vault, services, self.platforms)
         self.playground = Playground(db, self.profiles, self.brain, self.library, self.usage_tracker)
+        self.evaluations = Evaluations(db, self.profiles, Examiner(self.playground, has_model=settings.has_model))
         self.price_conflicts = PriceConflicts(db, self.profiles, self.brain)
         self.model_check = ModelChecker(db, settings, self.brain)
         self.messages = MessageReader(db, files, self.signer, self.address)

@@ -97,6 +97,16 @@ class Shop(Client):
         for question, answer in faq.items():
             await self.post(f"{self.assistant}/answers", {"question": question, "answer": answer})
 
+    async def evaluate(self, data=None, **body):
+        """The test with its `rows`, once it has ended."""
+        return await self.evaluated(await self.post(f"{self.assistant}/evaluations", body or None, data=data))
+
+    async def evaluated(self, test):
+        async def ended():
+            return (now := await self.get(f"/evaluations/{test['id']}"))["status"] != "running" and now
+
+        return await eventually(ended, 60) | {"rows": await self.items(f"/evaluations/{test['id']}/rows")}
+
     async def connect(self, type_name, account, **fields):
         """Connect an emulator's account, with AI mode on unless told otherwise."""
         body = {"type": type_name, "name": type_name, "credentials": account.credentials, "ai_mode_enabled": True}

@@ -34,13 +34,19 @@ async def read_file(
     chunk_size: int = 500,
     chunk_overlap: int = 50,
     answers: Mapping[str, str] | None = None,
+    as_questions: bool = False,
 ) -> Reading:
-    """Raises a `Refusal` that names the cause. Sizes are in tokens; `answers` are by `ColumnQuestion.key`."""
+    """Raises a `Refusal` that names the cause. Sizes are in tokens; `answers` are by `ColumnQuestion.key`.
+
+    With `as_questions` the file is a test, as `question_lists` reads it, and not knowledge.
+    """
     import asyncio  # here, because the child imports this package too and has no use for it
 
     if len(content) > MAX_FILE_BYTES:
         raise limits.past_limit(f"is larger than {MAX_FILE_BYTES // 2**20} MB")
-    request = orjson.dumps([ascii(filename).strip("'\""), mime_type, chunk_size, chunk_overlap, dict(answers or {})])
+    request = orjson.dumps(
+        [ascii(filename).strip("'\""), mime_type, chunk_size, chunk_overlap, dict(answers or {}), as_questions]
+    )
     async with _slots(asyncio.get_running_loop()):
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__name__}.child"),

@@ -27,9 +27,9 @@ def _restrain() -> None:
 
 
 def _frames() -> Iterator[tuple[str, object]]:
-    filename, mime_type, size, overlap, answers = orjson.loads(sys.stdin.buffer.readline())
+    filename, mime_type, size, overlap, answers, as_questions = orjson.loads(sys.stdin.buffer.readline())
     try:
-        reading = parse(sys.stdin.buffer.read(), filename, mime_type, size, overlap, answers)
+        reading = parse(sys.stdin.buffer.read(), filename, mime_type, size, overlap, answers, as_questions=as_questions)
     except Refusal as refusal:
         yield "refusal", {"message": str(refusal), "code": refusal.code}
         return

@@ -18,15 +18,15 @@ _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _FORCED_TEXT = re.compile(r'="(.*)"')  # how exports stop Excel from dropping leading zeros
 
 
-def read(text: str, document: ParsedDocument) -> None:
+def read(text: str, document: ParsedDocument, separator: str | None = None) -> None:
     csv.field_size_limit(MAX_FILE_BYTES)
     lines = ["\n" if line.startswith("```") else line for line in _LINE.findall(text)]  # as copied from a chatbot
     if declared := re.fullmatch(r'"?sep=(.)"?[,;]*\s*', lines[0], re.IGNORECASE) if lines else None:
         separator, lines[0] = declared[1], "\n"
-    else:
+    elif not separator:
         separator = max(_SEPARATORS, key=lambda candidate: _fitness(lines[:200], candidate))
-    if not declared and not _fitness(lines[:200], separator)[-1]:
-        separator = "\t"  # one column, whose commas are text
+        if not _fitness(lines[:200], separator)[-1]:
+            separator = "\t"  # one column, whose commas are text
     rows, has_formulas = [], '="' in text or "HYPERLINK(" in text
     for number, cells in enumerate(_records(lines, separator), 1):
         if cells is None:

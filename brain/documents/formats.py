@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from brain.documents import limits, lost_letters, meaning
+from brain.documents import limits, lost_letters, meaning, question_lists
 from brain.documents.chunking import cut
 from brain.documents.content import Reading
 from brain.documents.document import ParsedDocument
@@ -45,6 +45,8 @@ def parse(
     size: int = 500,
     overlap: int = 50,
     answers: Mapping[str, str] | None = None,
+    *,
+    as_questions: bool = False,
 ) -> Reading:
     extension = PurePosixPath(filename).suffix.lower().lstrip(".").strip()
     claimed: str | None = _ALIASES.get(extension, extension)
@@ -53,9 +55,15 @@ def parse(
     name, source = _recognise(content, extension, claimed)
     mime_type, module, function = _FORMATS[name]
     document = ParsedDocument()
-    getattr(import_module(f"{__package__}.{module}"), function)(source, document)
+    if as_questions and name in ("csv", "tsv", "txt"):
+        question_lists.read_text(str(source), document, is_csv=name == "csv")
+    else:
+        getattr(import_module(f"{__package__}.{module}"), function)(source, document)
     meaning.settle(document)
-    reading = cut(document, mime_type, size, overlap, answers or {})
+    if as_questions:
+        reading = question_lists.read(document, mime_type)
+    else:
+        reading = cut(document, mime_type, size, overlap, answers or {})
     if not reading.chunks:
         reason = f"Nothing in the file could be used. {reading.skipped[0]}" if reading.skipped else None
         raise Refusal(reason or "The file is empty: it holds no text, or only a table's header.", code="empty")

@@ -36,6 +36,11 @@ def question_in(line: str) -> str | None:
     return None
 
 
+def has_labels(text: str) -> bool:
+    """Whether some line is marked as a question, as by "Hỏi:"."""
+    return any(map(_ASKS.match, text.splitlines()))
+
+
 def answer_start(text: str, start: int = 0) -> int:
     """Past the answer's label, if it has one."""
     label = _ANSWERS.match(text, start)
@@ -59,7 +64,7 @@ def passages(text: str) -> Iterator[ProseSpan]:
 def _questions(text: str) -> Iterator[ProseSpan]:
     # Where questions carry labels, a line that only ends in "?" is part of an answer.
     lines = list(re.finditer(r".+", text))
-    labelled = any(_ASKS.match(line[0]) for line in lines)
+    labelled = has_labels(text)
     asking: ProseSpan | None = None
     for index, line in enumerate(lines):
         start, end = line.span()

@@ -178,7 +178,7 @@ class RowReader:
 
     def _add_question(self, row: Row) -> None:
         columns = self._columns
-        asked = [each for cell in columns.texts(Role.QUESTION, row.cells) for each in _questions(cell)]
+        asked = [each for cell in columns.texts(Role.QUESTION, row.cells) for each in questions_in_cell(cell)]
         answer = "\n".join(dict.fromkeys(columns.texts(Role.ANSWER, row.cells)))
         if asked and not answer:
             self._notes.add(f"row {row.number} has a question but no answer.", "no_answer", row=row.number)
@@ -221,6 +221,6 @@ def _is_note(text: str) -> bool:
     return len(text) > 100 or text.endswith(".") or text.startswith(("*", "(")) or ": " in text
 
 
-def _questions(cell: str) -> list[str]:
+def questions_in_cell(cell: str) -> list[str]:
     lines = [line.lstrip("-•* ") for line in cell.split("\n") if line]
     return lines if len(lines) > 1 and all(line.endswith("?") for line in lines) else [" ".join(cell.split())]

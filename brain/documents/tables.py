@@ -37,13 +37,13 @@ def unit_in(text: str) -> str:
 
 def divide(table: Table) -> Iterator[Part | Paragraph]:
     unit = ""
-    for rows in _side_by_side([row for row in table.rows if any(row.cells)]):
+    for rows in side_by_side([row for row in table.rows if any(row.cells)]):
         parts = list(_stacked(rows, unit))
         unit = next((part.unit for part in parts if isinstance(part, Part)), "")  # the title's holds for each list
         yield from parts
 
 
-def _side_by_side(rows: list[Row]) -> list[list[Row]]:
+def side_by_side(rows: list[Row]) -> list[list[Row]]:
     """Cuts apart lists that stand next to each other under the same header. Titles stay with the first."""
     top = _first_row(rows, 0)
     header = rows[top].cells if top < len(rows) else []

@@ -55,6 +55,9 @@ class OrderWording:
             for gift in line.free_goods
         ]
 
+    def placed(self, code: str, total: Decimal, lines: Sequence[OrderLine]) -> str:
+        return self.translate("placed", code=code, amount=self.money(total), goods=self.goods(lines))
+
     def shortage(self, product: str, left: Decimal, unit: str | None) -> str:
         if not left:
             return self.translate("sold_out", product=product)

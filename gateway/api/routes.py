@@ -19,6 +19,7 @@ from gateway.api import (
     chat,
     chunks,
     conversations,
+    evaluations,
     failures,
     gaps,
     imports,
@@ -72,6 +73,7 @@ ROUTES: list[Route] = [
         gaps,
         price_conflicts,
         imports,
+        evaluations,
     )
     for route in module.routes
 ]

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from config.errors import Refusal
-from gateway.cli import data, failures, imports, knowledge, serve, shops
+from gateway.cli import data, evaluation, failures, imports, knowledge, serve, shops
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,  # they would print local variables, secrets among them
     )
-    for module in (serve, shops, knowledge, data, failures, imports):
+    for module in (serve, shops, knowledge, evaluation, data, failures, imports):
         cli.add_typer(module.commands)
     try:
         cli(prog_name="scapbot")

@@ -1,7 +1,6 @@
-"""`scapbot ingest`, `answer` and `eval`."""
+"""`scapbot ingest` and `answer`."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,16 +13,12 @@ from gateway.cli.running import run
 from gateway.cli.shops import AssistantName
 
 if TYPE_CHECKING:
-    from uuid import UUID
-
-    from brain.knowledge.evaluation import Case
     from brain.knowledge.sources import Source
     from gateway.app import App
     from gateway.services.knowledge.reports import Document
     from storage.accounts.users import User
 
 commands = typer.Typer()
-_ASKED_AT_ONCE = 4
 _LITTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 
@@ -50,7 +45,7 @@ def ingest(
 
     def source_at(name: str) -> "Source":
         path = places[name]
-        return File(name, _content(path)) if path else Link(name, site, page_limit, refresh_hours)
+        return File(name, file_content(path)) if path else Link(name, site, page_limit, refresh_hours)
 
     async def add_all(app: "App") -> int:
         (user, assistant_id), failures = await named(app.db, assistant), 0
@@ -100,7 +95,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
         yield file.as_posix(), path / file
 
 
-def _content(path: Path) -> bytes:
+def file_content(path: Path) -> bytes:
     from brain.documents import MAX_FILE_BYTES
 
     try:
@@ -145,62 +140,3 @@ def answer(
             print(f"{document.title}: {await _outcome(app, user, assistant, document)}")
 
     run(settle)
-
-
-@commands.command("eval")
-def evaluate(
-    assistant: AssistantName,
-    file: Annotated[Path, typer.Argument(help="A table with the columns `question` and `answer`.")],
-) -> None:
-    """Score an assistant on test questions. Each answer is what the reply must say, or - if staff should be called."""
-    import asyncio
-
-    from brain.knowledge.evaluation import read_cases
-    from gateway.services.assistants.assistants import named
-
-    content = _content(file)
-
-    async def score(app: "App") -> None:
-        user, assistant_id = await named(app.db, assistant)
-        cases, skipped = await read_cases(content, file.name)
-        for note in skipped:
-            typer.echo(f"Skipped: {note}")
-        tally: Counter[str] = Counter()
-        for start in range(0, len(cases), _ASKED_AT_ONCE):
-            for marks in await asyncio.gather(
-                *(_try(app, user, assistant_id, case) for case in cases[start : start + _ASKED_AT_ONCE])
-            ):
-                tally.update(marks)
-        answerable = sum(case.expected is not None for case in cases)
-        totals = dict.fromkeys(["Found at rank 1", "Found in the top 5", "Answered right"], answerable)
-        totals |= {
-            "Answered wrong": len(cases),
-            "Handed over": answerable,
-            "Rightly handed over": len(cases) - answerable,
-        }
-        typer.echo()
-        for mark, total in totals.items():
-            if total:
-                typer.echo(f"{mark + ':':21}{tally[mark]:>5} of {total} ({tally[mark] / total:.0%})")
-
-    run(score)
-
-
-async def _try(app: "App", user: "User", assistant_id: "UUID", case: "Case") -> list[str]:
-    """The marks that one question earns. Prints it if it went badly."""
-    from brain.knowledge.evaluation import says
-    from gateway.services.assistants import playground
-
-    decision = await app.playground.ask(
-        user, assistant_id, [playground.ChatMessage(role="user", content=case.question)]
-    )
-    hits = await app.playground.search(user, assistant_id, case.question)
-    has_it = [says(hit.chunk.answer or hit.chunk.text, case.expected) for hit in hits if case.expected]
-    if decision.handoff:
-        mark = "Handed over" if case.expected else "Rightly handed over"
-    else:
-        mark = "Answered right" if case.expected and says(decision.reply, case.expected) else "Answered wrong"
-    if mark in ("Handed over", "Answered wrong"):
-        got = decision.handoff or " ".join(decision.reply.split())
-        typer.echo(f"{mark}: {case.question}\n    expected: {case.expected or 'a hand-over'}\n    got:      {got}")
-    return [mark] + ["Found at rank 1"] * any(has_it[:1]) + ["Found in the top 5"] * any(has_it)

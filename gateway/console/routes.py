@@ -12,6 +12,7 @@ from gateway.app import App
 from gateway.console import (
     auth,
     dashboard,
+    evaluations,
     inbox,
     knowledge,
     operator,
@@ -42,7 +43,13 @@ _IN_MENU = {
     "settings": settings.pages,
     "operator": operator.pages,
 }
-PAGES = [*auth.pages, *start.pages, *price_conflicts.pages, *(page for pages in _IN_MENU.values() for page in pages)]
+PAGES = [
+    *auth.pages,
+    *start.pages,
+    *price_conflicts.pages,
+    *evaluations.pages,
+    *(page for pages in _IN_MENU.values() for page in pages),
+]
 _MENU = [pages.link(f"/{name}", f"console.{name}", name) for name, pages in _IN_MENU.items()]
 
 

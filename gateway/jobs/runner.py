@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from gateway.app import App
-from gateway.jobs import alerts, housekeeping, insights, knowledge, learning, platforms, privacy
+from gateway.jobs import alerts, evaluations, housekeeping, insights, knowledge, learning, platforms, privacy
 from gateway.jobs.registry import RETRIES, Job, JobHandler, Jobs, ScheduleHandler
 from gateway.jobs.slots import JobSlots
 from storage.jobs import job_queue
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pgqueuer import PgQueuer
 
 AT_ONCE = 128
-_OWN = (alerts, housekeeping, insights, knowledge, learning, platforms, privacy)
+_OWN = (alerts, evaluations, housekeeping, insights, knowledge, learning, platforms, privacy)
 
 
 async def run_jobs(app: App, of_modules: Iterable[Jobs]) -> None:

@@ -24,6 +24,7 @@ OWNED = {
     "chunk_id": "document_chunks",
     "product_id": "products",
     "gap_id": "gaps",
+    "evaluation_id": "evaluations",
     "webhook_id": "webhooks",
 }
 

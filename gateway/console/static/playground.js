@@ -1,19 +1,13 @@
 // A trial conversation that is stored nowhere, and the reasons for each reply.
 
 import { Refusal, api, element, sourceTitle, t, toast } from "./api.js";
+import { teach } from "./teach.js";
 
 const [playground, talk, form, why] = ["playground", "talk", "ask", "why"].map((id) => document.getElementById(id));
 const labels = JSON.parse(playground.dataset.labels);
 const badge = (text, tone = "") => element("span", { className: `badge ${tone}` }, text);
 const quote = (text) => element("p", { className: "quote written" }, text);
 let messages = [];
-
-function teach(question) {
-  const dialog = document.getElementById("teach");
-  dialog.querySelector("[name=question]").value = question;
-  dialog.showModal();
-  dialog.querySelector("[name=answer]").focus();
-}
 
 function explain(bubble, question, answer) {
   for (const other of talk.querySelectorAll("button")) other.ariaPressed = other === bubble;

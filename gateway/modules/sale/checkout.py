@@ -43,8 +43,7 @@ async def check_out(connection: Connection, confirmed: ConfirmedOrder) -> Checko
             product, left, unit = (refusal.details[name] for name in ("product", "available", "unit"))
             return CheckoutResult("refused", wording.shortage(product, Decimal(str(left)), unit))
         return CheckoutResult("refused", wording.translate("not_placed"), for_staff=str(refusal))
-    amount, goods = wording.money(order.total), wording.goods(order.lines)
-    return CheckoutResult("placed", wording.translate("placed", code=order.code, amount=amount, goods=goods))
+    return CheckoutResult("placed", wording.placed(order.code, order.total, order.lines))
 
 
 async def _was_sent(connection: Connection, confirmed: ConfirmedOrder) -> bool:

@@ -1,9 +1,6 @@
 """Orders as CSV that Excel opens as it is meant."""
 
-import csv
-import io
-import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from decimal import Decimal
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -13,6 +10,7 @@ from config.phones import grouped_digits
 from config.selling import Selling
 from config.shop import ShopSettings
 from config.texts import translate
+from gateway.infra.spreadsheets import BYTE_ORDER_MARK, as_text, csv_lines
 from gateway.modules.sale.forms import Order, OrderFilter
 from gateway.modules.sale.orders import matching
 from gateway.services.access import requires
@@ -21,15 +19,6 @@ from storage.accounts.users import User
 from storage.db.database import Database
 
 PAGE = 500
-# Also after a separator: Excel splits at the one of its own region, whatever the quotation marks say.
-_FORMULA = re.compile(r"""(^|[,;])(?=[ "]*[-+=@＝＋－＠])""")
-_NUMBER_OR_DATE = re.compile(r"\d[\d.,/:eE+ -]*")
-
-
-def as_text(text: str | None) -> str:
-    """A cell that a spreadsheet neither runs nor converts."""
-    text = " ".join((text or "").split())
-    return f"'{text}" if _NUMBER_OR_DATE.fullmatch(text) and not _FORMULA.search(text) else _FORMULA.sub(r"\1'", text)
 
 
 def as_phone(phone: str | None) -> str:
@@ -50,17 +39,11 @@ async def _pieces(
 ) -> AsyncIterator[bytes]:
     """In pieces, in the shop's language and time zone."""
     shop = ShopSettings(**(await tenants.get(db, tenant_id))["settings"])
-    # The byte-order mark is what tells Excel that it is UTF-8.
-    yield "\ufeff".encode() + _encoded([translate("orders.export_header", shop.language).split("|")], separator)
+    yield BYTE_ORDER_MARK + csv_lines([translate("orders.export_header", shop.language).split("|")], separator)
     before = None
     while orders := await matching(db, assistant_id, wanted, before, PAGE):
-        yield _encoded((_row(order, shop, "," if separator == ";" else ".") for order in orders), separator)
+        yield csv_lines((_row(order, shop, "," if separator == ";" else ".") for order in orders), separator)
         before = orders[-1].created_at, orders[-1].id
-
-
-def _encoded(rows: Iterable[list[str]], separator: str) -> bytes:
-    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
-    return text.getvalue().encode()
 
 
 def _row(order: Order, shop: ShopSettings, point: str) -> list[str]:

@@ -15,7 +15,7 @@ from brain.reply.brain import Brain
 from brain.reply.context_pack import MAX_HISTORY
 from brain.text.signals import read_signals
 from brain.types import Decision, Message, TurnInput
-from config.errors import Forbidden, Refusal
+from config.errors import Refusal
 from gateway.services.access import requires
 from gateway.services.assistants.profiles import AssistantProfiles
 from gateway.services.assistants.usage import UsageTracker
@@ -53,9 +53,7 @@ class Playground:
         for message in history:
             if message.role == "customer":
                 pinned |= read_signals([message.text]).facts
-        assistant = await self.profiles.current(assistant_id)
-        if not assistant.may_chat:
-            raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="chat_inactive")
+        assistant = await self.profiles.for_chat(assistant_id)
         turn_input = TurnInput(assistant, said[answered:], history[-MAX_HISTORY:], datetime.now(UTC), pinned=pinned)
         decision = await self.brain.decide(turn_input)
         self.usage_tracker.count(assistant.tenant_id, decision.usage)

@@ -10,6 +10,7 @@ from brain.learning.playbook import Playbook
 from brain.orders.sale import Sale
 from brain.types import AssistantProfile, Lookup
 from config.assistant import AssistantConfig
+from config.errors import Forbidden
 from gateway.infra.caches import VersionedCache
 from gateway.services.assistants.usage import UsageTracker
 from gateway.services.module_hooks import ModuleHooks
@@ -61,6 +62,12 @@ class AssistantProfiles:
     async def current(self, assistant_id: UUID) -> AssistantProfile:
         row = await assistants.get(self._db, assistant_id)
         return await self.get(assistant_id, row["updated_at"], row["knowledge_version"], row["sales_version"])
+
+    async def for_chat(self, assistant_id: UUID) -> AssistantProfile:
+        """As `current`, but refuses an assistant that may not answer."""
+        if not (assistant := await self.current(assistant_id)).may_chat:
+            raise Forbidden("This assistant does not have the module 'chat'; activate it first.", code="chat_inactive")
+        return assistant
 
     async def _load(self, assistant_id: UUID) -> tuple[UUID, str, AssistantConfig, Playbook, bool]:
         row = await assistants.get(self._db, assistant_id)

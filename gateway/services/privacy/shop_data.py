@@ -18,6 +18,7 @@ from storage.db.database import Database, transaction
 from storage.db.encoding import storable_text
 from storage.db.signals import Signals, inbox_topic
 from storage.files import FileStore
+from storage.learning import evaluations
 from storage.privacy import erasure, export, retention
 
 
@@ -77,7 +78,7 @@ class ShopData:
             batch = silent[start : start + erasure.CONTACTS_AT_ONCE]
             await erasure.erase_contacts(self.db, tenant_id, batch, notice, self.module_tables, silent_since=before)
         await retention.trim_conversations(self.db, tenant_id, before)
-        await retention.trim_tables(self.db, tenant_id, before, self.module_tables)
+        await retention.trim_tables(self.db, tenant_id, before, [*self.module_tables, evaluations.TABLE])
 
     async def delete_shop(self, tenant_id: UUID) -> None:
         for platform in await platforms.of_tenant(self.db, tenant_id):

@@ -60,6 +60,7 @@ async def furnish(gateway, site, word):
         "INSERT INTO gaps (id, tenant_id, assistant_id, terms) VALUES (gen_random_uuid(), $1, $2, $3)",
         *(shop.tenant_id, shop.assistant_id, [word]),
     )
+    await shop.evaluate(text=word)
     await gateway.settle()
     shop.ids = {"tenant_id": shop.tenant_id, "message_id": shop.message["id"]}
     for kind, table in OWNED.items():

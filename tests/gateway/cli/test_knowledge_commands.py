@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import re
 import sys
@@ -50,3 +51,14 @@ async def test_ingest_and_eval_work_with_no_worker_running(start_gateway, tmp_pa
     assert status == 0
     for line in ("rank 1: 1 of 2", "Answered right: 1 of 2", "Answered wrong: 1 of 3", "Rightly handed over: 1 of 1"):
         assert line in printed
+    assert "why: The reply lacks “14 ngày”." in printed
+
+    status, printed, _ = await scapbot("eval", "test.csv", "--json", "--fail-on", "wrong")
+    assert (status, [row["result"] for row in json.loads(printed)["rows"]]) == (3, ["right", "wrong", "right"])
+    (tmp_path / "unmet.txt").write_text(
+        "shop có tuyển nhân viên kế toán | có tuyển\nphi giao hang bn", encoding="utf-8"
+    )
+    assert [(await scapbot("eval", "unmet.txt", "--fail-on", kind))[0] for kind in ("wrong", "unmet")] == [0, 3]
+    status, _, errors = await scapbot("eval", "--chats", "5")
+    assert (status, "Import past chats first" in errors) == (1, True)
+    assert await gateway.db.fetchval("SELECT count(*) FROM evaluations") == 0

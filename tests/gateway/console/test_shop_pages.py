@@ -19,7 +19,7 @@ LISTS = (
     *("/operator", "/operator/patterns", "/settings/templates", "/settings/selling", "/settings/connections"),
 )
 FORMS = (
-    *("/knowledge/playground", "/knowledge/imports", "/patterns?layer=starters", "/products/new"),
+    *("/knowledge/playground", "/knowledge/tests", "/knowledge/imports", "/patterns?layer=starters", "/products/new"),
     *(f"/settings/{name}" for name in SETTINGS if f"/settings/{name}" not in LISTS),
     *(f"/platforms/new/{name}" for name in ADAPTERS),
 )

@@ -7,7 +7,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.modules.sale.export import as_phone, as_text
+from gateway.infra.spreadsheets import as_text
+from gateway.modules.sale.export import as_phone
 from tests.harness import form
 
 

@@ -1,0 +1,1 @@
+"""Testing an assistant on an owner's questions, with nothing sent and no order placed."""
