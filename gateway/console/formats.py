@@ -6,10 +6,8 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from brain.knowledge.editing import TAUGHT_TITLE
-from brain.knowledge.products import MANUAL_TITLE
 from config.folding import fold
-from config.texts import translate
+from gateway.services.knowledge.titles import own_titles
 
 Context = Any  # Jinja's, which is imported only when a page is first shown
 Number = float | Decimal
@@ -70,12 +68,6 @@ def around(_: Context, text: str, wanted: str) -> str:
     """A line's worth of the text, from a little before the words that were searched for."""
     start = fold(text).find(fold(wanted).strip()) - 14
     return text[:160] if start < 10 else "…" + text[start : start + 160]
-
-
-def own_titles(language: str) -> dict[str, str]:
-    """The documents that ScapBot makes itself are stored under English titles."""
-    keys = {TAUGHT_TITLE: "uploads.title_taught", MANUAL_TITLE: "uploads.title_manual"}
-    return {title: translate(key, language) for title, key in keys.items()}
 
 
 def source_title(context: Context, title: str) -> str:

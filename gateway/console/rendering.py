@@ -12,6 +12,7 @@ from config.errors import Refusal
 from config.texts import texts_of, translate
 from gateway.console import formats
 from gateway.console.assets import assets_with
+from gateway.services.knowledge.titles import own_titles
 from gateway.web.routing import Call, PublicCall, csrf_token
 
 if TYPE_CHECKING:
@@ -118,4 +119,4 @@ def _script_texts(subjects: tuple[str, ...], language: str) -> dict[str, dict[st
     """Texts whose names start with `js_` are sent to the browser."""
     texts = {name: text for subject in ("console", *subjects) for name, text in texts_of(subject, language).items()}
     own = {name.removeprefix("js_"): text for name, text in texts.items() if name.startswith("js_")}
-    return {"texts": own, "refusals": texts_of("refusals", language), "titles": formats.own_titles(language)}
+    return {"texts": own, "refusals": texts_of("refusals", language), "titles": own_titles(language)}

@@ -7,6 +7,7 @@ from brain.learning.gaps.generalising import kind_of
 from config.texts import translate
 from gateway.infra.spreadsheets import BYTE_ORDER_MARK, as_text, csv_lines
 from gateway.services.evaluation.forms import AskedQuestion, EvaluationRow, RowOutcome
+from gateway.services.knowledge.titles import own_titles
 
 _MISSING_NAMED = 12
 
@@ -48,7 +49,8 @@ def _reasons(question: AskedQuestion, outcome: RowOutcome, language: str) -> Ite
         yield say("order")
     if outcome.is_over_budget:
         yield say("over_budget")
-    if titles := ", ".join(dict.fromkeys(source.title for source in outcome.sources)):
+    own = own_titles(language)
+    if titles := ", ".join(dict.fromkeys(own.get(source.title, source.title) for source in outcome.sources)):
         yield say("looked_at" if outcome.result == "handed_over" or outcome.draft else "sources", titles=titles)
     elif outcome.result in ("answered", "wrong") and not outcome.confirms_order:
         yield say("no_sources")
