@@ -11,7 +11,10 @@ from brain.knowledge.evaluation import LONGEST_QUESTION, read_cases
 from brain.knowledge.sources import File
 from brain.learning.gaps.grouping import is_question
 from brain.learning.gaps.proposing import GapExchange
+from brain.text.phrases import clauses
+from brain.text.signals import courtesy_of
 from config.errors import Refusal
+from config.phones import has_phone_number
 from gateway.services.evaluation.forms import AskedQuestion, ChatOrigin, NewEvaluation, QuestionSource
 from storage.db.database import Database, Row
 from storage.learning import evaluations as stored
@@ -66,13 +69,13 @@ async def _from_chats(db: Database, assistant_id: UUID, count: int) -> QuestionS
 
 
 def _asked_in(conversation_id: UUID, messages: list[Row]) -> Iterator[ChatOrigin]:
-    """Messages that a customer sent in a row are one question, if any of them asks something."""
+    """Messages that a customer sent in a row are one question."""
     end = 0
     for sender, run in groupby(messages, key=lambda message: message["sender_type"]):
         burst = list(run)
         end += len(burst)
         texts = [message["content"] for message in burst[-_BURST:]]
-        if sender == "contact" and any(map(is_question, texts)):
+        if sender == "contact" and any(map(_wants_answer, texts)):
             following = [(message["sender_type"], message["content"]) for message in messages[end : end + _FOLLOWING]]
             answer, is_to_later_question = GapExchange(texts[-1], following).reply()
             yield ChatOrigin(
@@ -82,3 +85,9 @@ def _asked_in(conversation_id: UUID, messages: list[Row]) -> Iterator[ChatOrigin
                 messages=texts,
                 staff_answer=answer if answer and not is_to_later_question else None,
             )
+
+
+def _wants_answer(text: str) -> bool:
+    """Many questions do not look like one, so only courtesies and a recipient's details are passed over."""
+    is_worded = any(map(str.isalpha, text))
+    return is_worded and not courtesy_of(clauses(text)) and (is_question(text) or not has_phone_number(text))

@@ -93,7 +93,8 @@ Lan,customer,alo,{new}0
 Lan,customer,Phí ship bao nhiêu?,{new}1
 Lan,shop,Dạ 25k ạ,{new}2
 Lan,customer,ok cảm ơn,{new}3
-Mai,customer,có giao lên Saohoa không?,{old}0
+Lan,customer,0901234567 số 12 Lê Lợi,{new}4
+Mai,customer,giao lên Saohoa bn 1 hộp v shop,{old}0
 Mai,shop,Dạ không ạ,{old}1
 Mai,customer,Shop mở cửa lúc mấy giờ?,{new}0
 """
@@ -101,7 +102,7 @@ Mai,customer,Shop mở cửa lúc mấy giờ?,{new}0
     test = await shop.evaluate(chats=5)
     assert [(row["question"], row["chat"]["staff_answer"], row["result"]) for row in test["rows"]] == [
         ("alo\nPhí ship bao nhiêu?", "Dạ 25k ạ", "answered"),
-        ("có giao lên Saohoa không?", "Dạ không ạ", "handed_over"),
+        ("giao lên Saohoa bn 1 hộp v shop", "Dạ không ạ", "handed_over"),
         ("Shop mở cửa lúc mấy giờ?", None, "answered"),
     ]
     assert "25k" in test["rows"][0]["why"][0]
