@@ -143,6 +143,8 @@ class Faq:
         by_wording = {match.entry: match for match in matches}
         related, fitting = [], []
         for entry, wordings in by_entry.items():
+            if not paraphrase.touches(entry):
+                continue
             match = by_wording.get(entry) or FaqMatch(entry, Evidence(conflict="detail"))
             is_readable = {asked.question.language, entry.language} != {"vi", "en"}
             fits = (paraphrase.fit(entry, wording) for wording in wordings if is_readable and asked.is_general)

@@ -57,8 +57,15 @@ class Paraphrase:
         self._asked = asked
         self._subjects = asked.subjects.places.keys()
         self._topic = [term for term in asked.question.topic if term.label != "price"]
+        self._seeks = {key for term in self._topic for key in term.seeks}
         self._is_goods = is_goods
         self._weigh = weigh
+
+    def touches(self, entry: FaqEntry) -> bool:
+        """Whether they have any subject or term in common. Most entries have none."""
+        if not (self._seeks.isdisjoint(entry.asked) and self._seeks.isdisjoint(entry.told.offers)):
+            return True
+        return not (self._subjects.isdisjoint(entry.subjects) and self._subjects.isdisjoint(entry.told_subjects))
 
     def fit(self, entry: FaqEntry, wording: Wording) -> Fit | None:
         """Gives None where the entry may not be sent."""
@@ -96,7 +103,9 @@ class Paraphrase:
         own = wording.details(frozenset(subjects)) if is_asked else []
         if (found := self._compare(entry, known, frozenset(subjects), own, serves)) is None:
             return None
-        allowed = 1 if subjects <= listed("broad") else 0
+        # A word just after the subject narrows it: "đổi tiền lẻ" is no exchange of goods.
+        is_narrowed = any(term in found.unknown for term in self._asked.following(subjects))
+        allowed = 1 if subjects <= listed("broad") and not is_narrowed else 0
         if len(found.unknown) > allowed + found.words // (2 * _WORDS_PER_UNKNOWN):
             return None
         if any(term.label for term in found.unknown):  # "hủy" or "quà" is no stray word

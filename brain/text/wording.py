@@ -58,6 +58,11 @@ class Wording:
         """Gives the terms that name its subjects."""
         return self._reading(sorted(self._naming(self.subjects.places)), frozenset()).topic
 
+    def following(self, subjects: Set[str]) -> list[Term]:
+        """Gives the terms just after the words that name those subjects."""
+        last = sorted(self._naming(subjects))[-1:]
+        return self.topic_of(word for clause, at in last for word in self.question.parts[clause].words[at + 1 : at + 4])
+
     def denies(self, subjects: Set[str]) -> bool:
         """As "không muốn đổi size" does, and "không vừa đổi size được không" does not."""
         for clause, start in sorted(self._naming(subjects))[:1]:
