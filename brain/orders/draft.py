@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
+from operator import not_
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -40,6 +41,11 @@ class OrderLine(BaseModel):
     unit_price: Number | None = Field(None, description="In a draft, null until the line names one product.")
     free_quantity: Number = Field(Decimal(0), description="Sent on top of `quantity`, as in buy 5, get 1.")
     gifts: list[Gift] = []
+    choices: list[str] = Field(
+        [],
+        exclude_if=not_,
+        description="In a draft, the keys of the variants that the customer has yet to choose from.",
+    )
 
     @classmethod
     def of(cls, product: Variant, key: str) -> "OrderLine":
@@ -90,7 +96,7 @@ class OrderDraft(BaseModel):
     promotion_code: str | None = None
     totals: Totals | None = Field(None, description="Null until every line has a price.")
     read_back: list[UUID] = Field([], description="The messages that asked the customer to confirm just this.")
-    is_guess: bool = Field(False, description="Keyless mode was unsure of its lines, so only staff go on with it.")
+    is_guess: bool = Field(False, description="Keyless mode was unsure of its lines, and has yet to be told them anew.")
     changed_at: datetime
 
     @classmethod

@@ -51,9 +51,10 @@ def _listings(index: Index, text: str) -> list[Listing]:
 
 def matches(index: Index, line: OrderLine) -> list[Listing]:
     """The line's own variant, or else those that have every word of it. Nothing is matched by likeness."""
-    if line.key:
-        entry = index.variants.get(line.key)
-        return [Listing(entry.chunk.product, entry.key, entry.chunk_id)] if entry and entry.chunk.product else []
+    if keys := [line.key] if line.key else line.choices:
+        entries = filter(None, map(index.variants.get, keys))
+        own = [Listing(entry.chunk.product, entry.key, entry.chunk_id) for entry in entries if entry.chunk.product]
+        return (_sold_by(own, line.unit) if line.choices else own) if len(own) == len(keys) else []
     asked = naming_words(f"{line.name} {line.variant or ''}")
     found = [
         one

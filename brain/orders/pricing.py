@@ -9,6 +9,7 @@ from functools import lru_cache
 from brain.orders.draft import OrderLine, Totals, rounded
 from brain.text.words import WORD
 from config.folding import fold
+from config.lexicons import lexicon
 from config.selling import Promotion, Selling, Shipping, Zone
 
 _SHORT_PLACES = [
@@ -36,6 +37,9 @@ def place_words(text: str) -> str:
 
 def zone_of(address: str, shipping: Shipping) -> Zone | None:
     written = place_words(address)
+    for city, districts in lexicon("orders", "districts").items():
+        if f" {written}".endswith(tuple(f" {place_words(district)}" for district in districts)):
+            written = f"{written} {place_words(city)}"
     for zone in shipping.zones:
         for place in filter(None, map(place_words, zone.places or [zone.name])):
             if any(not _STREET.search(written[: at.start()]) for at in re.finditer(rf"\b{place}\b", written)):

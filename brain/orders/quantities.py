@@ -107,6 +107,19 @@ def quantities_in(text: str, units: Iterable[str | None]) -> Iterator[tuple[Aske
     yield from counts + measures
 
 
+def with_weights_in_grams(text: str) -> str:
+    """Gives "500g" for "nửa ký" or "5 lạng", so that a weight is one word."""
+
+    def in_grams(found: re.Match[str]) -> str:
+        measure, asked = measure_of(found["unit"]), _measured(found)
+        is_one_word = (found["number"] or " ")[0].isdigit() and found.end("unit") == found.end()
+        if not (asked and measure and measure.kind == "weight") or (is_one_word and measure.size != Decimal("0.1")):
+            return found[0]
+        return f"{asked.number * measure.size * 1000:.0f}g"
+
+    return _ANY_MEASURE.sub(in_grams, text)
+
+
 def converted(asked: AskedQuantity, unit: str | None, title: str = "") -> Decimal | None:
     """Gives the quantity in `unit`, or None where that would be a guess. `title` is the product's."""
     if measure := measure_of(unit):

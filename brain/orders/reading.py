@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 from typing import Any, Literal
 
 from brain.llm.answers import schema_of, text_of
 from brain.orders.draft import OrderLine
 from brain.orders.quantities import AskedQuantity, read_quantity
-from brain.text.phrases import Phrases, clauses
-from config.lexicons import lexicon
+from brain.text.cues import order_phrases
+from brain.text.phrases import clauses
 
 MAX_LINES = 10  # a longer order is left to staff
 
@@ -37,7 +36,10 @@ MEMBER = schema_of(step={"type": "string", "enum": list(_STEPS)}, items=ITEMS, p
     "type": ["object", "null"]
 }
 
-_QUESTION = re.compile(r"\?|\b(?:không|khong|ko|k|chưa|bao nhiêu|bao lâu|mấy|khi nào|sao|how|when|what)\b", re.I)
+_DENIAL = re.compile(r"\b(?:không|khong|ko|k|hông|chưa) (?=(?:l[ấa]y|mua|[đd][ặa]t|c[ầa]n|ph[ảa]i|[đd][úu]ng)\b)", re.I)
+_QUESTION = re.compile(
+    r"\?|\b(?:không|khong|ko|k|chưa|hông|nhiêu|nhieu|bn|bao lâu|bao lau|mấy|may ngay|khi nào|sao|how|when|what)\b", re.I
+)
 _CLAIM = re.compile(
     r"đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|nhận|tiếp nhận)(?: được| xong)? đơn|đã đặt hàng"
     r"|đơn[^.!?\n]{0,40} đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|tiếp nhận)"
@@ -73,16 +75,11 @@ def read_intent(given: Any) -> OrderIntent:
     return OrderIntent(given["step"], lines, text_of(given.get("phone")))
 
 
-@cache
-def _phrases(section: str) -> Phrases:
-    return Phrases(lexicon("orders", section))
-
-
 def _labels(section: str, text: str) -> set[str]:
     """Those of the phrases in the text, and "other" if it has more words."""
     labels: set[str] = set()
     for part in clauses(text):
-        found = _phrases(section).scan(part)
+        found = order_phrases(section).scan(part)
         labels.update(label for phrase in found for label in phrase.labels)
         if sum(phrase.end - phrase.start for phrase in found) < len(part.words):
             labels.add("other")
@@ -97,9 +94,18 @@ def assent(text: str) -> Literal["plain", "with_more"] | None:
     return "with_more" if "other" in labels else "plain"
 
 
+def has_doubt(text: str) -> bool:
+    return "doubt" in _labels("assent", text)
+
+
+def terms_labels(text: str) -> set[str]:
+    """What it says of fees and promotions, and "other" if it says more."""
+    return _labels("terms", text)
+
+
 def terms_asked(text: str) -> tuple[Literal["shipping", "promotion"] | None, bool]:
     """Which of the two it asks about, and whether that is all that it asks."""
-    labels = _labels("terms", text)
+    labels = terms_labels(text)
     if "free_shipping" in labels or {"shipping", "fee"} <= labels:
         return "shipping", not labels & {"other", "promotion"}
     return "promotion" if "promotion" in labels else None, not labels & {"other", "shipping"}
@@ -108,6 +114,11 @@ def terms_asked(text: str) -> tuple[Literal["shipping", "promotion"] | None, boo
 def status_asked(text: str) -> set[str]:
     """What a message asks of a placed order, as the lists in the lexicon's `status` name it, and "other" for more."""
     return _labels("status", text)
+
+
+def is_a_question(clause: str) -> bool:
+    """The "không" of "không lấy nữa" asks nothing."""
+    return asks_something(_DENIAL.sub("", clause))
 
 
 def asks_something(text: str) -> bool:

@@ -1,139 +1,222 @@
-"""An order, and the rules that price it, in a turn with no model."""
+"""An order, and the sums and rules that price it, in a turn with no model."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from brain.matching.answer import FROM_CATALOGUE
 from brain.matching.catalogue import Catalogue
-from brain.matching.order_request import read_order, read_taps, with_subject
+from brain.matching.order_lines import priced_alike
+from brain.matching.order_message import read_message, subject_in
+from brain.matching.order_request import OrderRequest, read_order
 from brain.orders import reading
-from brain.orders.draft import OrderLine, OrderStep
-from brain.orders.pricing import place_words
-from brain.orders.sale import Sale
+from brain.orders.draft import OrderDraft, OrderLine, OrderStep
+from brain.orders.pricing import zone_of
+from brain.orders.review import Review
+from brain.reply.keyless_terms import Terms
 from brain.reply.order_taker import LONGEST_READ, OrderTaker
 from brain.reply.proposal import MessageReading, Proposal
-from brain.text.questions import read_question
-from brain.text.recipient import as_name, take_recipient
-from brain.types import TurnInput
+from brain.text.phrases import clauses
+from brain.text.recipient import as_name
+from brain.text.signals import courtesy_of
 from config.folding import fold
+from config.texts import translate
 
 _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charged by
-_ENDS_AS_QUESTION = re.compile(r"\?|\b(?:khong|ko|k|chu|sao|nao)(?: \w+)?\W*$(?<! nua)")
-_ABOUT_A_FEE = re.compile(r"ship|price|free|ask_amount|ask_way|place\..*|limit\.least|order|buy|receive|number")
-_MOST_PLACE_WORDS = 4  # that no list knows: a district, say
-
-
-@dataclass(slots=True)
-class SaidOfOrder:
-    lines: list[OrderLine]
-    details: dict[str, str]
-    is_ordering: bool
-    is_sure: bool
-    is_ambiguous: bool
-    has_code: bool
-    is_change: bool = False
+_SUM_REACH = 4  # messages back
 
 
 def with_keyless_order(found: Proposal, taker: OrderTaker, catalogue: Catalogue) -> Proposal:
     """Carries the order on where every word is understood, and else prefills a draft for staff."""
-    turn, standing, wording = taker.turn, taker.standing, taker.wording
-    if standing and turn.signals.intent == "cancel_order" and not _ENDS_AS_QUESTION.search(fold(turn.text)):
-        return Proposal(reply := wording.translate("dropped"), _FROM_RULES, [reply], order=OrderStep(None))
-    if turn.signals.intent in ("order_status", "cancel_order") or len(turn.text) > LONGEST_READ:
-        return found
-    lines, was_guess = (standing.draft.lines, standing.draft.is_guess) if standing else ([], False)
-    said = read_keyless_order(turn.input, turn.text, catalogue, lines, taker.sale)
-    step = None
-    if standing and said.is_change and not (said.is_sure and said.is_ordering) and not reading.assent(turn.text):
-        was_guess = True  # reading it back unchanged would pass over what they asked
-        step = OrderStep(standing.draft.model_copy(update={"is_guess": True}))
-    answer = replace(_with_terms(found, taker), order=step)
-    if not said.lines or not (said.is_ordering or said.details or said.has_code):
-        return answer
-    if said.is_ambiguous and not standing and found.confidence >= turn.config.confidence_threshold:
-        return found  # it lists the products to choose from
-    if said.is_ordering and not said.is_sure and reading.asks_something(turn.text) and not said.details:
-        return answer
-    reviewed = taker.checked(taker.amended(said.lines[: reading.MAX_LINES], said.details))
-    reviewed.draft.is_guess = was_guess or (not said.is_sure and said.lines != lines)
-    if said.is_sure and not was_guess and reviewed.prompt and not turn.handoff:
-        step, reply = taker.step_of(reviewed, is_agreed=False)
-        if not (reviewed.is_ready or reviewed.has_questions or reviewed.draft.lines == lines):
-            reply = f"{wording.translate('noted', goods=wording.priced(reviewed.draft.lines))}\n{reply}"
-        return Proposal(reply, _FROM_RULES, [reply], order=step, reading=MessageReading("place_order"))
-    if standing and reviewed.draft.terms == standing.draft.terms:
-        return answer
-    needs_staff = answer.needs_staff or bool(reviewed.draft.phone)
-    return replace(answer, order=OrderStep(reviewed.draft), flags=[taker.draft_flag], needs_staff=needs_staff)
+    return found if len(taker.turn.text) > LONGEST_READ else _KeylessOrder(found, taker, catalogue).proposal()
 
 
-def _with_terms(found: Proposal, taker: OrderTaker) -> Proposal:
-    """A question about fees or promotions is answered from the rules."""
-    turn, wording = taker.turn, taker.wording
-    is_from_catalogue = found.confidence >= FROM_CATALOGUE and found.products and not found.needs_staff
-    if turn.signals.intent not in ("shipping", "promotion") or is_from_catalogue:
-        return found
-    text = place_words(turn.text)
-    for zone in taker.sale.selling.shipping.zones:
-        for place in filter(None, map(place_words, [zone.name, *zone.places])):
-            text = re.sub(rf"\b{place}\b", "", text)
-    subject, is_all = reading.terms_asked(text)
-    is_all |= subject == "shipping" and asks_only_the_fee(turn.text)
-    terms = wording.promotions(taker.sale.day(turn.input.now), on_shipping=subject == "shipping")
-    if subject == "shipping":
-        terms = (rules := wording.shipping_rules()) and f"{rules}\n{terms}".strip()
-    if not (subject and terms):
-        return found
-    reply, others = wording.translate(f"{subject}_answer", terms=terms), found.suggestions
-    if is_all and all(message.content_type == "text" for message in turn.input.unanswered):
-        return Proposal(reply, _FROM_RULES, [reply, *others[:2]])
-    return replace(found, suggestions=[*others[:1], reply, *others[1:2]])
+class _KeylessOrder:
+    def __init__(self, found: Proposal, taker: OrderTaker, catalogue: Catalogue) -> None:
+        self._found, self._taker, self._catalogue = found, taker, catalogue
+        self._turn, self._wording = turn, _ = taker.turn, taker.wording
+        self._draft = draft = taker.standing.draft if taker.standing else None
+        self._lines = draft.lines if draft else []
+        self._terms = Terms(taker.sale.selling, taker.sale.day(turn.input.now), taker.wording)
+        self._codes, text = self._terms.take_codes(turn.text)
+        self._message = read_message(text, catalogue, has_draft=bool(draft), has_code=bool(self._codes))
+        self._is_plain = all(message.content_type in ("text", "button") for message in turn.input.unanswered)
+        self._is_guess = bool(draft and draft.is_guess)
+
+    def proposal(self) -> Proposal:
+        turn, message, draft = self._turn, self._message, self._draft
+        request = self._request()
+        is_emptied = request.is_ordering and request.is_sure and not request.lines
+        if draft and (is_emptied or (turn.signals.intent == "cancel_order" and not request.is_named)):
+            is_asked = reading.is_a_question(turn.text)
+            return self._found if is_asked else _sure(self._wording.translate("dropped"), OrderStep(None))
+        if turn.signals.intent in ("order_status", "cancel_order") and not (draft and request.is_change):
+            return self._found
+        if request.asks_total and request.is_sure and not request.is_ordering and (total := self._sum(request)):
+            return total
+        if not request.is_sure and (request.is_change or (draft and self._may_object())):
+            return self._guessed(request)
+        goes_on = request.is_sure and (self._codes or message.notes or message.agrees or self._is_a_nod())
+        if (request.is_ordering and request.is_sure) or (message.details and request.lines):
+            return self._moved_on(request)
+        if draft and (message.details or (goes_on and not reading.asks_something(turn.text))):
+            return self._moved_on(request)
+        return self._answer()
+
+    def _read(self, text: str, before: int, standing: list[OrderLine]) -> OrderRequest:
+        told = self._turn.input
+        subject = subject_in(told.history[:before], told.referral, self._catalogue)
+        return read_order(text, self._catalogue, subject, standing, self._taker.sale.selling.currency)
+
+    def _request(self) -> OrderRequest:
+        """What the message does to the goods. Restating them all ends a guess."""
+        message, draft, history = self._message, self._draft, self._turn.input.history
+        if draft and not self._is_guess and not draft.name and self._was_asked(self._wording.translate("name")):
+            request = self._read(message.goods, len(history), self._lines)
+            is_name = not (message.details or request.is_ordering or reading.assent(self._turn.text))
+            if is_name and (name := as_name(self._turn.text, is_awaited=bool(draft.phone and draft.address))):
+                message.details, message.goods = {"name": name}, ""
+        request = self._read(message.goods, len(history), self._lines)
+        if self._is_guess and not request.is_addition:
+            anew = self._read(message.goods, len(history), [])
+            names_all = {line.name for line in self._lines} <= {line.name for line in anew.lines}
+            is_restated = self._was_asked(self._wording.translate("ask_again")) or (names_all and anew.is_named)
+            if anew.is_ordering and anew.is_sure and is_restated:
+                request, self._is_guess = anew, False
+        elif not draft and not request.is_named and request.is_sure and (request.is_change or message.details):
+            request = self._added_up() or request
+        if not draft and request.is_addition and request.is_ordering and history and not self._taker.has_ordered:
+            request.is_sure = False  # it adds to something that is in no draft
+        if not request.is_ordering and not request.asks_total:
+            request.is_sure &= request.lines == self._lines
+            request.lines = self._lines
+        if not draft and message.details and not request.lines:  # a guess for staff: the goods last spoken of
+            guess = self._read("lấy", len(history), []).lines
+            request = OrderRequest(guess, is_sure=False, is_change=bool(guess))
+        request.is_sure &= self._is_plain
+        return request
+
+    def _added_up(self) -> OrderRequest | None:
+        """ "Chốt nhé" after a sum orders what was added up."""
+        history = self._turn.input.history
+        for at in reversed(range(max(len(history) - _SUM_REACH, 0), len(history))):
+            if history[at].role == "customer":
+                text = self._terms.take_codes(history[at].text[:LONGEST_READ])[1]
+                request = self._read(read_message(text, self._catalogue, has_draft=False, has_code=True).goods, at, [])
+                if request.lines:
+                    is_sum = request.asks_total and request.is_named
+                    return replace(request, is_ordering=True, is_change=True, asks_total=False) if is_sum else None
+        return None
+
+    def _was_asked(self, words: str) -> bool:
+        last = next((one for one in reversed(self._turn.input.history) if one.role != "customer"), None)
+        return last is not None and words in last.text
+
+    def _is_a_nod(self) -> bool:
+        """Too little to place an order on, but a reason to say again what it waits for."""
+        return courtesy_of(clauses(self._turn.text)) == "agreed" or self._turn.text.strip() in ("👍", "👌")
+
+    def _may_object(self) -> bool:
+        goods = self._message.goods
+        return reading.has_doubt(goods) and not reading.is_a_question(goods)
+
+    def _answer(self) -> Proposal:
+        """A question about fees or promotions is answered from the rules."""
+        found = self._found
+        is_from_catalogue = found.confidence >= FROM_CATALOGUE and found.products and not found.needs_staff
+        answer = self._terms.answer(self._turn.text, self._draft)
+        if not answer or (is_from_catalogue and answer.has_other_words):
+            return found
+        if answer.is_all and self._is_plain:
+            return Proposal(answer.text, _FROM_RULES, [answer.text, *found.suggestions[:2]])
+        return replace(found, suggestions=[*found.suggestions[:1], answer.text, *found.suggestions[1:2]])
+
+    def _sum(self, request: OrderRequest) -> Proposal | None:
+        """What the goods that it names come to, or else the draft."""
+        if self._draft and request.is_named:
+            request = self._read(self._message.goods, len(self._turn.input.history), [])
+        if not (request.lines and request.is_sure) or (self._is_guess and not request.is_named):
+            return None
+        if not self._draft and len(request.lines) == 1 and request.lines[0].quantity == 1:
+            return None  # a price, which the look-up tells with its stock
+        bill = self._bill(request.lines)
+        return self._with_questions(_sure(bill), self._draft) if bill else None
+
+    def _bill(self, lines: list[OrderLine]) -> str | None:
+        resolver, currency = self._catalogue.resolver, self._taker.sale.selling.currency
+        reviewed = self._reviewed([priced_alike(line, resolver, currency) for line in lines], self._place_named())
+        if reviewed.has_questions or not (reviewed.prompt and reviewed.draft.totals):
+            return None
+        shown = [
+            line.model_copy(update={"variant": said.variant}) if said.choices else line
+            for line, said in zip(reviewed.draft.lines, lines, strict=True)
+        ]
+        return translate("keyless.basket", self._turn.language, bill=self._wording.bill(shown, reviewed.draft.totals))
+
+    def _place_named(self) -> dict[str, str]:
+        text = self._turn.text
+        is_known = zone_of(text, self._taker.sale.selling.shipping) or self._terms.fee_to(text)
+        return {"address": text} if is_known and re.search(r"\b(?:ship|giao|gui)\b", fold(text)) else {}
+
+    def _reviewed(self, lines: list[OrderLine], details: dict[str, str], *notes: str) -> Review:
+        draft = self._taker.amended(lines, self._message.details | details)
+        draft.note = "\n".join(dict.fromkeys(filter(None, [draft.note, *notes])))[-LONGEST_READ:] or None
+        draft.is_guess = self._is_guess
+        return self._taker.checked(draft)
+
+    def _guessed(self, request: OrderRequest) -> Proposal:
+        """Staff get the draft, with the words that were not understood as its note."""
+        self._is_guess = True
+        draft = self._reviewed(request.lines[: reading.MAX_LINES], {}, *self._message.notes, self._message.goods).draft
+        if self._message.details and not self._message.goods and not self._turn.handoff:
+            return self._asked_again(draft)
+        if self._lines or draft.phone:
+            return self._for_staff(draft)
+        return replace(self._answer(), order=OrderStep(draft), flags=[self._taker.draft_flag])
+
+    def _for_staff(self, draft: OrderDraft) -> Proposal:
+        """A price is no answer to a change or an address, so it is only suggested."""
+        answer = self._answer()
+        answer = replace(answer, confidence=0) if answer.products else replace(answer, needs_staff=True)
+        return replace(answer, order=OrderStep(draft), flags=[self._taker.draft_flag])
+
+    def _asked_again(self, draft: OrderDraft) -> Proposal:
+        asked = _sure(self._wording.translate("ask_again"), OrderStep(draft))
+        return replace(asked, flags=[self._taker.draft_flag], needs_staff=bool(self._message.details))
+
+    def _moved_on(self, request: OrderRequest) -> Proposal:
+        taker, message = self._taker, self._message
+        reviewed = self._reviewed(request.lines, {}, *message.notes)
+        draft = reviewed.draft
+        if self._is_guess and not self._turn.handoff:
+            return self._asked_again(draft)
+        if not (request.is_sure and reviewed.prompt) or self._turn.handoff:
+            return self._for_staff(draft)
+        is_agreed = message.agrees and not (message.goods or message.questions)
+        step, prompt = taker.step_of(reviewed, is_agreed=is_agreed)
+        told = []
+        if draft.totals and not (reviewed.is_ready or reviewed.has_questions):
+            if request.asks_total or self._codes:
+                told.append(self._wording.translate("noted", goods=self._wording.bill(draft.lines, draft.totals)))
+            elif draft.lines != self._lines:
+                told.append(self._wording.translate("noted", goods=self._wording.priced(draft.lines)))
+        elif request.asks_total and not draft.totals and (bill := self._bill(draft.lines)):
+            told.append(bill)
+        if totals := draft.totals:
+            told += [
+                self._terms.of_code(one, totals.subtotal) for one in self._codes if totals.subtotal < one.min_subtotal
+            ]
+        return self._with_questions(_sure("\n".join([*told, prompt]), step), draft)
+
+    def _with_questions(self, proposal: Proposal, draft: OrderDraft | None) -> Proposal:
+        """What else the message asks is answered by the rules, or left to staff."""
+        if not self._message.questions:
+            return proposal
+        answer = self._terms.answer(" ".join(self._message.questions), draft)
+        if not (answer and answer.is_all):
+            return replace(proposal, needs_staff=True)
+        return replace(proposal, reply=(reply := f"{answer.text}\n\n{proposal.reply}"), suggestions=[reply])
 
 
-def read_keyless_order(
-    turn_input: TurnInput, text: str, catalogue: Catalogue, standing: list[OrderLine], sale: Sale
-) -> SaidOfOrder:
-    if tapped := read_taps(text, catalogue, standing, sale.selling.currency):
-        return SaidOfOrder(tapped.lines, {}, True, tapped.is_sure, tapped.is_ambiguous, False)
-    details, rest = take_recipient(text, catalogue.is_counted_in, is_awaited=bool(standing))
-    day, draft = sale.day(turn_input.now), turn_input.draft
-    codes = [re.escape(one.code) for one in sale.selling.promotions if one.code and one.runs_on(day)]
-    rest, has_code = (
-        re.subn(rf"(?i)(?:(?:mã|ma|code|voucher)(?: giảm giá| giam gia)? )?\b(?:{'|'.join(codes)})\b", " ", rest)
-        if codes
-        else (rest, 0)
-    )
-    subject, _ = catalogue.subject(turn_input.history, turn_input.referral)
-    request = read_order(rest, catalogue, subject, standing, sale.selling.currency)
-    lacks_only_name = draft and draft.phone and draft.address and not draft.name
-    if lacks_only_name and not (details or request.is_ordering) and (name := as_name(text)):
-        return SaidOfOrder(standing, {"name": name}, False, True, False, False)
-    if not (request.is_ordering or standing):
-        request = (
-            with_subject(request, catalogue, subject, sale.selling.currency)
-            if subject and not request.lines
-            else request
-        )
-        request.is_sure = False
-    elif not request.is_ordering:
-        request.is_sure &= request.lines == standing
-        request.lines = standing
-    is_plain = all(message.content_type in ("text", "button") for message in turn_input.unanswered)
-    return SaidOfOrder(
-        request.lines,
-        details,
-        request.is_ordering,
-        request.is_sure and is_plain,
-        request.is_ambiguous,
-        bool(has_code),
-        request.is_change,
-    )
-
-
-def asks_only_the_fee(text: str) -> bool:
-    """Whether it is "ship về Nghệ An bao nhiêu", and not a question of time, of returns or of going abroad."""
-    question = read_question(text)
-    labels = question.labels - {"place.abroad", "place.country", "place.island"}
-    unknown = [term for term in question.topic if not term.label]
-    is_plain = labels == question.labels and all(map(_ABOUT_A_FEE.fullmatch, labels))
-    return is_plain and len(unknown) <= _MOST_PLACE_WORDS and not question.denied
+def _sure(reply: str, step: OrderStep | None = None) -> Proposal:
+    intent = "place_order" if step and step.draft else None
+    return Proposal(reply, _FROM_RULES, [reply], order=step, reading=MessageReading(intent))

@@ -66,6 +66,10 @@ class OrderTaker:
     def draft_flag(self) -> str:
         return translate("orders.flag_draft", self.turn.config.language)
 
+    @property
+    def has_ordered(self) -> bool:
+        return bool(self._last_order)
+
     def told(self) -> TurnInput:
         """The input as the model gets it: with the draft in place of the products that were pinned."""
         if self.standing is None:

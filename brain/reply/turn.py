@@ -48,8 +48,8 @@ def understand(turn_input: TurnInput, index: Index, prices: PriceGuard, *, keyle
     signals = read_signals([text])
     trades = assistant.playbook.trades_of(f"{assistant.shop_name}\n{config.system_prompt or ''}", index)
     lineup = assistant.playbook.line_up(signals.intent, text, turn_input.turn_name, trades)
-    if turn_input.draft and "phone" in signals.facts:
-        signals.language = None  # a name and an address tell none
+    if turn_input.draft and ("phone" in signals.facts or len(text.split()) == 1):
+        signals.language = None  # a name, an address or the colour "be" tells none
     language = signals.language or turn_input.profile.get("language") or config.language
 
     reason: HandoffReason | None = None

@@ -6,66 +6,122 @@ from collections.abc import Callable
 from brain.text.questions import read_question
 from brain.text.terms import is_vietnamese
 from config.folding import align_for_folding, fold
+from config.lexicons import lexicon
 from config.phones import find_phones
 
+_SELF = r"(?:minh|em|e|anh|a|chi|c|toi|co|chu)"
 _LABEL = (
-    r"(?:sdt|so dien thoai|so dt|dt|phone|ten(?: la)?|nguoi nhan|name|dia chi(?: la)?|dchi|d/c|dc|address"
-    r"|(?:giao|ship|gui)(?: hang)? (?:ve|den|toi|qua)|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
+    r"(?:doi|sua) (?:lai )?(?:sdt|so dien thoai|so dt|so|dia chi|ten|ten nguoi nhan|nguoi nhan) (?:thanh|sang|qua|la)|"
+    rf"(?:(?:doi|sua) (?:lai )?)?(?:(?:sdt|so dien thoai|so dt|dt|phone|zalo|(?:ho (?:va )?)?ten(?: nguoi nhan)?"
+    rf"|nguoi nhan|(?:my )?name|dia chi(?: nhan hang| giao hang| nha| moi)?|dchi|d/c|dc(?! (?:khong|ko|k)\b)|address)"
+    rf"(?: (?:cua )?{_SELF}(?= la\b|:| ?\|))?(?: (?:la|is)\b)?|so(?: {_SELF})?(?: la)?(?= ?\|)|{_SELF} ten(?: la)?"
+    rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?! (?:cho|nha)\b)|(?:ship|deliver|send) to"
+    r"|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
 )
-_PLACE = r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"
-_COUNTED = r"cai|chiec|bo|doi|hop|chai|lon|goi|bich|thung|kg|ky|g|c|k|ngay|gio|h|thang|tuoi|lit|size"
+_PLACE = (
+    r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"
+    r"|ktx|kcn|can ho|cong ty|cty|benh vien|thi tran"
+)
+_COUNTED = "cái|chiếc|bộ|đôi|hộp|chai|lon|gói|bịch|thùng|kg|ký|g|c|k|ngày|giờ|h|tháng|tuổi|lít|size"
+_COUNT = re.compile(rf"\d+ (?:{_COUNTED}|{fold(_COUNTED)})\b")
 _ADDRESS = re.compile(
     rf"(?:^|(?<=[,.;:\n|] )|(?<=[\n|,;]))(?:(?:{_PLACE}) \w"
-    rf"|\d{{1,5}}[a-z]?(?:/\d{{1,5}}[a-z]?){{0,3}},? (?!(?:{_COUNTED})\b)[a-z])"
+    r"|[a-z]?\d{1,5}[a-z]?(?:[/.-]\d{1,5}[a-z]?){0,3},? (?:[a-z]|\d+(?:/| thang )\d))"
     r"(?:[^\n|.?!]|\.(?! )|(?<=\b[pq])\.|(?<=\btp)\.)+"
 )
+_NEXT_LINE = re.compile(r"\n(?=(?:phuong|quan|huyen|xa|tinh|tp|thanh pho|[pq]\.? ?\d)\b)")
+_ORDER_GOES_ON = re.compile(rf"[,;] ?(?=(?:{_SELF} )?(?:lay|dat|them|chot|ap ma)\b(?! [a-z]+,)|cho {_SELF} \d)")
 _DISTRICT = re.compile(
-    r"\b(?:phuong|huyen|thi tran|thanh pho|tp|tinh|xa|(?:quan|q|p)\.? ?\d)\b|, ?[a-z]+(?: [a-z]+){0,2}$"
+    r"\b(?:phuong|huyen|thi tran|thanh pho|tp|tinh|xa|(?:quan|q|p|ngo|hem|ngach|kiet)\.? ?\d+)\b|, ?[a-z]+(?: [a-z]+){0,2}$"
 )
-_PARTING = re.compile(rf"\b{_LABEL}\b:?")
-_POLITE_END = re.compile(r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nhe shop|cam on))+\W*$")
-_SELF = re.compile(r"(?:minh|em|e|anh|chi|toi)(?: la)? (?=\w)")
+_PARTING = re.compile(rf"\b(?:{_LABEL})(?!\w):?")
+_POLITE_END = re.compile(
+    r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nhe (?:shop|em|e|ban)|nha (?:em|e|ban)|cam on))+\W*$"
+)
+_BEFORE_A_NAME = re.compile(rf"(?:(?:ok|oke) )?(?:(?:gui|giao|ship)(?: cho)? |cho )?(?:{_SELF}(?: la)? (?=\w))?")
 _NO_NAME = frozenset(
     {"lay", "mua", "dat", "chot", "ok", "oke", "shop", "size", "mau", "cai", "khong", "ko", "nhe", "nha", "giup", "cho"}
     | {"goi", "ship", "giao", "a", "da", "vang", "roi", "day", "nay", "them", "doi", "thoi", "em", "toi", "cua", "la"}
+    | {"so", "sai", "nham", "moi", "lai", "gui", "di", "de", "xem", "chua", "sao", "bn", "nhieu", "u", "uh", "on"}
 )
 
 
 def take_recipient(text: str, names_goods: Callable[[str], bool], *, is_awaited: bool) -> tuple[dict[str, str], str]:
     """Gives any of name, phone and address, and the rest of the text. Unless one `is_awaited`, it needs a phone."""
-    text, found = align_for_folding(text), dict[str, str]()
+    whole = text = align_for_folding(text)
+    found = dict[str, str]()
     for phone in reversed(list(find_phones(text))):
         found["phone"], text = phone.number, f"{text[: phone.start]}|{text[phone.end :]}"
     if not (found or is_awaited):
         return {}, text
-    is_labelled = bool(_PARTING.search(fold(text)))
-    for label in reversed(list(_PARTING.finditer(fold(text)))):
-        text = f"{text[: label.start()]}|{text[label.end() :]}"
-    text = re.sub(r"[ ,;:-]*\|[ ,;:|-]*", "|", text)
-    for address in _ADDRESS.finditer(fold(text)):
-        written = _without_politeness(text[address.start() : address.end()])
-        is_address = len(written.split()) >= 3 and ("phone" in found or is_labelled or _names_a_place(written))
-        if is_address and not names_goods(written) and not re.search(r"\b(?:khong|ko|k|bao nhieu|bn)$", fold(written)):
-            found["address"], text = written, f"{text[: address.start()]}|{text[address.end() :]}"
-            break
-    rest = []
-    for piece in re.split(r"[|\n]|[,.;] ", text):
-        if found.keys() - {"name"} and "name" not in found and (name := _name(piece)):
-            found["name"] = name
-        elif piece.strip(" ,.;"):
-            rest.append(piece.strip())
-    return found, ", ".join(rest)
+    is_announced = bool(found or _PARTING.search(fold(text)))
+    text = _replaced(_PARTING, "|", _replaced(_ORDER_GOES_ON, "|", _replaced(_NEXT_LINE, ", ", text)))
+    text = re.sub(r"[ ,;:/-]*\|[ ,;:|/-]*", "|", text)
+    if span := _address_in(text, names_goods, is_announced=is_announced):
+        found["address"], name = _parted_from_a_name(_without_politeness(text[span]))
+        text = f"{text[: span.start]}|{name}|{text[span.stop :]}"
+    if not found:
+        return {}, whole
+    pieces = [piece.strip(" ,.;-") for piece in re.split(r"[|\n]|[,.;] ", text)]
+    names = [(piece, name) for piece in pieces if (name := _name(piece))]
+    # Of "màu đen, Lan" the name is the one with a capital; of two alike, neither is sure.
+    names = names if len(names) == 1 else [(piece, name) for piece, name in names if name in piece]
+    if len(names) == 1:
+        found["name"] = names[0][1]
+        pieces.remove(names[0][0])
+    return found, ", ".join(filter(None, pieces))
 
 
-def as_name(text: str) -> str | None:
-    """Gives a whole message as a name, where one was just asked for."""
+def as_name(text: str, *, is_awaited: bool) -> str | None:
+    """Gives a whole message as a name, if it is labelled as one or nothing else `is_awaited`."""
     text = align_for_folding(text)
     label = _PARTING.search(fold(text))
-    return _name(text[label.end() :] if label else text)
+    if label and re.search("ten|nguoi nhan|name", label[0]):
+        return _name(text[label.end() :])
+    name = _name(text)
+    return name if name and (is_awaited or (name in text and " " in name)) else None
+
+
+def _replaced(pattern: re.Pattern[str], by: str, text: str) -> str:
+    for found in reversed(list(pattern.finditer(fold(text)))):
+        text = f"{text[: found.start()]}{by}{text[found.end() :]}"
+    return text
+
+
+def _address_in(text: str, names_goods: Callable[[str], bool], *, is_announced: bool) -> slice | None:
+    """One that opens as addresses do or, after a phone or a label, a long piece that ends in a place."""
+    numbered = [slice(*found.span()) for found in _ADDRESS.finditer(fold(text))]
+    pieces = [slice(*found.span()) for found in re.finditer(r"[^|\n]+", text) if is_announced]
+    for span in [*numbered, *pieces]:
+        written = _without_politeness(text[span])
+        is_question = re.search(r"\b(?:khong|ko|k|bao nhieu|bn|nhieu|bao lau|may ngay)\W*$", fold(written))
+        is_counted = _COUNT.match(written.lower()) and not (written.split()[1].istitle() and _names_a_place(written))
+        if len(written.split()) < 3 or is_question or is_counted or names_goods(written):
+            continue
+        if span in numbered and (is_announced or _names_a_place(written)):
+            # "Vinhomes Grand Park, toà S5, ..." begins before the part that was recognised.
+            before = text[: span.start].rpartition("|")[2].rpartition("\n")[2]
+            has_a_name = "|" in text[: span.start] and any(map(_name, text[: span.start - len(before)].split("|")))
+            return slice(span.start - len(before) * (has_a_name and not names_goods(before)), span.stop)
+        if written.count(",") > 1 and _is_a_province(written.rpartition(",")[2]):
+            return span
+    return None
+
+
+def _parted_from_a_name(address: str) -> tuple[str, str]:
+    """An address ends at its province, so "12 Lê Lợi, Huế, Lan" has a name after it."""
+    before, _, last = address.rpartition(",")
+    is_name = "," in before and _is_a_province(before.rpartition(",")[2]) and _name(last) and not _is_a_province(last)
+    return (before, last) if is_name and fold(last.strip()) != "viet nam" else (address, "")
+
+
+def _is_a_province(text: str) -> bool:
+    return any(label.startswith("place.") for label in read_question(text).labels)
 
 
 def _names_a_place(text: str) -> bool:
-    return bool(_DISTRICT.search(fold(text))) or any(label.startswith("place.") for label in read_question(text).labels)
+    districts = tuple(fold(one) for listed in lexicon("orders", "districts").values() for one in listed)
+    return bool(_DISTRICT.search(fold(text))) or fold(text).endswith(districts) or _is_a_province(text)
 
 
 def _without_politeness(text: str) -> str:
@@ -75,11 +131,13 @@ def _without_politeness(text: str) -> str:
 
 def _name(piece: str) -> str | None:
     piece = _without_politeness(piece.strip(" ,.;:-"))
-    if (lead := _SELF.match(fold(piece))) and not piece[lead.end()].islower():
+    if (lead := _BEFORE_A_NAME.match(fold(piece))) and not piece[lead.end() :][:1].islower():
         piece = piece[lead.end() :]
     words = piece.split()
     is_capitalised = all(word[0].isupper() for word in words)
     if not (0 < len(words) <= 4 and all(map(str.isalpha, words))):
         return None
     is_plain = all(is_vietnamese(word) and word not in _NO_NAME for word in map(fold, words))
-    return piece.title() if is_plain or (is_capitalised and len(words) > 1 and fold(words[0]) not in _NO_NAME) else None
+    is_plain |= piece.title() in ("Đạt", "Dat")  # a common name, and "đặt" folded
+    is_full = is_capitalised and len(words) > 1 and fold(words[0]) not in _NO_NAME
+    return piece.title() if is_plain or is_full else None

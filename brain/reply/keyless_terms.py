@@ -1,0 +1,128 @@
+"""Answers from the selling rules, with no model: the fee to a place, free shipping, promotions and their codes."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from brain.orders import reading
+from brain.orders.draft import OrderDraft
+from brain.orders.pricing import place_words, zone_of
+from brain.orders.wording import OrderWording
+from brain.text.money import find_amounts
+from brain.text.questions import read_question
+from config.folding import fold
+from config.lexicons import lexicon
+from config.selling import Promotion, Selling, Zone
+
+_ABOUT_A_FEE = re.compile(r"ship|price|free|ask_amount|ask_way|place\..*|limit\.least|order|buy|receive|number")
+_FAR = frozenset({"place.abroad", "place.country", "place.island"})
+_MOST_PLACE_WORDS = 4  # that no list knows: a district, say
+
+
+@dataclass(frozen=True, slots=True)
+class TermsAnswer:
+    text: str
+    is_all: bool  # that was asked; otherwise it is only for staff to send
+    has_other_words: bool = False  # which may name a place, or goods
+
+
+class Terms:
+    def __init__(self, selling: Selling, day: date, wording: OrderWording) -> None:
+        self._selling, self._day, self._wording = selling, day, wording
+
+    def take_codes(self, text: str) -> tuple[list[Promotion], str]:
+        """Gives the running promotions whose codes are typed, and the rest of the text."""
+        named = []
+        for one in self._selling.promotions:
+            if one.code and one.runs_on(self._day):
+                text, count = re.subn(rf"(?i)(?<![\w-]){re.escape(one.code)}(?![\w-])", " ", text)
+                named += [one] * bool(count)
+        return named, text
+
+    def answer(self, text: str, draft: OrderDraft | None) -> TermsAnswer | None:
+        named, text = self.take_codes(text)
+        amounts = list(find_amounts(text))
+        subtotal = draft.totals.subtotal if draft and draft.totals else None
+        if len(amounts) == 1:
+            subtotal, text = amounts[0].value, f"{text[: amounts[0].start]} {text[amounts[0].end :]}"
+        rest = self._without_places(text)
+        labels, (subject, is_all) = reading.terms_labels(rest), reading.terms_asked(rest)
+        if named:
+            told = "\n".join(self.of_code(one, subtotal) for one in named)
+            return TermsAnswer(told, "other" not in labels and len(amounts) < 2, "other" in labels)
+        if subject == "shipping":
+            is_all = (is_all or _asks_only_the_fee(text)) and not read_question(text).labels & _FAR
+            told = self._of_shipping(text, subtotal, draft, asks_free="free_shipping" in labels)
+            return TermsAnswer(told, is_all, "other" in labels) if told else None
+        if subject and (running := self._wording.promotions(self._day)):
+            told = self._wording.translate("promotion_answer", terms=running)
+            return TermsAnswer(told, is_all, "other" in labels)
+        return None
+
+    def of_code(self, promotion: Promotion, subtotal: Decimal | None) -> str:
+        wording, values = self._wording, {"code": promotion.code, "terms": self._wording.promotion(promotion)}
+        if subtotal is None or (promotion.products and subtotal >= promotion.min_subtotal):
+            return wording.translate("code_terms", **values)
+        name = "code_applies" if subtotal >= promotion.min_subtotal else "code_needs_more"
+        return wording.translate(name, subtotal=wording.money(subtotal), **values)
+
+    def _of_shipping(self, text: str, subtotal: Decimal | None, draft: OrderDraft | None, *, asks_free: bool) -> str:
+        rules, wording = self._selling.shipping, self._wording
+        free = "" if rules.free_from is None else wording.translate("free_from", amount=wording.money(rules.free_from))
+        if subtotal is not None and rules.free_from is not None and subtotal >= rules.free_from:
+            return f"{wording.translate('ships_free', subtotal=wording.money(subtotal))} {free}"
+        if not wording.shipping_rules():
+            return ""
+        offers, fee = wording.promotions(self._day, on_shipping=True), self.fee_to(text)
+        if not fee and draft and draft.address and "other" not in reading.terms_labels(text):
+            fee = self.fee_to(draft.address)
+        if fee:
+            lines = [fee, free]
+        elif asks_free and free and subtotal is None:
+            lines = [wording.translate("free_from_answer", amount=wording.money(rules.free_from or 0))]
+        else:
+            lines = [wording.translate("shipping_answer", terms=wording.shipping_rules())]
+        if asks_free and free and subtotal is not None and not offers:
+            lines.insert(0, wording.translate("ships_not_free", subtotal=wording.money(subtotal)))
+        return "\n".join(filter(None, [*lines, offers]))
+
+    def fee_to(self, text: str) -> str | None:
+        """None unless the words name one place, which is surely in a zone or surely in none."""
+        rules, wording, places = self._selling.shipping, self._wording, _provinces_in(text)
+        if len(places) > 1 or re.search(r"\bngoai (?:thanh|tinh)\b", fold(text)):
+            return None
+        if zone := zone_of(text, rules):
+            written = place_words(text)
+            place = next((one for one in zone.places if f" {place_words(one)} " in f" {written} "), zone.name)
+            is_wider = not zone.places and any(one.places for one in rules.zones[: rules.zones.index(zone)])
+            return None if is_wider else wording.translate("fee_to", place=place, amount=wording.money(zone.fee))
+        if places and rules.fee is not None and all(_lies_outside(places[0], zone) for zone in rules.zones):
+            return wording.translate("fee_to", place=places[0].title(), amount=wording.money(rules.fee))
+        return None
+
+    def _without_places(self, text: str) -> str:
+        named = [place for zone in self._selling.shipping.zones for place in (zone.name, *zone.places)]
+        if not (found := [place for place in map(place_words, named) if place and place in place_words(text)]):
+            return text
+        return re.sub(rf"\b(?:{'|'.join(found)})\b", "", place_words(text))
+
+
+def _provinces_in(text: str) -> list[str]:
+    lists, written = lexicon("questions", "vi"), f" {place_words(text)} "
+    return [one for one in ("hà nội", "hồ chí minh", *lists["place.province"]) if f" {place_words(one)} " in written]
+
+
+def _lies_outside(province: str, zone: Zone) -> bool:
+    """A zone called "Miền Bắc", or "Nội thành" with a few districts, does not say which provinces it touches."""
+    own = _provinces_in(", ".join([zone.name, *zone.places]))
+    return bool(own) and province not in own
+
+
+def _asks_only_the_fee(text: str) -> bool:
+    """Whether it is "ship về Nghệ An bao nhiêu", and not a question of time or of returns."""
+    question = read_question(text)
+    unknown = [term for term in question.topic if not term.label]
+    return (
+        all(map(_ABOUT_A_FEE.fullmatch, question.labels)) and len(unknown) <= _MOST_PLACE_WORDS and not question.denied
+    )
