@@ -18,6 +18,11 @@ from brain.text.words import spelled_in_place
 from brain.types import Message
 from config.folding import align_for_folding, fold
 
+_NO_HOUR = re.compile(r"\d(?!\d? ?(?:h|giờ|gio)\b)")
+# These read folded text.
+_OF_GOODS = re.compile(
+    r"\d|^(?:cho|gui|voi|va|kem) |\b(?:mau|size|loai|vi|mui|cai|chiec|hop|chai|muon|can|thich|nua)\b"
+)
 _A_CODE = re.compile(r"\b(?:ap|nhap) (?:dung )?(?:ma|code|voucher)\b")
 _A_BODY = re.compile(r"\W*(?:\w+ )?(?:be|nang|cao)(?: nha \w+| duoc| nang)? (?:\d[\w.,]* ?|kg ?|nang )+(?:roi|a)?\W*")
 
@@ -27,50 +32,66 @@ class OrderMessage:
     goods: str = ""  # all that is none of the others
     details: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on delivery or payment, for whoever packs it
-    questions: list[str] = field(default_factory=list)  # that are not about the goods
+    questions: list[str] = field(default_factory=list)  # and remarks, that are not about the goods
     agrees: bool = False  # a clause is a plain yes
 
 
 def read_message(text: str, catalogue: Catalogue, *, has_draft: bool, has_code: bool) -> OrderMessage:
     """`has_code`: a promotion's code was taken out of the text, which leaves the words around it."""
-    message, kept = OrderMessage(), []
-    for clause in clauses_of(align_for_folding(text)):
-        cue = next((cue for cue in cues_in(clause, "remarks") if cue.label == "note"), None)
-        if (
-            cue
-            and not reading.is_a_question(clause)
-            and not re.search(r"\d(?!\d? ?(?:h|giờ|gio)\b)", clause[cue.end :])
-        ):
-            message.notes.append(clause[cue.start :].strip(" ,.;!\n"))
-            clause = f"{clause[: cue.start].rstrip()}\n"
-        kept.append(clause)
+    message = OrderMessage()
+    kept = [_without_note(clause, message.notes, has_code=has_code) for clause in clauses_of(align_for_folding(text))]
     message.details, rest = take_recipient("".join(kept), catalogue.is_counted_in, is_awaited=has_draft)
-    goods = []
-    for clause in clauses_of(as_typed(spelled_in_place(rest), text)):
+    idle = {"reason", *["code"] * has_code, *["correction"] * bool(message.details)}
+    clauses, goods = clauses_of(as_typed(spelled_in_place(rest), text)), list[str]()
+    for clause in clauses:
         cues = cues_in(clause, "remarks")
-        is_haggling = any(cue.label == "haggle" for cue in cues) or (not has_code and _A_CODE.search(fold(clause)))
-        is_haggling = is_haggling and not _has_a_count(clause, catalogue)
+        said = without(clause, [cue for cue in cues if cue.label in idle]).strip(" ,.")
         if has_draft and reading.assent(clause) == "plain":
             message.agrees = True
-        elif is_haggling or _A_BODY.fullmatch(fold(clause)) or _asks_of_something_else(clause, catalogue):
+        elif _is_beside_the_goods(said, {cue.label for cue in cues}, catalogue, is_alone=len(clauses) == 1):
             message.questions.append(clause.strip())
-        else:
-            goods.append(
-                without(clause, [cue for cue in cues if cue.label == "reason" or (cue.label == "code" and has_code)])
-            )
-    message.goods = ", ".join(filter(None, (clause.strip(" ,.") for clause in goods)))
+        elif said:
+            goods.append(said)
+    message.goods = ", ".join(goods)
     return message
 
 
-def _has_a_count(clause: str, catalogue: Catalogue) -> bool:
-    return any(one.quantity for one in read_product_question(clause, catalogue.resolver).segments)
+def _without_note(clause: str, notes: list[str], *, has_code: bool) -> str:
+    cues = cues_in(clause, "remarks")
+    if has_code and not without(clause, [cue for cue in cues if cue.label == "code"]).strip(" ,.;!"):
+        return "\n"  # "Mã" is no name
+    note = next((cue for cue in cues if cue.label == "note"), None)
+    if not note or reading.is_a_question(clause) or _NO_HOUR.search(clause[note.end :]):
+        return clause
+    notes.append(clause[note.start :].strip(" ,.;!\n"))
+    return f"{clause[: note.start].rstrip()}\n"
 
 
-def _asks_of_something_else(clause: str, catalogue: Catalogue) -> bool:
-    segments = read_product_question(clause, catalogue.resolver).segments
+def _is_beside_the_goods(clause: str, labels: set[str], catalogue: Catalogue, *, is_alone: bool) -> bool:
+    """Whether it is a question, a request or a remark that surely changes no goods."""
+    resolver, folded = catalogue.resolver, fold(clause)
+    segments = read_product_question(clause, resolver).segments
+    if _A_BODY.fullmatch(folded):
+        return True
     if any(one.quantity or one.asks & {"take", "add", "instead", "total"} for one in segments):
         return False
-    return reading.is_a_question(clause) and any(one.subjects for one in segments)
+    if "for_staff" in labels or _A_CODE.search(folded):
+        return True
+    if reading.is_a_question(clause):
+        return any(one.subjects for one in segments)
+    clues = [clue for one in segments for clue in one.needed]
+    is_of_goods = _OF_GOODS.search(folded) or any(map(resolver.is_option, clues)) or resolver.resolve(clues).has_phrase
+    is_of_a_change = reading.has_doubt(clause) or any(cue.label != "this" for cue in cues_in(clause, "changes"))
+    return "person" in labels and len(clues) > 1 and not (is_alone or is_of_goods or is_of_a_change)
+
+
+def subject_of_both(history: Sequence[Message], referral: str | None, catalogue: Catalogue) -> Subject | None:
+    """What "cả hai" means after two questions, each about one product."""
+    asked = [at for at, message in enumerate(history) if message.role == "customer"]
+    first, last = (catalogue.subject(history[:end], referral)[0] for end in (asked[-1] if asked else 0, len(history)))
+    if not (first and last and last.is_fresh and len(first.listed) == len(last.listed) == 1):
+        return None
+    return None if (first.mask & last.mask).any() else Subject([], first.mask | last.mask, [first.mask, last.mask])
 
 
 def subject_in(history: Sequence[Message], referral: str | None, catalogue: Catalogue) -> Subject | None:

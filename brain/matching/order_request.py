@@ -18,6 +18,7 @@ _ORDERING = frozenset({"take", "add", "instead"})
 _CHOOSING = frozenset({"bigger", "smaller", "biggest", "smallest"})
 # Beside "lấy", these only say which: "lấy bản 128", "lấy con rẻ nhất".
 _DESCRIBING = frozenset({"have", "stock", "follow", "options", "cheapest", "cheaper", "dearest", "dearer"})
+_ASKING = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _OF_DELIVERY = ("ship", "place.", "order", "buy")
 _SIZE = re.compile(r"\bsize (\w+)")
 _BARE_SIZE = re.compile(r"(?<!size )(?<![\w.,/])(?<!\d )(\d\d|[SML]|^[sml])(?= (?:nh[eéa]|[dđ]i|ạ|a|shop|em|e)\b|\W*$)")
@@ -87,7 +88,7 @@ class _Reader:
 
         is_counted = has_count or is_weighed or has_verb or bool(words.each)
         request.asks_total = "total" in asks or bool(asks & ASKS_PRICE and is_counted)
-        is_question = any(segment.is_question for segment in question.segments)
+        is_question = _is_a_question(question, mentions)
         harmless = _ORDERING | _CHOOSING | (_DESCRIBING if has_verb or request.asks_total else set())
         is_asking = bool(asks - harmless - ASKS_PRICE) if request.asks_total else bool(asks - harmless) or is_question
         is_understood = not (is_asking or has_others or _has_more(question)) and all(p.is_understood for p in picks)
@@ -99,12 +100,12 @@ class _Reader:
 
         request.is_sure &= is_understood
         request.is_ordering = bool(picks and is_meant)
-        request.is_named = has_count or is_weighed or any(segment.needed for segment in question.segments)
+        request.is_named = has_count or is_weighed or bool(picks and any(one.needed for one in question.segments))
         request.is_addition = "add" in asks
         is_remark = is_question or bool(asks & {*ASKS_PRICE, "options", "range"} or question.budget)
         is_remark |= not (picks or standing) and (is_asking or _has_more(question) or not (has_count or words.opens))
         request.is_change = not is_remark and (bool(is_meant) or bool(standing and picks and not is_asking))
-        for pick in filter(lambda pick: pick.items, picks):
+        for pick in filter(lambda pick: pick.items and (is_meant or request.asks_total), picks):
             pick.items = _made_for(request.lines, pick.items)
             self._apply(pick, pick.mention.asks | words.asks, words)
         if words.is_only and picks:
@@ -236,6 +237,17 @@ def _with_shared_size(picks: list[Pick], text: str) -> list[Pick]:
 
 def _has_option(item: CatalogueItem, option: str) -> bool:
     return option in (item.product.variant or "").lower().split(" / ")
+
+
+def _is_a_question(question: ProductQuestion, mentions: list[Mention]) -> bool:
+    """Neither the "không" of "không dây" nor the "máy" of "1 máy" asks anything."""
+    named = {clue.word for mention in mentions for clue in mention.found.matched}
+    return any(
+        word.plain in _ASKING and word not in named and not (word.plain == "may" and segment.quantity)
+        for segment in question.segments
+        for word in segment.words[-4:]
+        if segment.is_question
+    )
 
 
 def _has_more(question: ProductQuestion) -> bool:

@@ -19,6 +19,7 @@ _SHADE = re.compile(r"(\b\d [^\W\d]+ )(0\d)\b")  # "1 cây 06" counts nothing tw
 _EACH = re.compile(r"\bmoi (?:loai|thu|mon|mau|vi|size|cai) (\d|mot)(?: (?:cai|chiec|hop|chai|goi|bo|doi))?\b")
 _ALL = re.compile(r"\bca (2|3|hai)(?: (?:cai|loai|mon|mau))?\b")
 _MAY_I = re.compile(r"(?: (?:co )?duoc khong| duoc chu)(?: \w+)?\W*$")
+_COULD_YOU = re.compile(r"(?:\w+ )?co the (.+) khong(?: \w+)?\W*")
 _AFTER_A_COUNT = re.compile(r"(?:\d|\b(?:mot|hai|lay|them)) $")
 _ONE_MORE = re.compile(r"\bnua(?: (?:nhe|nha|di|a|shop|em|e|luon))*\W*$|^\W*(?:va|voi|kem) ")
 _GIVE_ME = re.compile(
@@ -73,6 +74,10 @@ def read_order_words(text: str, shop: ProductWords, *, has_draft: bool) -> Order
     return words
 
 
+def says_both(text: str) -> bool:
+    return bool(_ALL.search(fold(text)))
+
+
 def parted_at_counts(text: str) -> str | None:
     """Gives "lấy 1 đen, 1 trắng" for "lấy 1 đen 1 trắng"."""
     first, *rest = _COUNT.split(f" {with_figures(text)}")
@@ -81,6 +86,8 @@ def parted_at_counts(text: str) -> str | None:
 
 def _read_clause(clause: str, words: OrderWords, shop: ProductWords, has_draft: bool) -> str:
     """Gives what is left of it, in the words that look-ups know."""
+    if has_draft and (could := _COULD_YOU.fullmatch(fold(clause))) and cues_in(could[1], "changes"):
+        clause = clause[could.start(1) : could.end(1)]
     cues = [cue for cue in cues_in(clause, "changes") if _is_meant(cue, clause, shop)]
     labels = {cue.label for cue in cues}
     if labels & {"take", "instead", "remove", "less"} and (found := _MAY_I.search(fold(clause))) and "if" not in labels:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from brain.matching.answer import FROM_CATALOGUE
 from brain.matching.catalogue import Catalogue
 from brain.matching.order_lines import priced_alike
-from brain.matching.order_message import read_message, subject_in
+from brain.matching.order_message import read_message, subject_in, subject_of_both
 from brain.matching.order_request import OrderRequest, read_order
+from brain.matching.order_words import says_both
 from brain.orders import reading
 from brain.orders.draft import OrderDraft, OrderLine, OrderStep
 from brain.orders.pricing import zone_of
@@ -58,28 +59,30 @@ class _KeylessOrder:
         goes_on = request.is_sure and (self._codes or message.notes or message.agrees or self._is_a_nod())
         if (request.is_ordering and request.is_sure) or (message.details and request.lines):
             return self._moved_on(request)
-        if draft and (message.details or (goes_on and not reading.asks_something(turn.text))):
+        asks_its_total = request.asks_total and request.is_sure and not request.is_named
+        if draft and (message.details or asks_its_total or (goes_on and not reading.asks_something(turn.text))):
             return self._moved_on(request)
         return self._answer()
 
     def _read(self, text: str, before: int, standing: list[OrderLine]) -> OrderRequest:
         told = self._turn.input
-        subject = subject_in(told.history[:before], told.referral, self._catalogue)
+        talk = told.history[:before], told.referral, self._catalogue
+        subject = (subject_of_both(*talk) if says_both(text) else None) or subject_in(*talk)
         return read_order(text, self._catalogue, subject, standing, self._taker.sale.selling.currency)
 
     def _request(self) -> OrderRequest:
         """What the message does to the goods. Restating them all ends a guess."""
         message, draft, history = self._message, self._draft, self._turn.input.history
-        if draft and not self._is_guess and not draft.name and self._was_asked(self._wording.translate("name")):
-            request = self._read(message.goods, len(history), self._lines)
-            is_name = not (message.details or request.is_ordering or reading.assent(self._turn.text))
-            if is_name and (name := as_name(self._turn.text, is_awaited=bool(draft.phone and draft.address))):
-                message.details, message.goods = {"name": name}, ""
         request = self._read(message.goods, len(history), self._lines)
+        if draft and not (message.details or request.is_ordering or message.agrees) and (name := self._name(draft)):
+            message.details, message.goods = {"name": name}, ""
+            return OrderRequest(self._lines, is_sure=self._is_plain)
         if self._is_guess and not request.is_addition:
             anew = self._read(message.goods, len(history), [])
             names_all = {line.name for line in self._lines} <= {line.name for line in anew.lines}
-            is_restated = self._was_asked(self._wording.translate("ask_again")) or (names_all and anew.is_named)
+            is_restated = self._was_asked(self._wording.translate("ask_again"), within=2) or (
+                names_all and anew.is_named
+            )
             if anew.is_ordering and anew.is_sure and is_restated:
                 request, self._is_guess = anew, False
         elif not draft and not request.is_named and request.is_sure and (request.is_change or message.details):
@@ -95,6 +98,11 @@ class _KeylessOrder:
         request.is_sure &= self._is_plain
         return request
 
+    def _name(self, draft: OrderDraft) -> str | None:
+        """A message that is only a name: labelled as one, or just asked for."""
+        is_asked = not draft.name and self._was_asked(self._wording.translate("name"))
+        return as_name(self._turn.text, is_asked=is_asked, is_all_that_lacks=bool(draft.phone and draft.address))
+
     def _added_up(self) -> OrderRequest | None:
         """ "Chốt nhé" after a sum orders what was added up."""
         history = self._turn.input.history
@@ -107,9 +115,9 @@ class _KeylessOrder:
                     return replace(request, is_ordering=True, is_change=True, asks_total=False) if is_sum else None
         return None
 
-    def _was_asked(self, words: str) -> bool:
-        last = next((one for one in reversed(self._turn.input.history) if one.role != "customer"), None)
-        return last is not None and words in last.text
+    def _was_asked(self, words: str, within: int = 1) -> bool:
+        replies = [one for one in self._turn.input.history if one.role != "customer"]
+        return any(words in one.text for one in replies[-within:])
 
     def _is_a_nod(self) -> bool:
         """Too little to place an order on, but a reason to say again what it waits for."""
@@ -180,7 +188,9 @@ class _KeylessOrder:
         return replace(answer, order=OrderStep(draft), flags=[self._taker.draft_flag])
 
     def _asked_again(self, draft: OrderDraft) -> Proposal:
-        asked = _sure(self._wording.translate("ask_again"), OrderStep(draft))
+        if self._was_asked(question := self._wording.translate("ask_again")):
+            return replace(self._for_staff(draft), confidence=0)
+        asked = _sure(question, OrderStep(draft))
         return replace(asked, flags=[self._taker.draft_flag], needs_staff=bool(self._message.details))
 
     def _moved_on(self, request: OrderRequest) -> Proposal:

@@ -89,6 +89,7 @@ class Terms:
 
     def fee_to(self, text: str) -> str | None:
         """None unless the words name one place, which is surely in a zone or surely in none."""
+        text = text if _provinces_in(text) else ", ".join([text, *_cities_of_districts(text)])
         rules, wording, places = self._selling.shipping, self._wording, _provinces_in(text)
         if len(places) > 1 or re.search(r"\bngoai (?:thanh|tinh)\b", fold(text)):
             return None
@@ -111,6 +112,11 @@ class Terms:
 def _provinces_in(text: str) -> list[str]:
     lists, written = lexicon("questions", "vi"), f" {place_words(text)} "
     return [one for one in ("hà nội", "hồ chí minh", *lists["place.province"]) if f" {place_words(one)} " in written]
+
+
+def _cities_of_districts(text: str) -> list[str]:
+    written, cities = f" {place_words(text)} ", lexicon("orders", "districts")
+    return [city for city, districts in cities.items() if any(f" {place_words(one)} " in written for one in districts)]
 
 
 def _lies_outside(province: str, zone: Zone) -> bool:

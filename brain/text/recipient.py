@@ -11,10 +11,12 @@ from config.phones import find_phones
 
 _SELF = r"(?:minh|em|e|anh|a|chi|c|toi|co|chu)"
 _LABEL = (
-    r"(?:doi|sua) (?:lai )?(?:sdt|so dien thoai|so dt|so|dia chi|ten|ten nguoi nhan|nguoi nhan) (?:thanh|sang|qua|la)|"
+    r"(?:giao|gui|ship) [a-z ]{1,30}(?=:)|(?:nha )?(?:minh |em |e )?(?:o|tai)(?= \d)|"
+    r"(?:doi|sua) (?:lai )?(?:sdt|so(?: dien thoai| dt)?|dia chi|(?:ten )?nguoi nhan|ten) (?:thanh|sang|qua|la)|"
     rf"(?:(?:doi|sua) (?:lai )?)?(?:(?:sdt|so dien thoai|so dt|dt|phone|zalo|(?:ho (?:va )?)?ten(?: nguoi nhan)?"
     rf"|nguoi nhan|(?:my )?name|dia chi(?: nhan hang| giao hang| nha| moi)?|dchi|d/c|dc(?! (?:khong|ko|k)\b)|address)"
-    rf"(?: (?:cua )?{_SELF}(?= la\b|:| ?\|))?(?: (?:la|is)\b)?|so(?: {_SELF})?(?: la)?(?= ?\|)|{_SELF} ten(?: la)?"
+    rf"(?: (?:cua )?{_SELF}(?= la\b|:| ?\|))?(?: (?:la|is)\b)?"
+    rf"|so(?: {_SELF})?(?: la)?(?= ?\|)|{_SELF} ten(?: la)?"
     rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?! (?:cho|nha)\b)|(?:ship|deliver|send) to"
     r"|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
 )
@@ -29,10 +31,12 @@ _ADDRESS = re.compile(
     r"|[a-z]?\d{1,5}[a-z]?(?:[/.-]\d{1,5}[a-z]?){0,3},? (?:[a-z]|\d+(?:/| thang )\d))"
     r"(?:[^\n|.?!]|\.(?! )|(?<=\b[pq])\.|(?<=\btp)\.)+"
 )
-_NEXT_LINE = re.compile(r"\n(?=(?:phuong|quan|huyen|xa|tinh|tp|thanh pho|[pq]\.? ?\d)\b)")
+_LINE = re.compile(r"\n[^\n|]+")
+_AN_AREA = re.compile(r"(?:phuong|huyen|xa|tinh|tp|thanh pho|(?:quan |[pq]\.? ?)\d+)\b")
 _ORDER_GOES_ON = re.compile(rf"[,;] ?(?=(?:{_SELF} )?(?:lay|dat|them|chot|ap ma)\b(?! [a-z]+,)|cho {_SELF} \d)")
 _DISTRICT = re.compile(
-    r"\b(?:phuong|huyen|thi tran|thanh pho|tp|tinh|xa|(?:quan|q|p|ngo|hem|ngach|kiet)\.? ?\d+)\b|, ?[a-z]+(?: [a-z]+){0,2}$"
+    r"\b(?:phuong|huyen|thi tran|thanh pho|tp|tinh|xa|(?:quan|q|p|ngo|hem|ngach|kiet)\.? ?\d+)\b"
+    r"|, ?[a-z]+(?: [a-z]+){0,2}$"
 )
 _PARTING = re.compile(rf"\b(?:{_LABEL})(?!\w):?")
 _POLITE_END = re.compile(
@@ -55,11 +59,13 @@ def take_recipient(text: str, names_goods: Callable[[str], bool], *, is_awaited:
     if not (found or is_awaited):
         return {}, text
     is_announced = bool(found or _PARTING.search(fold(text)))
-    text = _replaced(_PARTING, "|", _replaced(_ORDER_GOES_ON, "|", _replaced(_NEXT_LINE, ", ", text)))
+    text = _replaced(_PARTING, "|", _replaced(_ORDER_GOES_ON, "|", text))
     text = re.sub(r"[ ,;:/-]*\|[ ,;:|/-]*", "|", text)
     if span := _address_in(text, names_goods, is_announced=is_announced):
-        found["address"], name = _parted_from_a_name(_without_politeness(text[span]))
-        text = f"{text[: span.start]}|{name}|{text[span.stop :]}"
+        while (line := _LINE.match(text, span.stop)) and _is_only_a_place(line[0]):
+            span = slice(span.start, line.end())
+        found["address"], after = _parted_from_a_name(_without_politeness(text[span].replace("\n", ", ")))
+        text = f"{text[: span.start]}|{after}|{text[span.stop :]}"
     if not found:
         return {}, whole
     pieces = [piece.strip(" ,.;-") for piece in re.split(r"[|\n]|[,.;] ", text)]
@@ -72,14 +78,15 @@ def take_recipient(text: str, names_goods: Callable[[str], bool], *, is_awaited:
     return found, ", ".join(filter(None, pieces))
 
 
-def as_name(text: str, *, is_awaited: bool) -> str | None:
-    """Gives a whole message as a name, if it is labelled as one or nothing else `is_awaited`."""
+def as_name(text: str, *, is_asked: bool, is_all_that_lacks: bool) -> str | None:
+    """Gives a whole message as a name. One without a label or capitals counts only if it `is_all_that_lacks`."""
     text = align_for_folding(text)
     label = _PARTING.search(fold(text))
     if label and re.search("ten|nguoi nhan|name", label[0]):
-        return _name(text[label.end() :])
-    name = _name(text)
-    return name if name and (is_awaited or (name in text and " " in name)) else None
+        name = _name(text[label.end() :])
+        return name if name and (is_asked or name in text) else None
+    name = _name(text) if is_asked else None
+    return name if name and (is_all_that_lacks or (name in text and " " in name)) else None
 
 
 def _replaced(pattern: re.Pattern[str], by: str, text: str) -> str:
@@ -115,13 +122,23 @@ def _parted_from_a_name(address: str) -> tuple[str, str]:
     return (before, last) if is_name and fold(last.strip()) != "viet nam" else (address, "")
 
 
+def _is_only_a_place(line: str) -> bool:
+    """ "Phương" alone is a name, though "phường" opens an area."""
+    line = line.strip()
+    return bool(" " in line and _AN_AREA.match(fold(line))) or (len(line.split()) <= 8 and _ends_in_a_place(line))
+
+
+def _ends_in_a_place(text: str) -> bool:
+    districts = tuple(fold(one) for listed in lexicon("orders", "districts").values() for one in listed)
+    return fold(text).endswith(districts) or _is_a_province(text)
+
+
 def _is_a_province(text: str) -> bool:
     return any(label.startswith("place.") for label in read_question(text).labels)
 
 
 def _names_a_place(text: str) -> bool:
-    districts = tuple(fold(one) for listed in lexicon("orders", "districts").values() for one in listed)
-    return bool(_DISTRICT.search(fold(text))) or fold(text).endswith(districts) or _is_a_province(text)
+    return bool(_DISTRICT.search(fold(text))) or _ends_in_a_place(text)
 
 
 def _without_politeness(text: str) -> str:

@@ -75,6 +75,7 @@ class GivenLine(Strict):
     unit_price: Money | None = Field(None, description="Left out: the price that it had, or else the catalogue's.")
     free_quantity: Number | None = Field(None, description="Ignored, so that an order's lines can be sent back.")
     gifts: list[Gift] | None = Field(None, max_length=500, description="Ignored too: both come from the catalogue.")
+    choices: list[str] | None = Field(None, max_length=500, description="Ignored: a draft's line may have them.")
 
 
 class OrderFields(Strict):

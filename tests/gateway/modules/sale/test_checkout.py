@@ -224,7 +224,7 @@ async def test_keyless_prefills_a_draft_and_follows_rules_and_stock(store):
     customer, today = await store.site.new_customer(), datetime.now(UTC).date()
     old = {"name": "Hè", "percent": 50, "ends_on": str(today - timedelta(days=2))}
     await store.sell(promotions=[old, {"name": "Khách quen", "amount": 20_000, "code": "quen20"}])
-    assert "Phí ship TP.HCM: 20.000đ" in await ask(store.site, customer, "phi ship ve sai gon bao nhieu vay shop")
+    assert "TP.HCM là 20.000đ" in await ask(store.site, customer, "phi ship ve sai gon bao nhieu vay shop")
     offers = await ask(store.site, customer, "Shop có khuyến mãi gì không?")
     assert ("QUEN20" in offers, "Hè" in offers) == (True, False)
     assert "còn hàng" in await ask(store.site, customer, "Áo sơ mi linen size L còn không?")

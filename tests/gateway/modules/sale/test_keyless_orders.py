@@ -55,7 +55,7 @@ async def test_a_choice_and_a_shortage_are_asked_about_and_the_draft_can_be_drop
     assert await store.shop.items(f"{store.shop.assistant}/order-drafts") == []
 
 
-async def test_what_is_not_wholly_understood_is_left_to_staff_for_good(store):
+async def test_what_is_not_wholly_understood_is_left_to_staff(store):
     customer = await store.site.new_customer()
     await say(store.site, customer, "lấy 2 nón cói thêu chữ Mây")
     await store.gateway.settle()
@@ -73,6 +73,14 @@ async def test_what_is_not_wholly_understood_is_left_to_staff_for_good(store):
         ("gui ve 8 Kim Ma, Ba Dinh. Do Thi Yen sdt 0978000923", ("Do Thi Yen", "0978000923", "8 Kim Ma, Ba Dinh")),
         ("thôn 3 xã Ea Tu, Buôn Ma Thuột nhé shop", (None, None, "thôn 3 xã Ea Tu, Buôn Ma Thuột")),
         ("lấy 2 cái đi, 1 xanh 1 đen cùng size", (None, None, None)),
+        ("32 Đội Cấn, Ba Đình", (None, None, "32 Đội Cấn, Ba Đình")),
+        ("5 Lê Duẩn, Hải Châu, Đà Nẵng, Minh, 0901234567", ("Minh", "0901234567", "5 Lê Duẩn, Hải Châu, Đà Nẵng")),
+        ("Tên: Đạt\nĐịa chỉ: 15/3 Lê Lợi\nQuận 1, HCM", ("Đạt", None, "15/3 Lê Lợi, Quận 1, HCM")),
+        ("Vy 0901234567 7 Lê Lợi, Huế, lấy 2 hộp nhé", ("Vy", "0901234567", "7 Lê Lợi, Huế")),
+        ("Vy 0901234567 Sky Garden, toà B, Quận 7", ("Vy", "0901234567", "Sky Garden, toà B, Quận 7")),
+        ("đổi sđt thành 0901234567 nhé", (None, "0901234567", None)),
+        ("Lan\n0901234567\n12 Lê Lợi\nHuế", ("Lan", "0901234567", "12 Lê Lợi, Huế")),
+        ("Tuấn 0901234567 nhà ở 45 Hàng Bài, Hoàn Kiếm", ("Tuấn", "0901234567", "45 Hàng Bài, Hoàn Kiếm")),
         ("1 xanh, 1 den", (None, None, None)),
         ("ok shop 0901234567", (None, "0901234567", None)),
     ],
