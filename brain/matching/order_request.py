@@ -11,6 +11,7 @@ from brain.matching.offer import ASKS_PRICE, CatalogueItem, is_on_hand
 from brain.matching.order_lines import Items, Pick, items_of, line_for, mask_of, most_like, pick_of, subject_of
 from brain.matching.order_words import OrderWords, parted_at_counts, read_order_words
 from brain.matching.product_question import ProductQuestion, read_product_question
+from brain.matching.taps import taps_in
 from brain.orders.draft import OrderLine
 from brain.orders.quantities import AskedQuantity, converted
 
@@ -46,6 +47,12 @@ def read_order(
     return request
 
 
+def read_taps(text: str, catalogue: Catalogue, standing: list[OrderLine], currency: str) -> OrderRequest | None:
+    """None unless the text is what cards' buttons say."""
+    mentions = taps_in(text, catalogue)
+    return _Reader(catalogue, None, standing, currency).tapped(mentions) if mentions else None
+
+
 class _Reader:
     def __init__(self, catalogue: Catalogue, subject: Subject | None, standing: list[OrderLine], currency: str) -> None:
         self._resolver, self._standing, self._currency = catalogue.resolver, standing, currency
@@ -68,6 +75,15 @@ class _Reader:
             self._remove(read_product_question(text, self._resolver), words, is_less=is_less)
         request.is_sure &= not words.is_conditional
         request.is_change |= words.is_change
+        return request
+
+    def tapped(self, mentions: list[Mention]) -> OrderRequest:
+        request = self._request
+        request.is_ordering = request.is_change = request.is_named = True
+        for mention in mentions:
+            if (pick := pick_of(mention, self._resolver, "", None)).items:
+                self._apply(pick, mention.asks, OrderWords())
+            request.is_sure &= pick.is_understood
         return request
 
     def _take(self, words: OrderWords) -> None:

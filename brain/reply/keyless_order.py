@@ -6,8 +6,8 @@ from dataclasses import replace
 from brain.matching.answer import FROM_CATALOGUE
 from brain.matching.catalogue import Catalogue
 from brain.matching.order_lines import priced_alike
-from brain.matching.order_message import read_message, subject_in, subject_of_both
-from brain.matching.order_request import OrderRequest, read_order
+from brain.matching.order_message import OrderMessage, read_message, subject_in, subject_of_both
+from brain.matching.order_request import OrderRequest, read_order, read_taps
 from brain.matching.order_words import says_both
 from brain.orders import reading
 from brain.orders.draft import OrderDraft, OrderLine, OrderStep
@@ -44,8 +44,8 @@ class _KeylessOrder:
         self._is_guess = bool(draft and draft.is_guess)
 
     def proposal(self) -> Proposal:
-        turn, message, draft = self._turn, self._message, self._draft
         request = self._request()
+        turn, message, draft = self._turn, self._message, self._draft
         is_emptied = request.is_ordering and request.is_sure and not request.lines
         if draft and (is_emptied or (turn.signals.intent == "cancel_order" and not request.is_named)):
             is_asked = reading.is_a_question(turn.text)
@@ -73,6 +73,9 @@ class _KeylessOrder:
     def _request(self) -> OrderRequest:
         """What the message does to the goods. Restating them all ends a guess."""
         message, draft, history = self._message, self._draft, self._turn.input.history
+        if tapped := read_taps(self._turn.text, self._catalogue, self._lines, self._taker.sale.selling.currency):
+            self._message, self._is_guess = OrderMessage(), self._is_guess and bool(self._lines)
+            return tapped
         request = self._read(message.goods, len(history), self._lines)
         if draft and not (message.details or request.is_ordering or message.agrees) and (name := self._name(draft)):
             message.details, message.goods = {"name": name}, ""

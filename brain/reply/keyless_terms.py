@@ -96,7 +96,8 @@ class Terms:
         if zone := zone_of(text, rules):
             written = place_words(text)
             place = next((one for one in zone.places if f" {place_words(one)} " in f" {written} "), zone.name)
-            is_wider = not zone.places and any(one.places for one in rules.zones[: rules.zones.index(zone)])
+            earlier = [one for one in rules.zones[: rules.zones.index(zone)] if one.places and not zone.places]
+            is_wider = not all(places and _lies_outside(places[0], one) for one in earlier)  # part of it costs less
             return None if is_wider else wording.translate("fee_to", place=place, amount=wording.money(zone.fee))
         if places and rules.fee is not None and all(_lies_outside(places[0], zone) for zone in rules.zones):
             return wording.translate("fee_to", place=places[0].title(), amount=wording.money(rules.fee))
