@@ -60,6 +60,9 @@ class _Reader:
         self._open = next((line for line in standing if not line.key), None)
         self._swapped: OrderLine | None = None
         self._is_fresh = bool(subject and subject.is_fresh)
+        if self._open and subject and self._is_fresh:
+            is_elsewhere = not any(subject.mask[item.place] for item in items_of(self._open, self._resolver))
+            self._open = None if is_elsewhere else self._open  # the customer has since asked about other goods
         if self._open or (standing and not self._is_fresh):
             subject = subject_of([self._open] if self._open else standing, self._resolver)
         self._subject = subject
@@ -75,6 +78,7 @@ class _Reader:
             self._remove(read_product_question(text, self._resolver), words, is_less=is_less)
         request.is_sure &= not words.is_conditional
         request.is_change |= words.is_change
+        request.is_change &= bool(self._standing) or request.is_named or not words.is_conditional
         return request
 
     def tapped(self, mentions: list[Mention]) -> OrderRequest:

@@ -17,8 +17,8 @@ _LABEL = (
     rf"|nguoi nhan|(?:my )?name|dia chi(?: nhan hang| giao hang| nha| moi)?|dchi|d/c|dc(?! (?:khong|ko|k)\b)|address)"
     rf"(?: (?:cua )?{_SELF}(?= la\b|:| ?\|))?(?: (?:la|is)\b)?"
     rf"|so(?: {_SELF})?(?: la)?(?= ?\|)|{_SELF} ten(?: la)?"
-    rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?! (?:cho|nha)\b)|(?:ship|deliver|send) to"
-    r"|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
+    rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?! (?:cho|nha)\b)"
+    r"|(?:ship|deliver|send) to|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
 )
 _PLACE = (
     r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"

@@ -77,6 +77,7 @@ ORDERS = [
     (["có máy lọc nước nào", "lấy cái rẻ nhất"], "1 cái × Máy lọc nước Catit"),
     (["có máy lọc nước nào", "petkit bảo hành mấy tháng", "ok lấy con đó"], "1 cái × Máy lọc nước Petkit"),
     (["pate với cát đậu nành giá sao", "lấy mỗi loại 2"], f"2 {PATE}; 2 {LITTER}"),
+    (["lấy 2 cái máy lọc nước", "cát đậu nành bn", "lấy 1 túi", "catit"], f"2 cái × Máy lọc nước Catit; 1 {LITTER}"),
     (["pate bn", "cát đậu nành thì sao", "lấy cả hai"], f"1 {PATE}; 1 {LITTER}"),
     (["pate còn ko", "còn thì lấy e 2 lon, mèo nhà e kén ăn lắm"], f"2 {PATE}"),
     (["lay 2 lon pate va 1 tui cat", "ko lay pate nua"], f"1 {LITTER}"),
