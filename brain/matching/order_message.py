@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from brain.catalogue.product_words import is_foreign
 from brain.matching.catalogue import Catalogue
@@ -18,6 +18,7 @@ from brain.text.words import spelled_in_place
 from brain.types import Message
 from config.folding import align_for_folding, fold
 
+_MOST_CLAUSES = 16
 _NO_HOUR = re.compile(r"\d(?!\d? ?(?:h|giờ|gio)\b)")
 # These read folded text.
 _OF_GOODS = re.compile(
@@ -43,6 +44,8 @@ def read_message(text: str, catalogue: Catalogue, *, has_draft: bool, has_code: 
     message.details, rest = take_recipient("".join(kept), catalogue.is_counted_in, is_awaited=has_draft)
     idle = {"reason", *["code"] * has_code, *["correction"] * bool(message.details)}
     clauses, goods = clauses_of(as_typed(spelled_in_place(rest), text)), list[str]()
+    if len(clauses) > _MOST_CLAUSES:
+        return replace(message, goods=rest)
     for clause in clauses:
         cues = cues_in(clause, "remarks")
         said = without(clause, [cue for cue in cues if cue.label in idle]).strip(" ,.")
@@ -79,10 +82,12 @@ def _is_beside_the_goods(clause: str, labels: set[str], catalogue: Catalogue, *,
         return True
     if reading.is_a_question(clause):
         return any(one.subjects for one in segments)
+    if is_alone or "person" not in labels:
+        return False
     clues = [clue for one in segments for clue in one.needed]
     is_of_goods = _OF_GOODS.search(folded) or any(map(resolver.is_option, clues)) or resolver.resolve(clues).has_phrase
     is_of_a_change = reading.has_doubt(clause) or any(cue.label != "this" for cue in cues_in(clause, "changes"))
-    return "person" in labels and len(clues) > 1 and not (is_alone or is_of_goods or is_of_a_change)
+    return len(clues) > 1 and not (is_of_goods or is_of_a_change)
 
 
 def subject_of_both(history: Sequence[Message], referral: str | None, catalogue: Catalogue) -> Subject | None:

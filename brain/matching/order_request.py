@@ -14,6 +14,8 @@ from brain.matching.product_question import ProductQuestion, read_product_questi
 from brain.matching.taps import taps_in
 from brain.orders.draft import OrderLine
 from brain.orders.quantities import AskedQuantity, converted
+from brain.orders.reading import MAX_LINES
+from config.folding import fold
 
 _ORDERING = frozenset({"take", "add", "instead"})
 _CHOOSING = frozenset({"bigger", "smaller", "biggest", "smallest"})
@@ -21,6 +23,8 @@ _CHOOSING = frozenset({"bigger", "smaller", "biggest", "smallest"})
 _DESCRIBING = frozenset({"have", "stock", "follow", "options", "cheapest", "cheaper", "dearest", "dearer"})
 _ASKING = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _OF_DELIVERY = ("ship", "place.", "order", "buy")
+_LONGEST = 300  # characters about the goods
+_PARTS = re.compile(r"[,;:.?!+&\n](?!\d)|\b(?:va|voi|vs|them|hay|hoac|cong|and|or)\b")
 _SIZE = re.compile(r"\bsize (\w+)")
 _BARE_SIZE = re.compile(r"(?<!size )(?<![\w.,/])(?<!\d )(\d\d|[SML]|^[sml])(?= (?:nh[eéa]|[dđ]i|ạ|a|shop|em|e)\b|\W*$)")
 
@@ -39,12 +43,19 @@ class OrderRequest:
 def read_order(
     text: str, catalogue: Catalogue, subject: Subject | None, standing: list[OrderLine], currency: str
 ) -> OrderRequest:
+    if _is_too_long(text):
+        return OrderRequest(list(standing), is_sure=False, is_change=bool(standing))
     words = read_order_words(text, catalogue.resolver.words, has_draft=bool(standing))
     request = _Reader(catalogue, subject, standing, currency).read(words)
-    if not request.is_sure and (parted := parted_at_counts(words.text)):
+    if not request.is_sure and (parted := parted_at_counts(words.text)) and not _is_too_long(parted):
         again = _Reader(catalogue, subject, standing, currency).read(replace(words, text=parted))
         return again if again.is_sure else request
     return request
+
+
+def _is_too_long(text: str) -> bool:
+    """Each part is looked up with those before it, so the cost grows faster than the text."""
+    return len(text) > _LONGEST or len(_PARTS.findall(fold(text))) > MAX_LINES + 2
 
 
 def read_taps(text: str, catalogue: Catalogue, standing: list[OrderLine], currency: str) -> OrderRequest | None:
@@ -60,11 +71,11 @@ class _Reader:
         self._open = next((line for line in standing if not line.key), None)
         self._swapped: OrderLine | None = None
         self._is_fresh = bool(subject and subject.is_fresh)
-        if self._open and subject and self._is_fresh:
-            is_elsewhere = not any(subject.mask[item.place] for item in items_of(self._open, self._resolver))
-            self._open = None if is_elsewhere else self._open  # the customer has since asked about other goods
-        if self._open or (standing and not self._is_fresh):
-            subject = subject_of([self._open] if self._open else standing, self._resolver)
+        self._choices = choices = subject_of([self._open], self._resolver) if self._open else None
+        if choices and not (subject and self._is_fresh and not (subject.mask & choices.mask).any()):
+            subject = choices  # unless the customer has since asked about other goods
+        elif standing and not self._is_fresh:
+            subject = subject_of(standing, self._resolver)
         self._subject = subject
 
     def read(self, words: OrderWords) -> OrderRequest:
@@ -141,9 +152,10 @@ class _Reader:
         """Gives them, and whether any words of substance are left."""
         resolver, subject = self._resolver, self._subject
         clues = [clue for segment in question.segments for clue in segment.clues]
-        if subject and self._open and clues and len(question.segments) == 1 and "add" not in question.asks:
-            answer = follow_up(question, resolver, subject)
-            if not (answer.found.missing or question.ordinal):
+        if subject and self._choices and clues and len(question.segments) == 1 and "add" not in question.asks:
+            answer = follow_up(question, resolver, self._choices)
+            is_of_choices = subject is self._choices or resolver.resolve(clues, subject.mask).missing
+            if is_of_choices and not (answer.found.missing or question.ordinal):
                 return [answer], False
         mentions, others = mentions_in(question, resolver, subject)
         if mentions or others or not subject:

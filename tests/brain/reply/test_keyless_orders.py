@@ -108,6 +108,7 @@ async def test_an_order_is_never_read_back_without_what_was_not_understood(talk)
         ["lấy 2 lon pate và 1 túi cát", "bỏ cái lồng đi"],
         ["pate giá sao", "nếu rẻ thì lấy 2 lon"],
         ["lấy 2 thùng pate"],
+        ["lấy 2 lon pate", "pate, " * 160],
     ]:
         assert not any(map(is_read_back, await talk(*said, RECIPIENT, "ok"))), said
 
