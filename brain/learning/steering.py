@@ -8,10 +8,6 @@ from brain.learning.playbook import Lineup, Play, spaced
 
 MAX_SUGGESTIONS = 3
 _PLACES = ("reply", "first alternative", "second alternative")
-_HEADING = (
-    "Answer what was asked first. Then take the approach below as far as it suits the conversation. "
-    "It is about manner and is no source of facts, and neither is <shop_wording>."
-)
 _LONGEST_FAQ_QUESTION = 300
 
 
@@ -32,7 +28,6 @@ def _asked_as(questions: tuple[str, ...]) -> frozenset[str]:
 def instructions(lineup: Lineup, plays: list[Play]) -> str:
     """Only the words of the starter patterns, of ScapBot's own texts and of the owner."""
     lines = [
-        _HEADING,
         *(f"- For the {place}: {play.pattern.strategy}" for place, play in zip(_PLACES, plays, strict=False)),
     ]
     if lineup.style and lineup.style.strategy:

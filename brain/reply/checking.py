@@ -162,10 +162,10 @@ class ReplyChecker:
     async def _sources_of(self, proposal: Proposal) -> list[str]:
         """What the reply cites, names or resembles, and all that was said of this customer."""
         turn, tools = self.turn, self.writer.tools
-        alike = look_ups.merged(await look_ups.search(tools.library, turn, [proposal.reply or ""], limit=3))
-        hits = [*proposal.hits, *tools.passages[:1], *alike]
+        alike = look_ups.merged(await look_ups.search(tools.library, turn, [proposal.reply or ""], limit=2))
+        hits = [*proposal.hits, *alike]
         names = [hit.chunk.product.name for hit in hits if hit.chunk.product]
-        names += [product[0].product.name for product in tools.products[:MOST_PRODUCTS]]
+        names += [product[0].product.name for product in tools.products[: 1 if proposal.products else MOST_PRODUCTS]]
         products = filter(None, map(tools.catalogue.product_called, dict.fromkeys(names)))
         staff = turn.prices.staff_words(self.writer.pack.history, ends_of)[-_STAFF_MESSAGES:]
         texts = [

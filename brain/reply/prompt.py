@@ -37,8 +37,10 @@ Style
 - In Vietnamese, write with diacritics and mirror the forms of address. To someone who calls themselves anh, chị, cô \
 or chú, use that word and be "em" ("cháu" to cô and chú). Otherwise be "shop" and say "bạn" or "mình". Never guess \
 gender or age. Use "dạ" and "ạ" as a shop assistant would.
+- Answer what was asked first. Then take the <approach> as far as it suits the conversation. It is about manner and is \
+no source of facts, and neither is <shop_wording>.
 
-Answer with one JSON object:
+Answer with one JSON object, on one line:
 - intent: one of {", ".join(INTENTS)}. "human" is when the new messages ask for a person.
 - topic: the subject in up to five words, or null.
 - sentiment: of the new messages, from -1 (angry) through 0 (any plain question) to 1 (delighted).
@@ -49,8 +51,8 @@ Answer with one JSON object:
 - confidence: from 0 to 1, that the reply is right. Over 0.9 for small talk, a question back, or an answer that the \
 facts state. Under 0.3 if the facts lack what was asked.
 - needs_staff: true if staff must act after this reply, as when an order is ready to place.
-- facts: name, address and size as the customer gave their own in the new messages, and order (the products and \
-quantities that they have decided on); null for each that is not new."""
+- facts: null unless the new messages give any of these: the customer's own name, address and size, and order (the \
+products and quantities that they have decided on)."""
 
 ASK_FOR_ALTERNATIVES = (
     '\n\nStaff will choose what to send. Add "alternatives" to the JSON: two more replies, under the same rules, '
@@ -64,6 +66,7 @@ Answer the customer's messages again, as one JSON object, with only what the dat
 </check>"""
 
 _TEXT_OR_NULL = {"type": ["string", "null"]}
+_OR_NULL = {"type": ["object", "null"]}
 _MEMBERS: dict[str, Json] = {
     "intent": {"type": "string", "enum": list(INTENTS)},
     "topic": _TEXT_OR_NULL,
@@ -74,7 +77,7 @@ _MEMBERS: dict[str, Json] = {
     "image": {"type": ["integer", "null"]},
     "confidence": {"type": "number", "minimum": 0, "maximum": 1},
     "needs_staff": {"type": "boolean"},
-    "facts": schema_of(**dict.fromkeys(("name", "address", "size", "order"), _TEXT_OR_NULL)),
+    "facts": schema_of(**dict.fromkeys(("name", "address", "size", "order"), _TEXT_OR_NULL)) | _OR_NULL,
 }
 _ALTERNATIVES = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
 
