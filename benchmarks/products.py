@@ -1,6 +1,6 @@
 """How fast the Products page is with a large catalogue: python -m benchmarks.products [VARIANTS]"""
 
-import asyncio
+import gc
 import os
 import random
 import sys
@@ -9,6 +9,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
+
+import uvloop
 
 from benchmarks.console import report, time_page
 from brain.knowledge.sources import File
@@ -58,6 +60,8 @@ async def main(variants: int) -> None:
         try:
             shop, db, file = await gateway.sign_up(), gateway.db, File("list.csv", price_list(variants))
             await db.execute("ALTER TABLE products SET (autovacuum_enabled = false)")  # both states are timed
+            gc.freeze()  # with the next line, as `scapbot serve` does
+            gc.set_threshold(50_000, 20, 100)
             began = time.perf_counter()
             added = await gateway.app.library.ingest.add_now(UUID(shop.tenant_id), UUID(shop.assistant_id), file)
             print(f"{added.document['chunk_count']:,} variants read in {time.perf_counter() - began:.1f} s")
@@ -88,4 +92,4 @@ async def main(variants: int) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))
+    uvloop.run(main(int(sys.argv[1]) if sys.argv[1:] else 100_000))

@@ -1,9 +1,9 @@
 """One thing that a shop sells at one price. A product is the variants that share a name."""
 
+from collections.abc import Iterable
 from dataclasses import MISSING, dataclass, field, fields, replace
 from datetime import date
 from decimal import Decimal
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 Quantity = int | Decimal  # a fraction only where the unit is a measure, such as kg
@@ -72,12 +72,12 @@ class Variant:
         was = max(self.price or 0, self.former_price or 0)
         return replace(self, price=self.sale.price, former_price=Decimal(was) if was > self.sale.price else None)
 
-    def as_json(self) -> dict[str, Any]:
-        """Leaves out what has its default."""
+    def as_json(self, names: Iterable[str] | None = None) -> dict[str, Any]:
+        """Gives the named fields, or all. Leaves out what has its default."""
         return {
             name: _plain(value) if name in _READERS else value
-            for name, usual, value in zip(_NAMES, _DEFAULTS, _values_of(self), strict=True)
-            if value != usual
+            for name in names or _DEFAULTS
+            if (value := getattr(self, name)) is not None and value != _DEFAULTS[name]
         }
 
     @classmethod
@@ -113,9 +113,9 @@ def _dated(given: list[Any]) -> DatedPrice:
     return DatedPrice(Decimal(given[0]), starts_on, ends_on)
 
 
-_NAMES = [one.name for one in fields(Variant)]
-_DEFAULTS = [one.default if one.default_factory is MISSING else one.default_factory() for one in fields(Variant)]
-_values_of = attrgetter(*_NAMES)
+_DEFAULTS = {
+    one.name: one.default if one.default_factory is MISSING else one.default_factory() for one in fields(Variant)
+}
 _READERS: dict[str, Any] = {
     "price": Decimal,
     "former_price": Decimal,

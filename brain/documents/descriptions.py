@@ -17,11 +17,12 @@ _EXCERPT = 200
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|p|img|div|meta|hr)\b[^<>]*>|&(?:[a-z]{2,8}|#\d+);", re.IGNORECASE)
 _LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|h[1-6]|ul|ol|table)\b", re.IGNORECASE)
 _CELL_TAG = re.compile(r"</t[dh]>\s*(?=<t[dh])", re.IGNORECASE)
+_OTHER_PRICE_WORDS = "price|costs?|wholesale|sỉ|buôn|vốn|ctv|nh[ậa]p|gốc|lãi"
+_BEFORE_NUMBER = r"\b(?=[^\d\n]{0,25}\d)"
 _PRICE_WORD = re.compile(
-    r"\b(?:(?<!trị )(?<!giảm )(?<!đánh )gi[áa](?! trị)|price|costs?|wholesale|sỉ|buôn|vốn|ctv"
-    r"|nh[ậa]p|gốc|lãi)\b(?=[^\d\n]{0,25}\d)",
-    re.IGNORECASE,
+    rf"\b(?:(?<!trị )(?<!giảm )(?<!đánh )gi[áa](?! trị)|{_OTHER_PRICE_WORDS}){_BEFORE_NUMBER}", re.IGNORECASE
 )
+_MAY_NAME_PRICE = re.compile(rf"(?:gi[áa]|{_OTHER_PRICE_WORDS}){_BEFORE_NUMBER}")  # a quick first look, in lower case
 _PRIVATE = re.compile(r"\b(?:sỉ|vốn|gi[áa] (?:nh[ậa]p|von|si|buôn)|cost|wholesale)\b:? ?\d{2,}(?![\d ]*[^\W\d])", re.I)
 _SENTENCE = re.compile(r"(?<=[.!?;] )|(?<=\n)")
 
@@ -31,7 +32,7 @@ def plain(text: str) -> str:
     """Without markup, and without the sentences that name a price: only the price columns may give one."""
     if ("<" in text or "&" in text) and _MARKUP.search(text):
         text = _without_markup(text)
-    if not _PRICE_WORD.search(text):
+    if not (_MAY_NAME_PRICE.search(text.lower()) and _PRICE_WORD.search(text)):
         return text
     return "".join(sentence for sentence in _SENTENCE.split(text) if not _names_price(sentence)).strip()
 

@@ -33,7 +33,7 @@ _COMBO = re.compile(r"\b(?:combo|set|bộ|bundle|kit)\b", re.IGNORECASE)
 _LISTS_PARTS = re.compile(r"(?:(?:combo|set|bộ) )?(?:(?:bao )?g[ồo]m(?: có)?|includes?|contains)\b:? *", re.IGNORECASE)
 _CODE = re.compile(r"[A-Z]{2,}[-_]?\d[\w-]*")
 _SENTENCE_END = re.compile(r"[.!;] +|\n|[.!]$")
-_MAY_OFFER = re.compile(r"t[ặa]ng|g[ồo]m|buy|gift|free|includ|contain", re.IGNORECASE)
+_MAY_OFFER = re.compile(r"t[ặa]ng|g[ồo]m|buy|gift|free|includ|contain")
 
 
 class ProductReader:
@@ -179,7 +179,7 @@ class ProductReader:
 
 @lru_cache(maxsize=256)
 def _may_offer(text: str) -> bool:
-    return bool(_MAY_OFFER.search(text))
+    return bool(_MAY_OFFER.search(text.lower()))  # several times quicker than IGNORECASE
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ from brain.documents.report import TableReport
 from brain.documents.row_notes import RowNotes
 from brain.documents.splitting import split
 from brain.documents.table_columns import BARE_NUMBER, NO_PRICE, Columns, is_money
-from brain.documents.tables import Part, values
+from brain.documents.tables import Part, is_one_text, values
 from brain.text.money import parse_price
 from brain.text.tokens import count_tokens
 
@@ -96,8 +96,10 @@ class RowReader:
 
     def _is_section(self, row: Row, following: Row) -> bool:
         """A row such as "ÁO NAM" that heads those below it."""
+        if not is_one_text(row):
+            return False
         texts = values(row)
-        if len(texts) != 1 or len(texts[0]) > 80 or texts[0].endswith(("?", ".")) or len(values(following)) < 2:
+        if len(texts[0]) > 80 or texts[0].endswith(("?", ".")) or len(values(following)) < 2:
             return False
         if row.cells.count(texts[0]) > 1:
             return True
@@ -110,7 +112,7 @@ class RowReader:
 
     def _lines(self, row: Row, without: Iterable[int] = ()) -> list[str]:
         columns = self._columns
-        if not self._labels or (len(values(row)) == 1 and row.cells.count(values(row)[0]) == len(row.cells) > 1):
+        if not self._labels or (len(row.cells) > 1 and all(row.cells) and is_one_text(row)):
             return [" | ".join(values(row) if self._labels else filter(None, row.cells))]
         lines = []
         left_out = columns.left_out.union(without) if without else columns.left_out
@@ -151,7 +153,7 @@ class RowReader:
 
     def _add_product(self, row: Row) -> None:
         name = self._columns.first(Role.NAME, row.cells)
-        if (name is None or row.cells.count(name) > 1 or _is_note(name)) and len(values(row)) == 1:
+        if is_one_text(row) and (name is None or row.cells.count(name) > 1 or _is_note(name)):
             self._add(row, values(row) if self._lines(row) else [])
             return
         if TOTAL.fullmatch(next(filter(None, row.cells))):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 
 from brain.documents.cells import is_vietnamese
@@ -76,7 +76,10 @@ class Columns:
         return [cells[at] for at in self.of(meaning) if at < len(cells) and cells[at]]
 
     def first(self, meaning: Meaning, cells: list[str]) -> str | None:
-        return next(iter(self.texts(meaning, cells)), None)
+        for at in self.of(meaning):
+            if at < len(cells) and cells[at]:
+                return cells[at]
+        return None
 
     def cells(self, at: int, most: int | None = None) -> list[str]:
         return list(islice((row.cells[at] for row in self._part.rows if at < len(row.cells) and row.cells[at]), most))
@@ -216,8 +219,10 @@ class Columns:
     def _settle_scale(self) -> None:
         """Asks whether 350 under "Giá" means 350 nghìn, unless the other prices show it to be a slip."""
         places = [at for meaning in RETAIL for at in self.of(meaning) if self._may_lack_zeros(at)]
-        parse = cache(partial(parse_price, header=""))
-        numbers = Counter(parse(cell) or 0 for at in places for cell in self.cells(at) if BARE_NUMBER.fullmatch(cell))
+        numbers = Counter[Decimal | int]()
+        for cell, count in Counter(cell for at in places for cell in self.cells(at)).items():
+            if BARE_NUMBER.fullmatch(cell):
+                numbers[parse_price(cell) or 0] += count
         del numbers[0]
         if not numbers:
             return

@@ -30,6 +30,16 @@ def values(row: Row) -> list[str]:
     return [cell for cell in dict.fromkeys(row.cells) if cell]
 
 
+def is_one_text(row: Row) -> bool:
+    """Whether it has exactly one distinct text. It looks no further than the second."""
+    first = ""
+    for cell in row.cells:
+        if first and cell and cell != first:
+            return False
+        first = first or cell
+    return bool(first)
+
+
 def unit_in(text: str) -> str:
     note = _UNIT_NOTE.search(text)
     return note[0] if note else ""
@@ -68,7 +78,7 @@ def _stacked(rows: list[Row], unit: str) -> Iterator[Part | Paragraph]:
         header, first = _header(rows, top)
         start = next((at for at in range(max(first, top + 1), len(rows)) if _starts_table(rows, at, header)), len(rows))
         if start < len(rows):
-            while start > first + 1 and _stands_apart(rows, start - 1):
+            while start > first + 1 and is_one_text(rows[start - 1]):
                 start -= 1
         body = [row for row in rows[first:start] if not header or row.cells != rows[top].cells]
         if body:
@@ -173,10 +183,6 @@ def _is_labels(cells: list[str]) -> bool:
     return not any(len(cell) > 80 or _DIGIT.search(cell.partition("(")[0]) for cell in cells)
 
 
-def _stands_apart(rows: list[Row], at: int) -> bool:
-    return len(values(rows[at])) == 1
-
-
 def _starts_table(rows: list[Row], at: int, header: list[str]) -> bool:
     row = rows[at]
     if not _is_labels(row.cells) or row.cells == header:
@@ -184,5 +190,5 @@ def _starts_table(rows: list[Row], at: int, header: list[str]) -> bool:
     cells = values(row)
     if kind_of(cells):
         return True
-    follows_break = row.number > rows[at - 1].number + 1 or _stands_apart(rows, at - 1)
+    follows_break = row.number > rows[at - 1].number + 1 or is_one_text(rows[at - 1])
     return follows_break and _known(cells) >= max(2, len(cells) * 0.6)

@@ -22,7 +22,7 @@ _IN_NOTE = re.compile(
     rf"{_TAX_EXTRA}|\b(?:giam(?: gia| them| ngay)?|sale|phu thu) -?\d+(?:[.,]\d+)? ?(?:%|k\b|d\b)|\d ?% off\b"
     r"|\bmua \d+(?: \w+)? tang \d|\bbuy \d+ get \d"
 )
-_MAY_BE_TERM = re.compile(r"vat|gtgt|thu|tax|gi[ảa]m|sale|off|mua|buy", re.IGNORECASE)
+_MAY_BE_TERM = re.compile(r"vat|gtgt|thu|tax|gi[ảa]m|sale|off|mua|buy")
 _BUY_GET = re.compile(
     r"(?:(?:km|khuyen mai|uu dai):? )?(?:mua|buy) ([1-9]\d?)(?: ([a-z]+))?,? (?:(?:duoc )?tang(?: them)?|get)"
     r" ([1-9]\d?)(?: (?!free)([a-z]+))??(?: cung loai| free)?"
@@ -65,7 +65,7 @@ def qualifies_price(header: str) -> bool:
 @lru_cache(maxsize=256)
 def term_in(note: str) -> str | None:
     """The sentence of a note because of which the price times a quantity may not be what is owed."""
-    if not _MAY_BE_TERM.search(note):
+    if not _MAY_BE_TERM.search(note.lower()):  # several times quicker than IGNORECASE
         return None
     return next((sentence[:100] for sentence in re.split(r"[.!] |\n", note) if _IN_NOTE.search(fold(sentence))), None)
 

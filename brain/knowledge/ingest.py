@@ -14,7 +14,7 @@ from brain.knowledge.crawling import Fetch
 from brain.knowledge.embedding import PricedEmbedder, Progress, embed_document
 from brain.knowledge.incoming import Json, describe, link_fields, tidy_name
 from brain.knowledge.next_version import next_version
-from brain.knowledge.records import chunk_of, staged_variant, stored_variant
+from brain.knowledge.records import chunk_of, staged_variant, stored_text, stored_variant
 from brain.knowledge.sources import Source, Text, read_page, read_site, require_room
 from brain.llm.errors import ModelError
 from brain.text.words import is_english, typed_words
@@ -223,14 +223,12 @@ class Ingest:
                 "title": (source["title"] or reading.title or source["url"])[:500],
                 "mime_type": reading.mime_type[:100],
                 "content_hash": digest,
-                "language": _language(" ".join(row.content[:500] for row in rows[:10])),
+                "language": _language(" ".join(stored_text(chunk)[:500] for chunk in reading.chunks[:10])),
                 "metadata": {"source": source, "replaced_edits": replaced, "removed": removed, **report},
             }
-            # Python works these out while PostgreSQL stores the chunks.
-            to_store = asyncio.create_task(asyncio.to_thread(list, map(staged_variant, time_sliced(variants))))
             await chunks.store(connection, document, rows, only=True)
             await documents.serve(connection, document["id"], raw_content, fields)
-            await stored_products.store(connection, document, await to_store)
+            await stored_products.store(connection, document, map(staged_variant, variants))
             await stored_products.settle(connection, document["assistant_id"])
             await overlaps.refresh(connection, document)
             if not is_same:

@@ -1,6 +1,6 @@
 """What a document's new version would store, once staff's edits are laid over it. Nothing is written here."""
 
-import asyncio
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from brain.catalogue.edits import StoredVariant
@@ -13,7 +13,7 @@ from storage.knowledge.chunks import Staged
 
 
 class NextVersion(NamedTuple):
-    rows: list[Staged]
+    rows: Iterable[Staged]  # good for one pass, since they are worked out as they are stored
     variants: list[StoredVariant]
     removed: list[Edit]  # removals that still hold
     replaced: list[Edit]  # edits that it overrides
@@ -21,6 +21,5 @@ class NextVersion(NamedTuple):
 
 async def next_version(db: Queries, document: Row, read: list[Chunk], *, is_same_file: bool) -> NextVersion:
     variants, overridden = await products.merged(db, document, read, is_same_file=is_same_file)
-    rows = await asyncio.to_thread(staged_version, document["id"], read, variants)
-    rows, removed, replaced = await preserve_edits(db, document, rows)
+    rows, removed, replaced = await preserve_edits(db, document, staged_version(document["id"], read, variants))
     return NextVersion(rows, variants, removed, replaced + overridden)

@@ -1,8 +1,8 @@
 """Variants. Each shares its id with a chunk, which holds its place in the document and its vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from config.errors import NotFound
@@ -27,8 +27,8 @@ class StagedVariant(NamedTuple):
     stock: Decimal | int | None
     image_url: str | None
     is_withdrawn: bool
-    details: str  # with the next, JSON
-    listed: str | None
+    details: dict[str, Any]
+    listed: dict[str, Any] | None
     words: str
 
 
@@ -95,25 +95,35 @@ async def has_key(db: Queries, assistant_id: UUID, key: str) -> bool:
     return bool(await db.fetchval("SELECT true FROM products WHERE assistant_id = $1 AND key = $2", assistant_id, key))
 
 
-async def store(connection: Connection, document: Row, variants: Sequence[StagedVariant]) -> None:
+async def store(connection: Connection, document: Row, variants: Iterable[StagedVariant]) -> None:
     """Adds or overwrites them. Their chunks must be there."""
+    owners = (document["tenant_id"], document["assistant_id"], document["id"])
+    if await any_of_document(connection, document["id"]):
+        count = await _upsert(connection, owners, variants)
+    else:  # with nothing to overwrite they go straight into the table, which is much quicker
+        columns = ("tenant_id", "assistant_id", "document_id", *StagedVariant._fields)
+        count = await copy_in_slices(connection, "products", (owners + variant for variant in variants), columns)
+    if count > _MANY:  # or, until autovacuum comes, its page would be planned as if it had few
+        await connection.execute("ANALYZE (SKIP_LOCKED) products (assistant_id, document_id, is_current, is_withdrawn)")
+
+
+async def _upsert(connection: Connection, owners: tuple[UUID, UUID, UUID], variants: Iterable[StagedVariant]) -> int:
     columns = ", ".join(StagedVariant._fields[1:])
     await connection.execute(
         """CREATE TEMPORARY TABLE IF NOT EXISTS staged_variants (
                id uuid, key text, name text, sku text, variant text, price numeric, stock numeric, image_url text,
-               is_withdrawn boolean, details json, listed json, words text) ON COMMIT DROP;
+               is_withdrawn boolean, details jsonb, listed jsonb, words text) ON COMMIT DROP;
            TRUNCATE staged_variants"""
     )
-    await copy_in_slices(connection, "staged_variants", variants)
+    count = await copy_in_slices(connection, "staged_variants", variants)
     new, old = (", ".join(f"{side}.{name}" for name in StagedVariant._fields[1:]) for side in ("excluded", "p"))
     await connection.execute(
         f"""INSERT INTO products AS p (tenant_id, assistant_id, document_id, id, {columns})
             SELECT $1, $2, $3, * FROM staged_variants ORDER BY id  -- as its indexes are
             ON CONFLICT (id) DO UPDATE SET ({columns}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})""",
-        *(document["tenant_id"], document["assistant_id"], document["id"]),
+        *owners,
     )
-    if len(variants) > _MANY:  # or, until autovacuum comes, its page would be planned as if it had few
-        await connection.execute("ANALYZE (SKIP_LOCKED) products (assistant_id, document_id, is_current, is_withdrawn)")
+    return count
 
 
 async def settle(connection: Connection, assistant_id: UUID, key: str | None = None) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,7 +43,7 @@ DEADLOCKS = (asyncpg.TransactionRollbackError,)
 # Some statements meet a handful of rows or a million, so a plan made for one must not be kept for the other.
 FRESH_PLANS = "SET LOCAL plan_cache_mode = force_custom_plan"
 POOL_SIZE = 16
-_COPIED_AT_ONCE = 250
+_COPIED_AT_ONCE = 100
 SILENCE_SECONDS = 30
 SESSION = {
     "application_name": RUNNING,
@@ -200,8 +200,13 @@ async def ping(db: Database) -> None:
     await db.execute("SELECT", timeout=5)
 
 
-async def copy_in_slices(connection: Connection, table: str, records: Sequence[tuple[Any, ...]]) -> None:
-    """Copies rows into a table, and lets other tasks run meanwhile."""
+async def copy_in_slices(
+    connection: Connection, table: str, records: Iterable[tuple[Any, ...]], columns: Sequence[str] | None = None
+) -> int:
+    """Copies rows into a table, lets other tasks run meanwhile, and gives their number.
+
+    Rows that an iterator works out one by one cost little time: PostgreSQL is busy with those before them.
+    """
 
     async def sliced() -> AsyncIterator[tuple[Any, ...]]:
         for place, record in enumerate(records):
@@ -209,4 +214,5 @@ async def copy_in_slices(connection: Connection, table: str, records: Sequence[t
                 await asyncio.sleep(0)
             yield record
 
-    await connection.copy_records_to_table(table, records=sliced())
+    status = await connection.copy_records_to_table(table, records=sliced(), columns=columns)
+    return int(status.removeprefix("COPY "))

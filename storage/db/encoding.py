@@ -8,12 +8,16 @@ from typing import Any
 import orjson
 
 MAX_DEPTH = 64
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def storable_text(text: str) -> str:
     """Drop NUL, and mark a lone surrogate as an unknown character."""
-    return _UNSTORABLE.sub(lambda found: "" if found[0] == "\x00" else "\ufffd", text)
+    try:
+        text.encode()  # the quickest way to learn that there is none
+    except UnicodeEncodeError:
+        text = _SURROGATE.sub("\ufffd", text)
+    return text.replace("\x00", "")
 
 
 def storable(value: Any, depth: int = 0) -> Any:

@@ -1,7 +1,7 @@
 """The chunks of documents."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from config.errors import NotFound
@@ -24,7 +24,7 @@ class Staged(NamedTuple):
     token_count: int  # 0 for a withdrawn variant, which is neither counted nor embedded
     start_char: int | None
     end_char: int | None
-    metadata: str  # JSON
+    metadata: dict[str, Any]
     original_content: str | None
 
 
@@ -104,13 +104,16 @@ async def count_elsewhere(db: Queries, document: Row) -> int:
     return count
 
 
-async def store(connection: Connection, document: Row, chunks: Sequence[Staged], *, only: bool = False) -> None:
+async def store(connection: Connection, document: Row, chunks: Iterable[Staged], *, only: bool = False) -> None:
     """Add or overwrite these chunks. With `only`, the document's others go. Unchanged text keeps its vectors."""
+    if only and not await next_place(connection, document["id"]):
+        await _store_first(connection, document, chunks)
+        return
     await connection.execute(
         """
         CREATE TEMPORARY TABLE IF NOT EXISTS staged (
             id uuid PRIMARY KEY, chunk_index integer, content text, token_count integer, start_char integer,
-            end_char integer, metadata json, original_content text
+            end_char integer, metadata jsonb, original_content text
         ) ON COMMIT DROP;
         TRUNCATE staged
         """
@@ -149,6 +152,15 @@ async def store(connection: Connection, document: Row, chunks: Sequence[Staged],
     )
     if only:
         await _recount(connection, document["id"])
+
+
+async def _store_first(connection: Connection, document: Row, chunks: Iterable[Staged]) -> None:
+    """With nothing to overwrite they go straight into the table, which is much quicker."""
+    owners = (document["tenant_id"], document["assistant_id"], document["id"], document["knowledge_base_id"])
+    columns = ("tenant_id", "assistant_id", "document_id", "knowledge_base_id", *Staged._fields)
+    await expect_many_rows(connection)
+    await copy_in_slices(connection, "document_chunks", (owners + chunk for chunk in chunks), columns)
+    await _recount(connection, document["id"])
 
 
 async def _count_staged(connection: Connection, document_id: UUID) -> None:
