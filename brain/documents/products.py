@@ -22,7 +22,10 @@ _STATES: dict[State, tuple[str, str]] = {
         r"(?:da |tam )?(?:an|ngung)|nhap|draft|archived|inactive|hidden",
     ),
     "sold_out": (r"(?:tam |da )?het hang|tam het|out of stock|sold out", r"(?:da )?het|chay hang"),
-    "in_stock": (r"con hang|(?:hang )?co san|san hang|in ?stock", r"con|co|san|nhieu|available|dang ban|unlimited"),
+    "in_stock": (
+        r"con hang|(?:hang )?co san|san hang|in ?stock",
+        r"con (?:nhieu|it)|(?:sap|gan) het(?: hang)?|low stock|con|co|san|nhieu|available|dang ban|unlimited",
+    ),
 }
 _ANY_STATE = re.compile("|".join(f"(?P<{state}>{full})" for state, (full, _) in _STATES.items()))
 _STATUS = re.compile("|".join(f"(?P<{state}>{full}|{short})" for state, (full, short) in _STATES.items()))
