@@ -79,6 +79,8 @@ class _Clause:
         shops = any("shopping" in marker.labels for marker in markers)
         self._doubtful = {place for place, word in enumerate(wording.words) if shops and not word.marks}
         self._about_policy = "happened" not in marker_labels and (asks or "asking" in marker_labels)
+        if self._about_policy and asks and "thi" in plains and plains[plains.index("thi") + 1 :][:1] == ["co"]:
+            self._asked = range(closing)  # "giao sai thì có đổi không" supposes it
 
     def weigh(self, cue: PhraseMatch) -> tuple[str, float] | None:
         kind = cue.labels[0]

@@ -156,3 +156,13 @@ def test_the_lexicon_lists_only_subjects_that_something_names():
         *lexicon("subjects", "told"),
         *(name for one in lists for name in one),
     } <= named
+
+
+async def test_the_fridge_is_not_the_freezer_nor_a_first_delivery_a_second():
+    index = shop(
+        faq("Để ngăn mát được 3 ngày ạ.", "Bánh kem để được bao lâu?"),
+        faq("Từ 2 đến 4 ngày ạ.", "Bao lâu thì nhận được hàng?"),
+    )
+    assert await sent(index, "bánh kem để ngăn mát được bao lâu")
+    for text in ["bánh kem để ngăn đông được bao lâu", "bánh kem cấp đông để được mấy ngày", "bao giờ giao bù cho em"]:
+        assert await sent(index, text) is None, text

@@ -59,6 +59,7 @@ def test_language(text, language):
 @pytest.mark.parametrize(
     ("complaint", "none"),
     [
+        ("shop gửi nhầm màu rồi", "shop gửi nhầm màu thì có đổi không"),
         ("hàng bị lỗi rồi shop", "nếu hàng lỗi có đổi được không"),
         ("hang bi loi roi", "neu hang bi loi thi sao"),
         ("áo bị phai màu", "áo có bị phai màu không"),
