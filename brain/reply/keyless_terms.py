@@ -6,8 +6,8 @@ from datetime import date
 from decimal import Decimal
 
 from brain.orders import reading
-from brain.orders.draft import OrderDraft
-from brain.orders.pricing import place_words, zone_of
+from brain.orders.draft import OrderDraft, OrderLine
+from brain.orders.pricing import place_words, work_out, zone_of
 from brain.orders.wording import OrderWording
 from brain.text.money import find_amounts
 from brain.text.questions import read_question
@@ -17,6 +17,7 @@ from config.selling import Promotion, Selling, Zone
 
 _ABOUT_A_FEE = re.compile(r"ship|price|free|ask_amount|ask_way|place\..*|limit\.least|order|buy|receive|number")
 _FAR = frozenset({"place.abroad", "place.country", "place.island"})
+_TO_A_PLACE = re.compile(r"\b(?:ve|ra|vao|vo|di|den|toi|xuong|len|o|quan|huyen|tinh) \w")
 _MOST_PLACE_WORDS = 4  # that no list knows: a district, say
 
 
@@ -33,11 +34,11 @@ class Terms:
 
     def take_codes(self, text: str) -> tuple[list[Promotion], str]:
         """Gives the running promotions whose codes are typed, and the rest of the text."""
-        named = []
+        named: list[Promotion] = []
         for one in self._selling.promotions:
             if one.code and one.runs_on(self._day):
-                text, count = re.subn(rf"(?i)(?<![\w-]){re.escape(one.code)}(?![\w-])", " ", text)
-                named += [one] * bool(count)
+                rest = _without_code(one.code, text)
+                named, text = named + [one] * (rest != text), rest
         return named, text
 
     def answer(self, text: str, draft: OrderDraft | None) -> TermsAnswer | None:
@@ -51,8 +52,12 @@ class Terms:
         if named:
             told = "\n".join(self.of_code(one, subtotal) for one in named)
             return TermsAnswer(told, "other" not in labels and len(amounts) < 2, "other" in labels)
+        if ended := self._of_ended_code(text):
+            return ended
         if subject == "shipping":
-            is_all = (is_all or _asks_only_the_fee(text)) and not read_question(text).labels & _FAR
+            is_all = (is_all or _asks_only_the_fee(text, is_placed=bool(self.fee_to(text)))) and not read_question(
+                text
+            ).labels & _FAR
             told = self._of_shipping(text, subtotal, draft, asks_free="free_shipping" in labels)
             return TermsAnswer(told, is_all, "other" in labels) if told else None
         if subject and (running := self._wording.promotions(self._day)):
@@ -65,7 +70,18 @@ class Terms:
         if subtotal is None or (promotion.products and subtotal >= promotion.min_subtotal):
             return wording.translate("code_terms", **values)
         name = "code_applies" if subtotal >= promotion.min_subtotal else "code_needs_more"
-        return wording.translate(name, subtotal=wording.money(subtotal), **values)
+        told = wording.translate(name, subtotal=wording.money(subtotal), **values)
+        only = self._selling.model_copy(update={"promotions": [promotion]})
+        saved = work_out([OrderLine(name="", unit_price=subtotal)], None, promotion.code, only, self._day).discount
+        return f"{told}\n{wording.translate('code_saves', amount=wording.money(saved))}" if saved else told
+
+    def _of_ended_code(self, text: str) -> TermsAnswer | None:
+        for one in self._selling.promotions:
+            if one.code and one.ends_on and one.ends_on < self._day and (rest := _without_code(one.code, text)) != text:
+                told = self._wording.translate("code_ended", code=one.code)
+                is_plain = "other" not in reading.terms_labels(rest)
+                return TermsAnswer(told, is_plain, not is_plain)
+        return None
 
     def _of_shipping(self, text: str, subtotal: Decimal | None, draft: OrderDraft | None, *, asks_free: bool) -> str:
         rules, wording = self._selling.shipping, self._wording
@@ -98,6 +114,8 @@ class Terms:
             place = next((one for one in zone.places if f" {place_words(one)} " in f" {written} "), zone.name)
             earlier = [one for one in rules.zones[: rules.zones.index(zone)] if one.places and not zone.places]
             is_wider = not all(places and _lies_outside(places[0], one) for one in earlier)  # part of it costs less
+            if is_wider and (district := _district_outside(text, earlier)):
+                place, is_wider = district.title(), False
             return None if is_wider else wording.translate("fee_to", place=place, amount=wording.money(zone.fee))
         if places and rules.fee is not None and all(_lies_outside(places[0], zone) for zone in rules.zones):
             return wording.translate("fee_to", place=places[0].title(), amount=wording.money(rules.fee))
@@ -110,6 +128,10 @@ class Terms:
         return re.sub(rf"\b(?:{'|'.join(found)})\b", "", place_words(text))
 
 
+def _without_code(code: str, text: str) -> str:
+    return re.sub(rf"(?i)(?<![\w-]){re.escape(code)}(?![\w-])", " ", text)
+
+
 def _provinces_in(text: str) -> list[str]:
     lists, written = lexicon("questions", "vi"), f" {place_words(text)} "
     return [one for one in ("hà nội", "hồ chí minh", *lists["place.province"]) if f" {place_words(one)} " in written]
@@ -120,16 +142,31 @@ def _cities_of_districts(text: str) -> list[str]:
     return [city for city, districts in cities.items() if any(f" {place_words(one)} " in written for one in districts)]
 
 
+def _district_outside(text: str, zones: list[Zone]) -> str | None:
+    """The district that it names, if those zones list only other districts: a street or a ward might lie in it."""
+    known = {place_words(one): one for listed in lexicon("orders", "districts").values() for one in listed}
+    named = [one for words, one in known.items() if f" {words} " in f" {place_words(text)} "]
+    listed = (place_words(place) for zone in zones for place in zone.places)
+    are_districts = all(any(f" {one}".endswith(f" {place}") for one in known) for place in listed)
+    return named[0] if len(named) == 1 and are_districts else None
+
+
 def _lies_outside(province: str, zone: Zone) -> bool:
     """A zone called "Miền Bắc", or "Nội thành" with a few districts, does not say which provinces it touches."""
     own = _provinces_in(", ".join([zone.name, *zone.places]))
     return bool(own) and province not in own
 
 
-def _asks_only_the_fee(text: str) -> bool:
+def _asks_only_the_fee(text: str, *, is_placed: bool) -> bool:
     """Whether it is "ship về Nghệ An bao nhiêu", and not a question of time or of returns."""
     question = read_question(text)
     unknown = [term for term in question.topic if not term.label]
+    if (
+        unknown
+        and not (is_placed or _TO_A_PLACE.search(fold(text)))
+        and not question.labels & {"ask_amount", "ask_way", "free"}
+    ):
+        return False  # "tiền ship ai chịu": nothing says that the words are a place
     return (
         all(map(_ABOUT_A_FEE.fullmatch, question.labels)) and len(unknown) <= _MOST_PLACE_WORDS and not question.denied
     )
