@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from brain.text.money import find_amounts
+from brain.text.words import spelled_in_place
 from config.folding import align_for_folding, fold
 
 _DIGITS = dict(zip(["mot", "hai", "ba", "bon", "nam", "sau", "bay", "tam", "chin"], range(1, 10), strict=True))
@@ -26,6 +27,7 @@ _SLANG = [
     (re.compile(r"(?<![\d.,])(?<!\d )(?<!\w)(?:trăm|tram) (?:rưỡi|ruoi)\b"), "150k"),
     (re.compile(r"(?<![\d.,])(?<!\d )(?<!\w)(?:triệu|trieu) (?:rưỡi|ruoi)\b"), "1tr5"),
     (re.compile(r"\b(\d) ?(?:trăm|tram) (?:rưỡi|ruoi)\b"), r"\g<1>50k"),
+    (re.compile(r"\b(\d) ?[-–] ?(?=\d ?(?:trăm|tram)\b)"), r"\g<1>00k-"),
     (re.compile(r"\b(\d) ?(?:trăm|tram|xị|lốp)\b(?: ?(?:nghìn|nghin|ngàn|ngan|k)\b)?"), r"\g<1>00k"),
     (re.compile(r"(?<=\d[05]) ?(?:cành|canh)\b"), "k"),
     (re.compile(r"\b(\d{1,2}) ?(?:triệu|trieu|tr) (\d)\b(?! ?(?:c[áa]i|chi[ếe]c|h[ộo]p|b[ộo]))"), r"\1tr\2"),
@@ -115,6 +117,8 @@ def take_budget(
     side = (after and after.lastgroup) or (before and before.lastgroup)
     if before and before["about"] == "co" and re.search(r"\b(?:mua|du)\b", folded[end:]):
         side = "most"  # "có 1tr5 thì mua được gì"
+    if side is None and re.match(r" (?:thi )?mua duoc (?:\w+ ){0,2}gi\b", fold(spelled_in_place(text[end:]))):
+        side = "most"
     if (
         side is None and folded[:end].endswith(" k") and (value < 100_000 or re.search(r"\bcon\b", folded))
     ):  # "còn size 38 k" asks, and names no sum

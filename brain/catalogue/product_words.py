@@ -31,6 +31,14 @@ UNITS = {
     }.items()
     for typed in spellings.split()
 }  # fmt: skip
+# With other diacritics they are goods: "2 cần câu", "2 phấn phủ".
+_MARKED_UNITS = {
+    word_of(typed): unit
+    for unit, spellings in {
+        "kg": "cân ký kí kỳ kì", "l": "lít", "hp": "ngựa", "p": "phân", "thang": "tháng", "tuoi": "tuổi tuôi",
+    }.items()
+    for typed in spellings.split()
+}  # fmt: skip
 _UNIT_LETTERS = "abcghiklmnoptuw"
 _OTHER_UNITS = {"g": ("kg", 0.001), "kg": ("g", 1000), "ml": ("l", 0.001), "l": ("ml", 1000), "mm": ("cm", 0.1)}
 _WORDS_KEPT = 16
@@ -62,7 +70,7 @@ def words_of(tokens: Iterable[str]) -> list[Word]:
     """A number and its unit make one word, such as "900g"."""
     words: list[Word] = []
     for word in map(_word, tokens):
-        unit = "kg" if word.plain == "can" and word.marks else UNITS.get(word.plain)  # "cân", but not a jerrycan
+        unit = _MARKED_UNITS.get(word) if word.marks else UNITS.get(word.plain)
         if words and unit and words[-1].plain[-1].isdigit() and words[-1].plain[0].isdigit():
             words[-1] = Word(words[-1].plain + unit, 0)
         else:
@@ -93,6 +101,11 @@ def alikes_of(phrase: list[Word]) -> list[list[Word]]:
 @cache
 def listed_words(name: str) -> list[Word]:
     return [word for one in lexicon("shopping", "names")[name] for word in words_of([one])]
+
+
+def is_pack(word: Word) -> bool:
+    """Whether goods are counted in it: "hộp", "cái"."""
+    return any(word.may_be(word_of(one)) for one in lexicon("shopping", "vi")["pack"])
 
 
 def is_short_for(word: Word, name: list[Word]) -> bool:

@@ -89,11 +89,13 @@ class Resolver(VariantIndex[Item]):
         found = self._resolve(clues, within, ~self._mixed)
         if found.missing and self._mixed.any() and not (loose := self._resolve(clues, within, True)).missing:
             return loose  # "giày nữ", where only the category "Giày dép" says that sandals are shoes
-        if found.missing and all(self.words.has(clue.word) for clue in found.missing):
+        is_headless = not (found.missing or found.has_head or found.is_telling)
+        if is_headless or (found.missing and all(self.words.has(clue.word) for clue in found.missing)):
             # A word such as "mới" may be in one product's title, and in the wanted one's other columns.
             plain = [clue for clue in found.matched[1:] if is_vietnamese(clue.word.plain) and not clue.is_optional]
             for clue in plain[-_MOST_RETRIES:]:
-                if not (described := self._resolve(clues, within, ~self._mixed, clue)).missing:
+                described = self._resolve(clues, within, ~self._mixed, clue)
+                if not described.missing and (described.has_head or not is_headless):
                     return described
         return found
 
@@ -119,11 +121,11 @@ class Resolver(VariantIndex[Item]):
         found = Candidates(within.copy(), matched)
         for clue in matched:
             found.mask = found.mask & masks[clue]
-        for clue in clues:
+        self._match_attributes(found, [clue for clue in clues if not clue.is_optional and clue not in matched])
+        for clue in clues:  # last, so that what may be grammar never shuts out what a needed word describes
             if clue.is_optional and (narrowed := found.mask & masks[clue]).any():
                 found.mask, found.matched = narrowed, [*found.matched, clue]
         found.matched.sort(key=lambda clue: clue.place)
-        self._match_attributes(found, [clue for clue in clues if not clue.is_optional and clue not in matched])
         self._keep_closest(found)
         self._match_shortened(found)
         return found

@@ -125,11 +125,19 @@ class VariantIndex(Generic[Item]):
         """Those whose category begins so, unless it lists several kinds."""
         return self._in(self.words.holding(phrase, at_start=True) & ~self._several, CATEGORY)
 
+    def packed_in(self, word: Word) -> Mask:
+        """Those whose unit or variant begins so: "Thùng 48 hộp" is no "hộp"."""
+        return self._in(self.words.holding([word], at_start=True), OPTIONS, UNIT)
+
     def opens_a_name(self, word: Word) -> bool:
         return any(map(word.may_be, self._openers.get(word.plain, ())))
 
     def opens_a_category(self, phrase: list[Word]) -> bool:
         return any(place_of(phrase, words[: len(phrase)]) == 0 for words in self._categories.get(phrase[0].plain, ()))
+
+    def tells_of(self, word: Word) -> bool:
+        """Whether a name or a column has it. The columns of a very large catalogue are not read for this."""
+        return self.words.has(word) or (len(self.items) <= MOST_READ and word.plain in self._described_with)
 
     def _may_be_described(self, word: Word) -> bool:
         """Saves reading every variant's columns for a word that none has."""

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from brain.catalogue.budgets import PriceRange
-from brain.catalogue.product_words import tokens_of, words_of
+from brain.catalogue.product_words import is_foreign, tokens_of, words_of
 from brain.catalogue.resolver import Candidates, Resolver
 from brain.knowledge.hits import IndexEntry
 from brain.matching.look_up import LookUp
 from brain.matching.mentions import Subject
 from brain.matching.offer import ASKS_PRICE, CatalogueItem, Offer, Product, is_on_hand, price_of, products_of
-from brain.matching.product_question import read_product_question
+from brain.matching.product_question import ProductQuestion, read_product_question
 from brain.text.phrases import clauses
 from brain.text.signals import courtesy_of
 from brain.types import Message
@@ -100,6 +100,8 @@ class Catalogue:
             chosen = offer.subject if offer.kind == "found" and len(offer.products) == 1 else None
             if subject and chosen and len(subject.listed) > 1 and chosen.clues != subject.clues:
                 return chosen, True  # "con Fatz bảo hành bao lâu" picks from the list, though staff answer it
+            if _is_about_one(offer, question):
+                return offer.subject, True
             offer = None
         has_moved = offer is None
         if offer and offer.subject:
@@ -115,3 +117,13 @@ class Catalogue:
         if len(products_of(self.resolver.chosen(mask))) != 1:
             return None
         return Subject([], mask, [mask])
+
+
+def _is_about_one(offer: Offer, question: ProductQuestion) -> bool:
+    """Whether a question that is left to staff opens with one product's own name. "Cánh quạt Senko" does not."""
+    if not offer.subject or len(offer.products) != 1 or offer.kind not in ("found", "unsure"):
+        return False
+    named, needed = offer.subject.clues, [clue for segment in question.segments for clue in segment.needed]
+    is_turned = any("words" in segment.subjects for segment in question.segments)
+    names = [clue for clue in needed if is_foreign(clue.word) or clue.is_option]
+    return bool(names) and not is_turned and all(clue in named for clue in (needed[0], *names))

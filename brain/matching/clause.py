@@ -67,6 +67,9 @@ class Clause:
                 continue
             for at in range(found.start, found.end):
                 self._labels[at] = labels, found.end - found.start, found.guessed
+        for at in range(1, len(words)):
+            if words[at - 1].plain.isdigit() and words[at] == Word("tui", 0):  # after a number it is a bag, not "I"
+                self._labels[at] = {"pack"}, 1, True
         self._subjects: dict[int, str] = {}
         for found in (
             *listed_phrases("questions", *sections).scan(phrasing),
@@ -113,6 +116,20 @@ class Clause:
             self._is_free(at + 1) and self._known.has_phrase(words[at : at + 2])
         )
 
+    def _is_guessed(self, at: int) -> bool:
+        return at in self._labels and self._labels[at][2]
+
+    def _is_half_of_a_name(self, at: int) -> bool:
+        """Whether it and a neighbour are grammar only for want of diacritics: "ca thu" is "cá thu", not "cả thử"."""
+        return any(
+            self._is_guessed(start) and self._is_guessed(start + 1) and self._known.has_phrase(self._words[start:][:2])
+            for start in (at - 1, at)
+        )
+
+    def _is_asked_about(self, at: int) -> bool:
+        """Whether it is in the two words that open "mac ca bao nhieu"."""
+        return at < 2 and any(self._has_label(2, ask) for ask in ("price", "amount", "stock"))
+
     def _quantity(self, at: int, segment: Segment) -> int | None:
         word = self._words[at]
         is_bulk = self._has_label(at + 1, "pack") and (
@@ -125,6 +142,9 @@ class Clause:
             return None
         if at and word.plain.isdigit() and self._known.has_phrase(self._words[at - 1 : at + 1]):
             return None
+        is_second = segment.quantity is not None or (at > 0 and self._words[at - 1].plain == "loai")
+        if is_second and self._known.has_phrase(self._words[at : at + 2]) and count > 1:
+            return None  # "3 hộp loại 20 gói" says what a box holds
         if at and self._words[at - 1].plain == "x":
             segment.clues = segment.clues[:-1]
             return count
@@ -134,6 +154,7 @@ class Clause:
             return None
         is_second_size = self._has_label(at - 1, "join") and self._asks_how_much(at + 1)  # "8 với 10 giá sao"
         is_followed = self._is_free(at + 1) or (at + 1 in self._labels and not is_second_size)
+        is_followed |= count < 10 and at + 1 == len(self._words) and self._has_label(at - 1, "take")  # "lấy 2"
         is_first = not segment.needed and segment.by_sku is None and is_followed
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
         is_counted = (self._has_label(at + 1, "pack") and not self._has_label(at + 1, "stock")) or self._words[
@@ -167,6 +188,8 @@ class Clause:
                 segment.clues += [] if word.plain in ("1", "mot") else [Clue(word, place, is_optional=True)]
             elif segment.needed and self._is_counted_by_the_question(at):
                 segment.subjects.add("measure")
+            elif (segment.clues or segment.asks) and (denied := self._denied_from(at)):
+                segment.clues.append(Clue(word, self._offset + denied - 1))
             elif at in self._subjects:
                 segment.subjects.add(self._subjects[at])
             elif (
@@ -187,6 +210,17 @@ class Clause:
             else:
                 self._add_listed(segment, at, labels - _NO_ASKS, length, is_guessed)
         return segments
+
+    def _denied_from(self, at: int) -> int | None:
+        """Where the words begin that the goods must be without: "trà không (có) đường"."""
+        if self._words[at].plain != "khong" or self._joins_a_name(at) or at + 1 == len(self._words):
+            return None
+        if self._has_label(at - 1, "stock") or self._has_label(at - 1, "have"):
+            return None
+        start = at + 1 + (self._words[at + 1].plain in ("co", "chua"))
+        if start == at + 1 and is_foreign(self._words[start]) and self._known.has(self._words[start]):
+            return None  # "có bỉm không Moony" adds a brand to the question
+        return start if self._is_free(start) and self._resolver.tells_of(self._words[start]) else None
 
     def _asks_how_much(self, at: int) -> bool:
         return self._has_label(at, "amount") or self._has_label(at, "price")
@@ -256,6 +290,9 @@ class Clause:
         if at == self._names_on and length == 1 and not self._has_label(at - 1, "pack"):
             segment.clues.append(Clue(word, place))
             return
+        if self._is_half_of_a_name(at) and not joins and (segment.needed or self._is_asked_about(at)):
+            segment.clues.append(Clue(word, place, is_optional=not self._is_asked_about(at)))
+            return
         if word.plain in _CLASSIFIERS and not joins and not self._resolver.is_option(Clue(word, 0)):
             segment.asks |= asks
             return
@@ -274,7 +311,12 @@ class Clause:
             and at + 1 < len(self._words)
             and not any(self._has_label(at + 1, verb) for verb in ("take", "add", "instead"))
         ):
-            segment.clues.append(Clue(word, place, is_optional=any(map(self._is_free, range(at, len(self._words))))))
+            # "3 túi" counts what was spoken of, though the shop sells bags too.
+            is_unit = (
+                self._has_label(at, "pack") and segment.quantity is not None and not self._has_label(at - 1, "pack")
+            )
+            is_named_later = any(map(self._is_free, range(at, len(self._words))))
+            segment.clues.append(Clue(word, place, is_optional=is_unit or is_named_later))
         elif (
             joins
             or (asks & {"bigger", "smaller"} and self._resolver.is_option(Clue(word, 0)))

@@ -1,5 +1,6 @@
 """Looks one question up: a price, stock, a budget, the range, a comparison or a sum."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -32,6 +33,7 @@ from config.lexicons import lexicon
 
 _NEAREST = 3
 _ABOUT = Decimal("0.25")  # how far from "about" a price may be, if several are that near
+_LISTS_CONTENTS = re.compile(r" \+ |\bgồm\b|thành phần", re.IGNORECASE)
 _COLUMN_SUBJECTS = frozenset({"warranty", "origin", "material", "expiry"})
 
 
@@ -107,6 +109,8 @@ class LookUp:
         items = self._resolver.chosen(mention.found.mask)[:50]
         labels = dict.fromkeys(label for item in items for label in item.product.attributes)
         for segment in self._question.segments:
+            if "contents" in segment.asks and len(products_of(items)) == 1 and not items[0].product.parts:
+                self._take_contents(items[0], segment)
             if unit := segment.unit_asked:
                 self._take_measure(items, unit, segment)
             for label in labels:
@@ -117,6 +121,14 @@ class LookUp:
                     mention.found.missing = [one for one in mention.found.missing if place_of([one.word], words) < 0]
                     segment.subjects -= {*_COLUMN_SUBJECTS, "measure", "ask_time", "ask_place"}
                     self._others = [one for one in self._others if one is not segment]
+
+    def _take_contents(self, item: CatalogueItem, segment: Segment) -> None:
+        """ "Gồm những gì" is answered by a column that lists things, and not by the price."""
+        attributes = item.product.attributes.items()
+        if labels := {label for label, text in attributes if _LISTS_CONTENTS.search(f"{label}: {text}")}:
+            self._columns |= labels
+        else:
+            segment.subjects.add("contents")
 
     def _take_measure(self, items: list[CatalogueItem], unit: str, segment: Segment) -> None:
         """ "Mấy lít" is answered by the title or the column that has such a figure."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from brain.catalogue.product_words import is_foreign, measure_of, place_of, words_of
+from brain.catalogue.product_words import is_foreign, is_pack, measure_of, place_of, words_of
 from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
 from brain.matching.product_question import ProductQuestion, Segment
 from brain.text.phrases import Word
@@ -76,6 +76,13 @@ def follow_up(question: ProductQuestion, resolver: Resolver[Any], subject: Subje
     """Gives the subject, for a question that names nothing."""
     mask, segments, asks = subject.mask, question.segments, question.asks
     clues = [clue for segment in segments for clue in segment.clues]
+    if any(segment.quantity for segment in segments):  # the "túi" of "3 túi" chooses only a variant that is sold by it
+        own = resolver.with_siblings(mask)
+        clues = [
+            clue
+            for clue in clues
+            if not (clue.is_optional and is_pack(clue.word)) or (resolver.packed_in(clue.word) & own).any()
+        ]
     names_another = bool(clues) and not resolver.resolve(clues, mask).matched  # "nguyên hộp thì sao"
     if asks & {"options", "bigger", "smaller"} or (
         names_another and resolver.resolve(clues, resolver.with_siblings(mask)).matched

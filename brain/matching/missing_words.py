@@ -70,7 +70,7 @@ def drop_harmless(
 
     def is_stray(clue: Clue) -> bool:
         is_beside = any(abs(clue.place - place) == 1 for place in named)
-        return not (is_beside or clue.is_purpose or _is_detail(clue, named, resolver))
+        return not (is_beside or clue.is_purpose or clue.word.plain == "khong" or _is_detail(clue, named, resolver))
 
     found.missing = [] if _only_says_what_it_is(found, items) else [one for one in found.missing if not is_amount(one)]
     is_sure = found.has_head or found.is_whole or any(is_foreign(clue.word) for clue in found.matched)
@@ -94,6 +94,7 @@ def weigh_missing(
     if not missing:
         return
     offer.unplaced = ", ".join(" ".join(_as_typed(clue, question) for clue in one) for one in phrases_of(missing))
+    offer.is_clear &= all(clue.word.plain != "khong" for clue in missing)  # the nearest have what is not wanted
     mention, found = mentions[0], mentions[0].found
     named = [clue.place for clue in found.matched if clue not in missing]
     strange = [clue for clue in missing if not _is_detail(clue, named, resolver)]

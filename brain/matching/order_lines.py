@@ -1,11 +1,12 @@
 """Turns the goods that a customer names into a draft's lines, and its lines back into goods."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from brain.catalogue.product_words import tokens_of, words_of
+from brain.catalogue.product_words import is_pack, listed_words, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
 from brain.matching.mentions import Mention, Subject
 from brain.matching.offer import CatalogueItem, by_size, is_on_hand, price_of, products_of
@@ -18,6 +19,7 @@ from config.folding import fold
 from config.lexicons import lexicon
 
 MOST_CHOICES = 100  # variants; words that fit more have named nothing
+_CONTENTS = re.compile(r"\d ?(?:k?g|gr|ml|l|lit)\b")
 
 Items = list[CatalogueItem]
 
@@ -49,8 +51,38 @@ def pick_of(mention: Mention, resolver: Resolver[CatalogueItem], text: str, pric
     if not text.isascii():  # "kem" is then a colour, and not the "kèm" that it was read as
         items = [item for item in items if any(_is_said(part, mention.words) for part in _options(item))] or items
     items = _counted_as(mention, items) or items
+    if mention.is_follow_up and _are_packed(items) and len(on_hand := list(filter(is_on_hand, items))) == 1:
+        items = on_hand if len(products_of(items)) == 1 else items  # its other packs were just said to be sold out
     asked, missing = _quantity(mention, items, text)
-    return Pick(mention, items, asked, not missing)
+    return Pick(mention, items, asked, not (missing or _may_count_other_goods(mention, items, resolver)))
+
+
+def _are_packed(items: Items) -> bool:
+    return all(_CONTENTS.search(fold(item.product.title)) for item in items)
+
+
+def _may_count_other_goods(mention: Mention, items: Items, resolver: Resolver[CatalogueItem]) -> bool:
+    """After a shirt, "1 túi" may be a bag, in a shop that has a category of them."""
+    said = [word.plain for word in mention.words]
+    if not mention.is_follow_up or str(mention.quantity) not in said[:-1] or _are_packed(items):
+        return False
+    unit, own = mention.words[said.index(str(mention.quantity)) + 1], mask_of(items, resolver)
+    is_theirs = any(item.product.unit for item in items) or not resolver.resolve([Clue(unit, 0)], own).missing
+    return is_pack(unit) and not is_theirs and bool(resolver.filed_under([unit]).any())
+
+
+def chosen_option(pick: Pick, text: str) -> str | None:
+    """A colour that is no variant, but one of several in a column, has to reach whoever packs the order."""
+    typed = {word: token for token in tokens_of(text) for word in words_of([token])}
+    colours = listed_words("colours")
+    chosen = [
+        typed.get(clue.word, clue.word.plain)
+        for clue in pick.mention.found.described
+        if clue.is_option or any(map(clue.word.may_be, colours))
+    ]
+    if pick.asked and pick.asked.number != 1 and chosen:
+        chosen.append(f"× {pick.asked.number}")
+    return f"{pick.items[0].product.name}: {' '.join(chosen)}" if chosen and len(products_of(pick.items)) == 1 else None
 
 
 def _options(item: CatalogueItem) -> list[str]:

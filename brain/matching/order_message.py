@@ -120,6 +120,8 @@ def subject_in(history: Sequence[Message], referral: str | None, catalogue: Cata
         return subject
     mask = named[0].mask & subject.mask if subject and (named[0].mask & subject.mask).any() else named[0].mask
     is_lacking = any(is_foreign(clue.word) or clue.is_option for clue in named[0].missing)
+    opening = min((clue.place for clue in named[0].matched if not clue.is_optional), default=0)
+    is_lacking |= any(clue.place == opening - 1 for clue in named[0].missing)  # "cánh quạt Senko" is no fan
     if named[1:] or is_lacking:
         return None
     return Subject(named[0].matched, mask, [mask], is_fresh=reading.is_a_question(last.text))

@@ -8,7 +8,17 @@ from brain.catalogue.resolver import Candidates
 from brain.matching.catalogue import Catalogue
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
 from brain.matching.offer import ASKS_PRICE, CatalogueItem, is_on_hand
-from brain.matching.order_lines import Items, Pick, items_of, line_for, mask_of, most_like, pick_of, subject_of
+from brain.matching.order_lines import (
+    Items,
+    Pick,
+    chosen_option,
+    items_of,
+    line_for,
+    mask_of,
+    most_like,
+    pick_of,
+    subject_of,
+)
 from brain.matching.order_words import OrderWords, parted_at_counts, read_order_words
 from brain.matching.product_question import ProductQuestion, read_product_question
 from brain.matching.taps import taps_in
@@ -38,6 +48,7 @@ class OrderRequest:
     is_addition: bool = False  # to what was ordered before
     is_named: bool = False  # it says which goods, or how many
     asks_total: bool = False
+    notes: list[str] = field(default_factory=list)  # choices that the lines cannot hold
 
 
 def read_order(
@@ -139,6 +150,7 @@ class _Reader:
         for pick in filter(lambda pick: pick.items and (is_meant or request.asks_total), picks):
             pick.items = _made_for(request.lines, pick.items)
             self._apply(pick, pick.mention.asks | words.asks, words)
+            request.notes += filter(None, [chosen_option(pick, text)])
         if words.is_only and picks:
             request.lines = [line for line in request.lines if not any(line is old for old in standing)]
 
@@ -252,7 +264,8 @@ def _without_heading(picks: list[Pick]) -> list[Pick]:
     if len(picks) < 3 or not all(pick.mention.is_follow_up and pick.asked for pick in picks[1:]):
         return picks
     first, *parts = picks
-    if len(first.items) < 2 or not all(item in first.items for part in parts for item in part.items):
+    has_kinds = len(first.items) > 1 or all(part.mention.found.described for part in parts)
+    if not has_kinds or not all(item in first.items for part in parts for item in part.items):
         return picks
     is_their_sum = not first.asked or first.asked.number == sum(part.asked.number for part in parts if part.asked)
     return [replace(part, is_understood=part.is_understood and first.is_understood and is_their_sum) for part in parts]

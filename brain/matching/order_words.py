@@ -27,6 +27,7 @@ _GIVE_ME = re.compile(
 )
 _SHOW_ME = re.compile(r"\b(?:hoi|xem|xin|biet|coi)\b")
 _RETHOUGHT = re.compile(r"^(?:(?:a|ah|ma|vay|the|thui) )*thoi\b")
+_OUT = re.compile(r"(?<=\w) ra\b")  # "bỏ áo ra"
 _NUMBERS = {"mot": 1, "hai": 2}
 
 
@@ -98,7 +99,7 @@ def _read_clause(clause: str, words: OrderWords, shop: ProductWords, has_draft: 
     words.is_conditional |= "if" in labels
     if has_draft and (removal := next((cue for cue in cues if cue.label in ("remove", "less")), None)):
         end = next((cue.start for cue in cues if cue.start > removal.start and cue.label in ("take", "instead")), None)
-        words.removed.append((without(clause[:end], [removal]), removal.label == "less"))
+        words.removed.append((_OUT.sub("", without(clause[:end], [removal])), removal.label == "less"))
         return _read_clause(clause[end:], words, shop, has_draft) if end else ""
     change = next((cue for cue in cues if cue.label == "instead"), None)
     to = next((cue for cue in cues if change and cue.label == "to" and cue.start > change.end), None)
@@ -120,7 +121,18 @@ def _is_meant(cue: Cue, clause: str, shop: ProductWords) -> bool:
         return True
     opening = words_of(tokens_of(clause[cue.start :]))[:2]
     is_counting = bool(_AFTER_A_COUNT.search(fold(clause[: cue.start])))
+    if not (is_counting or shop.has_phrase(opening)) and _has_an_object(clause[cue.end :], shop):
+        return True
     return not (is_counting or shop.has_phrase(opening) or (opening[0].plain != "doi" and _is_sold(opening[0], shop)))
+
+
+def _has_an_object(rest: str, shop: ProductWords) -> bool:
+    """Whether what follows makes it a verb: "bo cai bat", "bo ao ra"."""
+    words = words_of(tokens_of(rest))
+    if len(words) < 2:
+        return False
+    is_sent_away = _is_sold(words[0], shop) and any(word.plain in ("di", "ra") for word in words[-3:])
+    return words[0].plain in ("cai", "chiec", "mon") or is_sent_away
 
 
 def _is_sold(word: Word, shop: ProductWords) -> bool:

@@ -18,11 +18,12 @@ from brain.reply.order_taker import LONGEST_READ, OrderTaker
 from brain.reply.proposal import MessageReading, Proposal
 from brain.text.phrases import clauses
 from brain.text.recipient import as_name
-from brain.text.signals import courtesy_of
+from brain.text.signals import courtesy_of, read_signals
 from config.folding import fold
 from config.texts import translate
 
 _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charged by
+_HUY = re.compile(r"\bHuy\b")  # a name, though it reads as "hủy"
 _SUM_REACH = 4  # messages back
 
 
@@ -47,10 +48,13 @@ class _KeylessOrder:
         request = self._request()
         turn, message, draft = self._turn, self._message, self._draft
         is_emptied = request.is_ordering and request.is_sure and not request.lines
-        if draft and (is_emptied or (turn.signals.intent == "cancel_order" and not request.is_named)):
+        intent = turn.signals.intent
+        if message.details:  # a name or a street asks for nothing, though "Huy" reads as "hủy"
+            intent = read_signals([message.goods, *message.questions]).intent
+        if draft and (is_emptied or (intent == "cancel_order" and not request.is_named)):
             is_asked = reading.is_a_question(turn.text)
             return self._found if is_asked else _sure(self._wording.translate("dropped"), OrderStep(None))
-        if turn.signals.intent in ("order_status", "cancel_order") and not (draft and request.is_change):
+        if intent in ("order_status", "cancel_order") and not (draft and request.is_change):
             return self._found
         if request.asks_total and request.is_sure and not request.is_ordering and (total := self._sum(request)):
             return total
@@ -77,7 +81,8 @@ class _KeylessOrder:
             self._message, self._is_guess = OrderMessage(), self._is_guess and bool(self._lines)
             return tapped
         request = self._read(message.goods, len(history), self._lines)
-        if draft and not (message.details or request.is_ordering or message.agrees) and (name := self._name(draft)):
+        is_ordering = request.is_ordering and not _HUY.search(self._turn.text)
+        if draft and not (message.details or is_ordering or message.agrees) and (name := self._name(draft)):
             message.details, message.goods = {"name": name}, ""
             return OrderRequest(self._lines, is_sure=self._is_plain)
         if self._is_guess and not request.is_addition:
@@ -168,9 +173,12 @@ class _KeylessOrder:
         is_known = zone_of(text, self._taker.sale.selling.shipping) or self._terms.fee_to(text)
         return {"address": text} if is_known and re.search(r"\b(?:ship|giao|gui)\b", fold(text)) else {}
 
-    def _reviewed(self, lines: list[OrderLine], details: dict[str, str], *notes: str) -> Review:
+    def _reviewed(
+        self, lines: list[OrderLine], details: dict[str, str], *notes: str, replaced: tuple[str, ...] = ()
+    ) -> Review:
         draft = self._taker.amended(lines, self._message.details | details)
-        draft.note = "\n".join(dict.fromkeys(filter(None, [draft.note, *notes])))[-LONGEST_READ:] or None
+        kept = [one for one in (draft.note or "").split("\n") if not one.startswith(replaced)]
+        draft.note = "\n".join(dict.fromkeys(filter(None, [*kept, *notes])))[-LONGEST_READ:] or None
         draft.is_guess = self._is_guess
         return self._taker.checked(draft)
 
@@ -198,7 +206,9 @@ class _KeylessOrder:
 
     def _moved_on(self, request: OrderRequest) -> Proposal:
         taker, message = self._taker, self._message
-        reviewed = self._reviewed(request.lines, {}, *message.notes)
+        # A product's new colour takes the place of the one that was noted, unless more of it is added.
+        replaced = () if request.is_addition else tuple(note.rpartition(":")[0] + ":" for note in request.notes)
+        reviewed = self._reviewed(request.lines, {}, *message.notes, *request.notes, replaced=replaced)
         draft = reviewed.draft
         if self._is_guess and not self._turn.handoff:
             return self._asked_again(draft)
@@ -206,7 +216,7 @@ class _KeylessOrder:
             return self._for_staff(draft)
         is_agreed = message.agrees and not (message.goods or message.questions)
         step, prompt = taker.step_of(reviewed, is_agreed=is_agreed)
-        told = []
+        told: list[str] = []
         if draft.totals and not (reviewed.is_ready or reviewed.has_questions):
             if request.asks_total or self._codes:
                 told.append(self._wording.translate("noted", goods=self._wording.bill(draft.lines, draft.totals)))
@@ -214,6 +224,7 @@ class _KeylessOrder:
                 told.append(self._wording.translate("noted", goods=self._wording.priced(draft.lines)))
         elif request.asks_total and not draft.totals and (bill := self._bill(draft.lines)):
             told.append(bill)
+        told += [self._wording.translate("noted_choice", choice=note) for note in request.notes]
         if totals := draft.totals:
             told += [
                 self._terms.of_code(one, totals.subtotal) for one in self._codes if totals.subtotal < one.min_subtotal

@@ -43,6 +43,7 @@ _POLITE_END = re.compile(
     r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nhe (?:shop|em|e|ban)|nha (?:em|e|ban)|cam on))+\W*$"
 )
 _BEFORE_A_NAME = re.compile(rf"(?:(?:ok|oke) )?(?:(?:gui|giao|ship)(?: cho)? |cho )?(?:{_SELF}(?: la)? (?=\w))?")
+_CANCELLING = re.compile(r"h(?:ủy|uỷ)\b|huy (?:don|đơn|hang|di|dum|gium|giup)\b")  # "Huy" alone is a name
 _NO_NAME = frozenset(
     {"lay", "mua", "dat", "chot", "ok", "oke", "shop", "size", "mau", "cai", "khong", "ko", "nhe", "nha", "giup", "cho"}
     | {"goi", "ship", "giao", "a", "da", "vang", "roi", "day", "nay", "them", "doi", "thoi", "em", "toi", "cua", "la"}
@@ -152,7 +153,7 @@ def _name(piece: str) -> str | None:
         piece = piece[lead.end() :]
     words = piece.split()
     is_capitalised = all(word[0].isupper() for word in words)
-    if not (0 < len(words) <= 4 and all(map(str.isalpha, words))):
+    if not (0 < len(words) <= 4 and all(map(str.isalpha, words))) or _CANCELLING.match(piece.lower()):
         return None
     is_plain = all(is_vietnamese(word) and word not in _NO_NAME for word in map(fold, words))
     is_plain |= piece.title() in ("Đạt", "Dat")  # a common name, and "đặt" folded

@@ -1,16 +1,15 @@
 """Whole conversations about an order, in a shop for pets and gardens, with no model."""
 
 from dataclasses import replace
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from brain.orders.draft import products_in
 from brain.orders.sale import Sale
-from brain.types import Message
 from config.selling import Selling
-from tests.brain.reply.shop import open_shop, turn_input
+from tests.brain.reply.shop import open_shop
+from tests.brain.reply.talk import decisions_on, is_read_back
 
 GOODS = """\
 | Tên sản phẩm | Màu | Size | ĐVT | Giá | Tồn |
@@ -46,23 +45,7 @@ async def talk(database, settings):
     """Gives the decisions on some messages. Staff never answer."""
     async with open_shop(database, settings, GOODS) as shop:
         assistant = replace(shop.assistant(), sale=Sale(RULES, ZoneInfo("Asia/Ho_Chi_Minh"), loaded=1))
-
-        async def decisions(*texts):
-            history, draft, made = [], None, []
-            for text in texts:
-                decision = await shop.brain.decide(turn_input(text, history=history, assistant=assistant, draft=draft))
-                history += [Message("customer", text), reply := Message("assistant", decision.reply, id=uuid4())]
-                if step := decision.order:
-                    read_back = [reply.id] if step.reads_back and not decision.handoff else []
-                    draft = step.draft and step.draft.model_copy(update={"read_back": read_back})
-                made.append(decision)
-            return made
-
-        yield decisions
-
-
-def is_read_back(decision):
-    return bool(decision.order and decision.order.reads_back)
+        yield lambda *texts: decisions_on(shop, assistant, texts)
 
 
 ORDERS = [
