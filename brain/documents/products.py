@@ -35,6 +35,9 @@ _YES = frozenset({"1", "co", "yes", "true", "y", "x"})
 _COMBO = re.compile(r"\b(?:combo|set|bộ|bundle|kit)\b", re.IGNORECASE)
 _LISTS_PARTS = re.compile(r"(?:(?:combo|set|bộ) )?(?:(?:bao )?g[ồo]m(?: có)?|includes?|contains)\b:? *", re.IGNORECASE)
 _CODE = re.compile(r"[A-Z]{2,}[-_]?\d[\w-]*")
+_LEFT = re.compile(
+    r"(?:ch[ỉi] )?c[òo]n(?: l[ạa]i)? (\d{1,4})(?: (?!ng[àa]y|th[áa]ng|tu[ầa]n|size|m[àa]u)[^\W\d]+)?", re.I
+)
 _SENTENCE_END = re.compile(r"[.!;] +|\n|[.!]$")
 _MAY_OFFER = re.compile(r"t[ặa]ng|g[ồo]m|buy|gift|free|includ|contain")
 
@@ -103,6 +106,8 @@ class ProductReader:
                 and (state := _state(lead[0], True))
             ):
                 states.add(state)  # "Tạm hết, sắp về"
+            if at in self._statuses and at != self._stock and (left := _LEFT.fullmatch(cells[at])):
+                cells[self._stock], cells[at] = cells[self._stock] or left[1], ""
         for at, meaning in self._flags:
             if flag(cells[at]) in _NO:
                 states.add("withdrawn" if meaning is Detail.ON_SALE else "sold_out")

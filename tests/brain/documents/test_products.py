@@ -79,6 +79,13 @@ def test_stock_and_status(cells, stock, always, withdrawn):
     assert (product.stock, product.always_in_stock, product.is_withdrawn) == (stock, always, withdrawn)
 
 
+@pytest.mark.parametrize(
+    ("status", "stock"), [("còn 3", 3), ("Chỉ còn 12 hộp", 12), ("còn 2 màu", None), ("còn", None)]
+)
+def test_a_status_may_hold_a_count(status, stock):
+    assert only("Giá;Tình trạng", f"65k;{status}").stock == stock
+
+
 def test_a_count_that_cannot_be_read_is_reported():
     assert sheet("Tên;Giá;Tồn", "Áo;90k;#REF!").skipped == [
         "The stock in row 2 is not a clear number, so no count is kept."
