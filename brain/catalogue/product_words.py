@@ -16,6 +16,7 @@ from brain.time_slices import time_sliced
 from config.lexicons import lexicon
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
+_THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}(?!\d))")  # "10.000mAh"
 _INCHES = re.compile(r"(?<=\d)[\"”]")
 _SPLIT_MEASURE = re.compile(r"(?<![^\Wx])(\d)(kg|l|m)(\d{1,2})(?![^\Wx])")  # "1kg5", "1m6"
 _METRES = re.compile(r"(\d) ?m[ée]t\b(?: (\d)\b)?")
@@ -59,7 +60,7 @@ def _word(token: str) -> Word:
 
 def tokens_of(text: str) -> list[str]:
     """Letters and digits part, so that "ip15" and "IP 15" are alike."""
-    text = without_apostrophes(unicodedata.normalize("NFKC", text).lower())
+    text = _THOUSANDS.sub("", without_apostrophes(unicodedata.normalize("NFKC", text).lower()))
     text = _INCHES.sub("inch", text) if '"' in text or "”" in text else text
     text = _METRES.sub(r"\1m\2", text) if "mét" in text or "met" in text else text
     text = _AND_A_HALF.sub(r"\1.5\2", _SPLIT_MEASURE.sub(r"\1.\3\2", text))

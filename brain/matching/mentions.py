@@ -13,6 +13,8 @@ from brain.text.phrases import Word
 from brain.text.terms import is_vietnamese
 from config.lexicons import lexicon
 
+_MOST_CARRIED = 24
+
 
 @dataclass(slots=True)
 class Mention:
@@ -100,11 +102,17 @@ def _as_subject(mention: Mention) -> Subject:
     return Subject(mention.found.matched, mention.found.mask, [])
 
 
+def _carried(clues: list[Clue], segment: Segment) -> list[Clue]:
+    """The earlier clues that a segment does not say again. They are few, so that a long list costs no more per item."""
+    own = {clue.word for clue in segment.clues}
+    return [clue for clue in clues if clue.word not in own][:_MOST_CARRIED]
+
+
 def _joined(resolver: Resolver[Any], last: Mention, segment: Segment) -> Mention | None:
     """Gives one mention for "áo polo, màu đen"."""
     if (last.quantity and segment.quantity) or "add" in segment.asks or last.found.missing:
         return None
-    found = resolver.resolve([*last.found.matched, *segment.clues], last.found.mask)
+    found = resolver.resolve([*_carried(last.found.matched, segment), *segment.clues], last.found.mask)
     if found.missing or (resolver.resolve(segment.clues).has_head and last.found.has_head):
         return None
     found.attributes |= last.found.attributes
@@ -163,7 +171,7 @@ def _is_near(found: Candidates) -> bool:
 
 def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subject: Subject) -> Candidates | None:
     """Gives what "còn màu đen không" or "Moony thì sao" means after the subject. Earlier details hold if they can."""
-    earlier = [replace(clue, is_optional=True, place=clue.place + 10_000) for clue in subject.clues]
+    earlier = [replace(clue, is_optional=True, place=clue.place + 10_000) for clue in _carried(subject.clues, segment)]
     products = resolver.with_siblings(np.logical_or.reduce([subject.mask, *subject.listed]))
     within = resolver.resolve(segment.clues, products)
     is_options = all(resolver.is_option(clue) or measure_of(clue.word) for clue in segment.needed)
