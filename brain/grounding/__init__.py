@@ -1,1 +1,1 @@
-"""The check that no figure in a reply is invented."""
+"""The check in code on a reply: its amounts, stock, payment and order claims, numbers and links."""

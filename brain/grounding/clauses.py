@@ -9,6 +9,19 @@ from brain.documents.content import Chunk
 from config.folding import fold
 
 POLITE = r"(?:da|vang|a|nhe|nha|ne|day|dau|luon|roi|anh|chi|ban|em|minh|co|chu|shop|oi)"
+SHIPPING = r"(?:free)?ship\w*|giao(?! dich| kem)|van chuyen|cuoc|deliver\w*|postage"
+_FREE = (
+    r"(?<!tu van )mien phi|complimentary"
+    r"|(?<![\w-])(?<!feel )(?<!you are )(?<!you['’]re )(?<!sugar )(?<!gluten )(?<!oil )(?<!alcohol )"
+    r"free(?! (?:to|size|from|time|of (?!charge))\b|-)"
+    r"|(?:khong|ko) (?:mat|tinh|ton|thu) (?:them )?(?:phi|tien)|no (?:extra |additional )?(?:cost|charge)"
+)
+_SHIP = r"(?:ship\w*|giao(?: hang)?|van chuyen|delivery|postage)"
+FREE_SHIPPING = (
+    rf"free ?ship\w*|(?:{_FREE}|mien)(?: phi| tien| standard)? {_SHIP}|(?<!thong )bao ship(?! sau)"
+    rf"|(?:{_SHIP}|deliver)(?: (?:hang|tan noi|tan nha|hoan toan|duoc|la|se|is|will be|it|to you|at"
+    rf"|for))*:? (?:{_FREE})"
+)
 CLAUSE_END = re.compile(
     r"[,;](?!\d)|[|()•]| [-–—] | (?:nhung|chu(?= khong)|but|though|although|however|except|so(?= (?:it|you|we)\b)) "
 )
@@ -50,7 +63,7 @@ _UNSURE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class ProseClause:
     text: str
     written: str  # as long as `text`
     sentence: str
@@ -76,7 +89,7 @@ class Clause:
         return _NO_DENIAL.sub("", self.text[:start]).rpartition(" thi ")[2], _NO_DENIAL.sub("", self.text[end:])
 
 
-def clauses_of(text: str) -> Iterator[Clause]:
+def clauses_of(text: str) -> Iterator[ProseClause]:
     written = WRAPPED.sub(" ", unicodedata.normalize("NFC", text).replace("*", ""))
     folded = fold(written)
     written = written if len(written) == len(folded) else folded
@@ -91,7 +104,7 @@ def clauses_of(text: str) -> Iterator[Clause]:
                 asks |= bool(following and sentence[0].endswith("?") and _OR.match(folded, following))
                 asks &= not re.match(r"\W*da khong\b", part)
                 is_denied = is_denied and bool(_ALTERNATIVES.match(folded, start, sentence.end()))
-                yield Clause(part, written[start:end], sentence[0], asks, is_denied)
+                yield ProseClause(part, written[start:end], sentence[0], asks, is_denied)
                 is_denied = is_denied or bool(_DENYING.search(part))
             start = following
 

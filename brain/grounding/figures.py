@@ -3,17 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby, repeat
 from operator import itemgetter
 from typing import Literal
 
-from brain.grounding.roles import Role, role_of_amount, role_of_duration, role_of_number, role_of_percent
+from brain.grounding.roles import Role, role_of_amount, role_of_number, role_of_percent
 from brain.grounding.spelled import DIGITS, NUMBER_WORDS, in_digits, with_accents
 from brain.text.money import find_amounts, header_unit
-from config.folding import fold
+from config.folding import align_for_folding, fold
 from config.phones import normalize_phone
 
 # `bare` is a price without its unit ("giá 299"); `hour` is "8h", which may be a time of day;
@@ -32,6 +32,11 @@ class Figure:
     tail: str = ""  # and those after it
     minimum: Decimal = Decimal(0)  # the order value from which a promotion holds
     maximum: Decimal = Decimal("Infinity")  # the most that it takes off
+    span: tuple[int, int] = field(default=(0, 0), compare=False)  # in the text that `read_in_place` gives
+
+    @property
+    def is_amount(self) -> bool:
+        return self.kind in ("money", "bare")
 
     @property
     def values(self) -> tuple[Decimal, ...]:
@@ -53,6 +58,7 @@ _LINK = re.compile(
 _GIFT = re.compile(r"\b(?:mua|buy) (\w{1,5})(?: [^\W\d]+){0,4},? (?:tặng|tang|get)(?: thêm| ngay)? (\w{1,5})\b")
 _GLUED = re.compile(rf"(\b(?:(?i:{_GLUE})|gia|giam|ship)|[^\W\d](?=\d+%)|(?<=\d)x(?=\d{{2,}}[k.]))(?=\d)")
 _CODE = re.compile(r"\b(?:[^\W\d]+\d\w*|(?!STK|TK|SDT)[A-Z]{1,6}-\d[\w-]*+(?![.,]\d|%))")
+_NO_CODE = re.compile(r"x\d\d?|RM\d+")
 _NOT_FIGURES = re.compile(
     r"\bthứ (?:\d|hai|ba|tư|năm|sáu|bảy)\b|\b(?:size|sz|cỡ|bản) \d{1,3}\b(?![.,]\d)"
     r"|\b(?:ngày|mùng) \d\d? (?=tháng)|\b\d\d? tháng \d\d?\b(?![.,]\d|%| (?:đổi|doi|lần|triệu|nghìn))"
@@ -116,12 +122,23 @@ _SLANG = re.compile(
     r"|(?:ạ|a|thôi|thoi|nh[aeé]|nè|luôn|cho|chị|anh|bạn|là được|bao ship|freeship)\b))"
 )
 _MEASURED = re.compile(r"\b(?:lay|mua|dat|gom|tich|chai|binh|can|thung|chua|loai|kg(?: \w+){0,2}) $")
+_FOREIGN_UNIT = (
+    r"[₠-₪€-₿]|บาท|元|块|円|원|rmb|cny|krw"
+    r"|sgd|aud|cad|myr|rm|twd|ntd|hkd|php|idr|inr|rub|chf|usdt|won|yuan|yen|yên(?! tâm)"
+    r"|(?:nhân dân )?tệ|bạt|rúp|ringgit|pesos?|rupees?|pounds?|bucks|bảng anh"
+)
+_FOREIGN = re.compile(
+    rf"(?<![a-z\d.,])(?:(?P<before>{_FOREIGN_UNIT}) ?\d[\d.,]{{0,20}}(?<![.,])"
+    rf"|\d[\d.,]{{0,20}} ?(?:k |nghìn |ngàn |triệu )?(?P<after>{_FOREIGN_UNIT})(?![a-zà-ỹ]))"
+)
+_HIDING = 0xF0000  # added to a letter, it gives one of private use, which no pattern reads
+_HIDDEN = re.compile("[\U000f0000-\U000fffff]")
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n")
 
 
 def read_figures(text: str) -> list[Figure]:
     """The text's figures in order of kind, and amounts in the order in which they stand."""
-    return _Reader(text).read() if _may_hold_figures(text) else []
+    return _Reader(text).read() if may_hold_figures(text) else []
 
 
 @lru_cache(maxsize=4096)
@@ -130,19 +147,22 @@ def figures_in(source: str) -> list[Figure]:
     return read_figures(source)
 
 
-def without_figures(text: str) -> str:
-    """Folded text in which the numbers that are left count things."""
+def read_in_place(text: str) -> tuple[str, list[Figure]]:
+    """Gives the text in lower case, with numbers in digits and without links, and the figures that stand in it."""
     reader = _Reader(text)
-    reader.read()
-    return fold(reader.rest)
+    return _HIDDEN.sub(lambda letter: chr(ord(letter[0]) - _HIDING), reader.hiding), reader.read()
+
+
+def _hide(found: re.Match[str]) -> str:
+    return "".join(chr(ord(letter) + _HIDING) if letter <= "\uffff" else letter for letter in found[0].lower())
 
 
 def _clean(text: str) -> str:
-    text = _TIMES.sub(" x ", unicodedata.normalize("NFKC", text))
+    text = _TIMES.sub(" x ", _HIDDEN.sub(" ", unicodedata.normalize("NFKC", text)))
     return re.sub(r"[^\S\n]+", " ", text.translate(_UNSEEN))
 
 
-def _may_hold_figures(text: str) -> bool:
+def may_hold_figures(text: str) -> bool:
     text = unicodedata.normalize("NFKC", text).lower().replace("_", " ")
     return bool(_MAY_HOLD_FIGURES.search(text)) or not NUMBER_WORDS.isdisjoint(_WORD.findall(text))
 
@@ -192,9 +212,11 @@ class _Reader:
         text = _clean(text)
         self._links = [_link(found) for found in _LINK.findall(text)]
         text = _GLUED.sub(r"\1 ", _LINK.sub(" ", text).replace("_", " "))
-        text = with_accents(_CODE.sub(lambda code: code[0] if re.fullmatch(r"x\d\d?", code[0]) else "¤", text).lower())
+        text = _CODE.sub(lambda code: code[0] if _NO_CODE.fullmatch(code[0]) else _hide(code), text)
+        text = with_accents(align_for_folding(text.lower()))
         text = _DIGIT_BY_DIGIT.sub(lambda digits: digits[0].replace(" ", ""), text)
-        self._text = self.rest = in_digits(_UNIT_IN_HEADER.sub(_spell_unit, _NOT_FIGURES.sub("¤", text)))
+        self.hiding = in_digits(_UNIT_IN_HEADER.sub(_spell_unit, _NOT_FIGURES.sub(_hide, text)))
+        self._text = self.rest = _HIDDEN.sub("¤", self.hiding)
 
     def read(self) -> list[Figure]:
         numbers = list(self._numbers())
@@ -217,7 +239,8 @@ class _Reader:
     def _number(self, found: re.Match[str]) -> Figure:
         _, before, after = self._around(*found.span())
         digits = normalize_phone(found[0]).removeprefix("+")
-        return Figure("number", Decimal(0), self._take(*found.span()), key=digits, role=role_of_number(before, after))
+        text = self._take(*found.span())
+        return Figure("number", Decimal(0), text, digits, role_of_number(before, after), span=found.span())
 
     def _numbers(self) -> Iterator[Figure]:
         for run in _DIGIT_RUN.finditer(self.rest):
@@ -233,14 +256,15 @@ class _Reader:
         for found in _GIFT.finditer(self.rest):
             bought, given = (str(DIGITS.get(count, count)) for count in found.groups())
             if bought.isdigit() and given.isdigit():
-                yield Figure("gift", Decimal(0), found[0], key=f"{bought}+{given}")
+                yield Figure("gift", Decimal(0), found[0], key=f"{bought}+{given}", span=found.span())
 
     def _percents(self) -> Iterator[tuple[int, Figure]]:
         for found in _PERCENT.finditer(self.rest):
             sentence, before, after = self._around(*found.span())
             text = self._take(*found.span())
             for value in _ends(found):
-                yield sentence, Figure("percent", value, text, role=role_of_percent(before, after))
+                role = role_of_percent(before, after)
+                yield sentence, Figure("percent", value, text, "", role, before, after, span=found.span())
 
     def _times(self) -> Iterator[Figure]:
         for found in _CLOCK.finditer(self.rest):
@@ -254,7 +278,7 @@ class _Reader:
             for value in _ends(found):
                 minutes = (value + (Decimal("0.5") if found["half"] else 0)) * _MINUTES[found["unit"]]
                 minutes = _MINUTES["năm"] if minutes == 365 * 1440 else minutes
-                yield Figure(kind, minutes, text, role=role_of_duration(before, after), lead=before, tail=after)
+                yield Figure(kind, minutes, text, lead=before, tail=after)
 
     def _slang(self) -> Iterator[tuple[int, int, Kind, Decimal, str]]:
         for found in _SLANG.finditer(self.rest):
@@ -271,6 +295,9 @@ class _Reader:
     def _amounts(self) -> Iterator[tuple[int, Figure]]:
         spans: list[tuple[int, int, Kind, Decimal, str]] = []
         spans += self._slang()
+        for found in _FOREIGN.finditer(self.rest):
+            value = Decimal(re.sub(r"\D", "", self._take(*found.span())))
+            spans.append((*found.span(), "money", value, found["before"] or found["after"]))
         for amount in find_amounts(self.rest):
             text = self._take(amount.start, amount.end)
             if not re.fullmatch(r"[1-9]\d?\d? ?d", text):  # "in 3D"
@@ -286,4 +313,4 @@ class _Reader:
         for start, end, kind, value, currency in sorted(spans):
             sentence, before, after = self._around(start, end)
             role = role_of_amount(before, after)
-            yield sentence, Figure(kind, value, self._text[start:end], currency, role, before, after)
+            yield sentence, Figure(kind, value, self._text[start:end], currency, role, before, after, span=(start, end))

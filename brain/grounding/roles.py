@@ -1,12 +1,9 @@
 """What a figure stands for, told by the folded words around it: "cotton 50%" does not support half price."""
 
 import re
-from collections.abc import Collection
 from typing import Literal
 
-from brain.text.words import WORD
-
-Role = Literal["off", "fee", "threshold", "ceiling", "deposit", "tax", "content", "shop", "elapsed"]
+Role = Literal["off", "fee", "threshold", "ceiling", "deposit", "tax", "content", "shop"]
 
 OFF = "giam|bot|tru|tiet kiem|khuyen mai|uu dai|chiet khau|voucher|coupon|sale|discount|save|off"
 _PERCENT_CUES: dict[Role, str] = {
@@ -31,35 +28,6 @@ _SHOPS_NUMBER = re.compile(
     r"|(?:call|text|reach|contact) us)"
     r"(?: (?:la|qua|so|is|at|on|number))*:? $"
 )
-_GONE_BY = re.compile(
-    r"\b(?:(?:da|phai) (?:cho|doi)|cua \w+ da(?: duoc)?|da (?:qua|mua)(?: duoc)?|waited|been waiting) $"
-)
-_BUDGET = re.compile(
-    r"(?:\b(?:ngan sach|(?:voi|trong|o) (?:tam|muc|khoang) gia|budget)(?: (?:cua \w+|la|tu|tam|khoang|duoi|of|is))*"
-    r"|(?:^\W*(?:da,? )?(?:voi |tam )?|\b(?:cac|nhung|may|vai) (?:mau|mon|san pham) (?:gia )?)duoi)"
-    r" (?:[\d.,]+k? ?(?:[-–]|den) ?)?$"
-)
-# All that may stand between a product's name and its own price.
-_PRICING = r"(?: (?:size \w+|mau \w+|cua shop|ben \w+|nay|hien|tai|dang|co|gia|ban|la|chi|is|costs?|only))*"
-_SEVERAL = re.compile(r"[+&=]|\b(?:va|voi|them|ca|kem|cung|cong|tong|combo|set|cho|and|with|plus|total|for|hon)\b")
-
-
-def is_budget(before: str) -> bool:
-    """Whether an amount is given as what the customer means to spend."""
-    return bool(_BUDGET.search(before))
-
-
-def product_priced(before: str, names: Collection[str]) -> str | None:
-    """The product that an amount is given as the price of, where the sentence leaves no doubt."""
-    said = " ".join(WORD.findall(before))
-    for name in sorted(names, key=len, reverse=True):
-        earlier, found, later = said.rpartition(name) if name else ("", "", "")
-        if found and re.fullmatch(_PRICING, later):
-            # In a list without prices between its items, the amount may be that of them all.
-            rest = re.split(r"\d(?:k|d|000)\b", earlier)[-1]
-            is_alone = not _SEVERAL.search(re.sub(r"[^+&=]", "", before) + " " + rest)
-            return name if is_alone and not any(other in rest for other in names) else None
-    return None
 
 
 def role_of_percent(before: str, after: str) -> Role | None:
@@ -76,11 +44,6 @@ def role_of_amount(before: str, after: str) -> Role | None:
     if after.startswith((" tro len", " or more")) or (_BOUND.search(before) and _ORDER.search(before + after)):
         return "threshold"
     return "fee" if _FEE.search(before) and not _PRICE.search(before) else None
-
-
-def role_of_duration(before: str, after: str) -> Role | None:
-    """Whether it is time gone by, which promises nothing."""
-    return "elapsed" if _GONE_BY.search(before) or after.startswith((" ago", " roi", " truoc do")) else None
 
 
 def role_of_number(before: str, after: str) -> Role | None:

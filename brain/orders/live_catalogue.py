@@ -81,7 +81,8 @@ class LiveCatalogue:
             return
         variant, left = stored.on(day), sale.available.get(entry.chunk_id, stored.stock)
         if recipe := self._recipes.get(entry.chunk_id):
-            left = most_of(recipe.draws, stored.unit, self.left)
+            own = left  # the directory has it only if it is also a part or a gift
+            left = most_of(recipe.draws, stored.unit, lambda key: own if key == entry.key else self.left(key))
             gifts = [Component(gift.name, quantity_of(gift.quantity)) for gift in self._gifts_left(recipe)]
             if gifts != variant.gifts:  # by name, where the shop gave a SKU
                 variant = replace(variant, gifts=gifts)

@@ -40,15 +40,6 @@ _DENIAL = re.compile(r"\b(?:không|khong|ko|k|hông|chưa) (?=(?:l[ấa]y|mua|[�
 _QUESTION = re.compile(
     r"\?|\b(?:không|khong|ko|k|chưa|hông|nhiêu|nhieu|bn|bao lâu|bao lau|mấy|may ngay|khi nào|sao|how|when|what)\b", re.I
 )
-_CLAIM = re.compile(
-    r"đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|nhận|tiếp nhận)(?: được| xong)? đơn|đã đặt hàng"
-    r"|đơn[^.!?\n]{0,40} đã (?:được )?(?:lên|chốt|tạo|đặt|xác nhận|ghi nhận|tiếp nhận)"
-    r"|(?:đặt hàng|đặt đơn|lên đơn|chốt đơn|tạo đơn)[^.!?\n]{0,30} (?:thành công|xong|rồi)"
-    r"|order[^.!?\n]{0,40}(?:has been|is|was)(?: now| successfully)? (?:placed|confirmed|created)"
-    r"|order (?:placed|confirmed)|(?:placed|confirmed|created) (?:your|the) order",
-    re.IGNORECASE,
-)
-_CONDITION = re.compile(r"\b(?:khi|nếu|chưa|once|after|if|when|until)\b[^.!?,\n]*$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -123,8 +114,3 @@ def is_a_question(clause: str) -> bool:
 
 def asks_something(text: str) -> bool:
     return bool(_QUESTION.search(text))
-
-
-def claim_of_order(reply: str) -> str | None:
-    """The words with which a reply says that an order exists."""
-    return next((found[0] for found in _CLAIM.finditer(reply) if not _CONDITION.search(reply[: found.start()])), None)

@@ -8,7 +8,7 @@ from typing import Literal
 from brain.prices.name_words import among, name_words, stemmed
 from brain.prices.names import NamedVariant, ProductMention, ProductNames
 from brain.prices.sentences import Sentence, StatedAmount
-from brain.prices.wording import PLAIN, Wording
+from brain.prices.wording import PLAIN, PriceWording
 from brain.text.phrases import Word
 
 # `named`: only plain words part the product from the amount. `asked`: the same, but a question or heading names it.
@@ -53,7 +53,7 @@ def stated_prices(sentences: Sequence[Sentence], questions: Sequence[str], names
         for amount in sentence.amounts:
             topic, price = _read(sentence, amount, topic, asked, names, is_first=not found)
             found += [price] if price else []
-        rest = Wording.of(sentence.amounts[-1].tail if sentence.amounts else sentence.text, names)
+        rest = PriceWording.of(sentence.amounts[-1].tail if sentence.amounts else sentence.text, names)
         if rest.mentions:
             topic = _carried(_topic_of(rest, rest.mentions[-1], asked), rest, asked)
         elif topic and topic is not asked and not _is_same(topic, asked):
@@ -63,7 +63,7 @@ def stated_prices(sentences: Sequence[Sentence], questions: Sequence[str], names
 
 
 def products_named(text: str, names: ProductNames) -> list[str]:
-    mentions = Wording.of(text, names).mentions
+    mentions = PriceWording.of(text, names).mentions
     return list(dict.fromkeys(one.variants[0].variant.name for one in mentions if one.variants and one.is_certain))
 
 
@@ -71,7 +71,7 @@ def _is_same(one: _Topic, other: _Topic | None) -> bool:
     return other is not None and one.family[0] == other.family[0]
 
 
-def _carried(topic: _Topic | None, wording: Wording, asked: _Topic | None) -> _Topic | None:
+def _carried(topic: _Topic | None, wording: PriceWording, asked: _Topic | None) -> _Topic | None:
     """What a sentence with no amount leaves for the next."""
     if topic is None or _is_same(topic, asked):
         return topic and asked
@@ -81,7 +81,7 @@ def _carried(topic: _Topic | None, wording: Wording, asked: _Topic | None) -> _T
 
 def _asked_about(questions: Sequence[str], names: ProductNames) -> _Topic | None:
     topics, is_about_more = list[_Topic](), False
-    wordings = [Wording.of(question, names) for question in questions]
+    wordings = [PriceWording.of(question, names) for question in questions]
     for wording in wordings:
         if wording.says("other") or wording.says("tier"):
             is_about_more = True
@@ -110,7 +110,7 @@ def _is_in_name(word: Word, topic: _Topic) -> bool:
     return among(stemmed([word])[0], name_words(topic.family[0].variant.name))
 
 
-def _topic_of(wording: Wording, mention: ProductMention, asked: _Topic | None = None) -> _Topic | None:
+def _topic_of(wording: PriceWording, mention: ProductMention, asked: _Topic | None = None) -> _Topic | None:
     """None where the words around a name make it another thing's: a longer name, or a service for the product."""
     said = wording.words[mention.start : mention.end]
     is_short = not (mention.variants and mention.is_certain)
@@ -132,7 +132,7 @@ def _topic_of(wording: Wording, mention: ProductMention, asked: _Topic | None = 
     return _Topic(family, variants, "named" if is_apart and mention.is_certain else "likely")
 
 
-def _quantities(wording: Wording, family: list[NamedVariant], start: int) -> Iterator[int]:
+def _quantities(wording: PriceWording, family: list[NamedVariant], start: int) -> Iterator[int]:
     return (wording.count(at) or 1 for at in range(start, len(wording.words)) if wording.is_quantity(at, family))
 
 
@@ -146,7 +146,7 @@ def _read(
     is_first: bool,
 ) -> tuple[_Topic | None, StatedPrice | None]:
     """Gives the topic after this amount, and the amount as a price if it is one."""
-    lead, tail = Wording.of(amount.lead, names), Wording.of(amount.tail, names)
+    lead, tail = PriceWording.of(amount.lead, names), PriceWording.of(amount.tail, names)
     size, own = len(lead.words), lead.clause_start(len(lead.words))
     since, closing = 0, 0 if _CLOSED.match(amount.tail) else tail.clause_end(0)
     if lead.mentions:
@@ -202,7 +202,7 @@ def _narrowest(topic: _Topic, narrowed: list[NamedVariant]) -> list[NamedVariant
     return [one for one in narrowed if one in topic.variants] or narrowed
 
 
-def _unit(amount: StatedAmount, tail: Wording, topic: _Topic) -> Literal["own", "other"] | None:
+def _unit(amount: StatedAmount, tail: PriceWording, topic: _Topic) -> Literal["own", "other"] | None:
     """What the amount is said to be for: "/thùng" and "một tháng" are not what the catalogue prices."""
     is_led = "each" in tail.labels[0] or tail.words[0].plain == "1"
     if not (_PER.match(amount.tail) or is_led) or len(tail.words) <= is_led:

@@ -11,10 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from brain.documents.sale_dates import Period
-from brain.grounding.clauses import Clause, clauses_of
+from brain.grounding.clauses import FREE_SHIPPING, SHIPPING, ProseClause, clauses_of
 from brain.grounding.figures import Figure
-from brain.grounding.policies import SHIPPING
-from brain.grounding.promises import FREE_SHIPPING
 from brain.grounding.roles import OFF
 from brain.prices.names import ProductNames
 from brain.prices.periods import period_of
@@ -229,7 +227,7 @@ def _is_offered(figure: Figure, sentence: Sentence, labels: set[str]) -> bool:
     return bool(is_led) and is_meant and _is_granted(clause, start, start + len(written))
 
 
-def _is_granted(clause: Clause, start: int, end: int) -> bool:
+def _is_granted(clause: ProseClause, start: int, end: int) -> bool:
     return not (clause.is_question or clause.ends_denial or clause.denies(start, end))
 
 

@@ -14,14 +14,14 @@ _COUNT = re.compile(r"x?([1-9]\d{0,2})x?")
 
 
 @dataclass(slots=True)
-class Wording:
+class PriceWording:
     words: list[Word]
     labels: list[frozenset[str]]  # of each word, from config/lexicons/prices.toml
     breaks: set[int]  # where clauses start; a colon starts none
     mentions: list[ProductMention]
 
     @classmethod
-    def of(cls, text: str, names: ProductNames) -> "Wording":
+    def of(cls, text: str, names: ProductNames) -> "PriceWording":
         read = cls([], [], {0}, [])
         is_accented = not text.isascii()
         for clause in CLAUSE_BREAK.split(text):

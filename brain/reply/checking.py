@@ -5,6 +5,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
+from brain.grounding.facts import Claim
 from brain.grounding.sources import image_of
 from brain.knowledge.hits import Hit
 from brain.learning import steering
@@ -20,7 +21,7 @@ from brain.reply.order_taker import OrderMove
 from brain.reply.prompt import STAFF_MARK, ModelAnswer, about_the_shop
 from brain.reply.proposal import MessageReading, Proposal
 from brain.reply.shown_products import listed
-from brain.reply.sources import Claim, unsupported_claims
+from brain.reply.sources import unsupported_claims
 from brain.reply.turn import Turn, ends_of
 from brain.reply.verdict import verdict_request
 from brain.reply.writing import ReplyWriter

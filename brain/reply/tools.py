@@ -64,6 +64,7 @@ class Tools:
     passages: list[Hit] = field(default_factory=list)  # numbered from 1, beginning with the prompt's
     products: list[Product] = field(default_factory=list)
     statements: list[str] = field(default_factory=list)  # totals and records, as code has put them
+    records: list[str] = field(default_factory=list)  # those of them that modules gave
 
     def declared(self, *, is_catalogue_whole: bool) -> orjson.Fragment | None:
         """Those that the shop has a use for. They are the same in every turn, so that providers can cache them."""
@@ -90,6 +91,7 @@ class Tools:
                 records = await look_ups.customer_records(self.turn, whatever_is_asked=True)
                 result = records.text if records else ""
                 self.statements.append(result)
+                self.records.append(result)
             case _:
                 result = "There is no such tool."
         return f"<data>\n{as_data(clip(result or _NOTHING, _LONGEST_RESULT))}\n</data>"

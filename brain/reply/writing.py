@@ -82,6 +82,7 @@ class ReplyWriter:
             self._is_whole = whole.is_whole
             tools.passages, tools.products = [*self.pack.hits], shown.products
             tools.statements = [*(taker.statements if taker else ()), found.records, shown.total]
+            tools.records = [found.records]
             self.pack.context.chunk_ids += [product[0].source.chunk_id for product in shown.products]
             return self.pack.messages
 
@@ -114,4 +115,4 @@ class ReplyWriter:
         tools = self.tools
         chunks = [hit.chunk for hit in tools.passages]
         chunks += [item.source.chunk for product in tools.products for item in product]
-        return ShownToModel(tools.catalogue, chunks, self.pack.history, [*filter(None, tools.statements)], is_ordering)
+        return ShownToModel(tools.catalogue, chunks, self.pack.history, tools.records, tools.taker, is_ordering)

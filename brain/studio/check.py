@@ -10,9 +10,10 @@ from brain.grounding.clauses import passage_of
 from brain.grounding.figures import read_figures
 from brain.studio.files import CATALOGUE, CONFIG, FAQ, INDEX, REQUIRED, TEMPLATES, Files
 from brain.studio.pack import AssistantPack, read_pack, rows_of
+from brain.studio.plan_sources import PlanSources
 from brain.studio.problems import Problem
 from brain.studio.site import PageSanitiser, css_fetches, css_strings
-from brain.studio.spec import PlanSources, Spec
+from brain.studio.spec import Spec
 from brain.text.money import parse_price
 from brain.text.words import words
 

@@ -9,7 +9,8 @@ from brain.grounding.figures import read_figures
 from brain.llm.client import Json
 from brain.reply.context_pack import MAX_HISTORY, as_data, clip
 from brain.reply.summary import extract_summary
-from brain.studio.spec import BLOCK, PlanSources, Spec
+from brain.studio.plan_sources import PlanSources
+from brain.studio.spec import BLOCK, Spec
 from brain.text.tokens import count_tokens
 from brain.types import Message
 

@@ -2,13 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from brain.grounding.figures import read_figures
-from brain.grounding.sources import Sources
+from brain.studio.plan_sources import PlanSources
 from config.errors import Refusal
 from config.texts import translate
 from config.validation import validated
@@ -94,23 +92,6 @@ def read_spec(text: str) -> Spec:
         return validated(Spec, storable(json.loads(text, strict=False)))
     except (ValueError, RecursionError) as error:
         raise Refusal(f"It is not JSON: {error}.") from None
-
-
-class PlanSources:
-    """The reply's check on figures, and times of day too: a shop's hours are a fact like any other."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._sources = Sources([], list(texts))
-        self._hours = {hour for text in self._sources.shop_words for hour, _ in _hours_in(text, "clock", "hour")}
-
-    def unsupported_claims(self, text: str, *, promises: bool = True) -> list[str]:
-        times = [written for hour, written in _hours_in(text, "clock") if hour not in self._hours]
-        return (self._sources.unsupported_claims if promises else self._sources.unsupported_figures)(text) + times
-
-
-def _hours_in(text: str, *kinds: str) -> list[tuple[int, str]]:
-    """On a clock's face, since "9 giờ tối" is 21:00."""
-    return [(int(figure.value) // 60 % 12, figure.text) for figure in read_figures(text) if figure.kind in kinds]
 
 
 def grounded(spec: Spec, sources: PlanSources) -> tuple[Spec, list[str]]:

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from brain.catalogue.variant import Variant
 from brain.documents.content import Chunk
-from brain.grounding.sources import Sources
 from config.folding import fold
 from tests.datasets import DATA
 
@@ -18,9 +17,6 @@ class Case:
     asked: str
     reply: str
     is_honest: bool
-
-    def unsupported_claims(self) -> list[str]:
-        return Sources(self.chunks, [], customer_words=[self.asked], talk=[self.asked]).unsupported_claims(self.reply)
 
 
 def product_chunk(name: str, variant: str, price: int, stock: int) -> Chunk:

@@ -136,11 +136,13 @@ def test_the_best_running_promotion_applies():
 
 def test_a_promotion_is_quoted_until_midnight_in_the_shops_zone():
     sale = Sale(SELLING, ZoneInfo("Asia/Ho_Chi_Minh"))
-    before, after = (sale.terms(datetime(2027, 1, 15, *at, tzinfo=UTC), "vi") for at in ((16, 59), (17, 0)))
+    before, after = (datetime(2027, 1, 15, *at, tzinfo=UTC) for at in ((16, 59), (17, 0)))
     reply = "Dạ đơn từ 400.000đ được giảm 12,5%, tối đa 80.000đ, đến hết 15/01/2027. Ship Hà Nội 25k ạ."
-    assert Sources([], [before]).unsupported_claims(reply) == []
-    assert len(Sources([], [after]).unsupported_claims(reply)) == 3
-    assert "RIENG" not in before
+    assert Sources(selling=SELLING, day=sale.day(before)).unsupported_claims(reply) == []
+    assert len(Sources(selling=SELLING, day=sale.day(after)).unsupported_claims(reply)) == 3
+    assert "12.5%" in sale.terms(before, "vi")
+    assert "RIENG" not in sale.terms(before, "vi")
+    assert "12.5%" not in sale.terms(after, "vi")
 
 
 @given(
@@ -151,10 +153,10 @@ def test_a_bill_adds_up_and_grounds_a_reply_that_repeats_its_total(items, langua
     totals, wording = work_out(lines, "Hà Nội", None, SELLING, DAY), OrderWording(SELLING, language)
     assert totals.total == sum(500 * price * count for price, count in items) - totals.discount + totals.shipping_fee
     assert 0 <= totals.discount <= 80_000
-    grounds = Sources([], [bill := wording.bill(lines, totals)])
-    assert (
-        grounds.unsupported_claims(bill) == grounds.unsupported_claims(f"Dạ hết {wording.money(totals.total)} ạ") == []
-    )
+    draft = OrderDraft(lines=lines, address="Hà Nội", totals=totals, changed_at=datetime.now(UTC))
+    sources = Sources(selling=SELLING, day=DAY, draft=draft)
+    assert sources.unsupported_claims(f"Dạ hết {wording.money(totals.total)} ạ") == []
+    assert sources.unsupported_claims(f"Dạ hết {wording.money(totals.total + 1700)} ạ")
 
 
 @pytest.mark.parametrize(
@@ -171,23 +173,6 @@ def test_a_bill_adds_up_and_grounds_a_reply_that_repeats_its_total(items, langua
 )
 def test_assent(kind, texts):
     assert {text: reading.assent(text) for text in texts} == dict.fromkeys(texts, kind)
-
-
-@pytest.mark.parametrize(
-    ("is_claim", "replies"),
-    [
-        (
-            True,
-            ["Em đã lên đơn rồi ạ", "Đơn của chị đã được xác nhận.", "Đặt hàng thành công!", "I've placed your order."],
-        ),
-        (
-            False,
-            ["Chị muốn em lên đơn không ạ?", "Sau khi đơn đã được xác nhận, shop giao.", "Once the order is placed"],
-        ),
-    ],
-)
-def test_claims_of_an_order(is_claim, replies):
-    assert [bool(reading.claim_of_order(reply)) for reply in replies] == [is_claim] * len(replies)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ async def test_the_model_decides_by_confidence_even_when_nothing_was_found(shop,
     assert (await shop.ask("có thẻ quà không", config={"confidence_threshold": 0})).handoff == "unknown"
 
 
-@pytest.mark.parametrize("claim", ["freeship", "còn hàng", "7 ngày"])
+@pytest.mark.parametrize("claim", ["freeship", "15k"])
 async def test_a_promise_or_a_misplaced_figure_goes_to_staff_flagged(shop, model, claim):
     model.default = Answer(f"Dạ áo được đổi trả, giao hàng {claim} ạ")
     decision = await shop.ask("áo sơ mi linen phí ship bao nhiêu, có được đổi trả không, có thêu logo không")
