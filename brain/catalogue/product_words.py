@@ -41,7 +41,9 @@ _MARKED_UNITS = {
     for typed in spellings.split()
 }  # fmt: skip
 _UNIT_LETTERS = "abcghiklmnoptuw"
-_OTHER_UNITS = {"g": ("kg", 0.001), "kg": ("g", 1000), "ml": ("l", 0.001), "l": ("ml", 1000), "mm": ("cm", 0.1)}
+_OTHER_UNITS = {
+    "g": ("kg", 0.001), "kg": ("g", 1000), "ml": ("l", 0.001), "l": ("ml", 1000), "mm": ("cm", 0.1), "cm": ("p", 1),
+}  # fmt: skip
 _WORDS_KEPT = 16
 _LONGEST_INITIALS = 4
 _MOST_OPENINGS = 20_000  # a shop has few kinds of goods, and they come early
@@ -107,6 +109,10 @@ def listed_words(name: str) -> list[Word]:
 def is_pack(word: Word) -> bool:
     """Whether goods are counted in it: "hộp", "cái"."""
     return any(word.may_be(word_of(one)) for one in lexicon("shopping", "vi")["pack"])
+
+
+def is_size(word: Word) -> bool:
+    return bool(measure_of(word) or re.fullmatch("m|x*[sl]", word.plain))
 
 
 def is_short_for(word: Word, name: list[Word]) -> bool:

@@ -106,7 +106,7 @@ class Resolver(VariantIndex[Item]):
         masks = {clue: self._having(clue, within, categories) for clue in clues}
         score = np.zeros(len(within), np.float32)
         for run in _runs(needed):
-            together = self._having_phrase([clue.word for clue in run]) & within
+            together = self.having_phrase([clue.word for clue in run]) & within
             masks |= {clue: masks[clue] | together for clue in run}
             score += together * 0.3
         for rank, clue in enumerate(needed):
@@ -122,6 +122,9 @@ class Resolver(VariantIndex[Item]):
         for clue in matched:
             found.mask = found.mask & masks[clue]
         self._match_attributes(found, [clue for clue in clues if not clue.is_optional and clue not in matched])
+        for clue, following in pairwise([*clues, *clues[-1:]]):
+            if clue.is_optional and needed and clue.place < needed[0].place and not clue.is_option:
+                masks[clue] = masks[clue] & self._opened_by(clue.word, following.word)
         for clue in clues:  # last, so that what may be grammar never shuts out what a needed word describes
             if clue.is_optional and (narrowed := found.mask & masks[clue]).any():
                 found.mask, found.matched = narrowed, [*found.matched, clue]
@@ -129,6 +132,13 @@ class Resolver(VariantIndex[Item]):
         self._keep_closest(found)
         self._match_shortened(found)
         return found
+
+    def _opened_by(self, word: Word, following: Word) -> Mask:
+        """Before a name, "co" may be a "Cọ", but is not the "cơ" in the middle of another name."""
+        texts = self.words.holding([word, following])
+        for one in (word, *synonyms_of(word)):
+            texts |= self.words.holding([one], at_start=True)
+        return self._in(texts, NAME, OPTIONS, CATEGORY, BRAND, UNIT)
 
     def _having(self, clue: Clue, within: Mask, categories: Texts | bool) -> Mask:
         texts = self.words.holding([clue.word])
@@ -149,7 +159,7 @@ class Resolver(VariantIndex[Item]):
             texts[at] = len(own) > 1 and own in (initials.plain, initials.plain[1:])
         return self._in(texts, CATEGORY)
 
-    def _having_phrase(self, phrase: list[Word]) -> Mask:
+    def having_phrase(self, phrase: list[Word]) -> Mask:
         """Those that have it, or its initials. A category of several kinds counts where the name says no other."""
         texts = np.logical_or.reduce([self.words.holding(one) for one in (phrase, *alikes_of(phrase))])
         mask = self._in(texts, NAME, OPTIONS) | self._in(texts & ~self._mixed, CATEGORY)
@@ -202,6 +212,8 @@ class Resolver(VariantIndex[Item]):
         if len(words) > 1 and _prefer(found, self._in(whole & known.holding(words), CATEGORY)):
             found.has_head = found.has_phrase = found.is_telling = True
             return
+        if found.matched[0].is_optional:  # "5 cây bút" are sold by the "cây", and are no "Hộp 20 cây bút"
+            _prefer(found, self._in(known.holding(words[:1], at_start=True), UNIT))
         self._prefer_phrases(found)
         found.has_head = any(_prefer(found, heading) for heading in self._headed_by(found.matched))
         _prefer(found, self._in(np.logical_or.reduce([known.holding([word], at_start=True) for word in words]), UNIT))
@@ -232,7 +244,7 @@ class Resolver(VariantIndex[Item]):
         for run in _runs(found.matched):
             words = [clue.word for clue in run]
             is_next = taken.isdisjoint(run) and words[-1] not in listed_words("describers")
-            if (is_next or alikes_of(words)) and _prefer(found, self._having_phrase(words)):
+            if (is_next or alikes_of(words)) and _prefer(found, self.having_phrase(words)):
                 found.has_phrase, taken = True, taken | set(run)
         for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
             together = self._in(self.words.holding([one.word, other.word]), NAME, OPTIONS)
@@ -257,6 +269,8 @@ class Resolver(VariantIndex[Item]):
         yield named | self._after_their_kind(head)
         yield self._in(starting, CATEGORY)
         yield self._in(known.holding([Word("may", 2), head], at_start=True), NAME)  # "khoan" for "Máy khoan"
+        if words[1:]:  # "ống cầu" for a "Cầu" that is sold by the "ống"
+            yield self._in(known.holding(words[:1], at_start=True), UNIT) & self.named_with(words[1:2], at_start=True)
 
     def _after_their_kind(self, head: Word) -> Mask:
         """Under "Thức ăn mèo", "Thức ăn hạt Me-O" is as much "hạt" as "Hạt Whiskas" is."""

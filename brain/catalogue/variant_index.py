@@ -30,14 +30,28 @@ class Listed(Protocol):
 Item = TypeVar("Item", bound=Listed)
 
 
+def family_name(name: str) -> str:
+    """Gives "Bút bi Deli" for "Bút bi Deli - xanh": a list with no column for variants puts them after a dash."""
+    stem, _, option = name.rpartition(" - ")
+    return stem if stem.count(" ") > 1 and option.count(" ") < 4 else name
+
+
+def _sharing(mask: Mask, numbers: NDArray[np.int32]) -> Mask:
+    shared = np.zeros(numbers.max(initial=0) + 1, bool)
+    shared[numbers[mask]] = True
+    return shared[numbers]
+
+
 class VariantIndex(Generic[Item]):
     def __init__(self, items: Iterable[Item], earlier: "VariantIndex[Item] | None" = None) -> None:
         self.words: ProductWords = ProductWords(earlier.words if earlier else None)
         self.items: list[Item] = []
         self._skus: dict[str, list[int]] = {}
         number, texts, categories = self.words.number, list[int](), set[str]()
+        families, family_of = dict[str, int](), list[int]()
         for item in items:
             one = item.product
+            family_of.append(families.setdefault(one.name if one.variant else family_name(one.name), len(families)))
             brand = f"{brand_of(one)} {condition_of(one)}".strip()  # "mới" and "cũ" are looked for as a brand is
             texts += map(number, (one.name, one.variant or "", one.category or "", brand, one.unit or ""))
             categories.add(one.category or "")
@@ -45,6 +59,7 @@ class VariantIndex(Generic[Item]):
                 self._skus.setdefault(code(one.sku), []).append(len(self.items))
             self.items.append(item)
         self.words.finish()
+        self._families = np.array(family_of, np.int32)
         self._texts = np.array(texts, np.int32).reshape(-1, 5).T.copy()  # by field, then by variant
         self._mixed = np.zeros(len(self.words.texts), bool)  # categories of several kinds, such as "Bình sữa - ti"
         self._mixed[[number(category) for category in categories if _SEVERAL.search(category)]] = True
@@ -91,15 +106,10 @@ class VariantIndex(Generic[Item]):
 
     def with_siblings(self, mask: Mask) -> Mask:
         """Adds the other variants of the same products."""
-        return self._sharing(mask, NAME)
+        return _sharing(mask, self._families)
 
     def in_same_categories(self, mask: Mask) -> Mask:
-        return self._sharing(mask, CATEGORY)
-
-    def _sharing(self, mask: Mask, field: int) -> Mask:
-        texts = np.zeros(len(self.words.texts), bool)
-        texts[self._texts[field][mask]] = True
-        return self._in(texts, field)
+        return _sharing(mask, self._texts[CATEGORY])
 
     def of_same_kind(self, mask: Mask) -> Mask:
         """Those of its category or, where that holds all sorts, those in it whose names begin alike."""
@@ -120,6 +130,10 @@ class VariantIndex(Generic[Item]):
 
     def named_with(self, phrase: list[Word], *, at_start: bool = False) -> Mask:
         return self._in(self.words.holding(phrase, at_start=at_start), NAME)
+
+    def titled_with(self, phrase: list[Word]) -> Mask:
+        """Those that have it in their own words, and not only in their category."""
+        return self._in(self.words.holding(phrase), NAME, OPTIONS, BRAND, UNIT)
 
     def filed_under(self, phrase: list[Word]) -> Mask:
         """Those whose category begins so, unless it lists several kinds."""

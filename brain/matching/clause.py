@@ -7,7 +7,8 @@ from typing import Any
 from brain.catalogue.product_words import UNITS, is_foreign, listed_words, measure_of, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
 from brain.matching.respelling import SKU, listed_phrases, respelled
-from brain.text.phrases import Phrasing, Word
+from brain.text.phrases import Phrasing, Word, word_of
+from brain.text.terms import is_vietnamese
 
 _COUNTS = {"mot": 1, "hai": 2, "ba": 3, "bon": 4, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 # Lists of the questions' lexicon that describe goods or ask of them, and so are no other subject.
@@ -17,6 +18,7 @@ _OF_GOODS = re.compile(
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _NO_ASKS = frozenset({"filler", "join", "option", "code", "pack"})
 _CLASSIFIERS = frozenset({"may", "do", "hang", "ban"})  # alone they name no kind of goods
+_THAN = word_of("hơn")
 _SIZES = frozenset({"s", "m", "l"})
 
 
@@ -32,6 +34,8 @@ class Segment:
     unit_asked: str | None = None
     by_sku: Mask | None = None
     is_question: bool = False
+    points: bool = False  # "cái đó"
+    is_conjoined: bool = False  # it follows "và" or "với"
     words: list[Word] = field(default_factory=list)
 
     @property
@@ -142,6 +146,8 @@ class Clause:
             return None
         if at and word.plain.isdigit() and self._known.has_phrase(self._words[at - 1 : at + 1]):
             return None
+        if segment.quantity and self._words[at - 1].plain == "loai" and not self._has_label(at + 1, "pack"):
+            return None  # "10 cái loại 7"
         is_second = segment.quantity is not None or (at > 0 and self._words[at - 1].plain == "loai")
         if is_second and self._known.has_phrase(self._words[at : at + 2]) and count > 1:
             return None  # "3 hộp loại 20 gói" says what a box holds
@@ -175,6 +181,9 @@ class Clause:
             follows_label = self._follows_option_label(at)
             segment.is_question |= word.plain in _QUESTION_WORDS and at >= len(self._words) - 4
             segment.has_two_counts |= word.plain == "moi" and at + 2 < len(self._words)  # "mỗi màu 1 cái"
+            segment.points |= self._points(at)
+            if length == 1 and self._compares(at):
+                segment.subjects.add("quality")
             if at in self._skus:
                 segment.by_sku = self._skus[at]
             elif quantity := self._quantity(at, segment):
@@ -204,12 +213,21 @@ class Clause:
                 is_purpose = at > 0 and self._words[at - 1].plain in ("cho", "for")
                 segment.clues.append(Clue(word, place, is_option=is_option, is_purpose=is_purpose))
             elif "join" in labels and not self._joins_a_name(at) and not (is_guessed and self._opens(at)):
-                segments.append(Segment())
+                segments.append(Segment(is_conjoined=True))
             elif "add" in labels and (segment.clues or segment.quantity) and at + 1 < len(self._words):
                 segments.append(Segment(asks={"add"}))
             else:
                 self._add_listed(segment, at, labels - _NO_ASKS, length, is_guessed)
         return segments
+
+    def _compares(self, at: int) -> bool:
+        """Whether it ends "nhẹ hơn", which no price or stock answers. "Hơn 9kg" compares nothing."""
+        return at > 0 and self._words[at].may_be(_THAN) and not any(map(measure_of, self._words[at + 1 : at + 2]))
+
+    def _points(self, at: int) -> bool:
+        """Whether it ends "cái đó" or "mẫu này"."""
+        is_noun = self._has_label(at - 1, "pack") or (at > 0 and self._words[at - 1].plain in ("mau", "loai", "mon"))
+        return is_noun and any(map(self._words[at].may_be, listed_words("pointers")))
 
     def _denied_from(self, at: int) -> int | None:
         """Where the words begin that the goods must be without: "trà không (có) đường"."""
@@ -277,6 +295,12 @@ class Clause:
     def _opens(self, at: int) -> bool:
         return self._resolver.opens_a_name(self._words[at])
 
+    def _says_which_machine(self, at: int) -> bool:
+        """ "Máy" is idle in "máy Casio" or "máy đen", but a "máy chạy bộ" is no "Giày chạy bộ"."""
+        if not self._is_free(at) or not is_vietnamese(self._words[at].plain):
+            return False
+        return not (self._opens(at) or self._may_be_option(at))
+
     def _add_listed(self, segment: Segment, at: int, asks: set[str], length: int, is_guessed: bool) -> None:
         """A word of the lexicon may still be the shop's: "giá đỡ", or "vay" for "váy"."""
         word, place = self._words[at], self._offset + at
@@ -295,6 +319,8 @@ class Clause:
             return
         if word.plain in _CLASSIFIERS and not joins and not self._resolver.is_option(Clue(word, 0)):
             segment.asks |= asks
+            if word.plain == "may" and not segment.needed and self._says_which_machine(at + 1):
+                segment.clues.append(Clue(word, place))
             return
         is_within_name = joins and is_guessed and self._is_free(at - 1) and self._is_free(at + 1)  # "sac du phong"
         if not (length == 1 and (is_within_name or (is_last_of_name and not asks & {"price", "amount", "stock"}))):
@@ -316,7 +342,8 @@ class Clause:
                 self._has_label(at, "pack") and segment.quantity is not None and not self._has_label(at - 1, "pack")
             )
             is_named_later = any(map(self._is_free, range(at, len(self._words))))
-            segment.clues.append(Clue(word, place, is_optional=is_unit or is_named_later))
+            is_verb = "have" in asks and self._has_label(at + 1, "range")  # "co loai nao" asks for no "cọ"
+            segment.clues.append(Clue(word, place, is_optional=is_unit or is_named_later or is_verb))
         elif (
             joins
             or (asks & {"bigger", "smaller"} and self._resolver.is_option(Clue(word, 0)))

@@ -2,8 +2,9 @@
 
 from decimal import Decimal
 
-from brain.catalogue.product_words import is_foreign
+from brain.catalogue.product_words import is_foreign, is_pack, listed_words, tokens_of, words_of
 from brain.catalogue.resolver import Resolver
+from brain.catalogue.variant_index import family_name
 from brain.matching.mentions import Mention
 from brain.matching.missing_words import weigh_missing
 from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer
@@ -37,11 +38,21 @@ class Judge:
             offer.is_clear = False  # two things were named, and one was found
         for segment in self._question.segments:
             self._weigh_other_subjects(segment)
+            offer.is_clear &= not self._asks_for_work(segment)
         offer.is_clear &= (has_columns or self._asks_of_goods()) and self._has_what_is_asked()
         is_vague = "compare" in self._asks and not (offer.attributes or self._asks & ASKS_PRICE)
         offer.needs_staff |= "advice" in self._asks or is_vague
         offer.needs_staff |= bool(self._asks & ASKS_PRICE) and any(one.price is None for one in self._variants)
         offer.needs_staff |= "stock" in self._asks and any(one.in_stock is None for one in self._variants)
+
+    def _asks_for_work(self, segment: Segment) -> bool:
+        """ "Cắt móng" is a service, though the shop sells a "Kìm cắt móng"."""
+        verb = next((clue for clue in segment.clues if not clue.is_optional or is_pack(clue.word)), None)
+        if not verb or verb.word not in listed_words("services") or any(segment is other for other in self._others):
+            return False
+        if verb.place > segment.clues[0].place or any(word.plain in ("may", "do") for word in segment.words):
+            return False  # "máy ép", "đồ cắt móng"
+        return not any(verb.word in words_of(tokens_of(one.name))[:1] for one in self._variants)
 
     def _weigh_other_subjects(self, segment: Segment) -> None:
         """Shipping or a warranty beside the name changes the question. In a clause of its own, it is a second one."""
@@ -58,6 +69,8 @@ class Judge:
             return
         if segment.quantity and any(segment is other for other in self._others):
             offer.is_clear = False  # a sum would leave it out
+        if not subjects and segment.asks & ASKS_PRICE and not self._asks_beside(segment):
+            offer.is_clear = False  # the question is in the words that were not understood; the rest leads up to it
         is_apart = (
             bool(self._named) and segment.by_sku is None and self._named.isdisjoint(one.place for one in segment.clues)
         )
@@ -67,6 +80,9 @@ class Judge:
         offer.is_clear &= (is_apart and self._is_explicit and has_own_question) or not (subjects or self._is_follow_up)
         offer.is_clear &= bool(self._asks or self._question.budget)
         offer.needs_staff |= bool(subjects) or segment.is_question or not self._is_explicit
+
+    def _asks_beside(self, segment: Segment) -> bool:
+        return any(one.is_question or one.asks & ASKS_PRICE for one in self._question.segments if one is not segment)
 
     def _asks_of_goods(self) -> bool:
         question, asks, is_list = self._question, self._asks, len(self._offer.products) > 1
@@ -93,7 +109,7 @@ class Judge:
         variants, prices = self._variants, dict[tuple[str, str | None], Decimal | None]()
         if any(prices.setdefault((one.title, one.unit), one.price) != one.price for one in variants):
             return False
-        if "options" in self._asks and not any(one.variant for one in variants):
+        if "options" in self._asks and not any(one.variant or family_name(one.name) != one.name for one in variants):
             return False
         if self._asks & ASKS_PRICE:
             return any(one.price is not None for one in variants)

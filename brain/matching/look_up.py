@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from brain.catalogue.product_words import measure_of, place_of, tokens_of, words_of
-from brain.catalogue.readings import misplaced_word, other_readings
+from brain.catalogue.readings import in_usual_unit, misplaced_word, other_readings
 from brain.catalogue.resolver import Candidates, Mask, Resolver
 from brain.matching.judging import Judge
 from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
@@ -26,6 +26,7 @@ from brain.matching.offer import (
     price_of,
     products_of,
 )
+from brain.matching.order_lines import counted_contents
 from brain.matching.product_question import ProductQuestion, Segment
 from brain.text.phrases import Word
 from brain.text.questions import read_question
@@ -147,6 +148,8 @@ class LookUp:
     def _is_basket(self, mentions: list[Mention]) -> bool:
         if not self._asks & {*ASKS_PRICE, "stock"} or self._asks & {"compare", *ASKS_ORDER}:
             return False
+        if any(one.has_two_counts and one.quantity for one in self._question.segments):
+            return False  # either may be the quantity
         counts = [mention.quantity or 1 for mention in mentions]
         return max(counts) > 1 or (len(mentions) > 1 and ("total" in self._asks or all(m.quantity for m in mentions)))
 
@@ -156,6 +159,7 @@ class LookUp:
         if any(mention.found.missing for mention in mentions) and len(mentions) > 1:
             return replace(self._several(mentions), needs_staff=True)
         is_priced = all(len({(item.product.name, item.product.price) for item in items}) == 1 for items in lines)
+        is_priced &= not any(counted_contents(mention, items) for mention, items in zip(mentions, lines, strict=True))
         if not is_priced or any(mention.found.missing for mention in mentions):
             return self._several(mentions) if len(mentions) > 1 else self._one(mentions[0])
         return Offer("basket", lines, quantities=[mention.quantity or 1 for mention in mentions])
@@ -175,7 +179,8 @@ class LookUp:
     def _one(self, mention: Mention) -> Offer:
         found, resolver, asks = mention.found, self._resolver, self._asks
         items = resolver.chosen(found.mask)
-        if mention.is_follow_up and asks & {"other", "cheaper", "dearer"} and len(products_of(items)) == 1:
+        is_beyond = len(products_of(items)) == 1 or ("have" in asks and "other" not in asks)  # "có loại rẻ hơn không"
+        if mention.is_follow_up and asks & {"other", "cheaper", "dearer"} and is_beyond:
             return self._others_than(found, items)
         if mention.is_follow_up and asks & {"cheaper", "dearer"}:  # of those just listed
             asks |= {"cheapest" if "cheaper" in asks else "dearest"}
@@ -198,14 +203,18 @@ class LookUp:
         """Says "the cheapest" or "none" only of what holds however the words are read."""
         if offer.kind not in ("extreme", "over_budget") or (self._mentions[:1] and self._mentions[0].is_follow_up):
             return offer
-        for mask in other_readings(found, self._resolver):
+        readings = other_readings(found, self._resolver)
+        if offer.kind == "extreme":
+            readings += in_usual_unit(found, self._resolver)
+        for mask in readings:
             items = by_size(self._resolver.chosen(mask), self._asks)
             other = self._by_price(Offer("found"), items)
             if other.kind == "over_budget" or not other.is_clear or not any(map(is_on_hand, items)):
                 continue
             if offer.kind == "over_budget":
                 return other
-            shown = {item.place: item for product in (*offer.products, *other.products) for item in product}
+            both = (*offer.products[: MOST_PRODUCTS // 2], *other.products[: MOST_PRODUCTS // 2])
+            shown = {item.place: item for product in both for item in product}
             offer.products = products_of(sorted(shown.values(), key=price_of, reverse="dearest" in self._asks))
         return offer
 

@@ -1,12 +1,12 @@
 """Which products a question speaks of, given those that the conversation was about."""
 
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile
+from itertools import dropwhile, zip_longest
 from typing import Any
 
 import numpy as np
 
-from brain.catalogue.product_words import is_foreign, is_pack, measure_of, place_of, words_of
+from brain.catalogue.product_words import is_foreign, is_pack, is_size, measure_of, place_of, words_of
 from brain.catalogue.resolver import Candidates, Clue, Mask, Resolver
 from brain.matching.product_question import ProductQuestion, Segment
 from brain.text.phrases import Word
@@ -49,12 +49,18 @@ def mentions_in(
         found.is_telling = True
         return [replace(follow_up(replace(question, ordinal=None), resolver, subject), found=found)], []
     goes_on = len(question.segments) > 1  # "lấy chai to, thêm 2 gói khăn"
-    for segment in question.segments:
+    for segment, following in zip_longest(question.segments, question.segments[1:]):
         last = mentions[-1] if mentions else None
+        is_listed = segment.is_conjoined or (following and following.is_conjoined and following.needed)
         if segment.by_sku is not None:
             found = resolver.resolve(segment.clues, segment.by_sku)
             found.is_whole = found.is_telling = True
             mentions.append(Mention(found, segment.quantity, segment.asks, segment.words))
+        elif not segment.needed and segment.points and (is_listed or (goes_on and not last and "take" in segment.asks)):
+            if subject:  # "lấy cái đó với 1 hộp bút"
+                mentions.append(follow_up(replace(question, segments=[segment]), resolver, subject))
+            elif is_listed:
+                others.append(segment)
         elif not segment.needed:
             if last and last.quantity and segment.quantity:
                 others.append(segment)  # it counts something that was not understood
@@ -91,11 +97,19 @@ def follow_up(question: ProductQuestion, resolver: Resolver[Any], subject: Subje
     ):
         mask = resolver.with_siblings(mask)
     found = resolver.resolve(clues, mask)
+    if "options" in asks and not clues and _asks_another_colour(segments):  # in the size that was asked for
+        sizes = [one for one in subject.clues if one.is_option and is_size(one.word)]
+        in_size = resolver.resolve([replace(one, is_optional=True) for one in sizes], mask).mask
+        found.mask = in_size if in_size.sum() > 1 else found.mask
     if not any(not clue.is_optional for clue in found.matched):
         found.matched = subject.clues
     found.is_telling = True
     quantity = next((segment.quantity for segment in segments if segment.quantity), None)
     return Mention(found, quantity, asks, [word for segment in segments for word in segment.words], is_follow_up=True)
+
+
+def _asks_another_colour(segments: list[Segment]) -> bool:
+    return {"mau", "khac"} <= {word.plain for segment in segments for word in segment.words}
 
 
 def _as_subject(mention: Mention) -> Subject:

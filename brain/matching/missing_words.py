@@ -33,7 +33,7 @@ def _only_says_what_it_is(found: Candidates, items: list[CatalogueItem]) -> bool
     )
     opening = words_of(tokens_of(items[0].product.name))[:1]
     is_plain = not any(is_foreign(clue.word) or is_turning(clue.word) for clue in found.missing)
-    return is_model and is_plain and opening == [found.matched[0].word]
+    return is_model and is_plain and opening == [found.matched[0].word] and is_foreign(opening[0])
 
 
 def is_turning(word: Word) -> bool:

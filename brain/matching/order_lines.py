@@ -6,8 +6,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from brain.catalogue.product_words import is_pack, listed_words, tokens_of, words_of
+from brain.catalogue.product_words import is_pack, is_size, listed_words, tokens_of, words_of
 from brain.catalogue.resolver import Clue, Mask, Resolver
+from brain.catalogue.variant import Variant
 from brain.matching.mentions import Mention, Subject
 from brain.matching.offer import CatalogueItem, by_size, is_on_hand, price_of, products_of
 from brain.orders.draft import OrderLine
@@ -51,10 +52,28 @@ def pick_of(mention: Mention, resolver: Resolver[CatalogueItem], text: str, pric
     if not text.isascii():  # "kem" is then a colour, and not the "kèm" that it was read as
         items = [item for item in items if any(_is_said(part, mention.words) for part in _options(item))] or items
     items = _counted_as(mention, items) or items
-    if mention.is_follow_up and _are_packed(items) and len(on_hand := list(filter(is_on_hand, items))) == 1:
-        items = on_hand if len(products_of(items)) == 1 else items  # its other packs were just said to be sold out
+    is_settled = _are_packed(items) or any(clue.is_option and is_size(clue.word) for clue in mention.found.matched)
+    if mention.is_follow_up and is_settled and len(on_hand := list(filter(is_on_hand, items))) == 1:
+        items = on_hand if len(products_of(items)) == 1 else items  # the others were just said to be sold out
     asked, missing = _quantity(mention, items, text)
-    return Pick(mention, items, asked, not (missing or _may_count_other_goods(mention, items, resolver)))
+    is_miscounted = counted_contents(mention, items) or _may_count_other_goods(mention, items, resolver)
+    return Pick(mention, items, asked, not (missing or is_miscounted))
+
+
+def counted_contents(mention: Mention, items: Items) -> bool:
+    """Whether it counts what the unit holds: "5 tờ" of a ream of "500 tờ" are not five reams."""
+    said = [word.plain for word in mention.words]
+    if str(mention.quantity) not in said[:-1]:
+        return False
+    counted = said[said.index(str(mention.quantity)) + 1]
+    held = re.compile(rf"\b(?!1 )\d+ {re.escape(counted)}\b")
+
+    def holds(product: Variant) -> bool:
+        if not product.unit or counted in (fold(product.unit).split()[0], fold(product.name).split()[0]):
+            return False
+        return any(held.search(fold(text)) for text in (product.title, product.unit, *product.attributes.values()))
+
+    return all(holds(item.product) for item in items)
 
 
 def _are_packed(items: Items) -> bool:

@@ -40,7 +40,7 @@ _DISTRICT = re.compile(
 )
 _PARTING = re.compile(rf"\b(?:{_LABEL})(?!\w):?")
 _POLITE_END = re.compile(
-    r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nhe (?:shop|em|e|ban)|nha (?:em|e|ban)|cam on))+\W*$"
+    r"(?: (?:nhe|nha|a|ah|shop|giup (?:minh|em|e)|nghen|(?:nhe|nha|nghe|nghen) (?:shop|em|e|ban|con|chau)|cam on))+\W*$"
 )
 _BEFORE_A_NAME = re.compile(rf"(?:(?:ok|oke) )?(?:(?:gui|giao|ship)(?: cho)? |cho )?(?:{_SELF}(?: la)? (?=\w))?")
 _CANCELLING = re.compile(r"h(?:ủy|uỷ)\b|huy (?:don|đơn|hang|di|dum|gium|giup)\b")  # "Huy" alone is a name
