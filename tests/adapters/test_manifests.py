@@ -19,6 +19,7 @@ EVERYDAY = ("email", "line", "website")
 # Files that name a platform for a reason of their own, which a new platform does not touch.
 MAY_NAME = {
     "brain/": {"zalo"},  # shops write it before a phone number
+    "config/lexicons/subjects.toml": {"zalo"},  # and customers ask for that number
     "brain/learning/importing/": {"facebook", "telegram"},  # formats of exported chats
     "gateway/console/templates/knowledge/imports.html": {"facebook", "telegram"},
     "config/texts/knowledge_page.toml": {"facebook", "telegram"},

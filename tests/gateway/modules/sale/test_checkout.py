@@ -74,11 +74,11 @@ async def test_an_order_is_gathered_read_back_and_placed_once(chat, model):
     assert await ask(chat.site, customer, "Hết bao nhiêu nhỉ") == f"Đơn {order['code']} hết 650.000đ ạ."
     assert len(await chat.orders()) == 1
 
-    model.will(Answer("Dạ đang giảm 10% ạ."), Answer("Dạ đang giảm 50% ạ."))
+    model.will(Answer("Dạ đang giảm 10% ạ."), Answer("Dạ đang giảm 50% ạ."), Answer("Dạ chỉ giảm 10% ạ."))
     assert await ask(chat.site, customer, "Áo sơ mi có giảm không?") == "Dạ đang giảm 10% ạ."
     assert "Tồn kho: 3" in model.calls()[-1].prompt
     assert "Tồn kho: 5" not in model.calls()[-1].prompt
-    assert "50%" not in await ask(chat.site, customer, "Nghe nói giảm 50% mà?")
+    assert await ask(chat.site, customer, "Nghe nói giảm 50% mà?") == "Dạ chỉ giảm 10% ạ."
 
 
 async def test_only_a_yes_to_the_very_read_back_counts(chat, model):
