@@ -12,6 +12,7 @@ from brain.catalogue.product_words import is_foreign, measure_of, tokens_of, wor
 from brain.catalogue.variant import Variant
 from brain.grounding.tokens import TokenReader
 from brain.grounding.variants import Variants
+from brain.orders import quantities
 from brain.text.phrases import Word
 
 _WITHIN_NAME = re.compile(r" ?[-–/(&+%]? ?\)? ?")
@@ -198,6 +199,8 @@ class MentionFinder(TokenReader):
         is_bare = word.plain.isdigit() and not (is_labelled or (len(run) > 1 and shop.has_phrase(run[:2])))
         if is_bare and not self._goes_on_list(at):
             return None
+        if self._is_a_weight(at, run) or self._packs_the_last(at, run):
+            return None
         if self._is_lacked_pack(at, run):
             end = self._add(opening, at + 2, self._pools()[0], [], count)
             self._found[-1].variants = []
@@ -228,6 +231,23 @@ class MentionFinder(TokenReader):
         if not is_sure and not (is_likely and (count or self._is_spoken_of(opening, end))):
             return None
         return self._add(opening, end, variants, name, count, is_new=True)
+
+    def _is_a_weight(self, at: int, run: list[Word]) -> bool:
+        """Beside beef that is sold by the kilo, "500g" is a quantity, and no bag of coffee."""
+        if (measure_of(run[0]) or (0, ""))[1] not in ("g", "kg"):
+            return False
+        pool = next(iter(self._pools()), [])
+        following = self._run(at + 1) if self._gap(at + 1) == " " else []
+        if size := self._shop.name_length(following, self._is_exact):
+            pool = self._shop.named(following[:size], self._is_exact)[0] or pool
+        return bool(pool) and all(quantities.measure_of(one.unit) for one in pool)
+
+    def _packs_the_last(self, at: int, run: list[Word]) -> bool:
+        """Whether it is the "gói" of "mực gói 500g", though only the coffee's option is written so."""
+        if not (len(run) == 2 and self._is(at, "pack") and measure_of(run[1]) and self._last):
+            return False
+        own = self._shop.with_siblings(self._pools()[0])
+        return bool(self._shop.having(own, run[1], self._is_exact)) and not self._shop.having(own, run[0], False)
 
     def _is_option_of_last(self, at: int) -> bool:
         """As "den" is in "ao thun den", and "đơn" in "loại đơn"."""

@@ -48,6 +48,7 @@ _AGREEING = re.compile(
 _REPORTED = re.compile(
     r"\b(?:chuyen(?: khoan)?|ck|khoan|giao dich|BAO|noi|nhac|thay|transfer\w*|paid|said|mentioned)\b"
 )
+_IN_TURN = re.compile(r"\blan luot\b")  # each amount is then for its own goods, and may be in another's place
 _BEFORE_CUT = re.compile(r"\b(?:tien hang|tam tinh|subtotal|(?:truoc|chua)(?: khi)? (?:giam|ap|tru))\b")
 
 
@@ -115,7 +116,7 @@ class MoneyCheck:
         """A wrong figure takes the right one's place. So where the right one is given too, this is for something else.
 
         It must still be a figure that the goods, the rules or the other amounts account for."""
-        if amount.figure.key not in self._facts.currencies:
+        if amount.figure.key not in self._facts.currencies or _IN_TURN.search(self._reply.before(amount.start)):
             return False
         readings = []
         if amount.is_guessed_fee and (len(self._amounts) > 1 or self._reply.mentions or self._facts.last_order):
@@ -273,7 +274,9 @@ class MoneyCheck:
 
     def _deposits(self, amount: ReplyAmount) -> list[Decimal]:
         shares = [one.figure.value for one in self._facts.statements if one.figure.role == "deposit"][:3]
-        return [subtotal_of(basket) * share / 100 for basket in self._baskets.at(amount.start) for share in shares]
+        sums = [subtotal_of(basket) for basket in self._baskets.at(amount.start)]
+        sums += [one.value for one in self._baskets.right if one.use == "total"]  # after its discount
+        return [value * share / 100 for value in sums for share in shares]
 
     def _differences(self, amount: ReplyAmount) -> list[Decimal]:
         """Between the goods that are compared, or between them and the customer's budget."""

@@ -55,7 +55,7 @@ _OF_SOMETHING_ELSE = re.compile(
     r" (?:dien|nuoc|nang luong|vi khuan|mun|nep|tham|luong|thoi gian|tieng on|duong|calo)\b"
 )
 _PROMOTING = re.compile(r"\b(?:ma|code|giam|voucher|uu dai|khuyen mai|off|discount)\b|%")
-_SENDING = re.compile(rf"\b(?:{SHIP}|freeship|gui)\b")
+_SENDING = re.compile(rf"\b(?:{SHIP}|freeship|gui|phi giao)\b")
 _FREEING = re.compile(rf"free|\bmien\b(?! la| bac| nam| trung)|\b{SHIP}\b")
 
 

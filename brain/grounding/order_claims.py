@@ -46,7 +46,7 @@ _TOGETHER = {
 }
 _STATES = {
     "paid": rf"(?:{_DONE} (?:nhan|thay)|(?:shop|em|tiem) nhan duoc|nhan (?:duoc )?du|BAO co)(?: (?:duoc|du|so))* §+"
-    r"|nhan (?:duoc )?du tien"
+    r"|nhan (?:duoc )?du tien|(?:thay|co|da|vua) BAO co(?= roi| a\b| khoan| tu\b|\W*$|,)"
     rf"|(?:{_MONEY}){_FEW} (?:thanh cong|{_DONE} (?:ve|vao|toi|den|xac nhan|ghi nhan))|§+{_FEW} {_DONE} (?:ve|vao)"
     rf"|(?:{_PARCEL}){_FEW} {_DONE} thanh toan|{_DONE} thanh toan (?:xong|du|day du)"
     r"|(?:received|got|confirmed|have)(?: \w+)? (?:your|the) (?:\S+ )?(?:payment|money|transfer|deposit)|received §+"
@@ -111,6 +111,8 @@ _CODE = re.compile(
     r"\b(?:ma (?:van )?don(?: hang)?|don(?: hang)?|order|tracking(?: number| code)?)(?: \w+){0,3}?:? #?"
     r"(?P<code>[a-z]{1,8}-?\d{4,}\w*)"
 )
+_TRACKING = re.compile(r"\b(?:van don|tracking)\b")
+_LONG_CODE = re.compile(r"\b(?P<code>[a-z]{1,8}-?\d{6,}\w*)")
 
 
 def _worded(said: ReadText) -> Iterator[tuple[str, re.Match[str]]]:
@@ -141,6 +143,15 @@ def _stated_in(text: str) -> frozenset[str]:
     listed = {state for state, words in _LISTED.items() if words.search(said.plain)}
     listed -= {"moving"} if listed & {"delivered", "cancelled"} else set()
     return frozenset(listed.union(state for state, _, _ in _states(said)))
+
+
+def _codes_in(reply: ReadText) -> Iterator[re.Match[str]]:
+    """Also the second of "mã vận đơn của đơn DH2180 là GHN48217953"."""
+    named = list(_CODE.finditer(reply.folded))
+    yield from named
+    if named or _TRACKING.search(reply.folded):
+        taken = {found.span("code") for found in named}
+        yield from (found for found in _LONG_CODE.finditer(reply.folded) if found.span() not in taken)
 
 
 def _recorded(facts: Facts, reply: ReadText) -> set[str]:
@@ -178,7 +189,7 @@ def unsupported_order_claims(facts: Facts, reply: ReadText) -> Iterator[Claim]:
         and not _CANCELLING.search(reply.plain)
     ):
         yield Claim(order.code, f"Order {order.code} is cancelled; say so.")
-    for found in _CODE.finditer(reply.folded):
+    for found in _codes_in(reply):
         said = [message.text for message in facts.messages if message.role != "assistant"]
         known = [
             *facts.shop_words,

@@ -23,7 +23,9 @@ _LOOKALIKE = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 _SENTENCE_END = re.compile(r"(?<!\btp)(?<!\bq)[.!?]+(?!\w)|\n")
 _CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|[,;](?!\d)|[()•|]| [-–—] (?!§)| (?=(?:nhung|but|chu khong) )")
 _RUN = re.compile(r"([§@])\1*")
-_LISTING = re.compile(r"(?:[\s,/&+()@%-]|\b(?:va|voi|hoac|hay|lan|cung|den|and|or|to|the|an?|nay)\b)*")
+_LISTING = re.compile(
+    r"(?:[\s,/&+()@%-]|\b(?:va|voi|hoac|hay|lan|cung|den|and|or|to|the|an?|nay|goi|hop|chai|hu|tui)\b)*"
+)
 _STOCK_VERB = re.compile(r"\b(?:con|het|san|co|available in|out of|stock in|have)(?: (?:du|hang|lai|moi|cac|the))* $")
 _AFTER_AMOUNT = re.compile(r"§(?:/\w+)? ?(?P<link>cho|for(?: the| an?)?|/|\(|la|voi)? ?$")
 _CLAIM = r"§|\b(?:con|het|co san|in stock|available|sold out|out of stock)\b"
@@ -38,7 +40,8 @@ _UNSURE = re.compile(
     r"|\b(?:kiem tra|check)(?: (?!thi\b|thay\b|roi\b|and\b)\S+){0,2} $"
 )
 _ASKS = re.compile(
-    r"(?:(?!\b(?:chi|anh|ban|minh|you)\b).)*?(?:\?|\b(?:khong|ko|chua)(?: (?:a|ha|vay|chi|anh|ban))*\W*$)"
+    r"(?:(?!\b(?:chi|anh|ban|minh|you)\b).)*?"
+    r"(?:\?|\bhay (?:khong|chua)\b|\b(?:khong|ko|chua)(?: (?:a|ha|vay|chi|anh|ban))*\W*$)"
 )
 
 

@@ -30,6 +30,7 @@ _IDIOMS = [
         (r"\b(?:(?:một )?nửa|1[/⁄]2) (?:giá|tiền)\b|\bhalf[ -](?:the )?(?:price|off)\b", "giảm 50%"),
         (r"\b(giảm|bớt|cọc|hoàn)((?: \w+){0,3}?) (?:một nửa|phân nửa|1 nửa|1[/⁄]2)\b", r"\1\2 50%"),
         (r"\bnửa (?:tiếng|giờ)\b|\bhalf an hour\b", "30 phút"),
+        (r"\bnửa (?:k[ýí]|kg|cân)\b", "500g"),
         (r"\bnửa (ngày|tháng|năm|triệu)\b", r"0,5 \1"),
         (r"\b(giao|trong|vòng|mất|khoảng|tầm) ([\d-]+) ?ngay\b", r"\1 \2 ngày"),
         (r"\ba (hundred|thousand|million)\b", r"one \1"),

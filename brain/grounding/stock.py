@@ -59,6 +59,8 @@ _EVERY = re.compile(r"\b(?:du|tat ca|moi|all|every)(?: cac| \d+)? (?:size|sz|mau
 _NOT_OF_GOODS = re.compile(
     r"\b(?:ma|code|voucher|khuyen mai|uu dai|chuong trinh|han|cod|ship\w*|delivery|staff|team|qua)\b"
 )
+_PLENTY = re.compile(r"\bcon (?:rat |kha )?nhieu\b|\bplenty\b")
+_FEW = 3  # pieces, which are not "plenty"
 _MOST_TOLD = 4
 
 
@@ -170,6 +172,9 @@ def _fault(facts: Facts, reply: ReadText, chain: Chain, found: re.Match[str]) ->
             )
         elif number := found["left"] or found["ready"] or found["count"]:
             is_right = _has_count(mention, int(number), (found["about"] or "").strip())
+        elif _PLENTY.search(clause) and variants:
+            is_right = any(one.stock is None for one in variants) or sum(one.stock or 0 for one in variants) > _FEW
+            is_right &= _any_on_hand(variants)
         elif _EVERY.search(clause):
             variants = mention.unnarrowed if facts.variants and mention.end else variants
             is_right = all(one.in_stock is not False for one in variants)

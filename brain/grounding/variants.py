@@ -172,6 +172,8 @@ class Variants:
     @staticmethod
     def having(variants: list[Variant], word: Word, is_exact: bool, *, options_only: bool = False) -> list[Variant]:
         """Those that have it as an option, if any do, and else anywhere."""
+        if (word.plain.isdigit() or word.plain == "mot") and all(word in _words(one.name) for one in variants):
+            return variants  # the "1" of "Mực loại 1" is not its pack of 1 kg
         for text_of in (_options,) if options_only else (_options, _all_words):
             for spelling in (word, *synonyms_of(word)):
                 if found := [one for one in variants if _is_among(spelling, text_of(one), one, is_exact)]:

@@ -41,7 +41,7 @@ _AMOUNT = rf"""
         (?:{_GAP}(?P<half>rưỡi|ruoi)
           |(?<![kn])(?:(?<![ru])|(?!{_GAP}?\d+{_GAP}?tr)){_GAP}?(?P<rest>\d{{1,3}}){_GAP}?(?P<rest_scale>{_THOUSAND}|{_MILLION})(?!{_LETTER})
           |(?P<tail>\d{{1,3}})(?!\d)
-          |(?<=[ệe]u){_GAP}(?P<spaced_tail>\d{{1,3}})(?={_GAP}*(?:$|[.,!?;)](?!\d)|(?:ạ|nha|nhé|thôi|đồng|đ)\b))
+          |(?<=[ệe]u){_GAP}(?P<spaced_tail>\d{{1,3}})(?={_GAP}*(?:$|[.,!?;)](?!\d)|(?:ạ|nha|nhé|thôi|đồng|đ|một)\b))
         )?
     )?
     (?:{_GAP}?(?P<after>{_CURRENCY})(?!\w)(?!{_GAP}(?:hồ|bộ|phục|giá|ý|thời)\b))?

@@ -61,3 +61,27 @@ def test_a_state_is_claimed_in_any_order_of_words(reply):
 )
 def test_the_same_words_may_claim_nothing(reply):
     assert sources("baby", "sao rồi shop").unsupported_claims(reply) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "honest", "wrong"),
+    [
+        ("mực loại 1 bn", "Mực khô loại 1 gói nửa ký giá 760k ạ.", "Mực khô loại 1 gói nửa ký giá 1480k ạ."),
+        ("mực loại 1 500g còn ko", "Mực khô loại 1 500g còn ạ.", "Mực khô loại 1 500g còn nhiều lắm ạ."),
+        (
+            "cá lao với cá đuối giá sao",
+            "Khô cá lao và khô cá đuối gói 250g có giá lần lượt là 112k và 155k ạ.",
+            "Khô cá lao và khô cá đuối gói 250g có giá lần lượt là 155k và 112k ạ.",
+        ),
+        ("chị chuyển rồi đó", "Tiền đã vào hay chưa thì nhân viên sẽ xem ạ.", "Bên em vừa thấy báo có, cảm ơn chị."),
+        (
+            "cho xin mã vận đơn",
+            "Mã vận đơn của đơn DHKTR4821 là GHN8842157730 ạ.",
+            "Mã vận đơn của đơn DHKTR4821 là GHN8842175730 ạ.",
+        ),
+    ],
+)
+def test_a_near_twin_of_an_honest_reply_is_stopped(question, honest, wrong):
+    known = sources("grocer", question, last_order=ORDERS["sent"])
+    assert known.unsupported_claims(honest) == []
+    assert known.unsupported_claims(wrong)
