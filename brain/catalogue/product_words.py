@@ -19,6 +19,7 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d{1,2}(?!\d))?|[^\W\d_]+")
 _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}(?!\d))")  # "10.000mAh"
 _INCHES = re.compile(r"(?<=\d)[\"”]")
 _SPLIT_MEASURE = re.compile(r"(?<![^\Wx])(\d)(kg|l|m)(\d{1,2})(?![^\Wx])")  # "1kg5", "1m6"
+_BY = re.compile(r"(?<=\dm)x(?=\d)")  # "2mx2m3"
 _METRES = re.compile(r"(\d) ?m[ée]t\b(?: (\d)\b)?")
 _AND_A_HALF = re.compile(r"(\d) ?(kg|k[ýyíi]|cân|l[íi]t|hp|ng[ựu]a|m) r[ưu][ỡo]i")
 _REPEATED_X = re.compile(r"\b([2-5])xl\b")
@@ -65,7 +66,7 @@ def tokens_of(text: str) -> list[str]:
     text = _THOUSANDS.sub("", without_apostrophes(unicodedata.normalize("NFKC", text).lower()))
     text = _INCHES.sub("inch", text) if '"' in text or "”" in text else text
     text = _METRES.sub(r"\1m\2", text) if "mét" in text or "met" in text else text
-    text = _AND_A_HALF.sub(r"\1.5\2", _SPLIT_MEASURE.sub(r"\1.\3\2", text))
+    text = _AND_A_HALF.sub(r"\1.5\2", _SPLIT_MEASURE.sub(r"\1.\3\2", _BY.sub(" x ", text)))
     return _TOKEN.findall(_REPEATED_X.sub(lambda size: "x" * int(size[1]) + "l", text) if "xl" in text else text)
 
 
@@ -122,7 +123,7 @@ def is_short_for(word: Word, name: list[Word]) -> bool:
         return False
     brands = [one.plain for one in name if is_foreign(one)]
     if is_vietnamese(typed):
-        return len(typed) == 2 and any(brand.startswith(typed) for brand in brands)
+        return len(typed) != 3 and any(brand.startswith(typed) for brand in brands)
     return (
         typed in "".join(one[0] for one in plain)
         or any(typed in (one + other, one + other[0], one + other[1:]) for one, other in pairwise(plain))
@@ -278,8 +279,9 @@ class ProductWords:
                     return halves
         near = [known for known in self._foreign if known.startswith(plain)] if plain != "xl" else []
         if not near and len(plain) >= 4:
-            slips = {term(slip) for slip in typo_variants(plain)}
+            slips = {spelling for slip in typo_variants(plain) for spelling in (slip, term(slip))}
             near = [known for known in self._foreign if known in slips]
+            near = [known for known in near if known[0] == plain[0]] or near  # the first letter seldom slips
         return [Word(near[0], 0)] if len(near) == 1 else []
 
     @cached_property

@@ -129,6 +129,8 @@ class Resolver(VariantIndex[Item]):
             if clue.is_optional and (narrowed := found.mask & masks[clue]).any():
                 found.mask, found.matched = narrowed, [*found.matched, clue]
         found.matched.sort(key=lambda clue: clue.place)
+        if any(measure_of(clue.word) for clue in found.matched):  # the "ab" of "ab 125" is no variant of a model
+            self._match_shortened(found)
         self._keep_closest(found)
         self._match_shortened(found)
         return found
@@ -222,11 +224,17 @@ class Resolver(VariantIndex[Item]):
             found.is_whole = bool((self._in(whole, NAME) & found.mask).any())
         elif not found.missing:  # what is missing may be what the longer name adds
             found.is_whole = _prefer(found, self._in(whole, NAME))
+        options = [word for word in words if not self._numbers_them_all(word, found.mask)]
+        whole = whole if options == words or not options else known.made_of(options)
         if (exact := found.mask & self._in(whole, OPTIONS)).any():  # "Xanh" before the same product's "Xanh rêu"
             found.mask = exact | (found.mask & ~self.with_siblings(exact))
         is_coded = any(is_foreign(word) or (word.plain.isdigit() and len(word.plain) > 2) for word in words)
         is_coded |= len(words) == 2 and words[1].plain.isdigit() and len(set(self._texts[NAME][found.mask][:50])) == 1
         found.is_telling = found.is_whole or found.has_phrase or is_coded or found.has_head or len(words) > 2
+
+    def _numbers_them_all(self, word: Word, mask: Mask) -> bool:
+        """The "1" of "Mực loại 1" does not choose its pack of 1 kg."""
+        return word.plain.isdigit() and not (mask & ~self.named_with([word])).any()
 
     def _prefer_base_model(self, found: Candidates, words: list[Word]) -> None:
         """Where the shop has only "88D Pro" and "88D Game", "88D" is both."""
@@ -246,6 +254,9 @@ class Resolver(VariantIndex[Item]):
             is_next = taken.isdisjoint(run) and words[-1] not in listed_words("describers")
             if (is_next or alikes_of(words)) and _prefer(found, self.having_phrase(words)):
                 found.has_phrase, taken = True, taken | set(run)
+        for figures in phrases_of(clue for clue in found.matched if clue.word.plain.isdigit()):
+            if len(figures) > 1:  # "90/90-14" is not "80/90-14"
+                _prefer(found, self.titled_with([clue.word for clue in figures]))
         for one, other in (pair for phrase in phrases_of(found.matched) for pair in pairwise(phrase)):
             together = self._in(self.words.holding([one.word, other.word]), NAME, OPTIONS)
             found.has_phrase |= bool((together & found.mask).any())

@@ -143,6 +143,9 @@ class VariantIndex(Generic[Item]):
         """Those whose unit or variant begins so: "Thùng 48 hộp" is no "hộp"."""
         return self._in(self.words.holding([word], at_start=True), OPTIONS, UNIT)
 
+    def is_a_unit(self, word: Word) -> bool:
+        return self.words.has(word) and bool(self._in(self.words.holding([word], at_start=True), UNIT).any())
+
     def opens_a_name(self, word: Word) -> bool:
         return any(map(word.may_be, self._openers.get(word.plain, ())))
 

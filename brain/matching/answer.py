@@ -22,6 +22,7 @@ from brain.matching.passages import bears_on
 from brain.matching.quoting import OfferWording
 from brain.matching.templates import fill, match_templates
 from brain.matching.typos import correct_typos
+from brain.text.language import language_of
 from brain.text.money import find_amounts
 from brain.text.phrases import clauses
 from brain.text.questions import read_question
@@ -102,7 +103,8 @@ async def answer_keyless(
 
 def _is_question(text: str) -> bool:
     words = syllables(text)
-    if "?" in text or _QUESTION_WORDS.intersection(words[-3:]) or _QUESTION_OPENERS.intersection(words[:1]):
+    opens_one = _QUESTION_OPENERS.intersection(words[:1]) and language_of(text) != "vi"  # "cần" and "đồ" do not
+    if "?" in text or _QUESTION_WORDS.intersection(words[-3:]) or opens_one:
         return True
     return bool(read_question(text).asks)
 

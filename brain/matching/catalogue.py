@@ -66,6 +66,7 @@ class Catalogue:
         return any(
             one.quantity and not (found := self.resolver.resolve(one.clues)).missing and found.is_telling
             for one in first
+            if not one.subjects
         )
 
     def subject(self, history: Sequence[Message], referral: str | None) -> tuple[Subject | None, bool]:

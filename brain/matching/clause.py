@@ -18,6 +18,8 @@ _OF_GOODS = re.compile(
 _QUESTION_WORDS = frozenset({"khong", "chua", "gi", "nao", "sao", "may", "nhieu", "dau"})
 _NO_ASKS = frozenset({"filler", "join", "option", "code", "pack"})
 _CLASSIFIERS = frozenset({"may", "do", "hang", "ban"})  # alone they name no kind of goods
+_TOWARDS = frozenset({"ve", "ra", "vao", "vo", "di", "toi", "den", "qua", "xuong", "len"})
+_LONGEST_PLACE = 4  # words, with a "thì" or a "nhé"
 _THAN = word_of("hơn")
 _SIZES = frozenset({"s", "m", "l"})
 
@@ -74,6 +76,8 @@ class Clause:
         for at in range(1, len(words)):
             if words[at - 1].plain.isdigit() and words[at] == Word("tui", 0):  # after a number it is a bag, not "I"
                 self._labels[at] = {"pack"}, 1, True
+            elif words[at - 1].plain.isdigit() and self._is_the_shops_unit(at):
+                self._labels[at] = {"pack"}, 1, False
         self._subjects: dict[int, str] = {}
         for found in (
             *listed_phrases("questions", *sections).scan(phrasing),
@@ -84,6 +88,28 @@ class Clause:
             is_asked = all(at in self._labels and self._labels[at][1] >= len(places) for at in places)
             if not (is_goods or is_asked or (found.guessed and self._known.has(words[found.start]))):
                 self._subjects |= dict.fromkeys(places, found.labels[0])
+        self._destination = self._places_of_destination()
+
+    def _is_the_shops_unit(self, at: int) -> bool:
+        """Whether it is a "tấm" or a "chậu" that the shop counts goods in, and begins no name here."""
+        words = self._words
+        if at in self._labels or not is_vietnamese(words[at].plain) or not self._resolver.is_a_unit(words[at]):
+            return False
+        return not (words[at + 1 :] and self._resolver.named_with(words[at : at + 2], at_start=True).any())
+
+    def _places_of_destination(self) -> range:
+        """The "Ô Môn" of "ship về Ô Môn tổng bao nhiêu" names no goods. An order's words are never taken for one."""
+        words = self._words
+        start = next((at + 1 for at, subject in self._subjects.items() if subject == "ship"), len(words))
+        start += start < len(words) and words[start].plain in _TOWARDS
+        asked = (at for at in range(start, len(words)) if self._has_label(at, "total") or self._asks_how_much(at))
+        end = next(asked, len(words))
+        named = words[start:end]
+        is_counted = any(word.plain.isdigit() for word in named[:1]) or any(map(is_foreign, named))
+        is_goods = bool(named and self._resolver.named_with(named[:2], at_start=True).any())
+        is_goods |= any(self._has_label(at, "option") for at in range(start, end))
+        is_goods |= bool(named) and end == len(words) and self._may_be_option(start)  # "giao đen nhé"
+        return range(0) if is_counted or is_goods or len(named) > _LONGEST_PLACE else range(start, end)
 
     def _is_named_by(self, at: int, text: str) -> bool:
         """Whether a word of grammar is part of a name here: "trái cây", "13 mini", or the letter of "A55"."""
@@ -163,6 +189,9 @@ class Clause:
         is_followed |= count < 10 and at + 1 == len(self._words) and self._has_label(at - 1, "take")  # "lấy 2"
         is_first = not segment.needed and segment.by_sku is None and is_followed
         is_named = self._known.has_phrase(self._words[at : at + 2]) and not self._has_label(at + 1, "pack")
+        if is_named and is_first:  # "3 khăn tắm", in a shop that also has a "Hộp 3 khăn"
+            following = self._words[at + 1 : at + 3]
+            is_named = len(following) < 2 or not self._resolver.named_with(following, at_start=True).any()
         is_counted = (self._has_label(at + 1, "pack") and not self._has_label(at + 1, "stock")) or self._words[
             at + 1 : at + 2
         ] == [Word("c", 0)]
@@ -186,6 +215,8 @@ class Clause:
                 segment.subjects.add("quality")
             if at in self._skus:
                 segment.by_sku = self._skus[at]
+            elif at in self._destination and at not in self._subjects and not labels - _NO_ASKS:
+                continue
             elif quantity := self._quantity(at, segment):
                 is_of_several = self._words[at + 1 : at + 2] and self._words[at + 1].plain == "mon"  # "chốt 2 món"
                 segment.has_two_counts |= segment.quantity is not None or bool(is_of_several)
@@ -301,6 +332,12 @@ class Clause:
             return False
         return not (self._opens(at) or self._may_be_option(at))
 
+    def _opens_what_follows(self, at: int) -> bool:
+        if not (self._opens(at) and self._is_free(at + 1) and is_foreign(following := self._words[at + 1])):
+            return False
+        named = self._resolver.named_with
+        return bool((named([self._words[at]], at_start=True) & named([following])).any())
+
     def _add_listed(self, segment: Segment, at: int, asks: set[str], length: int, is_guessed: bool) -> None:
         """A word of the lexicon may still be the shop's: "giá đỡ", or "vay" for "váy"."""
         word, place = self._words[at], self._offset + at
@@ -322,6 +359,8 @@ class Clause:
             if word.plain == "may" and not segment.needed and self._says_which_machine(at + 1):
                 segment.clues.append(Clue(word, place))
             return
+        if is_guessed and not segment.clues and self._opens_what_follows(at):
+            asks = set()  # "dat tribat" is "đất", and orders nothing
         is_within_name = joins and is_guessed and self._is_free(at - 1) and self._is_free(at + 1)  # "sac du phong"
         if not (length == 1 and (is_within_name or (is_last_of_name and not asks & {"price", "amount", "stock"}))):
             segment.asks |= asks

@@ -6,11 +6,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from brain.catalogue.attributes import brand_of
 from brain.catalogue.product_words import measure_of, place_of, tokens_of, words_of
 from brain.catalogue.readings import in_usual_unit, misplaced_word, other_readings
 from brain.catalogue.resolver import Candidates, Mask, Resolver
 from brain.matching.judging import Judge
-from brain.matching.mentions import Mention, Subject, follow_up, mentions_in
+from brain.matching.mentions import Mention, Subject, follow_up, mentions_in, without_lead_up
 from brain.matching.missing_words import drop_harmless, is_another_thing, is_turning
 from brain.matching.offer import (
     ASKS_ORDER,
@@ -33,8 +34,10 @@ from brain.text.questions import read_question
 from config.lexicons import lexicon
 
 _NEAREST = 3
+_SUBJECTS_KEPT = 3
 _ABOUT = Decimal("0.25")  # how far from "about" a price may be, if several are that near
 _LISTS_CONTENTS = re.compile(r" \+ |\bgồm\b|thành phần", re.IGNORECASE)
+_ANOTHER_BRAND = re.compile(r"\b(?:hieu|hang)(?: nao)? khac\b")
 _COLUMN_SUBJECTS = frozenset({"warranty", "origin", "material", "expiry"})
 
 
@@ -48,7 +51,7 @@ class LookUp:
         self._columns: set[str] = set()  # the attributes that it asks for by name
 
     def offer(self) -> Offer | None:
-        mentions = self._mentions or self._unnamed()
+        mentions, has_lead_up = without_lead_up(self._mentions or self._unnamed())
         if not mentions:
             return self._without_products()
         for mention in mentions:
@@ -68,6 +71,7 @@ class LookUp:
             offer = self._one(mentions[0])
         offer.asks, offer.attributes = self._asks, offer.attributes | self._columns
         Judge(self._resolver, self._question, mentions, self._others, offer).judge(has_columns=bool(self._columns))
+        offer.needs_staff |= has_lead_up
         offer.subject = self._subject_of(offer, mentions)
         return offer
 
@@ -166,6 +170,11 @@ class LookUp:
 
     def _several(self, mentions: list[Mention]) -> Offer:
         each = [by_size(self._resolver.chosen(mention.found.mask), mention.asks) for mention in mentions]
+        if budget := self._question.budget:
+            affordable = [[item for item in items if budget.allows(price_of(item))] for items in each]
+            if budget.about or not any(affordable):
+                return Offer("found", products_of(each[0]), is_clear=False)
+            each = affordable
         room = max(MOST_PRODUCTS // len(each), 1)
         shown = [item for items in each for product in products_of(items)[:room] for item in product]
         offer = Offer("nearest" if any(one.found.missing for one in mentions) else "found")
@@ -186,7 +195,7 @@ class LookUp:
             asks |= {"cheapest" if "cheaper" in asks else "dearest"}
         items = by_size(items, asks)
         is_resized = mention.is_follow_up and bool(asks & {"bigger", "smaller"}) and not asks & {"take", "stock"}
-        if is_resized and self._subject and [one.place for one in items] == self._subject.mask.nonzero()[0].tolist():
+        if is_resized and self._subject and set(self._subject.mask.nonzero()[0]) <= {one.place for one in items}:
             return Offer("found", products_of(items), is_clear=False)  # it has no other size
         is_near = bool(found.missing) or (not mention.is_follow_up and is_another_thing(found, items))
         offer = Offer("nearest" if is_near else "found", attributes=set(found.attributes))
@@ -247,8 +256,14 @@ class LookUp:
         resolver, asks = self._resolver, self._asks
         options = [replace(clue, is_optional=True) for clue in found.matched if clue.is_option]
         rest = resolver.of_same_kind(found.mask) & ~resolver.with_siblings(found.mask)
+        if said := [clue for segment in self._question.segments for clue in segment.needed]:
+            alike = resolver.resolve(said, ~resolver.with_siblings(found.mask))  # "có gối ôm nào rẻ hơn"
+            rest = rest if alike.missing else alike.mask
         others = resolver.chosen(resolver.resolve(options, rest).mask)
         others = [item for item in others if is_on_hand(item) and item.product.price]
+        if _ANOTHER_BRAND.search(" ".join(word.plain for one in self._question.segments for word in one.words)):
+            brands = {brand_of(item.product) for item in items} - {""}
+            others = [item for item in others if brand_of(item.product) not in brands]
         low, high = min(map(price_of, items)), max(map(price_of, items))
         if "cheaper" in asks:
             others = [item for item in others if price_of(item) < low]
@@ -258,6 +273,8 @@ class LookUp:
             return Offer("found", products_of(items), is_clear=False)
         if self._question.budget:
             return self._by_price(Offer("found"), others)
+        if not asks & {"cheaper", "dearer"}:
+            return Offer("found", products_of(most_alike(others, items[0])))
         return Offer("found", products_of(sorted(others, key=lambda item: abs(price_of(item) - low))))
 
     def _in_stock_near(self, mask: Mask, items: list[CatalogueItem]) -> list[Product]:
@@ -277,4 +294,6 @@ class LookUp:
             mask[[item.place for item in product]] = True
         is_narrowed = offer.kind != "sold_out" and (len(offer.products) <= MOST_PRODUCTS or len(mentions) > 1)
         mask = np.logical_or.reduce(listed) if listed and is_narrowed else mentions[0].found.mask
-        return Subject(mentions[0].found.matched if len(mentions) == 1 else [], mask, listed, offer.quantities)
+        clues = mentions[0].found.matched if len(mentions) == 1 else []
+        before = [self._subject.mask, *self._subject.before][:_SUBJECTS_KEPT] if self._subject else []
+        return Subject(clues, mask, listed, offer.quantities, before=before)

@@ -34,6 +34,7 @@ class Subject:
     listed: list[Mask]  # each product of its answer, in order
     quantities: list[int] = field(default_factory=list)  # of each, if the answer added them up
     is_fresh: bool = True  # nothing else has been spoken of since
+    before: list[Mask] = field(default_factory=list)  # the earlier subjects, latest first
 
 
 def mentions_in(
@@ -71,13 +72,42 @@ def mentions_in(
                 mentions.append(follow_up(replace(question, segments=[segment]), resolver, subject))
         elif last and (joined := _joined(resolver, last, segment)):
             mentions[-1] = joined
-        elif mention := _alone(resolver, segment, _as_subject(last) if last else subject):
+        elif mention := _spoken_of(resolver, segment, subject) or _alone(
+            resolver, segment, _as_subject(last) if last else subject
+        ):
             mentions.append(mention)
         else:
             others.append(segment)
     if len(mentions) > 1:
         _share_details(resolver, mentions)
     return mentions, others
+
+
+def without_lead_up(mentions: list[Mention]) -> tuple[list[Mention], bool]:
+    """In "Em gái mình mê cây X. Cây đó giá sao?", the story only says which goods. Also tells whether it had one."""
+    if len(mentions) != 2:
+        return mentions, False
+    story, asked = mentions
+    is_named = (
+        story.found.has_head
+        and story.found.has_phrase
+        and not (story.quantity or story.asks - {"have", "smaller", "bigger"})
+    )
+    if is_named and story.found.missing and asked.is_follow_up and asked.asks and not asked.found.missing:
+        return [replace(asked, is_follow_up=False)], True
+    return mentions, False
+
+
+def _spoken_of(resolver: Resolver[Any], segment: Segment, subject: Subject | None) -> Mention | None:
+    """After two questions, "2 chai nhớt đó" is the oil that one of them was about."""
+    if not (subject and segment.quantity and subject.before) or resolver.resolve(segment.clues).is_whole:
+        return None
+    for mask in (subject.mask, *subject.before):
+        found = resolver.resolve(segment.clues, mask)
+        if found.has_head and not found.missing and mask.sum() == 1:
+            found.is_telling = True
+            return Mention(found, segment.quantity, segment.asks, segment.words, is_follow_up=True)
+    return None
 
 
 def follow_up(question: ProductQuestion, resolver: Resolver[Any], subject: Subject) -> Mention:
@@ -189,6 +219,8 @@ def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subj
     products = resolver.with_siblings(np.logical_or.reduce([subject.mask, *subject.listed]))
     within = resolver.resolve(segment.clues, products)
     is_options = all(resolver.is_option(clue) or measure_of(clue.word) for clue in segment.needed)
+    if alone.has_head and not alone.missing and within.described and segment.quantity:
+        return None  # "2 túi đạn" are not the gun that comes with some
     if not within.missing or (is_options and not alone.has_head and any(clue.is_option for clue in within.missing)):
         found = resolver.resolve([*segment.clues, *earlier], products)
     elif (

@@ -65,12 +65,14 @@ def drop_harmless(
 
     def is_amount(clue: Clue) -> bool:  # "nửa ký" of what is sold by weight
         value, unit = measure_of(clue.word) or (0, "")
+        is_per_one = value == 1 and bool(question.asks & ASKS_PRICE)
         is_weighed = unit in ("g", "kg") and all(quantities.measure_of(item.product.unit) for item in items[:50])
-        return (is_weighed and not keeps_weights) or (value == 1 and all(clue.place > place + 1 for place in named))
+        return (is_weighed and not keeps_weights) or (is_per_one and all(clue.place > place + 1 for place in named))
 
     def is_stray(clue: Clue) -> bool:
         is_beside = any(abs(clue.place - place) == 1 for place in named)
-        return not (is_beside or clue.is_purpose or clue.word.plain == "khong" or _is_detail(clue, named, resolver))
+        is_turned = clue.word.plain == "khong" or is_turning(clue.word)
+        return not (is_beside or clue.is_purpose or is_turned or _is_detail(clue, named, resolver))
 
     found.missing = [] if _only_says_what_it_is(found, items) else [one for one in found.missing if not is_amount(one)]
     is_sure = found.has_head or found.is_whole or any(is_foreign(clue.word) for clue in found.matched)
@@ -114,7 +116,8 @@ def weigh_missing(
         offer.is_clear &= is_other_word and len(found.matched) > 1 and found.has_phrase and len(offer.products) <= _FEW
         offer.kind = "unsure"
     elif strange or (is_identified and _only_describe(missing, found)) or question.budget:
-        is_named = found.has_head or found.is_whole or is_identified or found.has_phrase
+        is_scattered = len(phrases_of(missing)) > 1 and not found.has_phrase  # a word here and a number there
+        is_named = (found.has_head or found.is_whole or is_identified or found.has_phrase) and not is_scattered
         offer.is_clear &= is_named and not mention.is_follow_up and _goes_on_with_the_name(missing, named, offer)
         offer.kind = "unsure"
     else:  # the nearest are only near if they are the same kind of thing

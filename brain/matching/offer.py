@@ -1,6 +1,7 @@
 """What a look-up in the catalogue found."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from brain.text.phrases import Word
 
 MOST_PRODUCTS = 6  # in one answer
 _MOST_SORTED = 200
+_FIGURE = re.compile(r"\d+")
+_MEASURED = re.compile(r"\d ?(?:[cdm]?m|x ?\d)")  # and not a model's number
 ASKS_PRICE = frozenset({"price", "amount", "total"})
 ASKS_ORDER = frozenset({"cheapest", "dearest", "cheaper", "dearer"})
 
@@ -113,7 +116,7 @@ def most_alike(items: list[CatalogueItem], wanted: CatalogueItem) -> list[Catalo
 
 
 def by_size(items: list[CatalogueItem], asks: set[str]) -> list[CatalogueItem]:
-    """ "Chai to" is the largest that there is, by its measure or else by its price."""
+    """ "Chai to" is the largest that there is, by its measure or else by the figures that its title differs in."""
     if not asks & {"bigger", "smaller"} or (
         len(products_of(items)) > MOST_PRODUCTS and not asks & {"biggest", "smallest"}
     ):
@@ -124,8 +127,14 @@ def by_size(items: list[CatalogueItem], asks: set[str]) -> list[CatalogueItem]:
         scales = {"g": 1, "ml": 1, "kg": 1000, "l": 1000, "inch": 1, "gb": 1, "tb": 1000}
         return next((one[0] * scales[one[1]] for one in found if one and one[1] in scales), None)
 
-    sizes = list(map(measure, items))
-    if None in sizes:
-        return items
-    wanted = (max if "bigger" in asks else min)(size or 0 for size in sizes)
+    def figures(item: CatalogueItem) -> list[float]:
+        return [one[0] for one in map(measure_of, words_of(tokens_of(item.product.title))) if one]
+
+    sizes = [[size] for size in map(measure, items) if size is not None]
+    if len(sizes) < len(items):
+        sizes = list(map(figures, items))
+        names = {_FIGURE.sub("", item.product.name) for item in items}
+        if len(names) > 1 or len(set(map(len, sizes))) > 1 or not _MEASURED.search(items[0].product.title):
+            return items
+    wanted = (max if "bigger" in asks else min)(sizes, default=None)
     return [item for item, size in zip(items, sizes, strict=True) if size == wanted]

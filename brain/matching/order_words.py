@@ -132,7 +132,7 @@ def _has_an_object(rest: str, shop: ProductWords) -> bool:
     if len(words) < 2:
         return False
     is_sent_away = _is_sold(words[0], shop) and any(word.plain in ("di", "ra") for word in words[-3:])
-    return words[0].plain in ("cai", "chiec", "mon") or is_sent_away
+    return words[0].plain in ("cai", "chiec", "mon", "con") or is_sent_away
 
 
 def _is_sold(word: Word, shop: ProductWords) -> bool:

@@ -23,6 +23,7 @@ IsGoods = Callable[[list[Word]], bool]  # whether the words name something that 
 _ABROAD = frozenset({"place.abroad", "place.country", "place.island"})
 _TOWARDS = frozenset({"o", "ve", "ra", "vao", "vo", "xuong", "quan", "huyen", "tinh"})
 _MEASURE = re.compile(r"\d+(?:ml|g|kg|cm|m):")
+_WEIGHT, _LENGTH = re.compile(r"\d ?(?:kg|k[ýyíi]|cân)\b", re.I), re.compile(r"\d ?cm\b", re.I)
 _MOST_CIRCUMSTANCES = 5  # words that nothing explains, before the question or in a clause of their own
 _ASKED, _TOLD = 2.0, 1.0  # what a shared subject is worth, where a word is worth 1 at most
 _IN_ANSWER = 0.7
@@ -71,6 +72,8 @@ class Paraphrase:
         """Gives None where the entry may not be sent."""
         theirs = wording.subjects.places.keys()
         if (theirs - self._subjects) & listed("narrow") or is_turned(self._asked, entry, wording):
+            return None
+        if "size-guide" in self._subjects and _is_another_chart(self._asked.text, entry.answer):
             return None
         if self._subjects & theirs:
             return self._by_subject(entry, wording, self._subjects & theirs, is_asked=True)
@@ -222,3 +225,8 @@ class Paraphrase:
 
 def _is_measure(term: Term) -> bool:
     return term.label == "number" and _MEASURE.match(term.name) is not None
+
+
+def _is_another_chart(asked: str, answer: str) -> bool:
+    """One who gives a weight is not helped by a chart of head sizes."""
+    return bool(_WEIGHT.search(asked) and _LENGTH.search(answer) and not _WEIGHT.search(answer))

@@ -9,9 +9,9 @@ from brain.catalogue.product_words import tokens_of, words_of
 from brain.catalogue.resolver import Resolver
 from brain.matching.clause import Clause
 from brain.matching.clause import Segment as Segment
+from brain.matching.respelling import spelled_out
 from brain.text.language import language_of
 from brain.text.phrases import Word
-from brain.text.words import spelled_in_place
 
 _CLAUSE_END = re.compile(r"[?!;\n+&]|(?<!\d)[.,:]|[.,:](?!\d)")
 _STRETCHED = re.compile(r"(?<=[oơôaàáạ])i{2,}\b")  # "ơiii"
@@ -48,7 +48,7 @@ def read_product_question(text: str, resolver: Resolver[Any]) -> ProductQuestion
     segments: list[Segment] = []
     place = 0
     spellings: dict[Word, str] = {}
-    for clause in _CLAUSE_END.split(spelled_in_place(_STRETCHED.sub("i", text))):
+    for clause in _CLAUSE_END.split(spelled_out(_STRETCHED.sub("i", text), resolver.words)):
         if tokens := tokens_of(clause):
             segments += Clause(clause, resolver, language == "en", not text.isascii(), place).segments()
             place += 2 * len(tokens) + 2

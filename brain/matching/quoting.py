@@ -7,6 +7,7 @@ from brain.catalogue.attributes import brand_of, condition_of
 from brain.catalogue.describing import written_amount, written_price
 from brain.catalogue.variant import Variant
 from brain.matching.offer import MOST_PRODUCTS, Offer, Product
+from brain.orders.quantities import written_quantity
 from config.folding import fold_label
 from config.texts import translate
 
@@ -39,6 +40,12 @@ class OfferWording:
             name = "cheapest" if "cheapest" in offer.asks else "dearest"
             is_one_price = len({item.product.price for product in products for item in product}) == 1
             return self._say(name if is_one_price else f"{name}_few", lines=self._lines(products))
+        if offer.kind == "basket":
+            return "\n".join([self._found(), *self._shortages()])
+        return self._found()
+
+    def _found(self) -> str:
+        products = self._offer.products
         if len(products) == 1:
             return self._product(products[0])
         if len(products) <= MOST_PRODUCTS:
@@ -49,6 +56,15 @@ class OfferWording:
 
     def _say(self, name: str, /, **values: object) -> str:
         return translate(f"keyless.{name}", self._language, **values)
+
+    def _shortages(self) -> Iterable[str]:
+        """ "In stock" would mislead one who asks for more than there is."""
+        for product, wanted in zip(self._offer.products, self._offer.quantities, strict=True):
+            counts = [item.product.stock for item in product if item.product.stock is not None]
+            if len(counts) == len(product) and 0 < (left := sum(counts)) < wanted:
+                first = product[0].product
+                count = written_quantity(left, first.unit, self._language)
+                yield self._say("too_few", product=first.name, left=count, wanted=wanted)
 
     def _overview(self) -> str | None:
         counts = Counter(product[0].product.category for product in self._offer.products)

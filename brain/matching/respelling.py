@@ -3,12 +3,16 @@
 from functools import cache
 from typing import Any
 
-from brain.catalogue.product_words import alike_phrases, is_foreign, place_of, words_of
+from brain.catalogue.product_words import ProductWords, alike_phrases, is_foreign, place_of, tokens_of, words_of
 from brain.catalogue.resolver import Mask, Resolver
 from brain.text.phrases import Phrases, Phrasing, Word
+from brain.text.terms import is_vietnamese
+from brain.text.words import expand_shorthand, is_english, spelled_in_place, typed_words
 from config.lexicons import lexicon
 
 _LONGEST_SKU = 6  # words
+_SHORTEST_SENTENCE = 4  # words; a longer one in English has more than one of its small words
+_METRE = Word("m", 0)
 SKU = Word("#", 0)  # stands where one was typed
 
 
@@ -21,6 +25,24 @@ def listed_phrases(subject: str, *sections: str) -> Phrases:
     return Phrases(lists)
 
 
+def spelled_out(text: str, shop: ProductWords) -> str:
+    """Spells out shorthand, but not the "TT" of "KYT TT Course". The brand "DID" does not make a message English."""
+    typed = typed_words(text)
+    words = [words_of(tokens_of(word)) for word in typed]
+    english = [word for word in typed if is_english([word])]
+
+    def is_in_a_name(at: int) -> bool:
+        is_a_name = len(typed[at]) > 1 and typed[at].isascii() and not is_vietnamese(typed[at])
+        pairs = (words[start] + words[start + 1] for start in (at - 1, at) if 0 <= start < len(words) - 1)
+        if english == [typed[at]] and len(typed) > _SHORTEST_SENTENCE and shop.has_phrase(words[at]):
+            return True
+        return is_a_name and typed[at].isalpha() and any(map(shop.has_phrase, pairs))
+
+    kept = [word if is_in_a_name(at) else None for at, word in enumerate(typed)]
+    meant = expand_shorthand(["" if name else word for name, word in zip(kept, typed, strict=True)])
+    return spelled_in_place(text, [name or word for name, word in zip(kept, meant, strict=True)])
+
+
 def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], list[Mask]]:
     """Gives the words, and the variants of each `SKU` among them."""
     typed, skus = _without_skus(_with_the_shops_phrases(tokens, resolver), resolver)
@@ -29,8 +51,10 @@ def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], l
     for word in typed:
         last = words[-1] if words and word.plain.isalpha() else SKU
         joined = word if last == SKU else words_of([last.plain + word.plain])[0]
-        if is_foreign(joined) and joined != word and known.has(joined) and not known.has(last):
-            words[-1] = joined  # "sun house"
+        if joined != word and (brand := _brand_split_in_two(last, word, known)):
+            words[-1] = brand
+        elif metres := _metres(words[-2:], word, known):
+            words[-1:] = metres
         elif word.plain in ("ly", "li") and known.has(millimetres := Word(f"{last.plain}mm", 0)):
             words[-1] = millimetres
         elif word.plain == "vs" and last.plain.isdigit():  # after a number, shorthand is left as it may be a unit
@@ -42,6 +66,22 @@ def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], l
         else:
             words += known.meant_by(word) or [word]
     return words, skus
+
+
+def _brand_split_in_two(first: Word, second: Word, known: ProductWords) -> Word | None:
+    """Gives "sunhouse" for "sun house", and "kymdan" for "kim dan"."""
+    if known.has_phrase([first, second]) or (known.has(first) and not is_vietnamese(second.plain)):
+        return None
+    spellings = (words_of([start + second.plain])[0] for start in (first.plain, first.plain.replace("i", "y")))
+    return next((one for one in spellings if is_foreign(one) and known.has(one)), None)
+
+
+def _metres(before: list[Word], word: Word, known: ProductWords) -> list[Word]:
+    """Gives "1.6 m" for the "m6" of a bed, in a shop that has it and no model M6."""
+    if before[-1:] != [_METRE] or before[0].plain[0].isdigit() or not (word.plain.isdigit() and len(word.plain) == 1):
+        return []
+    meant = [Word(f"1.{word.plain}", 0), _METRE]
+    return meant if known.has_phrase(meant) and not known.has_phrase([_METRE, word]) else []
 
 
 def _is_listed(word: Word) -> bool:

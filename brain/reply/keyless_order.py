@@ -25,6 +25,7 @@ from config.texts import translate
 _FROM_RULES = 0.99  # above any FAQ match: the rules are what an order is charged by
 _HUY = re.compile(r"\bHuy\b")  # a name, though it reads as "hủy"
 _SUM_REACH = 4  # messages back
+_MOST_ASKED = 2  # times that one question about the goods is put, before staff are called
 
 
 def with_keyless_order(found: Proposal, taker: OrderTaker, catalogue: Catalogue) -> Proposal:
@@ -127,6 +128,9 @@ class _KeylessOrder:
         replies = [one for one in self._turn.input.history if one.role != "customer"]
         return any(words in one.text for one in replies[-within:])
 
+    def _times_asked(self, words: str) -> int:
+        return sum(words in one.text for one in self._turn.input.history if one.role == "assistant")
+
     def _is_a_nod(self) -> bool:
         """Too little to place an order on, but a reason to say again what it waits for."""
         return courtesy_of(clauses(self._turn.text)) == "agreed" or self._turn.text.strip() in ("👍", "👌")
@@ -216,9 +220,13 @@ class _KeylessOrder:
             return self._for_staff(draft)
         is_agreed = message.agrees and not (message.goods or message.questions)
         step, prompt = taker.step_of(reviewed, is_agreed=is_agreed)
+        if reviewed.has_questions and self._times_asked(prompt) >= _MOST_ASKED:
+            return replace(self._for_staff(draft), confidence=0)
         told: list[str] = []
         if draft.totals and not (reviewed.is_ready or reviewed.has_questions):
-            if request.asks_total or self._codes:
+            if request.asks_total and not draft.address and self._place_named() and (bill := self._bill(draft.lines)):
+                told.append(bill)
+            elif request.asks_total or self._codes:
                 told.append(self._wording.translate("noted", goods=self._wording.bill(draft.lines, draft.totals)))
             elif draft.lines != self._lines:
                 told.append(self._wording.translate("noted", goods=self._wording.priced(draft.lines)))

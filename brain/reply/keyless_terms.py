@@ -18,6 +18,7 @@ from config.selling import Promotion, Selling, Zone
 _ABOUT_A_FEE = re.compile(r"ship|price|free|ask_amount|ask_way|place\..*|limit\.least|order|buy|receive|number")
 _FAR = frozenset({"place.abroad", "place.country", "place.island"})
 _TO_A_PLACE = re.compile(r"\b(?:ve|ra|vao|vo|di|den|toi|xuong|len|o|quan|huyen|tinh) \w")
+_STACKING = re.compile(r"\b(?:cong don|cung luc|chung voi|stack|combine)")
 _MOST_PLACE_WORDS = 4  # that no list knows: a district, say
 
 
@@ -51,6 +52,8 @@ class Terms:
         labels, (subject, is_all) = reading.terms_labels(rest), reading.terms_asked(rest)
         if named:
             told = "\n".join(self.of_code(one, subtotal) for one in named)
+            if len(named) > 1 or _STACKING.search(fold(text)):
+                told = f"{self._wording.translate('one_promotion')}\n{told}"
             return TermsAnswer(told, "other" not in labels and len(amounts) < 2, "other" in labels)
         if ended := self._of_ended_code(text):
             return ended

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from brain.text.language import language_of
 from brain.text.money import find_amounts
@@ -137,6 +138,8 @@ def is_question(part: Phrasing) -> bool:
     plain = [word.plain for word in part.words]
     if _QUESTION_WORDS.intersection(plain[-4:]) or _QUESTION_OPENERS.intersection(plain[:1]):
         return True
+    if any(word in ("doan", "cho", "khuc", "duong") and after == "nao" for word, after in pairwise(plain)):
+        return True  # "ở đoạn nào để mình qua xem"
     found = (one for english in (False, True) for one in _phrases(english).scan(part))
     return any(label.startswith("ask_") for one in found for label in one.labels)
 

@@ -18,7 +18,7 @@ _LABEL = (
     rf"(?: (?:cua )?{_SELF}(?= la\b|:| ?\|))?(?: (?:la|is)\b)?"
     rf"|so(?: {_SELF})?(?: la)?(?= ?\|)|{_SELF} ten(?: la)?"
     rf"|(?:giao|ship|gui)(?: hang)?(?: (?:cho|giup) {_SELF})? (?:ve|den|toi|qua)(?! (?:cho|nha)\b)"
-    r"|(?:ship|deliver|send) to|(?:giao|ship)(?= \d{1,4} [a-z]+ [a-z]+,))"
+    r"|(?:ship|deliver|send) to|(?:giao|ship)(?= \d{1,4}(?: [a-z]+){2,4},))"
 )
 _PLACE = (
     r"thon|xom|ap|to|khu|kp|khu pho|chung cu|cc|toa|ngo|ngach|hem|kiet|so nha|sn|so|lo|xa|phuong|p\d|duong|kdt"
@@ -104,7 +104,8 @@ def _address_in(text: str, names_goods: Callable[[str], bool], *, is_announced: 
         written = _without_politeness(text[span])
         is_question = re.search(r"\b(?:khong|ko|k|bao nhieu|bn|nhieu|bao lau|may ngay)\W*$", fold(written))
         is_counted = _COUNT.match(written.lower()) and not (written.split()[1].istitle() and _names_a_place(written))
-        if len(written.split()) < 3 or is_question or is_counted or names_goods(written):
+        is_street = is_announced and all(map(str.istitle, written.split()[1:3])) and _ends_in_a_place(written)
+        if len(written.split()) < 3 or is_question or is_counted or (names_goods(written) and not is_street):
             continue
         if span in numbered and (is_announced or _names_a_place(written)):
             # "Vinhomes Grand Park, toà S5, ..." begins before the part that was recognised.

@@ -54,6 +54,9 @@ def read_sentiment(text: str, parts: list[Phrasing], language: str | None) -> tu
             for cue in part_cues:
                 if weighed := clause.weigh(cue):
                     felt[" ".join([word.plain for word in part.words[cue.start : cue.end]])] = weighed
+        if "shopping" in marker_labels:  # small grumbles in a long story do not add up to a complaint
+            grumbles = [phrase for phrase, (kind, _) in felt.items() if kind in ("friction", "hint")]
+            felt = {phrase: weighed for phrase, weighed in felt.items() if phrase not in grumbles[1:]}
     return _total(list(felt.values())) if felt else (0.0, {})
 
 
