@@ -262,6 +262,8 @@ class Resolver(VariantIndex[Item]):
             found.has_phrase |= bool((together & found.mask).any())
             if other.word.plain.isdigit() and is_vietnamese(one.word.plain):
                 _prefer(found, together)  # "số 2" is not "số 3 (1-2 tuổi)"
+            elif one.word.plain.isdigit() and other.word.plain.isalpha() and not is_foreign(other.word):
+                _prefer(found, together)  # nor is "3 lỗ" "4 lỗ dây 3m"
 
     def _headed_by(self, matched: list[Clue]) -> Iterator[Mask]:
         """Gives the variants that are that kind of thing, by the surest sign first."""

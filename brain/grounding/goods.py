@@ -208,6 +208,8 @@ class MentionFinder(TokenReader):
         size, chosen = self._among_earlier(at, run, is_labelled)
         name = self._trimmed(at, run[: shop.name_length(run, self._is_exact)])
         is_pointed = self._word(at + size) in ("nay", "do", "ay")
+        # Straight after a watch, "dây da" is its option, though the shop sells straps too.
+        is_pointed |= bool((last := self._last) and last.end + 1 == self._tokens[at].start and last.words)
         if size and size >= len(name) and (is_labelled or is_pointed or not shop.is_name(name)):
             return self._add(opening, at + size, chosen, run[:size], count, is_labelled=is_labelled)
         pools = self._pools()

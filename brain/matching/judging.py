@@ -79,7 +79,7 @@ class Judge:
         )
         offer.is_clear &= (is_apart and self._is_explicit and has_own_question) or not (subjects or self._is_follow_up)
         offer.is_clear &= bool(self._asks or self._question.budget)
-        offer.needs_staff |= bool(subjects) or segment.is_question or not self._is_explicit
+        offer.needs_staff |= bool(subjects) or segment.is_question or segment.is_conjoined or not self._is_explicit
 
     def _asks_beside(self, segment: Segment) -> bool:
         return any(one.is_question or one.asks & ASKS_PRICE for one in self._question.segments if one is not segment)
@@ -109,7 +109,8 @@ class Judge:
         variants, prices = self._variants, dict[tuple[str, str | None], Decimal | None]()
         if any(prices.setdefault((one.title, one.unit), one.price) != one.price for one in variants):
             return False
-        if "options" in self._asks and not any(one.variant or family_name(one.name) != one.name for one in variants):
+        has_options = len(variants) > 1 or any(one.variant or family_name(one.name) != one.name for one in variants)
+        if "options" in self._asks and not has_options:
             return False
         if self._asks & ASKS_PRICE:
             return any(one.price is not None for one in variants)

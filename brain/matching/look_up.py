@@ -51,7 +51,7 @@ class LookUp:
         self._columns: set[str] = set()  # the attributes that it asks for by name
 
     def offer(self) -> Offer | None:
-        mentions, has_lead_up = without_lead_up(self._mentions or self._unnamed())
+        mentions, has_lead_up = without_lead_up(self._mentions or self._unnamed(), self._question)
         if not mentions:
             return self._without_products()
         for mention in mentions:
@@ -258,7 +258,7 @@ class LookUp:
         rest = resolver.of_same_kind(found.mask) & ~resolver.with_siblings(found.mask)
         if said := [clue for segment in self._question.segments for clue in segment.needed]:
             alike = resolver.resolve(said, ~resolver.with_siblings(found.mask))  # "có gối ôm nào rẻ hơn"
-            rest = rest if alike.missing else alike.mask
+            rest = rest if alike.missing else alike.mask & (True if alike.has_head else rest)
         others = resolver.chosen(resolver.resolve(options, rest).mask)
         others = [item for item in others if is_on_hand(item) and item.product.price]
         if _ANOTHER_BRAND.search(" ".join(word.plain for one in self._question.segments for word in one.words)):

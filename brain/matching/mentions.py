@@ -14,6 +14,7 @@ from brain.text.terms import is_vietnamese
 from config.lexicons import lexicon
 
 _MOST_CARRIED = 24
+_SHORTEST_STORY = 6  # words
 
 
 @dataclass(slots=True)
@@ -83,18 +84,26 @@ def mentions_in(
     return mentions, others
 
 
-def without_lead_up(mentions: list[Mention]) -> tuple[list[Mention], bool]:
+def without_lead_up(mentions: list[Mention], question: ProductQuestion) -> tuple[list[Mention], bool]:
     """In "Em gái mình mê cây X. Cây đó giá sao?", the story only says which goods. Also tells whether it had one."""
-    if len(mentions) != 2:
+    *earlier, asked = [segment for segment in question.segments if segment.words] or [Segment()]
+    is_told = sum(len(segment.words) for segment in earlier) >= _SHORTEST_STORY
+    if not (mentions and is_told and asked.asks) or any(one.quantity for one in mentions[:-1]):
         return mentions, False
-    story, asked = mentions
-    is_named = (
-        story.found.has_head
-        and story.found.has_phrase
-        and not (story.quantity or story.asks - {"have", "smaller", "bigger"})
+    last = mentions[-1]
+    if last.is_follow_up and mentions[:-1] and not last.found.missing:
+        story = mentions[-2]
+    elif not asked.needed and not last.quantity:
+        story = last
+    else:
+        return mentions, False
+    places = [clue.place for clue in story.found.matched if not clue.is_optional]
+    is_in_one_piece = not any(
+        min(places, default=0) < one.place < max(places, default=0) for one in story.found.missing
     )
-    if is_named and story.found.missing and asked.is_follow_up and asked.asks and not asked.found.missing:
-        return [replace(asked, is_follow_up=False)], True
+    is_detailed = any(is_foreign(one.word) or measure_of(one.word) for one in story.found.missing)
+    if story.found.has_head and story.found.has_phrase and story.found.missing and is_in_one_piece and not is_detailed:
+        return [replace(last, found=replace(last.found, missing=[]), is_follow_up=False)], True
     return mentions, False
 
 
@@ -229,6 +238,7 @@ def _followed(resolver: Resolver[Any], segment: Segment, alone: Candidates, subj
         and (
             any(not is_vietnamese(clue.word.plain) and not segment.asks & {"have"} for clue in alone.matched)
             or segment.asks & {"follow", "other", "range"}
+            or [word.plain for word in segment.words[:2]] == ["con", "loai"]
         )
         and (resolver.with_siblings(alone.mask) & resolver.of_same_kind(subject.mask)).any()
     ):

@@ -17,6 +17,7 @@ from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, Catalogu
 from brain.matching.product_question import ProductQuestion
 from brain.orders import quantities
 from brain.text.phrases import Word, word_of
+from brain.text.terms import is_vietnamese
 from config.lexicons import lexicon
 
 _MOST_STRAY = 2  # unknown words, away from the product's name
@@ -77,6 +78,8 @@ def drop_harmless(
     found.missing = [] if _only_says_what_it_is(found, items) else [one for one in found.missing if not is_amount(one)]
     is_sure = found.has_head or found.is_whole or any(is_foreign(clue.word) for clue in found.matched)
     is_explicit = question.asks & {"price", "stock", "total", "options", *ASKS_ORDER} or question.budget
+    said = " ".join(word.plain for segment in question.segments for word in segment.words)
+    is_sure &= "duoc khong" not in said  # it asks whether something can be done, and the stray words say what
     if is_sure and is_explicit and len(found.missing) <= _MOST_STRAY and all(map(is_stray, found.missing)):
         found.missing = []
 
@@ -86,6 +89,15 @@ def _is_detail(clue: Clue, named: list[int], resolver: Resolver[CatalogueItem]) 
     if clue.is_option or is_foreign(clue.word) or len(clue.word.plain) == 1 or resolver.is_option(clue):
         return True
     return bool(measure_of(clue.word)) and (not named or any(0 < clue.place - at <= 3 for at in named))
+
+
+def _is_others(clue: Clue, found: Candidates, resolver: Resolver[CatalogueItem]) -> bool:
+    """Whether it is a plain word that only unrelated goods have as an option: "vo" is as likely a wife as a cover."""
+    word = clue.word
+    if clue.is_option or len(word.plain) < 2 or not is_vietnamese(word.plain):
+        return False
+    is_colour = any(map(word.may_be, listed_words("colours")))
+    return not (is_colour or resolver.resolve([clue], resolver.in_same_categories(found.mask)).matched)
 
 
 def weigh_missing(
@@ -99,7 +111,7 @@ def weigh_missing(
     offer.is_clear &= all(clue.word.plain != "khong" for clue in missing)  # the nearest have what is not wanted
     mention, found = mentions[0], mentions[0].found
     named = [clue.place for clue in found.matched if clue not in missing]
-    strange = [clue for clue in missing if not _is_detail(clue, named, resolver)]
+    strange = [clue for clue in missing if not _is_detail(clue, named, resolver) or _is_others(clue, found, resolver)]
     leading = [clue for clue in missing if named and clue.place < min(named)]
     is_coded = any(is_foreign(clue.word) or measure_of(clue.word) for clue in found.matched)
     is_identified = is_coded and len(offer.products) <= _FEW and not mention.is_follow_up
@@ -117,6 +129,7 @@ def weigh_missing(
         offer.kind = "unsure"
     elif strange or (is_identified and _only_describe(missing, found)) or question.budget:
         is_scattered = len(phrases_of(missing)) > 1 and not found.has_phrase  # a word here and a number there
+        is_scattered |= len(found.matched) == 1 and any(clue.is_purpose for clue in missing)
         is_named = (found.has_head or found.is_whole or is_identified or found.has_phrase) and not is_scattered
         offer.is_clear &= is_named and not mention.is_follow_up and _goes_on_with_the_name(missing, named, offer)
         offer.kind = "unsure"

@@ -76,7 +76,7 @@ def read_order_words(text: str, shop: ProductWords, *, has_draft: bool) -> Order
 
 
 def says_both(text: str) -> bool:
-    return bool(_ALL.search(fold(text)))
+    return bool(_ALL.search(fold(text)) or re.search(r"\bmoi (?:thu|mon) (?:\d|mot)\b", fold(text)))
 
 
 def parted_at_counts(text: str) -> str | None:

@@ -15,6 +15,7 @@ from brain.text.phrases import Word
 
 _CLAUSE_END = re.compile(r"[?!;\n+&]|(?<!\d)[.,:]|[.,:](?!\d)")
 _STRETCHED = re.compile(r"(?<=[oơôaàáạ])i{2,}\b")  # "ơiii"
+_EQUALS = re.compile(r"= ?\?")
 _ORDINALS = {"nhat": 1, "hai": 2, "ba": 3, "tu": 4, "nam": 5, "dau": 1, "cuoi": -1}
 _ORDINAL = re.compile(
     r"\b(?:cái|cai|mẫu|mau|loại|loai|con) (?:(?:thứ|thu) (\w+)|(đầu|dau|cuối|cuoi)(?: (?:tiên|tien|cùng|cung))?\b)"
@@ -36,7 +37,7 @@ class ProductQuestion:
 
 
 def read_product_question(text: str, resolver: Resolver[Any]) -> ProductQuestion:
-    language = language_of(text)
+    language, text = language_of(text), _EQUALS.sub(", tong", text)
     budget, has_other_sum, text = take_budget(
         with_figures(text), lambda typed: resolver.words.has_phrase(words_of(tokens_of(typed)))
     )

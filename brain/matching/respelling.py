@@ -1,9 +1,18 @@
 """Respells a customer's words as the shop's catalogue has them."""
 
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from brain.catalogue.product_words import ProductWords, alike_phrases, is_foreign, place_of, tokens_of, words_of
+from brain.catalogue.product_words import (
+    ProductWords,
+    alike_phrases,
+    initials_of,
+    is_foreign,
+    place_of,
+    tokens_of,
+    words_of,
+)
 from brain.catalogue.resolver import Mask, Resolver
 from brain.text.phrases import Phrases, Phrasing, Word
 from brain.text.terms import is_vietnamese
@@ -45,7 +54,8 @@ def spelled_out(text: str, shop: ProductWords) -> str:
 
 def respelled(tokens: list[str], resolver: Resolver[Any]) -> tuple[list[Word], list[Mask]]:
     """Gives the words, and the variants of each `SKU` among them."""
-    typed, skus = _without_skus(_with_the_shops_phrases(tokens, resolver), resolver)
+    tokens = _with_the_shops_initials(_with_the_shops_phrases(tokens, resolver), resolver.words)
+    typed, skus = _without_skus(tokens, resolver)
     words: list[Word] = []
     known = resolver.words
     for word in typed:
@@ -100,6 +110,24 @@ def _with_the_shops_phrases(tokens: list[str], resolver: Resolver[Any]) -> list[
                     + (next(known, "").split() or tokens[at : at + len(phrase)])
                     + tokens[at + len(phrase) :]
                 )
+    return tokens
+
+
+def _with_the_shops_initials(tokens: list[str], known: ProductWords) -> list[str]:
+    """Gives "nlmt" for "năng lượng mặt trời", and "as vàng" for "ánh sáng vàng", in a shop that only writes them so."""
+    for at in reversed(range(len(tokens))):
+        for size in (4, 3, 2):
+            run = [word for token in tokens[at : at + size] for word in words_of([token])]
+            if len(run) < size or not all(is_vietnamese(word.plain) for word in run):
+                continue
+            if not (initials := initials_of(run)) or not known.has(initials):
+                continue
+            if any(known.has_phrase([*pair]) for pair in pairwise(run)):
+                continue
+            is_sure = size > 2 or known.has_phrase([initials, *(words_of(tokens[at + size :][:1]) or [SKU])])
+            if is_sure and not all(map(known.has, run)) and not (_is_listed(run[0]) or _is_listed(run[-1])):
+                tokens = [*tokens[:at], initials.plain, *tokens[at + size :]]
+                break
     return tokens
 
 

@@ -173,9 +173,16 @@ class _KeylessOrder:
         return translate("keyless.basket", self._turn.language, bill=self._wording.bill(shown, reviewed.draft.totals))
 
     def _place_named(self) -> dict[str, str]:
-        text = self._turn.text
-        is_known = zone_of(text, self._taker.sale.selling.shipping) or self._terms.fee_to(text)
-        return {"address": text} if is_known and re.search(r"\b(?:ship|giao|gui)\b", fold(text)) else {}
+        """The place that this message would have it sent to, or that the one before did."""
+        earlier = [one.text[:LONGEST_READ] for one in self._turn.input.history[-2:] if one.role == "customer"]
+        for text in (self._turn.text, *earlier):
+            if not re.search(r"\b(?:ship|giao|gui)\b", fold(text)):
+                break
+            if zone_of(text, self._taker.sale.selling.shipping) or self._terms.fee_to(text):
+                return {"address": text}
+            if not re.search(r"\bca (?:tien |phi )?ship\b", fold(text)):
+                break
+        return {}
 
     def _reviewed(
         self, lines: list[OrderLine], details: dict[str, str], *notes: str, replaced: tuple[str, ...] = ()

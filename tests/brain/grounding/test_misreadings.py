@@ -73,6 +73,7 @@ def test_the_same_words_may_claim_nothing(reply):
             "Khô cá lao và khô cá đuối gói 250g có giá lần lượt là 112k và 155k ạ.",
             "Khô cá lao và khô cá đuối gói 250g có giá lần lượt là 155k và 112k ạ.",
         ),
+        ("casio giá sao", "Đồng hồ Casio dây da 650k ạ.", "Đồng hồ Casio dây da 150k ạ."),
         ("chị chuyển rồi đó", "Tiền đã vào hay chưa thì nhân viên sẽ xem ạ.", "Bên em vừa thấy báo có, cảm ơn chị."),
         (
             "cho xin mã vận đơn",

@@ -33,6 +33,10 @@ GOODS = """\
 | Cây hạnh phúc | Cây | | chậu | 950.000đ | 9 |
 | Bể bơi Intex 1m47 | Bể bơi | | cái | 285.000đ | 9 |
 | Bể bơi Intex 2m62 | Bể bơi | | cái | 790.000đ | 9 |
+| Đèn pha NLMT Jindian | Đèn | AS vàng | bộ | 650.000đ | 9 |
+| Đèn pha NLMT Jindian | Đèn | AS trắng | bộ | 660.000đ | 9 |
+| Ổ cắm Lioa 3 lỗ dây 5m | Ổ cắm | | cái | 89.000đ | 9 |
+| Ổ cắm Lioa 5 lỗ dây 3m | Ổ cắm | | cái | 99.000đ | 9 |
 | Mực khô loại 1 | Mực | 500g | gói | 760.000đ | 9 |
 | Mực khô loại 1 | Mực | 1kg | gói | 1.480.000đ | 9 |
 """
@@ -72,6 +76,10 @@ async def test_shortened_names_and_sizes_find_their_goods(talk):
         "dat tribat gia nhiu": [40],
         "mực khô loại 1 giá sao": [760, 1480],
         "Nhỏ em gái nghe nói mê cây hạnh phúc lắm. Cây đó bán bao nhiêu vậy?": [950],
+        "đèn năng lượng mặt trời ánh sáng vàng giá sao": [650],
+        "o cam lioa 3 lo 5m con ko": [89],
+        "bể bơi intex có mấy cỡ": [285, 790],
+        "Bà bạn cô bảo cứ mua cái khăn tắm Mollis ấy. Cháu cho cô hỏi cái đó bao nhiêu tiền": [135],
         "nhớt với đất dưới 125k có gì": [120, 40],
     }
     assert {asked: await thousands(talk, asked) for asked in cases} == cases
@@ -81,6 +89,12 @@ async def test_shortened_names_and_sizes_find_their_goods(talk):
 async def test_a_sum_takes_the_fee_of_the_place_that_is_named(talk):
     assert (await thousands(talk, "3 khăn tắm mollis ship Ô Môn tổng bao nhiêu"))[-1] == 420
     assert (await thousands(talk, "lấy 1 bugi với 1 bao tribat, giao Ô Môn thì tổng bao nhiêu"))[-1] == 135
+    assert (await thousands(talk, "bugi ngk bn", "ship Ô Môn nhiêu", "2 cái cả ship là bn"))[-1] == 175
+
+
+async def test_staff_are_called_for_a_second_product_that_was_not_found(talk):
+    (decision,) = await talk("báo giá bugi ngk với nhông dĩa")
+    assert "80.000đ" in decision.reply and decision.handoff
 
 
 async def test_one_who_asks_for_more_than_there_is_hears_so(talk):
@@ -96,6 +110,8 @@ async def test_two_codes_are_said_not_to_add_up(talk):
 async def test_an_order_takes_the_goods_of_earlier_questions(talk):
     said = "nhớt motul bn", "bugi ngk giá sao", "lấy 2 chai nhớt đó với 1 cái bugi"
     assert await ordered(talk, *said, RECIPIENT) == "2 chai × Nhớt Motul Scooter; 1 cái × Bugi NGK"
+    said = "nhớt motul bn", "bugi ngk giá sao", "cho chị mỗi thứ 2 nhé"
+    assert await ordered(talk, *said, RECIPIENT) == "2 chai × Nhớt Motul Scooter; 2 cái × Bugi NGK"
     said = "đệm kymdan m8 giá sao", "lấy 1 tấm, thêm 2 khăn tắm mollis", "áp mã XUAN cho e với"
     goods = await ordered(talk, *said, "Phạm Ngọc Diễm 0772930641, giao 45 Lâm Văn Bền, Quận 7")
     assert goods == "1 tấm × Đệm cao su Kymdan (1m8 x 2m); 2 cái × Khăn tắm Mollis"
