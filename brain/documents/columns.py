@@ -107,7 +107,7 @@ _PATTERNS = {
 }
 _ROLE = re.compile("|".join(f"(?P<{role.name}>{'|'.join(patterns)})" for role, patterns in _PATTERNS.items()))
 # Words that lose their difference from a header ("hàng", "cỡ", "màu") along with their accents.
-_LOOK_ALIKES = re.compile(r"hãng|tên hãng|có|mẫu", re.IGNORECASE)
+_LOOK_ALIKES = re.compile(r"hãng|tên hãng|có|mẫu|khổ|khô", re.IGNORECASE)
 _AMOUNT = re.compile(r"\$?[\d.,]{5,}\D{0,4}|\d+k", re.IGNORECASE)
 
 

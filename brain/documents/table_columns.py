@@ -32,7 +32,14 @@ _NOT_A_PRICE = re.compile(
 )
 _PRIVATE = re.compile(r"\b(?:ctv|cong tac vien|dai ly|npp|nhap|von|si|buon|lai|hoa hong|dealer|commission)\b")
 _NAMES_GOODS = re.compile(rf"(?:ten )?(?:{GOODS})(?: name)?")
-_SAMPLED = 50
+_STOCK = re.compile(r"\b(?:ton|kho|con|san|hien co|thuc te|on hand|left|remaining|available|stock)\b")
+_NOT_STOCK = re.compile(
+    r"\b(?:toi (?:thieu|da)|min|max|dinh muc|nho nhat|lon nhat|dau|nhap|xuat|da ban|dat|vi tri|ma|ke|han|ngay|thang"
+    r"|gia|tien|pin|san (?:pham|xuat)|value|days?)\b"
+)
+_DRY_OR_WIDTH = re.compile("kh[ôổ]|tôn|tổn|côn|sàn", re.IGNORECASE)  # they fold to the same words
+_SOLD_OUT = re.compile(r"(?:tam )?het(?: hang)?|sold out|out of stock")
+_SAMPLED, _SAMPLED_COUNTS = 50, 1000
 _USES: dict[Meaning, ColumnUse] = {
     Role.NAME: "name", Role.SKU: "sku", Role.VARIANT: "variant", Role.STOCK: "stock", Role.IMAGE: "image",
     Role.SALE: "sale_price", Role.SALE_DATE: "sale_dates", Role.PRICE: "price", Role.LIST: "former_price",
@@ -195,6 +202,33 @@ class Columns:
         if self.of(Role.SALE):
             self._take(self.of(Detail.PERIOD), Role.SALE_DATE)
         self._settle_scale()
+        self._settle_stock()
+        self._settle_kind()
+
+    def _settle_stock(self) -> None:
+        """Counts under "Còn kho" or "SL thực tế" are the stock. Taken for a note, they would sell what is sold out."""
+        if self.of(Role.STOCK):
+            return
+        counted = []
+        for at in (*self.of(None), *self.of(Detail.FIGURE)):
+            label, cells = fold_label(self.labels[at]), list(map(fold_label, self.cells(at, _SAMPLED_COUNTS)))
+            counts, gone = sum(map(str.isdigit, cells)), sum(bool(_SOLD_OUT.fullmatch(cell)) for cell in cells)
+            is_counted = 2 * counts > len(cells) and not _NOT_STOCK.search(label)
+            if is_counted and (gone or (_STOCK.search(label) and not _DRY_OR_WIDTH.search(self.labels[at]))):
+                counted.append(at)
+        if len(counted) == 1:
+            self._take(counted, Role.STOCK)
+
+    def _settle_kind(self) -> None:
+        """Shops head a category "Loại", and also a size or a colour."""
+        for at in [at for at in self.of(Detail.CATEGORY) if fold_label(self.labels[at]) in ("loai", "type")]:
+            name, cells = self.of(Role.NAME)[0], self.cells(at, _SAMPLED)
+            pairs = {(row.cells[name], row.cells[at]) for row in self._part.rows if len(row.cells) > max(name, at)}
+            tells_rows_apart = len({name for name, kind in pairs if name and kind}) < sum(map(all, pairs))
+            if tells_rows_apart or 2 * sum(cell[0].isdigit() for cell in cells) > len(cells):
+                self._take([at], Role.VARIANT)
+            elif len(self.of(Detail.CATEGORY)) > 1:
+                self._take([at], None)
 
     def _could_name(self, at: int) -> bool:
         if self._meanings[at] not in (None, Role.SKU, Detail.CATEGORY, Detail.NOTE, Detail.PARTS):

@@ -225,3 +225,30 @@ def test_any_cells_give_a_sound_variant(cells):
         assert (one.stock or 0) >= 0
         assert one.price is None or one.price > 0
         assert all(part.quantity > 0 for part in one.parts + one.gifts)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "stocks"),
+    [
+        ("Còn kho", ("4", "0", "7"), [4, 0, 7]),
+        ("SL thực tế", ("4", "0", "7"), [4, 0, 7]),
+        ("Ở tiệm", ("4", "tạm hết", "7"), [4, 0, 7]),
+        ("Tồn tối thiểu", ("4", "0", "7"), [None] * 3),
+        ("Khổ", ("4", "0", "7"), [None] * 3),
+        ("Số ngăn", ("4", "0", "7"), [None] * 3),
+    ],
+)
+def test_counts_under_an_unlisted_header_are_stock_only_if_it_or_they_say_so(header, cells, stocks):
+    rows = [f"Túi {name},120.000,{cell}" for name, cell in zip(("vải", "da", "cói"), cells, strict=True)]
+    reading = read("\n".join([f"Tên hàng,Giá,{header}", *rows]), "giá.csv")
+    assert [chunk.product.stock for chunk in reading.chunks] == stocks
+
+
+@pytest.mark.parametrize(
+    ("kinds", "variants_read"),
+    [(("400g", "2kg", "Đỏ"), ["400g", "2kg", "Đỏ"]), (("Khô", "Khô", "Nhựa"), [None] * 3)],
+)
+def test_a_column_of_kinds_does_not_take_the_place_of_the_category(kinds, variants_read):
+    rows = [f"{name},{kind},Cho mèo,120.000" for name, kind in zip(("Hạt A", "Hạt B", "Bát"), kinds, strict=True)]
+    products = [chunk.product for chunk in read("\n".join(["Tên hàng,Loại,Danh mục,Giá", *rows]), "giá.csv").chunks]
+    assert [(one.variant, one.category) for one in products] == [(variant, "Cho mèo") for variant in variants_read]
