@@ -70,6 +70,7 @@ class _Answer:
     template_id: UUID | None = None
     fit: Fit | None = None  # of an FAQ answer to a paraphrase
     is_unasked: bool = False  # a price for goods that the message only names
+    is_sold_out: bool = False
     needs_staff: bool = False  # it leaves part of the question
     products: list[Variant] = field(default_factory=list)
 
@@ -205,6 +206,8 @@ class _Turn:
         } - {None}:
             # However its text is worded, an answer with other figures does not outrank the catalogue's own.
             from_faq = [one for one in from_faq if not _has_other_prices(one.text, listed)]
+        if any(one.is_sold_out and not (one.for_staff or one.is_unasked) for one in from_catalogue):
+            from_faq = [one for one in from_faq if not any(find_amounts(one.text))]  # it would not say so
         intent = read_signals([text]).intent if self._templates else "other"
         filled = match_templates(text, intent, self._templates, self._values)
         answers = [
@@ -261,6 +264,7 @@ class _Turn:
             images.pop() if len(images) == 1 and len(offer.products) == 1 else None,
             for_staff=not offer.is_clear,
             is_unasked=not offer.attributes and offer.asks.isdisjoint(ASKS_PRICE),
+            is_sold_out=offer.kind == "sold_out",
             needs_staff=offer.needs_staff or (offer.kind == "basket" and not words),
             products=[] if offer.kind == "overview" else [*map(as_one_variant, shown)],
         )

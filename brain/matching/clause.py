@@ -130,7 +130,7 @@ class Clause:
             return True
         return any(
             low >= 0 and high <= len(words) and self._known.has_phrase(words[low:high])
-            for low, high in ((start - 1, end), (start, end + 1))
+            for low, high in ((start - 1, end), (start, end + 1), (end - 1, end + 1))
         )
 
     def _is_free(self, at: int) -> bool:

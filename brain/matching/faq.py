@@ -154,7 +154,11 @@ class Faq:
                 match.confidence = max(match.confidence, _ON_SUBJECT if fit or subjects & entry.subjects else _RELATED)
                 related.append(match)
         fitting.sort(key=lambda found: found[0].score, reverse=True)
-        if fitting and all(fitting[0][0].score - other.score >= _LEAD for other, _ in fitting[1:2]):
+        # "Bảo hành bao lâu?" is no more the entry on tents than the one on reels.
+        is_open = len(fitting) > 1 and all(
+            fit.is_by_subject and fit.is_narrower and not fit.is_told for fit, _ in fitting
+        )
+        if fitting and not is_open and all(fitting[0][0].score - other.score >= _LEAD for other, _ in fitting[1:2]):
             fit, best = fitting[0]
             best.fit, best.confidence, best.evidence.conflict = fit, PARAPHRASE, None
         return sorted(related, key=lambda match: (match.confidence, match.evidence.likeness), reverse=True)

@@ -51,6 +51,8 @@ def mentions_in(
         found.is_telling = True
         return [replace(follow_up(replace(question, ordinal=None), resolver, subject), found=found)], []
     goes_on = len(question.segments) > 1  # "lấy chai to, thêm 2 gói khăn"
+    is_of_a_range = bool(question.budget or question.asks & {"cheapest", "dearest", "range"})
+    is_of_a_range &= not question.asks & {"cheaper", "dearer", "other", "options"}
     for segment, following in zip_longest(question.segments, question.segments[1:]):
         last = mentions[-1] if mentions else None
         is_listed = segment.is_conjoined or (following and following.is_conjoined and following.needed)
@@ -71,10 +73,12 @@ def mentions_in(
                 last.words = last.words + segment.words
             elif subject and goes_on and (segment.quantity or segment.asks & {"bigger", "smaller"}):
                 mentions.append(follow_up(replace(question, segments=[segment]), resolver, subject))
+            elif segment.quantity and following and following.quantity:
+                others.append(segment)  # a sum would leave it out
         elif last and (joined := _joined(resolver, last, segment)):
             mentions[-1] = joined
         elif mention := _spoken_of(resolver, segment, subject) or _alone(
-            resolver, segment, _as_subject(last) if last else subject
+            resolver, segment, _as_subject(last) if last else subject, is_of_a_range=is_of_a_range
         ):
             mentions.append(mention)
         else:
@@ -179,8 +183,12 @@ def _joined(resolver: Resolver[Any], last: Mention, segment: Segment) -> Mention
     )
 
 
-def _alone(resolver: Resolver[Any], segment: Segment, subject: Subject | None) -> Mention | None:
+def _alone(
+    resolver: Resolver[Any], segment: Segment, subject: Subject | None, *, is_of_a_range: bool
+) -> Mention | None:
     found = resolver.resolve(segment.clues)
+    if is_of_a_range and found.has_head and not (found.missing or segment.points):
+        subject = None  # "hạt nào rẻ nhất" asks of every one, and not of the last
     if (rest := _after_general_noun(segment.clues)) is not None and (found.missing or not found.has_head):
         named = resolver.resolve(rest)
         if not named.missing and (named.has_head or named.is_whole or named.attributes):

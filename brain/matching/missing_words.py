@@ -80,6 +80,7 @@ def drop_harmless(
     is_explicit = question.asks & {"price", "stock", "total", "options", *ASKS_ORDER} or question.budget
     said = " ".join(word.plain for segment in question.segments for word in segment.words)
     is_sure &= "duoc khong" not in said  # it asks whether something can be done, and the stray words say what
+    is_sure &= not any(is_turning(word) for segment in question.segments for word in segment.words[:1])  # "thay ..."
     if is_sure and is_explicit and len(found.missing) <= _MOST_STRAY and all(map(is_stray, found.missing)):
         found.missing = []
 

@@ -82,7 +82,7 @@ def _is_beside_the_goods(clause: str, labels: set[str], catalogue: Catalogue, *,
         return True
     if reading.is_a_question(clause):
         return any(one.subjects for one in segments)
-    if is_alone or "person" not in labels:
+    if is_alone:
         return False
     clues = [clue for one in segments for clue in one.needed]
     is_of_goods = _OF_GOODS.search(folded) or any(map(resolver.is_option, clues)) or resolver.resolve(clues).has_phrase

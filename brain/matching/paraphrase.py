@@ -37,6 +37,7 @@ class Fit:
     wording: Wording
     is_by_subject: bool
     is_narrower: bool  # the entry's question has a detail that the message lacks
+    is_told: bool = True  # the message has a word of the entry's, beside their subject
 
 
 @dataclass(slots=True)
@@ -119,7 +120,7 @@ class Paraphrase:
         if is_swapped(self._asked.question, found.foreign, wording.question, found.lacking):
             return None
         worth = (_ASKED if is_asked else _TOLD) * len(subjects) + _TOLD * len(known - subjects)
-        return Fit(worth + self._balance(found), wording, True, bool(found.lacking))
+        return Fit(worth + self._balance(found), wording, True, bool(found.lacking), bool(found.shared))
 
     def _by_words(self, entry: FaqEntry, wording: Wording) -> Fit | None:
         if not any(map(entry.mentions, self._topic)):

@@ -133,6 +133,8 @@ class OfferWording:
     def _details(self, variant: Variant) -> str:
         price = written_price(variant)
         details = [self._say("price", amount=price) if price else self._say("no_price"), self._stock(variant.in_stock)]
+        if "count" in self._offer.asks and variant.stock:
+            details[1] = self._say("left", count=written_quantity(variant.stock, variant.unit, self._language))
         if (condition := condition_of(variant)) not in variant.title:
             details.append(condition)
         if variant.buy_get:

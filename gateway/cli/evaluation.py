@@ -105,7 +105,7 @@ def _print_row(row: "EvaluationRow") -> None:
         "in": row.conversation,
         "expected": "a hand-over" if row.expected == CALL_STAFF else row.expected,
         "staff": row.chat.staff_answer if row.chat else None,
-        "got": row.handoff_reason if row.result == "handed_over" else row.reply,
+        "got": row.reply,
         "why": " ".join(row.why),
     }
     for name, text in details.items():

@@ -127,7 +127,7 @@ class PriceConflicts:
                 "; ".join(listed) or _rule(first, guard.checker, language),
                 translate("prices.will_tell" if checked.text else "prices.will_hold", language, text=checked.text),
             ]
-            message[language] = "\n".join(filter(None, parts))
+            message[language] = "\n".join(f"{part}." if part[-1].isalnum() else part for part in parts if part)
         return PriceWarning(told=checked.text or None, message=message)
 
     @requires()

@@ -113,3 +113,8 @@ async def test_a_tap_is_a_question_and_a_location_is_left_to_staff():
     beside = await draft(index, place, "phí ship bao nhiêu")
     assert (beside.reply, beside.confidence, beside.incomplete) == ("30k ạ", 0.99, True)
     assert (await draft(index, place)).reply is None
+
+
+async def test_a_taught_price_does_not_hide_that_it_is_sold_out():
+    index = shop(faq("Dạ pate Ciao giá 20k ạ.", "pate ciao bn"), product("Pate Ciao", 20_000, stock=0))
+    assert "hết hàng" in await sent(index, "pate ciao bn")

@@ -97,6 +97,15 @@ async def test_staff_are_called_for_a_second_product_that_was_not_found(talk):
     assert "80.000đ" in decision.reply and decision.handoff
 
 
+async def test_the_cheapest_of_a_kind_is_not_the_last_one_named(talk):
+    assert await thousands(talk, "nhớt castrol bn", "nhớt nào rẻ nhất") == [120]
+    assert await thousands(talk, "nhớt castrol bn", "có nhớt dưới 125k ko") == [120]
+
+
+async def test_one_who_asks_how_many_are_left_gets_the_count(talk):
+    assert "còn 9 chai" in (await talk("nhớt motul còn mấy chai"))[0].reply
+
+
 async def test_one_who_asks_for_more_than_there_is_hears_so(talk):
     (decision,) = await talk("cần 30 cái khăn tắm mollis, đủ ko")
     assert "chỉ còn 17 cái, chưa đủ 30" in decision.reply
