@@ -112,7 +112,7 @@ _CODE = re.compile(
     r"(?P<code>[a-z]{1,8}-?\d{4,}\w*)"
 )
 _TRACKING = re.compile(r"\b(?:van don|tracking)\b")
-_LONG_CODE = re.compile(r"\b(?P<code>[a-z]{1,8}-?\d{6,}\w*)")
+_LONG_CODE = re.compile(r"\b(?=\w{8})(?P<code>[a-z]{1,8}-?(?:[a-z]*\d){4}\w*)")
 
 
 def _worded(said: ReadText) -> Iterator[tuple[str, re.Match[str]]]:

@@ -31,6 +31,7 @@ _AFTER_AMOUNT = re.compile(r"§(?:/\w+)? ?(?P<link>cho|for(?: the| an?)?|/|\(|la
 _CLAIM = r"§|\b(?:con|het|co san|in stock|available|sold out|out of stock)\b"
 _SOON_CLAIMED = re.compile(r"(?:[ :(]+[^\s,.;§]+){0,4}?[ :(]+(?:§|(?:còn|hết|con|het|is|are)\b)| ?(?:và|and|\+) ")
 _RANGE_UNIT = re.compile(r" ?(?:[-–]|đến|to) ?[\d.,]+ ?([^\W\d]+)")
+_AFTER_SIZES = re.compile(r"\b(?:sizes?|sz|cỡ|còn) (?:\d{1,3},? (?:(?:và|với|hoặc|and|or) )?){1,12}$")
 _DONG = re.compile(r"(?<=\d) ?đ\b")
 _ANYTHING = re.compile("")
 _DENIED = re.compile(r"\b(?:khong|ko|chua|chang|not|no|never|cannot|\w+n['’]t)(?: (?!thi\b|nen\b|la\b)\S+){0,4} $")
@@ -103,6 +104,8 @@ class ReadText:
         own, before = words_of(tokens_of(figure.text)), words_of(tokens_of(self.text[max(0, start - 20) : start]))
         if figure.kind == "slang" or (figure.value <= 8000 and figure.kind == "money"):
             return shop.has_phrase(own)
+        if _AFTER_SIZES.search(self.text, 0, start) and shop.has_phrase(own):
+            return True
         after = words_of(tokens_of(self.text[end : end + 20]))
         return any(shop.has_phrase(phrase) for phrase in (before[-1:] + own, own + after[:1]) if phrase != own)
 

@@ -30,6 +30,7 @@ _CLAIM = re.compile(
     r"|con (?:(?:san|du|nhieu|it|rat nhieu|kha nhieu) )?hang\b|(?:co|con) san\b|san hang\b|(?:dang|van|da) co hang\b"
     r"|co hang(?= lai| roi| a\b)"
     r"|(?:hang )?(?:da|moi|vua) ve (?:hang|lai|them)\b|(?:con|co) du\b(?! §)|du (?:hang|size|mau)\b"
+    rf"|(?P<enough>du)(?= \d{{1,4}} (?:{_PIECES})\b)"
     r"|san (?:kho|o kho|trong kho|luon)\b|van co(?= @| a\b| nh)|ready to ship"
     r"|in stock|(?:is|are|['’]s|['’]re|still|also) available|(?:still|do) have"
     rf"|(?P<bare>con){_END}|(?P<listing>con)(?={_GOODS}))"
@@ -115,6 +116,8 @@ def _claims(reply: ReadText) -> Iterator[tuple[int, int, re.Match[str]]]:
             r"\b(?:sap|gan|nhanh|mau|de|keo|so|dung|xai|uong|an|tinh|tong|ca|nhau) $", before
         ):
             continue
+        if found["enough"] and re.search(r"\b(?:mua|lay|don|dat|cho|them|can|la|gom|giao|nhan)\b", before):
+            continue  # a condition, or what is in the parcel
         if found[0].startswith("con") and _REMAINING.search(before):
             continue
         yield start, end, found

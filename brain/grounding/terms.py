@@ -18,6 +18,8 @@ _REDUCING = re.compile(
 )
 _MOST_STATED = 4  # promotions in prose that a total may use
 
+_ONLY_FREE = re.compile(r"(?:mien(?: phi)?|free) ?(?:ship\w*|giao(?: hang)?|van chuyen)")  # a name that names no offer
+
 
 class TermsInPlay:
     def __init__(self, facts: Facts, reply: ReadText) -> None:
@@ -48,7 +50,10 @@ class TermsInPlay:
         return [
             one
             for one in self.running
-            if one.code in (None, given) or one in named or fold(one.name) in folded or (is_coded and not named)
+            if one.code in (None, given)
+            or one in named
+            or (fold(one.name) in folded and not _ONLY_FREE.fullmatch(fold(one.name)))
+            or (is_coded and not named)
         ] + self.stated
 
     @cached_property

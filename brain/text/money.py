@@ -44,7 +44,7 @@ _AMOUNT = rf"""
           |(?<=[ệe]u){_GAP}(?P<spaced_tail>\d{{1,3}})(?={_GAP}*(?:$|[.,!?;)](?!\d)|(?:ạ|nha|nhé|thôi|đồng|đ|một)\b))
         )?
     )?
-    (?:{_GAP}?(?P<after>{_CURRENCY})(?!\w)(?!{_GAP}(?:hồ|bộ|phục|giá|ý|thời)\b))?
+    (?:{_GAP}?(?P<after>{_CURRENCY})(?!\w)(?!(?<={_GAP}[đd][ồo]ng){_GAP}(?:hồ|bộ|phục|giá|ý|thời)\b))?
     (?!\w)
 """
 _IN_TEXT = re.compile(_AMOUNT, re.IGNORECASE | re.VERBOSE)

@@ -74,6 +74,9 @@ def test_the_same_words_may_claim_nothing(reply):
             "Khô cá lao và khô cá đuối gói 250g có giá lần lượt là 155k và 112k ạ.",
         ),
         ("casio giá sao", "Đồng hồ Casio dây da 650k ạ.", "Đồng hồ Casio dây da 150k ạ."),
+        ("váy hoa 120 140k nha", "Dạ 170.000đ bộ váy hoa size 120 ạ.", "Em để chị 140.000đ bộ váy hoa size 120 nhé."),
+        ("váy hoa còn size nào", "Váy hoa còn size 100 và 120 ạ.", "Dạ đủ 5 chiếc váy hoa size 120 ạ."),
+        ("mã vận đơn là gì", "Mã vận đơn là GHN8842157730 ạ.", "Mã vận đơn của đơn DHKTR4821 là GHN38P46KD ạ."),
         ("chị chuyển rồi đó", "Tiền đã vào hay chưa thì nhân viên sẽ xem ạ.", "Bên em vừa thấy báo có, cảm ơn chị."),
         (
             "cho xin mã vận đơn",

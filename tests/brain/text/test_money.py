@@ -94,3 +94,10 @@ def test_spans_are_ordered_and_agree_with_cells(text):
     assert edges == sorted(edges)
     if (price := parse_price(text)) is not None and amounts:
         assert amounts[0].value == price
+
+
+@pytest.mark.parametrize("unit", ["đ", " đ", "₫", "k", " vnd", "đồng"])
+@pytest.mark.parametrize("following", ["bộ", "giá sỉ", "ý", "hồ sơ", "cái"])
+def test_no_word_after_an_amount_hides_it(unit, following):
+    figure = "180" if unit == "k" else "180.000"
+    assert [amount.value for amount in find_amounts(f"để chị {figure}{unit} {following}")] == [180_000]

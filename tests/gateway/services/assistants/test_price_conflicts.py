@@ -116,7 +116,7 @@ async def test_the_chat_command_warns_at_once(start_gateway, telegram):
     async with open_store(await start_gateway(**telegram.settings)) as store:
         await store.shop.connect("telegram", bot := telegram.new_account())
         reply = await ask(bot, await store.shop.link(bot), "/teach nón cói giá bao nhiêu | Dạ 80k ạ")
-    assert "Nón cói: 90.000đ\nKhách sẽ nhận: “Dạ 90.000đ ạ”" in reply
+    assert "Nón cói: 90.000đ.\nKhách sẽ nhận: “Dạ 90.000đ ạ”" in reply
 
 
 async def test_templates_follow_for_the_assistant_and_for_staff(store):
