@@ -48,6 +48,8 @@ _AFTER = re.compile(
     r" ?(?:(?P<most>(?:do|tro|quay) (?:lai|xuong|ve|dau)|hat xuong|or less|or under|max)"
     r"|(?P<least>(?:do|tro) (?:len|di)|or more|\+))(?![a-z])"
 )
+_SPELLINGS = frozenset({"có", "cỡ", "tầm", "từ", "chừng", "dưới", "mức", "giá"})
+_LOOKALIKE = re.compile(rf"\b(?:{'|'.join(map(fold, _SPELLINGS))})\b")
 _SPACED_RANGE = re.compile(r"(?<!size )(?<!so )\b(\d{1,2}) (\d{1,2}) ?tr")  # "tầm 5 6 triệu"
 _LINK = re.compile(r" ?(?:[-–—~]|den|toi|to|and|va|den duoi) ?| ")
 
@@ -84,11 +86,17 @@ def _is_plainly_money(typed: str, value: Decimal, is_in_a_name: Callable[[str], 
     return value >= 100_000 or not (typed.isdigit() or is_in_a_name(typed))
 
 
+def _told_apart(word: re.Match[str], text: str) -> str:
+    """The "cơ" of a keyboard, a "tủ" and the "tắm" of a towel say nothing of a budget. No pattern reads capitals."""
+    typed = text[word.start() : word.end()]
+    return word[0] if typed.isascii() or typed in _SPELLINGS else word[0].upper()
+
+
 def take_budget(
     text: str, is_in_a_name: Callable[[str], bool] = lambda _: False
 ) -> tuple[PriceRange | None, bool, str]:
     """Gives the budget, whether the text has a sum that is none, and the text without it. See `with_figures`."""
-    folded = fold(text)
+    folded = _LOOKALIKE.sub(lambda word: _told_apart(word, text), fold(text))
     sums = [
         (one.value, one.start, one.end)
         for one in find_amounts(text)

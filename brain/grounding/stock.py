@@ -124,7 +124,8 @@ def _claims(reply: ReadText) -> Iterator[tuple[int, int, re.Match[str]]]:
 
 
 def _with_count(reply: ReadText, start: int, end: int) -> str:
-    count = re.match(rf"\d{{1,4}} (?:{_PIECES})\b", reply.folded[start:end])
+    number = "" if re.search(r"\d $", reply.plain[:start]) else r"\d{1,4} "
+    count = re.match(rf"{number}(?:{_PIECES})\b", reply.folded[start:end])
     return (count[0] if count else "").ljust(end - start, "@")
 
 

@@ -35,9 +35,15 @@ def _words(text: str) -> tuple[Word, ...]:
     return tuple(words_of(tokens_of(text)))
 
 
+def _size(word: Word) -> tuple[float, str] | None:
+    """The same for "1 lít" and "1000ml"."""
+    number, unit = measure_of(word) or (0, "")
+    return (number * _MEASURES[unit], _KINDS[unit]) if unit in _KINDS else None
+
+
 def _is_among(word: Word, text: str, variant: Variant, is_exact: bool) -> bool:
     listed = _words(text)
-    if word in listed:
+    if word in listed or ((size := _size(word)) and size in map(_size, listed)):
         return True
     is_loose = word.plain[0].isdigit() or ((text + variant.name).isascii() if word.marks else not is_exact)
     return is_loose and any(fits(word, one) for one in listed)

@@ -89,6 +89,8 @@ class Judge:
         is_vague = any(not (one.found.has_head or one.is_follow_up or _has_a_name(one)) for one in self._mentions)
         if (is_list and is_vague and self._named) or {"compare", "other"} <= asks:
             return False
+        if self._is_follow_up and asks == {"range"} and len(self._offer.products) == 1 and not question.budget:
+            return False  # "con nào ...?" chooses among several
         if question.has_other_sum:  # an offer or a payment, unless it plainly asks what that buys
             is_kind = not (self._is_follow_up or any(is_foreign(one.word) for one in self._mentions[0].found.matched))
             return (is_list or is_kind) and bool(asks & {"range", "have"}) and not asks & {"price", *_ORDERING}

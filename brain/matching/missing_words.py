@@ -13,7 +13,7 @@ from brain.catalogue.product_words import (
 )
 from brain.catalogue.resolver import Candidates, Clue, Resolver, phrases_of
 from brain.matching.mentions import Mention
-from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer
+from brain.matching.offer import ASKS_ORDER, ASKS_PRICE, MOST_PRODUCTS, CatalogueItem, Offer, products_of
 from brain.matching.product_question import ProductQuestion
 from brain.orders import quantities
 from brain.text.phrases import Word, word_of
@@ -23,6 +23,7 @@ from config.lexicons import lexicon
 _MOST_STRAY = 2  # unknown words, away from the product's name
 _MOST_UNSURE = 3  # unknown words that go on with its name
 _FEW = 3  # products
+_MOST_LOOKED_AT = 500  # variants
 
 
 def _only_says_what_it_is(found: Candidates, items: list[CatalogueItem]) -> bool:
@@ -80,6 +81,7 @@ def drop_harmless(
     is_explicit = question.asks & {"price", "stock", "total", "options", *ASKS_ORDER} or question.budget
     said = " ".join(word.plain for segment in question.segments for word in segment.words)
     is_sure &= "duoc khong" not in said  # it asks whether something can be done, and the stray words say what
+    is_sure &= len(products_of(items[:_MOST_LOOKED_AT])) <= MOST_PRODUCTS or bool(question.budget)  # or they say which
     is_sure &= not any(is_turning(word) for segment in question.segments for word in segment.words[:1])  # "thay ..."
     if is_sure and is_explicit and len(found.missing) <= _MOST_STRAY and all(map(is_stray, found.missing)):
         found.missing = []
@@ -137,6 +139,7 @@ def weigh_missing(
     else:  # the nearest are only near if they are the same kind of thing
         is_fitting = "options" in offer.asks and any(measure_of(clue.word) for clue in missing)  # "53kg mặc size gì"
         offer.is_clear &= (found.has_head or mention.is_follow_up or found.is_whole or is_identified) and not is_fitting
+        offer.is_clear &= not _is_sold_by_other_words(missing, found, resolver)
         offer.is_clear &= not any(_is_brand_of_that_kind(clue, found, resolver) for clue in missing)
     if offer.kind == "unsure":
         offer.needs_staff = True
@@ -154,6 +157,15 @@ def _is_brand_of_that_kind(clue: Clue, found: Candidates, resolver: Resolver[Cat
     if clue.is_option or clue.word in listed_words("models") or not is_foreign(clue.word):
         return False
     return bool(resolver.resolve([clue], resolver.in_same_categories(found.mask)).matched)
+
+
+def _is_sold_by_other_words(missing: list[Clue], found: Candidates, resolver: Resolver[CatalogueItem]) -> bool:
+    """The shop lacks no "cục phát TP-Link C54" if it has a "Router TP-Link C54", and no scent that a note tells of."""
+    if len(missing) > 1 and all(clue.is_option and len(clue.word.plain) > 1 for clue in missing):
+        return any(resolver.tells_of(clue.word) for clue in missing)
+    brands = [clue for clue in found.matched if is_foreign(clue.word)]
+    is_model = len(missing) > 1 and not any(clue.is_option for clue in missing)
+    return is_model and any(not resolver.resolve([brand, *missing]).missing for brand in brands)
 
 
 def _only_describe(missing: list[Clue], found: Candidates) -> bool:

@@ -144,7 +144,7 @@ class _Reader:
         request.is_ordering = bool(picks and is_meant)
         request.is_named = has_count or is_weighed or bool(picks and any(one.needed for one in question.segments))
         # "Lấy A, thêm B" adds to nothing earlier.
-        opens_anew = len(picks) > 1 and not standing and picks[0].mention.asks & _ORDERING == {"take"}
+        opens_anew = len(picks) > 1 and not standing and words.opens and "add" not in picks[0].mention.asks
         request.is_addition = "add" in asks and not opens_anew
         is_remark = is_question or bool(asks & {*ASKS_PRICE, "options", "range"} or question.budget)
         is_remark |= not (picks or standing) and (is_asking or _has_more(question) or not (has_count or words.opens))

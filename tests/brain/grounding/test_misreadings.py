@@ -77,6 +77,8 @@ def test_the_same_words_may_claim_nothing(reply):
         ("váy hoa 120 140k nha", "Dạ 170.000đ bộ váy hoa size 120 ạ.", "Em để chị 140.000đ bộ váy hoa size 120 nhé."),
         ("váy hoa còn size nào", "Váy hoa còn size 100 và 120 ạ.", "Dạ đủ 5 chiếc váy hoa size 120 ạ."),
         ("mã vận đơn là gì", "Mã vận đơn là GHN8842157730 ạ.", "Mã vận đơn của đơn DHKTR4821 là GHN38P46KD ạ."),
+        ("mực loại 1 bn", "Mực khô loại 1 gói 0,5kg giá 760k ạ.", "Mực khô loại 1 gói 0,5kg giá 1480k ạ."),
+        ("hộp quà còn nhiều ko", "Hộp quà Tết chỉ còn 20 hộp thôi ạ.", "Hộp quà Tết chỉ còn 3 hộp cuối thôi ạ."),
         ("chị chuyển rồi đó", "Tiền đã vào hay chưa thì nhân viên sẽ xem ạ.", "Bên em vừa thấy báo có, cảm ơn chị."),
         (
             "cho xin mã vận đơn",

@@ -37,6 +37,10 @@ GOODS = """\
 | Đèn pha NLMT Jindian | Đèn | AS trắng | bộ | 660.000đ | 9 |
 | Ổ cắm Lioa 3 lỗ dây 5m | Ổ cắm | | cái | 89.000đ | 9 |
 | Ổ cắm Lioa 5 lỗ dây 3m | Ổ cắm | | cái | 99.000đ | 9 |
+| Bàn phím cơ Aula | Bàn phím | | cái | 890.000đ | 9 |
+| Bàn phím có dây Dell | Bàn phím | | cái | 189.000đ | 9 |
+| Bộ phát wifi Tenda M72 | Mạng | | cái | 900.000đ | 9 |
+| Router Tenda C54 | Mạng | | cái | 419.000đ | 9 |
 | Mực khô loại 1 | Mực | 500g | gói | 760.000đ | 9 |
 | Mực khô loại 1 | Mực | 1kg | gói | 1.480.000đ | 9 |
 """
@@ -80,6 +84,8 @@ async def test_shortened_names_and_sizes_find_their_goods(talk):
         "o cam lioa 3 lo 5m con ko": [89],
         "bể bơi intex có mấy cỡ": [285, 790],
         "Bà bạn cô bảo cứ mua cái khăn tắm Mollis ấy. Cháu cho cô hỏi cái đó bao nhiêu tiền": [135],
+        "phím cơ tầm 1 củ có mẫu nào": [890],
+        "cục phát wifi tenda c54 mấy tiền": [],
         "nhớt với đất dưới 125k có gì": [120, 40],
     }
     assert {asked: await thousands(talk, asked) for asked in cases} == cases
@@ -121,7 +127,7 @@ async def test_an_order_takes_the_goods_of_earlier_questions(talk):
     assert await ordered(talk, *said, RECIPIENT) == "2 chai × Nhớt Motul Scooter; 1 cái × Bugi NGK"
     said = "nhớt motul bn", "bugi ngk giá sao", "cho chị mỗi thứ 2 nhé"
     assert await ordered(talk, *said, RECIPIENT) == "2 chai × Nhớt Motul Scooter; 2 cái × Bugi NGK"
-    said = "đệm kymdan m8 giá sao", "lấy 1 tấm, thêm 2 khăn tắm mollis", "áp mã XUAN cho e với"
+    said = "đệm kymdan m8 giá sao", "cho em 1 tấm, thêm 2 khăn tắm mollis", "áp mã XUAN cho e với"
     goods = await ordered(talk, *said, "Phạm Ngọc Diễm 0772930641, giao 45 Lâm Văn Bền, Quận 7")
     assert goods == "1 tấm × Đệm cao su Kymdan (1m8 x 2m); 2 cái × Khăn tắm Mollis"
 
