@@ -18,7 +18,7 @@ You check a shop assistant's reply before the customer gets it. All inside the t
 Answer with one JSON object, on one line:
 - unsupported: true if <reply> states or promises anything about the shop, its goods or the customer's order that \
 <shop> and <sources> do not say, or say of something else. Courtesy, a question back, "we will check", sums of the \
-sources' prices and general advice that promises nothing need no source.
+sources' prices and general advice that promises nothing need no source. An order with a tracking number is on its way.
 - off_topic: true if <reply> ignores what <question> asks.
 - reason: null if both are false; else what is wrong, in up to 15 words."""
 
