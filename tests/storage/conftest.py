@@ -19,8 +19,12 @@ async def s3(tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("s3"), free_port()
     rclone = await asyncio.to_thread(binaries, "rclone", ["rclone"]) / "rclone"
     options = ("--addr", f"127.0.0.1:{port}", "--auth-key", "shop,s3cret/+key", "--log-level", "ERROR")
+    # Made first, since rclone caches its folders. With that cache off it spins on a whole core.
+    buckets = [uuid4().hex for _ in range(50)]
+    for name in buckets:
+        (folder / name).mkdir()
     server = await asyncio.create_subprocess_exec(
-        rclone, "serve", "s3", folder, *options, "--dir-cache-time", "0s", env={"HOME": str(folder), "PATH": os.defpath}
+        rclone, "serve", "s3", folder, *options, env={"HOME": str(folder), "PATH": os.defpath}
     )
 
     def listens():
@@ -28,8 +32,7 @@ async def s3(tmp_path_factory):
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
     def new_bucket():
-        (folder / (name := uuid4().hex)).mkdir()
-        return f"s3://shop:s3cret/+key@{name}/scapbot?endpoint=http://127.0.0.1:{port}&region=us-east-1"
+        return f"s3://shop:s3cret/+key@{buckets.pop()}/scapbot?endpoint=http://127.0.0.1:{port}&region=us-east-1"
 
     try:
         await eventually(listens)
