@@ -4,20 +4,25 @@ LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-hea
 BENCHMARKS := gateway intake mail_backlog wide.http wide.platforms wide.files wide.commands console dashboard reading \
 	learning studio storage fairness scale faults
 
-.PHONY: demo install test test-pg16 lint lock bench
+.PHONY: demo install test chromium test-pg16 lint lock bench
 
 demo: install
 	$(BIN)/scapbot demo $(if $(PORT),--port $(PORT))
 
 install: .venv/runtime.installed
 
-test: lint
+# The tests start many processes, which would each compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+test: .venv/checks.installed
+	$(MAKE) --no-print-directory -j 2 lint chromium
+	$(BIN)/pytest -q -n 3 --dist worksteal
+
+chromium: .venv/checks.installed
 	$(BIN)/python -m tests.chromium
-	$(BIN)/pytest -q -n 3
 
 # The oldest that is supported: PostgreSQL 16 with pgvector 0.7.
-test-pg16: .venv/checks.installed
-	$(BIN)/python -m tests.chromium
+test-pg16: chromium
 	$(BIN)/pytest -q -n 2 --postgres=16
 
 lint: .venv/checks.installed
@@ -26,8 +31,7 @@ lint: .venv/checks.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/checks.installed
-	$(BIN)/python -m tests.chromium
+bench: chromium
 	@failed=; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || failed="$$failed $$name"; done; \
 		test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }

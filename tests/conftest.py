@@ -1,10 +1,12 @@
 import asyncio
+import gc
 import os
 from contextlib import AsyncExitStack
 from uuid import uuid4
 
 import asyncpg
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -37,6 +39,20 @@ NOWHERE = {
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", default=POSTGRES_VERSION, help="The major version of the tests' database server.")
+
+
+def pytest_collection_finish():
+    """Otherwise every full collection walks all that was imported."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_password_hashes():
+    """Only in this process: a test that starts `scapbot` gets the real cost."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gateway.services.accounts.passwords._hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        yield
 
 
 @pytest.fixture(scope="session")
