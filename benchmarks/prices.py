@@ -22,6 +22,7 @@ from brain.prices.guard import PriceGuard
 from brain.prices.names import NamedVariant, ProductNames
 from brain.text.money import find_amounts
 from config.selling import Selling
+from gateway.cli.running import GC_THRESHOLDS
 from tests.datasets import DATA
 from tests.datasets.claims import cases
 from tests.datasets.keyless import ASSISTANT, load_shops
@@ -97,6 +98,6 @@ if __name__ == "__main__":
     parser.add_argument("--variants", type=int, default=100_000)
     parser.add_argument("--answers", type=int, default=2000)
     arguments = parser.parse_args()
-    gc.set_threshold(50_000, 20, 100)  # as the server does
+    gc.set_threshold(*GC_THRESHOLDS)  # as the server does
     quality()
     asyncio.run(speed(arguments.variants, arguments.answers))

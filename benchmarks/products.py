@@ -15,6 +15,7 @@ import uvloop
 from benchmarks.console import report, time_page
 from brain.knowledge.sources import File
 from config.settings import Settings
+from gateway.cli.running import GC_THRESHOLDS
 from gateway.services.paging import Paging
 from tests.harness import Gateway, Shop
 
@@ -61,7 +62,7 @@ async def main(variants: int) -> None:
             shop, db, file = await gateway.sign_up(), gateway.db, File("list.csv", price_list(variants))
             await db.execute("ALTER TABLE products SET (autovacuum_enabled = false)")  # both states are timed
             gc.freeze()  # with the next line, as `scapbot serve` does
-            gc.set_threshold(50_000, 20, 100)
+            gc.set_threshold(*GC_THRESHOLDS)
             began = time.perf_counter()
             added = await gateway.app.library.ingest.add_now(UUID(shop.tenant_id), UUID(shop.assistant_id), file)
             print(f"{added.document['chunk_count']:,} variants read in {time.perf_counter() - began:.1f} s")

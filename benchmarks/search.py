@@ -29,6 +29,7 @@ from benchmarks.reading import prose_pdf, table, table_pdf
 from brain.knowledge.index import Match
 from brain.knowledge.library import Library
 from brain.knowledge.sources import File
+from gateway.cli.running import GC_THRESHOLDS
 from storage.knowledge import vectors
 from storage.knowledge.changes import current_version
 from tests.emulators.base import listen
@@ -183,7 +184,7 @@ async def measure(options: argparse.Namespace) -> None:
         bench = Bench(case, api, options)
         # As `scapbot serve` does.
         gc.freeze()
-        gc.set_threshold(50_000, 20, 100)
+        gc.set_threshold(*GC_THRESHOLDS)
         for part in [options.only] if options.only else ["assistants", "latency", "ingest"]:
             await getattr(bench, part)()
 

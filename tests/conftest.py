@@ -12,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from adapters.registry import manifests
 from config.settings import Settings
+from gateway.cli.running import GC_THRESHOLDS
 from storage.db.binaries import POSTGRES_VERSION
 from storage.db.database import open_database
 from storage.db.embedded import EmbeddedServer
@@ -44,7 +45,7 @@ def pytest_addoption(parser):
 def pytest_collection_finish():
     """Otherwise every full collection walks all that was imported."""
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(*GC_THRESHOLDS)
 
 
 @pytest.fixture(scope="session", autouse=True)

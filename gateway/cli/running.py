@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from gateway.app import App
 
 T = TypeVar("T")
+GC_THRESHOLDS = (50_000, 20, 100)  # a turn makes many short-lived objects and few cycles
 
 
 def run(work: Callable[["App"], Awaitable[T]], settings: "Settings | None" = None) -> T:
-    gc.set_threshold(50_000, 20, 100)  # a turn makes many short-lived objects and few cycles
+    gc.set_threshold(*GC_THRESHOLDS)
 
     import uvloop
 
